@@ -1,0 +1,88 @@
+"""Content without a medium: sections of text, tables and figures for the terminal, a page or a notebook."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from html import escape
+from typing import Any, Literal
+
+Basis = Literal["rules", "mixed", "model"]
+"""What a figure rests on: the game's rules alone, the rules fed by our model, or our model."""
+
+_NUMBER = re.compile(r"[-+−±≥≤<]? ?\d[\d,.:]*( ?%)?( (to|–) [-+−]?\d[\d,.:]*( ?%)?)?( \(.*\))?|–|")
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells are finished text. A `folded` table starts closed where the medium allows."""
+
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    caption: str = ""
+    folded: bool = False
+
+    def numeric(self) -> list[bool]:
+        """Which columns hold only numbers, and so align to the right."""
+        return [all(_NUMBER.fullmatch(row[index]) for row in self.rows) for index in range(len(self.header))]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`draw` takes matplotlib axes. `alt` says what the picture shows."""
+
+    draw: Callable[[Any], object]
+    alt: str
+    size: tuple[float, float] = (9.0, 3.8)
+
+
+@dataclass(frozen=True)
+class Command:
+    text: str
+
+
+@dataclass(frozen=True)
+class Finding:
+    text: str
+    basis: Basis | None = None
+
+
+Block = str | Table | Chart | Command | Finding
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block] = field(default_factory=list)
+    basis: Basis | None = None
+
+
+def table_html(table: Table) -> str:
+    aligns = [f' style="text-align:{"right" if numeric else "left"}"' for numeric in table.numeric()]
+
+    def line(tag: str, cells: Sequence[str]) -> str:
+        return (
+            "<tr>"
+            + "".join(f"<{tag}{a}>{escape(c)}</{tag}>" for a, c in zip(aligns, cells, strict=True))
+            + "</tr>"
+        )
+
+    body = "\n".join(line("td", row) for row in table.rows)
+    caption = f"<caption>{escape(table.caption)}</caption>" if table.caption and not table.folded else ""
+    html = f'<div class="scroll"><table>{caption}<thead>{line("th", table.header)}</thead><tbody>{body}</tbody></table></div>'
+    return f"<details><summary>{escape(table.caption)}</summary>{html}</details>" if table.folded else html
+
+
+def to_html(sections: Sequence[Section]) -> str:
+    """A fragment for Jupyter. Charts are left to `balance.plots`."""
+    parts = []
+    for section in sections:
+        parts.append(f"<h4>{escape(section.title)}</h4>")
+        for block in section.blocks:
+            if isinstance(block, Table):
+                parts.append(table_html(block))
+            elif isinstance(block, Command):
+                parts.append(f"<pre>{escape(block.text)}</pre>")
+            elif not isinstance(block, Chart):
+                parts.append(f"<p>{escape(block if isinstance(block, str) else block.text)}</p>")
+    # Jupyter would otherwise typeset the text between two dollar signs.
+    return '<div class="tex2jax_ignore mathjax_ignore">' + "\n".join(parts) + "</div>"

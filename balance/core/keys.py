@@ -1,0 +1,41 @@
+"""Dotted keys such as `server.max_raiders`, and the nested tables that they stand for."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from balance.core.errors import InputError, brief
+
+MAX_DEPTH = 16
+
+
+def flatten(tables: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested tables as dotted keys. Lists stay whole."""
+    if prefix.count(".") > MAX_DEPTH:
+        raise InputError(f"The key {brief(prefix)} is nested more than {MAX_DEPTH} deep.")
+    flat: dict[str, Any] = {}
+    for name, value in tables.items():
+        if isinstance(value, Mapping):
+            flat |= flatten(value, f"{prefix}{name}.")
+        else:
+            flat[f"{prefix}{name}"] = value
+    return flat
+
+
+def nest(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Dotted keys as nested tables."""
+    tables: dict[str, Any] = {}
+    for key, value in values.items():
+        *path, name = key.split(".")
+        if len(path) > MAX_DEPTH:
+            raise InputError(f"The key {brief(key)} is nested more than {MAX_DEPTH} deep.")
+        table = tables
+        for depth, part in enumerate(path, 1):
+            table = table.setdefault(part, {})
+            if not isinstance(table, dict):
+                raise InputError(f"Unknown key '{key}': {'.'.join(path[:depth])} is a value, not a table.")
+        if isinstance(table.get(name), dict):
+            raise InputError(
+                f"{key} is a table, not a value: set a key in it, such as {key}.{next(iter(table[name]))}."
+            )
+        table[name] = value
+    return tables
