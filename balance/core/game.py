@@ -72,6 +72,10 @@ class Forecast(ABC):
     def _repr_html_(self) -> str:
         return to_html(self.sections())
 
+    def __repr__(self) -> str:
+        first = self.sections()[0]
+        return "\n".join([first.title, *(block for block in first.blocks if isinstance(block, str))])
+
 
 @dataclass(frozen=True)
 class Replay:

@@ -1,0 +1,1 @@
+"""MineColonies: raids on a colony, night by night."""

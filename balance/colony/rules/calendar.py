@@ -1,0 +1,140 @@
+"""When raids come: the nightly decision, and what a raid's losses do to the step and the delay."""
+
+import math
+
+import numpy as np
+
+from balance.core.compile import Record, rule
+
+DAY_TICKS = 24_000
+TICKS_A_SECOND = 20
+LOWEST_STEP, HIGHEST_STEP = 1, 14
+HEAVY_LOSS_DELAY, FIRST_MERCY_DELAY = 0.4, 2  # times the "average" nights
+
+QUIET, WARNING, WAITING, FALSE_ALARM, LAUNCH = range(5)
+"""What a nightfall brings. The tome glints from a warning until the launch or false alarm."""
+
+NO_WIND_UP, WIND_UP_AT_END, WIND_UP_AFTER_SETTLING = range(3)
+"""When the mod tests for the long delay, which depends on how the raid's last group ended."""
+
+CALENDAR = np.dtype(
+    [
+        ("counter", "i8"),
+        ("delay", "i8"),
+        ("step", "i8"),
+        ("nights_running", "i8"),  # nightfalls that the present raid will still outlast
+        ("wind_up", "i8"),
+        ("loss_share", "f8"),
+        ("first_losses", "f8"),  # points lost in the colony's first raid ever; negative before it
+        ("pending", "?"),
+        ("unsettled", "?"),
+    ],
+    align=True,
+)
+
+
+@rule
+def raids_allowed(settings: Record) -> bool:
+    """All that raids need besides a manager online."""
+    switches = settings.server.raids_enabled and settings.colony.raids_enabled
+    return bool(switches and settings.world.difficulty > 0 and settings.world.mob_spawning)
+
+
+@rule
+def raid_chance(counter: int, delay: int, settings: Record) -> float:
+    """The chance that tonight's decision calls a raid for tomorrow."""
+    minimum, average = settings.server.minimum_nights, settings.server.average_nights
+    if counter < minimum + delay:
+        return 0.0
+    if counter > average + 2 + (delay if settings.rules.delay_moves_deadline else 0) or average == minimum:
+        return 1.0
+    return float(max(0.0, 1.0 / (average - minimum)))
+
+
+@rule
+def nightfall(calendar: Record, settings: Record, allowed: bool, level: int, places: int, roll: float) -> int:
+    """One nightfall of an active colony. `roll` is the decision's uniform draw."""
+    if calendar.nights_running > 0:
+        calendar.nights_running -= 1
+        return QUIET
+    if calendar.unsettled:
+        settle(calendar, settings, places)
+    calendar.counter += 1
+
+    if not calendar.pending:
+        calendar.pending = allowed and roll < raid_chance(calendar.counter, calendar.delay, settings)
+        return WARNING if calendar.pending else QUIET
+    if not allowed:
+        return WAITING
+    calendar.pending = False
+    if level < settings.rules.minimum_level:
+        calendar.delay = 0
+        return FALSE_ALARM
+    calendar.counter = 0
+    return LAUNCH
+
+
+@rule
+def record_raid(
+    calendar: Record,
+    settings: Record,
+    loss_share: float,
+    places: int,
+    nightfalls: int,
+    wind_up: int,
+    aborted: bool,
+) -> None:
+    """Enter the raid just launched. It is still running at `nightfalls` later nightfalls."""
+    if not aborted:
+        calendar.delay = 0
+    if calendar.first_losses < 0:
+        calendar.first_losses = loss_share * places
+    calendar.loss_share, calendar.nights_running, calendar.wind_up = loss_share, nightfalls, wind_up
+    calendar.unsettled = True
+    if wind_up == WIND_UP_AT_END and _first_raid_was_rout(calendar, settings, places):
+        calendar.delay = first_mercy_delay(settings)
+
+
+@rule
+def settle(calendar: Record, settings: Record, places: int) -> None:
+    """The first nightfall after a raid moves the step, and delays the next raid if losses were heavy."""
+    calendar.unsettled = False
+    calendar.step = step_after(calendar.step, calendar.loss_share, settings)
+    calendar.delay = delay_after(calendar, settings, places)
+
+
+@rule
+def delay_after(calendar: Record, settings: Record, places: int) -> int:
+    if calendar.wind_up == WIND_UP_AFTER_SETTLING and _first_raid_was_rout(calendar, settings, places):
+        return first_mercy_delay(settings)
+    return heavy_loss_delay(settings) if calendar.loss_share > settings.rules.heavy_losses else calendar.delay
+
+
+@rule
+def step_after(step: int, loss_share: float, settings: Record) -> int:
+    if loss_share > settings.rules.heavy_losses:
+        return max(LOWEST_STEP, step - int(loss_share / settings.rules.heavy_losses))
+    if loss_share < settings.rules.light_losses:
+        return min(HIGHEST_STEP, step + 1)
+    return step
+
+
+@rule
+def is_rout(loss_share: float, settings: Record) -> bool:
+    return bool(loss_share > settings.rules.rout_losses)
+
+
+@rule
+def heavy_loss_delay(settings: Record) -> int:
+    return math.ceil(HEAVY_LOSS_DELAY * float(settings.server.average_nights))
+
+
+@rule
+def first_mercy_delay(settings: Record) -> int:
+    return int(FIRST_MERCY_DELAY * settings.server.average_nights)
+
+
+@rule
+def _first_raid_was_rout(calendar: Record, settings: Record, places: int) -> bool:
+    # The mod looks at the first raid on record here, and not at the latest.
+    return is_rout(calendar.first_losses / places, settings)

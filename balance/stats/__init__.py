@@ -1,0 +1,1 @@
+"""Estimates and their intervals: arrays in, small results out."""
