@@ -16,7 +16,7 @@ POPULATION = np.dtype(
         ("day", "i8"),  # nights on which the colony was active and at peace
         ("growth_days", "f8"),
         ("progress", "f8"),  # from 0 at the start of growth to 1
-        ("size", "i8"),  # the citizens that the colony has when it has recovered
+        ("full_size", "i8"),  # the citizens that the colony has when it has recovered
         ("civilians", "i8"),  # adults who are not guards
         ("children", "i8"),
         ("posts", "i8"),
@@ -41,12 +41,12 @@ def found(people: Record, settings: Record, pace_roll: float) -> None:
     people.day, people.vacancies, people.maturing, people.novices, people.skilled_on = 0, 0, 0.0, 0.0, 0.0
     people.growth_days = growth.nights * (1 + growth.spread * (2 * pace_roll - 1))
     people.progress = 0.0 if growth.nights else 1.0
-    people.size = growth.citizens if growth.nights else colony.citizens
+    people.full_size = growth.citizens if growth.nights else colony.citizens
     people.children = 0 if growth.nights else colony.children
     for post in range(colony.knights + colony.rangers + colony.druids):
         people.vacant[post], people.changed_on[post] = False, LONG_AGO
-    people.posts = _posts_for(people.size, settings)
-    people.civilians = people.size - people.children - people.posts
+    people.posts = _posts_for(people.full_size, settings)
+    people.civilians = people.full_size - people.children - people.posts
     take_census(people, settings)
 
 
@@ -157,10 +157,10 @@ def _grow(people: Record, settings: Record) -> None:
     colony = settings.colony
     people.progress = min(1.0, people.day / people.growth_days)
     planned = grown_count(settings.growth.citizens, colony.citizens, people.progress)
-    size = max(people.size, min(planned, colony.research_limit, settings.server.max_citizens))
+    size = max(people.full_size, min(planned, colony.research_limit, settings.server.max_citizens))
     posts = _posts_for(size, settings)
-    people.civilians += (size - people.size) - (posts - people.posts)
-    people.size, people.posts = size, posts
+    people.civilians += (size - people.full_size) - (posts - people.posts)
+    people.full_size, people.posts = size, posts
 
 
 @rule
@@ -197,7 +197,7 @@ def _hire(people: Record, settings: Record) -> None:
 def _refill(people: Record, settings: Record) -> None:
     """Children are born into the free beds within a day. A vacant post's bed takes no child."""
     colony = settings.colony
-    wanted = people.size - people.vacancies
+    wanted = people.full_size - people.vacancies
     _add_novices(people, min(FREE_ADULTS_BELOW, wanted) - citizens(people), settings)
     if colony.births:
         room = level.capacity(beds(people, settings), colony.research_limit, settings.server.max_citizens)

@@ -86,3 +86,8 @@ def to_html(sections: Sequence[Section]) -> str:
                 parts.append(f"<p>{escape(block if isinstance(block, str) else block.text)}</p>")
     # Jupyter would otherwise typeset the text between two dollar signs.
     return '<div class="tex2jax_ignore mathjax_ignore">' + "\n".join(parts) + "</div>"
+
+
+def printable(text: str) -> str:
+    """One line with no control characters, which terminals obey and XML forbids."""
+    return text if text.isprintable() else "".join(one if one.isprintable() else " " for one in text)

@@ -11,7 +11,7 @@ from balance.core.errors import InputError, suggest, whole_number
 from balance.core.game import Game, Metric, Replay
 from balance.core.scenario import Scenario
 from balance.core.version import VERSION
-from balance.core.wording import counted, figures
+from balance.core.wording import counted, figures, with_interval
 from balance.games import game_named
 from balance.stats.intervals import CONFIDENCE, Estimate, mean_interval
 from balance.stats.moments import Moments
@@ -123,6 +123,12 @@ def moments_of(result: Result, metric: Metric) -> Moments:
 
 def estimate_of(result: Result, metric: Metric, confidence: float = CONFIDENCE) -> Estimate:
     return result._estimate(metric, confidence)
+
+
+def estimate_text(result: Result, name: str) -> str:
+    """A metric for use in a sentence, such as `82.4 % (81.6 to 83.1 %)`."""
+    metric = metric_named(result.game, name)
+    return with_interval(*estimate_of(result, metric), metric.unit)
 
 
 def curve(result: Result, quantity: str) -> pd.DataFrame:

@@ -19,11 +19,13 @@ def colony_tick(battle: Record, number: int) -> None:
         _die_of_age(battle, number)
     if group.by_ship:
         _tend_ship(battle, number)
-    elif group.alive == 0 or horde.retreats(group.alive, group.size):
+    elif group.alive == 0 or horde.retreats(group.alive, group.announced):
         _end_group(battle, number, state.RETREAT if group.alive else state.BEATEN)
     if not group.running:
         return
-    if not group.glowing and (group.spawners == 0 if group.by_ship else horde.glows(group.alive, group.size)):
+    if not group.glowing and (
+        group.spawners == 0 if group.by_ship else horde.glows(group.alive, group.announced)
+    ):
         group.glowing = True
         state.note(battle, state.GLOWING, number, group.alive)
     if group.strays > 0 and battle.searchers > 0 and battle.now > group.start:
@@ -77,7 +79,7 @@ def _board(battle: Record, number: int) -> None:
             if group.spawners > 0 and draw(battle) < chance:
                 blows.break_spawner(battle, number)
     if aboard:
-        by_role, left = tribes.spawners_by_role(horde.ship_size(group.size), group.tribe), group.spawners
+        by_role, left = tribes.spawners_by_role(horde.ship_size(group.announced), group.tribe), group.spawners
         for role in range(len(by_role)):
             for _ in range(min(left, by_role[role])):
                 _run_spawner(battle, number, role)

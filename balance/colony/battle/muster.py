@@ -75,7 +75,13 @@ def land_group(battle: Record, tribe: int, size: int, by_ship: bool) -> None:
     group = battle.groups[number]
     battle.group_count += 1
     battle.running += 1
-    group.tribe, group.size, group.by_ship, group.running, group.glowing = tribe, size, by_ship, True, False
+    group.tribe, group.announced, group.by_ship, group.running, group.glowing = (
+        tribe,
+        size,
+        by_ship,
+        True,
+        False,
+    )
     group.alive = group.strays = group.deaths = group.spawners = group.raiders.count = (
         group.defenders.count
     ) = 0
@@ -97,7 +103,7 @@ def send_wave(battle: Record, number: int) -> None:
     group = battle.groups[number]
     for role in range(horde.WAVES.shape[1]):
         if role != raiders.ARCHER or group.tribe != tribes.DROWNED:
-            spawn_raiders(battle, number, role, horde.WAVES[horde.ship_size(group.size), role])
+            spawn_raiders(battle, number, role, horde.WAVES[horde.ship_size(group.announced), role])
 
 
 @rule

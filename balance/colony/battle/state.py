@@ -61,7 +61,7 @@ GROUP = np.dtype(
             (name, "i8")
             for name in (
                 "tribe",
-                "size",
+                "announced",
                 "start",
                 "alive",
                 "strays",

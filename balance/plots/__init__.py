@@ -1,0 +1,19 @@
+"""One function a figure. Each takes its subject and an optional `ax`, and returns the axes.
+
+Figures for one game only are in `plots.colony` and `plots.kingdom`. Each of those also provides
+`mark_survival(result, ax)` and `draw_replay(replay, figure)` to shared code.
+"""
+
+from importlib import import_module
+from types import ModuleType
+
+from balance.games import NAMES
+from balance.plots.common import survival, timeline
+
+__all__ = ["survival", "timeline"]
+
+
+def __getattr__(name: str) -> ModuleType:
+    if name not in NAMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module(f"{__name__}.{name}")
