@@ -1,0 +1,132 @@
+"""A kingdom scenario: the question, the game's rules and tables, and our assumptions."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any, ClassVar, Literal, Self
+
+from pydantic import model_validator
+
+from balance.core.keys import flatten
+from balance.core.parameters import chosen
+from balance.core.scenario import Parameter, Scenario
+from balance.kingdom import rules
+from balance.kingdom.bestiary import Lair, Monster, Rank
+from balance.kingdom.checks import check
+from balance.kingdom.clock import LONGEST_GAME
+from balance.kingdom.setting import Level, Map, Player, Settings
+from balance.kingdom.tables import completed, shipped
+from balance.kingdom.townsfolk import Building, HeroClass, Strategy
+
+_OPEN_TABLES = ("monsters", "lairs", "heroes", "buildings", "strategies")
+_CLOSED_TABLES = ("ranks", "difficulties")
+# The manual names these rows, but gives none of these figures for them.
+_ASSUMED_CELLS = frozenset(
+    [f"monsters.gnashfang.{stat}" for stat in ("hp", "atk", "def", "speed", "xp", "gold", "range", "sight")]
+    + [f"monsters.gnashfang.{stat}" for stat in ("strike.every", "strike.damage", "summon.every")]
+    + ["monsters.gnashfang.last_summon.below"]
+    + [f"buildings.{name}.{stat}" for name in ("ossuary", "camp") for stat in ("gold", "hp")]
+)
+_SPREAD = 1.5
+"""An assumed cell of a table is plausible within this factor of its shipped value."""
+
+
+class Kingdom(Scenario):
+    game: ClassVar[str] = "kingdom"
+
+    minutes: int = chosen(60, "How long a game lasts.", "min", (1, LONGEST_GAME))
+    difficulty: Literal["easy", "normal", "hard"] = chosen("normal", "The game's difficulty.")
+    map: Map = Map()
+    player: Player = Player()
+    settings: Settings = Settings()
+    level: Level = Level()
+    move_cost: rules.MoveCost = rules.MoveCost()
+    wilds: rules.Wilds = rules.Wilds()
+    raids: rules.Raids = rules.Raids()
+    guards: rules.Guards = rules.Guards()
+    assault: rules.Assault = rules.Assault()
+    events: rules.Events = rules.Events()
+    pressure: rules.Pressure = rules.Pressure()
+    combat: rules.Combat = rules.Combat()
+    growth: rules.Growth = rules.Growth()
+    conduct: rules.Conduct = rules.Conduct()
+    goods: rules.Goods = rules.Goods()
+    economy: rules.Economy = rules.Economy()
+    crew: rules.Crew = rules.Crew()
+    castle: rules.Castle = rules.Castle()
+    difficulties: dict[str, rules.Difficulty]
+    ranks: dict[str, Rank]
+    monsters: dict[str, Monster]
+    lairs: dict[str, Lair]
+    heroes: dict[str, HeroClass]
+    buildings: dict[str, Building]
+    strategies: dict[str, Strategy]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_shipped_rows(cls, given: Any) -> Any:
+        if not isinstance(given, Mapping):
+            return given
+        return dict(given) | {
+            table: completed(table, given.get(table, {}), extensible=table in _OPEN_TABLES)
+            for table in _OPEN_TABLES + _CLOSED_TABLES
+        }
+
+    @model_validator(mode="after")
+    def _can_be_played(self) -> Self:
+        check(self)
+        return self
+
+    def parameters(self) -> Iterator[Parameter]:
+        cells = flatten({table: shipped(table) for table in ("monsters", "heroes", "buildings")})
+        for one in super().parameters():
+            if one.key.endswith(".based_on") and one.value is None:
+                continue
+            declared = one.declared
+            if one.key in _ASSUMED_CELLS or (declared.source == "assumed" and not declared.plausible):
+                middle, (low, high) = cells.get(one.key, one.value), declared.limits or (0, 0)
+                plausible = (max(low, round(middle / _SPREAD, 2)), min(high, round(middle * _SPREAD, 2)))
+                if int in declared.kinds:
+                    plausible = (round(plausible[0]), round(plausible[1]))
+                declared = replace(declared, source="assumed", plausible=plausible if middle else None)
+            yield replace(one, declared=declared)
+
+    @property
+    def strategy(self) -> Strategy:
+        return self.strategies[self.player.strategy]
+
+    @property
+    def adjustments(self) -> rules.Difficulty:
+        return self.difficulties[self.difficulty]
+
+    @property
+    def has_boss(self) -> bool:
+        return self.settings.boss_challenge or self.level.victory == "boss"
+
+    @property
+    def lair_count(self) -> int:
+        return self.map.lairs if isinstance(self.map.lairs, int) else len(self.map.lairs)
+
+    def lair_pool(self) -> list[str]:
+        """The kinds of lair that the map can start with."""
+        if not isinstance(self.map.lairs, int):
+            return list(dict.fromkeys(self.map.lairs))
+        return [
+            name
+            for name, lair in self.lairs.items()
+            if self.map.lairs and lair.limit != "event_only" and self.map.faction in ("any", lair.faction)
+        ]
+
+    def on_roster(self, monster: str) -> bool:
+        return self.level.roster is None or monster in self.level.roster
+
+    def raiders(self, lair: str) -> list[str]:
+        """The order in which a lair's monsters join its raids."""
+        row = self.lairs[lair]
+        return [name for name in row.raid_cycle or row.troops if self.on_roster(name)]
+
+    def allows(self, building: str) -> bool:
+        return self.level.buildings is None or building in self.level.buildings
+
+    def hero_places(self, building: str) -> int:
+        row = self.buildings[building]
+        return row.guild.places if row.guild else self.pressure.limit if row.ossuary else 0
