@@ -9,6 +9,39 @@ from typing import Any
 from balance.core.errors import InputError, brief
 
 MAX_TEXT_BYTES = 2_000_000
+MAX_NESTING = 32
+GZIP, ZIP, OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+_CODE_PAGE = "latin-1"
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
+_NOT_TEXT = {
+    GZIP: "gzip data, such as a part of a world save",
+    ZIP: "a zip archive or a workbook",
+    OLD_OFFICE: "an Office document",
+    b"%PDF": "a PDF document",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"PAR1": "a Parquet table",
+}
+_OTHER_LANGUAGES = {r"\{\\rtf": "rich text", r"\{|\[\s*\{": "JSON", "<": "HTML or XML", "---": "YAML"}
+_REMEDIES = {
+    "[“”‘’«»]": "Use straight quotes.",
+    "\xa0": "Replace the no-break space with an ordinary one.",
+    r"=\s*(True|False|TRUE|FALSE)\b": "Write true and false in lower case.",
+    r"=\s*-?\d+[, ]\d": "Write a number with a decimal point, and no separator of thousands.",
+    r'=\s*"[^"]*\\': "Write a path with forward slashes, or in single quotes.",
+    r"=\s*(?!true|false)[^\W\d]": "Put text in quotes.",
+    r"^[\w.]+:": "Write key = value.",
+}
+_LONG_KEY = re.compile(
+    rf"""(?:^|[{{,])[ \t\[]*+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){{{MAX_NESTING}}}""",
+    re.MULTILINE,
+)
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
@@ -21,29 +54,96 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise InputError(f"{path}: no such file.") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}).") from None
+    except ValueError:
+        raise InputError(f"{brief(str(path))} is not a possible name for a file.") from None
     if len(data) > limit:
         raise InputError(f"{path} is over the limit of {limit / 1e6:,.0f} MB for this kind of file.")
     return data
 
 
-def read_text(path: Path) -> str:
-    data = read_bytes(path, MAX_TEXT_BYTES)
+def encoding_of(data: bytes) -> str:
+    """A codec that reads `data` and writes it back unchanged. Latin-1 stands for any Windows code page."""
+    for mark, encoding in _MARKS.items():
+        if data.startswith(mark):
+            return encoding
+    # UTF-16 without a mark: ASCII characters leave a zero in one half of each pair.
+    even, odd = data[::2].count(0), data[1::2].count(0)
+    if max(even, odd) > len(data) / 20 + 4 * min(even, odd):
+        return "utf-16-be" if even > odd else "utf-16-le"
     try:
-        return data.decode(
-            "utf-16" if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig"
-        )
+        data.decode("utf-8")
     except UnicodeDecodeError:
-        raise InputError(f"{path} is not UTF-8 or UTF-16 text.") from None
+        return _CODE_PAGE
+    return "utf-8"
+
+
+def decode(data: bytes, path: Path) -> str:
+    """Text with no byte order mark, and with lines that end in a line feed."""
+    for start, kind in _NOT_TEXT.items():
+        if data.startswith(start):
+            raise InputError(f"{path} is {kind}, not a text file.")
+    encoding = encoding_of(data)
+    try:
+        if encoding == _CODE_PAGE:
+            text = data.removeprefix(codecs.BOM_UTF8).decode(_code_page(data), errors="replace")
+        else:
+            text = data.decode(encoding)
+    except UnicodeDecodeError:
+        raise InputError(
+            f"{path} is cut short or damaged: it is not whole {encoding.upper()} text."
+        ) from None
+    if "\0" in text:
+        raise InputError(f"{path} holds binary data, and is not a text file.")
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _code_page(data: bytes) -> str:
+    """Russian words are runs of high bytes, where Western ones have a single accent here and there."""
+    return "cp1251" if re.search(rb"[\xc0-\xff]{3}", data) else "cp1252"
+
+
+def read_text(path: Path) -> str:
+    return decode(read_bytes(path, MAX_TEXT_BYTES), path)
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path)
+    return parse_toml(read_text(path), path)
+
+
+def parse_toml(text: str, path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(text)
+        # tomllib takes quadratic time and memory over the parts of one key.
+        if _LONG_KEY.search(text):
+            raise RecursionError
+        table = tomllib.loads(text)
+        _descend(table, 0)
     except RecursionError:
-        raise InputError(f"{path} is nested too deeply.") from None
+        raise InputError(f"{path} is nested too deeply: the limit is {MAX_NESTING} levels.") from None
     except ValueError as error:
-        raise InputError(f"{path} is not valid TOML: {error}.") from None
+        raise InputError(f"{path} is not valid TOML: {_toml_problem(text, error)}") from None
+    return table
+
+
+def _descend(value: object, depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise RecursionError
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        _descend(item, depth + 1)
+
+
+def _toml_problem(text: str, error: ValueError) -> str:
+    """The parser's complaint, the line at fault, and the usual remedy for a line like it."""
+    for start, kind in _OTHER_LANGUAGES.items():
+        if re.match(start, text.lstrip()):
+            return f"it looks like {kind}."
+    place = re.search(r"at line (\d+)", str(error))
+    if not place and "end of document" not in str(error):
+        return f"{str(error).partition(';')[0]}."
+    line = (text.split("\n")[int(place[1]) - 1] if place else text.rstrip().rpartition("\n")[2]).strip()
+    remedy = next((remedy for sign, remedy in _REMEDIES.items() if re.search(sign, line[:200])), "")
+    if not (place or remedy):
+        remedy = "The file may be cut short."
+    return f"{error}: {brief(line)}. {remedy}".strip()
 
 
 def split_assignment(text: str, option: str, example: str) -> tuple[str, str]:
