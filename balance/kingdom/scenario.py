@@ -13,7 +13,7 @@ from balance.kingdom import rules
 from balance.kingdom.bestiary import Lair, Monster, Rank
 from balance.kingdom.checks import check
 from balance.kingdom.clock import LONGEST_GAME
-from balance.kingdom.setting import Level, Map, Player, Settings
+from balance.kingdom.setting import Level, Map, Player, Settings, Wave
 from balance.kingdom.tables import completed, shipped
 from balance.kingdom.townsfolk import Building, HeroClass, Strategy
 
@@ -123,6 +123,9 @@ class Kingdom(Scenario):
         """The order in which a lair's monsters join its raids."""
         row = self.lairs[lair]
         return [name for name in row.raid_cycle or row.troops if self.on_roster(name)]
+
+    def wave_size(self, wave: Wave) -> int:
+        return max(1, int(wave.size * self.adjustments.waves + 0.5))
 
     def allows(self, building: str) -> bool:
         return self.level.buildings is None or building in self.level.buildings

@@ -1,0 +1,160 @@
+"""Attacking a lair: the bounty party, then guards, gold and walls in that order."""
+
+import math
+
+from balance.core.compile import Record, inlined_rule, rule
+from balance.kingdom.engine.basics import apart, earn, length, report
+from balance.kingdom.engine.codes import FAR, NEVER, NONE, Birth, Calling, Errand, News
+from balance.kingdom.engine.errands import set_out, stand_down
+from balance.kingdom.engine.terrain import is_land
+from balance.kingdom.engine.walking import has_arrived
+
+_RALLY_REACH = 3.0
+
+
+@rule
+def quorum(width: float, width_per_member: float, least: int, most: int) -> int:
+    return max(least, min(most, math.ceil(width / width_per_member)))
+
+
+@inlined_rule
+def takes_bounties(hero: Record) -> bool:
+    return bool(hero.alive and hero.calling <= Calling.ROBBER)
+
+
+@rule
+def muster(world: Record) -> None:
+    """Gather a party for the bounty. It attacks on its quorum or its timeout; the next forms when it is gone."""
+    lair, rules = world.lairs[world.bounty_lair], world.assault
+    members = gathered = 0
+    for slot in range(world.hero_slots):
+        hero = world.heroes[slot]
+        members += hero.errand == Errand.RALLY or hero.errand == Errand.STORM
+        gathered += hero.errand == Errand.RALLY and has_arrived(hero, hero.reach)
+    if members == 0:
+        world.party_storming, world.party_deadline = False, NEVER
+    if world.party_storming:
+        return
+    width = FAR if lair.boss_post else 2 * lair.radius
+    needed = quorum(min(width, 1e6), rules.width_per_member, rules.least_quorum, rules.most_quorum)
+    for _ in range(needed + rules.spare_members - members):
+        _enlist(world, lair)
+    if gathered:
+        world.party_deadline = min(world.party_deadline, world.tick + rules.rally_timeout)
+    if gathered >= needed or world.tick >= world.party_deadline:
+        world.party_storming = True
+        report(world, News.PARTY_ATTACKS, world.bounty_lair, NONE, gathered, lair.x, lair.y)
+        for slot in range(world.hero_slots):
+            if world.heroes[slot].errand == Errand.RALLY:
+                set_out(world.heroes[slot], Errand.STORM, world.bounty_lair, lair)
+
+
+@rule
+def _enlist(world: Record, lair: Record) -> None:
+    """Send the most seasoned hero who is fit and free to the rally, on the castle's side of the lair."""
+    best, level = NONE, 0
+    for slot in range(world.hero_slots):
+        hero = world.heroes[slot]
+        fit = hero.errand < Errand.DEFEND and hero.hp >= world.conduct.rest_below * hero.max_hp
+        if fit and takes_bounties(hero) and hero.level > level:
+            best, level = slot, hero.level
+    if best == NONE:
+        return
+    hero, distance = world.heroes[best], length(lair.x, lair.y)
+    share = max(0.0, 1 - (world.assault.rally_distance + lair.radius) / distance)
+    while not is_land(world, share * lair.x, share * lair.y):
+        share = max(0.0, share - 1 / distance)
+    hero.errand, hero.venue, hero.idle_until = Errand.RALLY, world.bounty_lair, 0
+    hero.goal_x, hero.goal_y, hero.reach = share * lair.x, share * lair.y, _RALLY_REACH
+
+
+@rule
+def press_assaults(world: Record) -> None:
+    """A second's work by every hero who stands at a lair's walls with nothing to fight."""
+    for slot in range(world.hero_slots):
+        hero = world.heroes[slot]
+        attacking = Errand.ROB <= hero.errand <= Errand.STORM and hero.errand != Errand.RALLY
+        if attacking and hero.target == NONE and has_arrived(hero, hero.reach):
+            assault(world, hero, world.lairs[hero.venue])
+    post = world.lairs[world.lairs_wanted]
+    if post.boss_post and post.standing and post.guards == 0:
+        raze(world, world.lairs_wanted)
+
+
+@rule
+def assault(world: Record, hero: Record, lair: Record) -> None:
+    if lair.guards:
+        hero.target = _nearest_guard(world, hero)
+    elif not lair.plundered:
+        _steal(world, hero, lair)
+    elif hero.errand == Errand.ROB:
+        stand_down(hero)
+    elif not lair.boss_post:
+        lair.hp = max(0.0, lair.hp - world.assault.wall_damage - world.assault.wall_atk * hero.atk)
+        if lair.hp == 0:
+            raze(world, hero.venue)
+
+
+@rule
+def _nearest_guard(world: Record, hero: Record) -> int:
+    nearest, least = NONE, FAR
+    for slot in range(world.monster_slots):
+        monster = world.monsters[slot]
+        on_guard = monster.alive and monster.lair == hero.venue and monster.birth == Birth.SPAWNED
+        if on_guard and apart(hero, monster) < least:
+            nearest, least = slot, apart(hero, monster)
+    return nearest
+
+
+@rule
+def _steal(world: Record, hero: Record, lair: Record) -> None:
+    """Once emptied, a lair's walls stay open to attack, whatever gold it gathers afterwards."""
+    if world.tick < hero.next_theft:
+        return
+    hero.next_theft = world.tick + world.assault.theft_every
+    stolen = min(lair.gold, world.assault.theft * (1 + world.assault.theft_per_luck * hero.fortune))
+    lair.gold -= stolen
+    earn(world, hero, stolen)
+    if lair.gold == 0:
+        lair.plundered = True
+        report(world, News.LAIR_PLUNDERED, hero.venue, NONE, 0, lair.x, lair.y)
+
+
+@rule
+def raze(world: Record, index: int) -> None:
+    lair = world.lairs[index]
+    crowns = lair.gold * world.assault.razing_share
+    world.treasury += crowns
+    world.spent += lair.gold - crowns
+    lair.standing, lair.gold = False, 0.0
+    world.tally.lairs_razed += not lair.boss_post
+    world.boss_beaten |= lair.boss_post
+    report(
+        world,
+        News.BOSS_BEATEN if lair.boss_post else News.LAIR_RAZED,
+        index,
+        NONE,
+        int(crowns),
+        lair.x,
+        lair.y,
+    )
+    if index == world.bounty_lair:
+        _pay_bounty(world)
+    for slot in range(world.hero_slots):
+        hero = world.heroes[slot]
+        if Errand.ROB <= hero.errand <= Errand.STORM and hero.venue == index:
+            stand_down(hero)
+
+
+@rule
+def _pay_bounty(world: Record) -> None:
+    """The party splits it. If others did the work, it goes back to the treasury."""
+    members = 0
+    for slot in range(world.hero_slots):
+        members += world.heroes[slot].errand == Errand.STORM
+    for slot in range(world.hero_slots):
+        if world.heroes[slot].errand == Errand.STORM:
+            earn(world, world.heroes[slot], world.bounty_gold / members)
+    if members == 0:
+        world.treasury += world.bounty_gold
+    world.bounty_lair, world.bounty_gold = NONE, 0.0

@@ -1,0 +1,107 @@
+"""A hero's turn, and what happens to each hero every second."""
+
+from balance.core.compile import Record, inlined_rule, rule
+from balance.kingdom.clock import HERO_TURN, SECOND
+from balance.kingdom.engine.basics import apart, is_standing, report
+from balance.kingdom.engine.blows import nearest_monster
+from balance.kingdom.engine.codes import NONE, Calling, Errand, News
+from balance.kingdom.engine.errands import buy, choose_errand, rest, seek_shelter
+from balance.kingdom.engine.harm import wound_hero
+from balance.kingdom.engine.terrain import cell_at
+from balance.kingdom.engine.walking import has_arrived, step_towards
+
+
+@inlined_rule
+def hero_turn(world: Record, hero: Record) -> None:
+    if hero.shaken:
+        tend_wounds(world, hero)
+    if world.tick <= hero.wary_until and hero.target == NONE:
+        _look_for_enemies(world, hero)
+    if world.tick >= hero.next_step:
+        _move(world, hero)
+
+
+@rule
+def tend_wounds(world: Record, hero: Record) -> None:
+    """After being hurt: an antidote, a potion, and flight if that is not enough and a shelter has room."""
+    hero.shaken = False
+    if hero.antidote and world.tick < hero.poison_until:
+        hero.antidote, hero.poison_until = False, NONE
+    if hero.potions and hero.hp < world.conduct.drink_below * hero.max_hp:
+        hero.potions, hero.hp = hero.potions - 1, min(hero.max_hp, hero.hp + world.goods.potion_heal)
+    if hero.hp < world.conduct.flee_below * hero.max_hp and hero.errand != Errand.RETREAT:
+        seek_shelter(world, hero)
+
+
+@inlined_rule
+def _look_for_enemies(world: Record, hero: Record) -> None:
+    if hero.calling != Calling.BUILDER and hero.errand != Errand.RETREAT:
+        hero.target = nearest_monster(world, hero.x, hero.y, hero.sight)
+
+
+@inlined_rule
+def _move(world: Record, hero: Record) -> None:
+    if world.tick < hero.sidestep_until:
+        step_towards(world, hero, hero.safe_x, hero.safe_y, HERO_TURN)
+    elif hero.target != NONE:
+        _pursue(world, hero, world.monsters[hero.target])
+    elif world.tick < hero.idle_until:
+        return
+    elif has_arrived(hero, hero.reach):
+        _arrive(world, hero)
+    else:
+        step_towards(world, hero, hero.goal_x, hero.goal_y, HERO_TURN)
+
+
+@rule
+def _pursue(world: Record, hero: Record, monster: Record) -> None:
+    """A hero gives up a distant foe, unless it guards the lair that the hero came for."""
+    distance = apart(hero, monster)
+    in_the_way = Errand.ROB <= hero.errand <= Errand.STORM and monster.lair == hero.venue
+    if distance > max(world.conduct.pursuit, hero.sight) and not in_the_way:
+        hero.target = NONE
+    elif distance > hero.range:
+        step_towards(world, hero, monster.x, monster.y, HERO_TURN)
+
+
+@rule
+def _arrive(world: Record, hero: Record) -> None:
+    """Work and assaults go on second by second, in `works` and `assault`, for as long as the hero stays."""
+    if hero.errand == Errand.RETREAT:
+        hero.errand = Errand.REST
+    elif Errand.ROB <= hero.errand <= Errand.STORM or (
+        hero.errand == Errand.WORK and hero.venue == world.job
+    ):
+        hero.idle_until = world.tick + SECOND
+    else:
+        if hero.errand == Errand.SHOP and is_standing(world.buildings[hero.venue]):
+            buy(world, hero, world.buildings[hero.venue])
+        choose_errand(world, hero)
+
+
+@rule
+def heroes_live_a_second(world: Record) -> None:
+    """Poison, rest and exploring."""
+    for slot in range(world.hero_slots):
+        hero = world.heroes[slot]
+        if world.tick <= hero.poison_until and hero.alive and hero.poison:
+            wound_hero(world, hero, hero.poison)
+        if hero.errand == Errand.REST:
+            rest(world, hero)
+        elif hero.alive:
+            world.ground[cell_at(hero.x, hero.y)].seen = True
+            if world.lairs_hidden:
+                _look_for_lairs(world, hero)
+
+
+@inlined_rule
+def _look_for_lairs(world: Record, hero: Record) -> None:
+    for index in range(world.lair_count):
+        lair = world.lairs[index]
+        if (
+            not lair.known
+            and (hero.x - lair.x) ** 2 + (hero.y - lair.y) ** 2 <= (hero.sight + lair.radius) ** 2
+        ):
+            lair.known = True
+            world.lairs_hidden -= 1
+            report(world, News.LAIR_FOUND, index, hero.kind, 0, lair.x, lair.y)

@@ -1,0 +1,104 @@
+"""The order of a tick, and the kernel that plays a run forward."""
+
+from balance.core.compile import Record, Records, inlined_rule, kernel, rule
+from balance.kingdom.clock import HERO_TURN, MONSTER_TURN, SAMPLE, SECOND
+from balance.kingdom.engine.abilities import land_strikes
+from balance.kingdom.engine.assault import muster, press_assaults
+from balance.kingdom.engine.blows import heroes_strike, monsters_strike
+from balance.kingdom.engine.careers import best_level
+from balance.kingdom.engine.codes import NONE, Conduct, Ending, Goal
+from balance.kingdom.engine.events import apply_pressure, draw_event
+from balance.kingdom.engine.harm import is_exposed
+from balance.kingdom.engine.heroes import hero_turn, heroes_live_a_second
+from balance.kingdom.engine.lairs import boss_arrives, lairs_live_a_second, send_waves
+from balance.kingdom.engine.monsters import monster_turn
+from balance.kingdom.engine.player import bail_out, give_orders
+from balance.kingdom.engine.spawning import guild_size, spawn_wild
+from balance.kingdom.engine.state import CASTLE
+from balance.kingdom.engine.town import buildings_live_a_second, take_census
+from balance.kingdom.engine.works import work_a_second
+
+_MOST_GOLD_SHOWN = 1e6
+"""Keeps the timeline's sums of squares within 64 bits."""
+
+
+@kernel
+def play(worlds: Records, until: int) -> None:
+    """Play every tick before `until`, or to the game's end.
+
+    Within a tick, the world acts first, then units take their turns, and then blows land on whoever is in
+    range. Heroes strike before monsters do, and a monster killed in a second does not strike in it.
+    """
+    world = worlds[0]
+    while world.tick < until and world.ending == Ending.PLAYING:
+        whole_second = world.tick % SECOND == 0
+        if world.tick % SAMPLE == 0:
+            take_snapshot(world, world.tick // SAMPLE)
+        if world.tick >= world.next_wild:
+            spawn_wild(world)
+        if whole_second:
+            if world.events.enabled:
+                draw_event(world)
+            if world.pressure.enabled:
+                apply_pressure(world)
+            if world.has_boss and world.tick == world.settings.boss_arrives:
+                boss_arrives(world)
+            send_waves(world)
+            lairs_live_a_second(world)
+            if world.tick % world.player.decides_every == 0:
+                bail_out(world)
+                give_orders(world)
+            if world.needs_work:
+                work_a_second(world)
+            if world.town_changed:
+                take_census(world)
+            if world.bounty_lair != NONE:
+                muster(world)
+            heroes_live_a_second(world)
+            buildings_live_a_second(world)
+        for slot in range(world.tick % MONSTER_TURN, world.monster_slots, MONSTER_TURN):
+            if world.monsters[slot].alive:
+                monster_turn(world, world.monsters[slot])
+        for slot in range(world.tick % HERO_TURN, world.hero_slots, HERO_TURN):
+            if is_exposed(world.heroes[slot]):
+                hero_turn(world, world.heroes[slot])
+        if whole_second:
+            heroes_strike(world)
+            press_assaults(world)
+            monsters_strike(world)
+            _check_victory(world)
+        if world.tick >= world.next_landing:
+            land_strikes(world)
+        world.tick += 1
+    take_snapshot(world, (world.tick + SAMPLE - 1) // SAMPLE)
+
+
+@inlined_rule
+def _check_victory(world: Record) -> None:
+    goal = world.level.victory
+    won = (goal == Goal.BOSS and world.boss_beaten) or (goal == Goal.RAZE and lairs_standing(world) == 0)
+    if won and world.ending == Ending.PLAYING:
+        world.ending = Ending.WON
+
+
+@rule
+def lairs_standing(world: Record) -> int:
+    standing = 0
+    for index in range(world.lair_count):
+        standing += world.lairs[index].standing and not world.lairs[index].boss_post
+    return standing
+
+
+@rule
+def take_snapshot(world: Record, index: int) -> None:
+    """One point of the timeline. A fallen kingdom has no guild, gold or buildings."""
+    shot, castle = world.snapshots[index], world.buildings[CASTLE]
+    shot.survival = stands = int(world.ending != Ending.FALLEN)
+    shot.guild, shot.best_level = stands * guild_size(world), stands * best_level(world)
+    shot.gold = stands * round(min(world.treasury, _MOST_GOLD_SHOWN))
+    shot.buildings = stands * world.census.buildings
+    shot.castle_health = round(100 * castle.hp / castle.max_hp)
+    shot.monsters, shot.ranked, shot.lairs = world.monsters_alive, world.ranked_alive, lairs_standing(world)
+    shot.attackers = 0
+    for slot in range(world.monster_slots):
+        shot.attackers += world.monsters[slot].alive and world.monsters[slot].conduct == Conduct.MARCH
