@@ -3,6 +3,9 @@
 import codecs
 import re
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
@@ -44,18 +47,26 @@ _LONG_KEY = re.compile(
 )
 
 
-def read_bytes(path: Path, limit: int) -> bytes:
+@contextmanager
+def opened(path: Path, label: str = "") -> Iterator[BufferedReader]:
+    """A regular file, for reading only. Errors call it `label`, or else by its path."""
+    label = label or str(path)
+    if "\0" in str(path):
+        raise InputError(f"{brief(label)} is not a possible name for a file.")
     try:
         if path.exists() and not path.is_file():
-            raise InputError(f"{path} is {'a folder' if path.is_dir() else 'a device or pipe'}, not a file.")
+            raise InputError(f"{label} is {'a folder' if path.is_dir() else 'a device or pipe'}, not a file.")
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            yield file
     except FileNotFoundError:
-        raise InputError(f"{path}: no such file.") from None
+        raise InputError(f"{label}: no such file.") from None
     except OSError as error:
-        raise InputError(f"{path}: cannot be read ({error.strerror}).") from None
-    except ValueError:
-        raise InputError(f"{brief(str(path))} is not a possible name for a file.") from None
+        raise InputError(f"{label}: cannot be read ({error.strerror}).") from None
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    with opened(path) as file:
+        data = file.read(limit + 1)
     if len(data) > limit:
         raise InputError(f"{path} is over the limit of {limit / 1e6:,.0f} MB for this kind of file.")
     return data

@@ -1,0 +1,53 @@
+"""The colony's own files: server settings and world saves."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from balance.colony.scenario import Server
+from balance.core.document import Section, Table
+from balance.core.scenario import DEFAULT, Scenario, show_value
+from balance.core.wording import listed
+from balance.files.layers import Layer, Opened
+from balance.files.save import open_save
+from balance.files.server import is_server_file, read_server_file
+from balance.files.world import is_save
+
+FILE_KEYS = ("server_file",)
+TABLES = ()
+_SIZES = ("colony/hamlet", "colony/village", "colony/town", "colony/capital")
+
+
+def open_file(path: Path, colony_id: int | None) -> Opened | None:
+    if is_save(path):
+        return open_save(path, colony_id)
+    if is_server_file(path):
+        return Opened(path.stem, (read_server_file(path).layer(str(path)),), "colony", _SIZES)
+    return None
+
+
+def layer_from(key: str, path: Path, values: Mapping[str, Any]) -> Layer:
+    return read_server_file(path).layer(str(path))
+
+
+def server_reading(path: Path, scenario: Scenario) -> tuple[Section, dict[str, Any]]:
+    """What became of each raid setting of a server file, for the terminal and as data."""
+    server, rows = read_server_file(path), []
+    for setting in Server.model_fields:
+        key = f"server.{setting}"
+        origin = scenario.origins.get(key, DEFAULT)
+        if origin == DEFAULT:
+            status = "defaulted"
+        else:
+            status = "read" if origin.endswith(str(path)) else f"set by {origin}"
+        spellings = [spelling.rpartition(".")[2] for spelling in server.keys.get(setting, [])]
+        rows.append([key, show_value(scenario[key]), status, ", ".join(spellings)])
+    ignored = (
+        f"Ignored under [combat]: {listed(server.ignored)}."
+        if server.ignored
+        else "No key under [combat] is ignored."
+    )
+    section = Section(
+        f"Server file {path}", [Table(["Setting", "Value", "Status", "Key in the file"], rows), ignored]
+    )
+    return section, {"settings": {key: status for key, _, status, _ in rows}, "ignored": server.ignored}
