@@ -40,6 +40,9 @@ MaxRuns = Annotated[
 ]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Send the batches to this Dask scheduler.")]
 
+ColonyId = Annotated[int | None, Option("--colony", metavar="ID", help="Which colony of a world save.")]
+Csv = Annotated[bool, Option("--csv", help="Also write the tables as CSV, for a spreadsheet.")]
+
 REPORTS = Path("reports")
 
 
@@ -54,10 +57,10 @@ def precisions(texts: Sequence[str] | None) -> dict[str, Any]:
     return assignments(texts, "--precision", "METRIC=HALF_WIDTH")
 
 
-def load_scenario(source: str, sets: Sequence[str] | None) -> "Scenario":
+def load_scenario(source: str, sets: Sequence[str] | None, colony: int | None = None) -> "Scenario":
     from balance.files.scenarios import draft
 
-    scenario = draft(source).overlaid(assignments(sets), "--set").build()
+    scenario = draft(source, colony=colony).overlaid(assignments(sets), "--set").build()
     warn(scenario.notes)
     return scenario
 

@@ -24,7 +24,9 @@ def percent(share: float, decimals: int = 1) -> str:
     return f"{100 * share:.{0 if share in (0, 1) else decimals}f} %"
 
 
-def figures(estimate: float, low: float, high: float, unit: str = "") -> tuple[str, str]:
+def figures(
+    estimate: float, low: float, high: float, unit: str = "", most_decimals: int = 4
+) -> tuple[str, str]:
     """An estimate and its interval, to the decimals that the interval supports. Shares become percentages."""
     if not math.isfinite(estimate):
         return NO_DATA, NO_DATA
@@ -33,19 +35,19 @@ def figures(estimate: float, low: float, high: float, unit: str = "") -> tuple[s
     if not math.isfinite(width) or width < 1e-9:
         text = number(round(estimate * scale, 9), 4) + suffix
         return text, f"{text.removesuffix(suffix)} to {text}" if math.isfinite(width) else NO_DATA
-    decimals = min(4, max(0, 1 - math.floor(math.log10(width))))
+    decimals = min(most_decimals, max(0, -math.floor(math.log10(width / 4))))
     middle, start, end = (f"{value * scale:z,.{decimals}f}" for value in (estimate, low, high))
     return middle + suffix, f"{start} to {end}{suffix}"
 
 
 def with_interval(estimate: float, low: float, high: float, unit: str = "") -> str:
     """Such as `82.4 % (81.6 to 83.1 %)`."""
-    middle, interval = figures(estimate, low, high, unit)
+    middle, interval = figures(estimate, low, high, unit, 2)
     return middle if interval == NO_DATA else f"{middle} ({interval})"
 
 
 def span(low: float, high: float) -> str:
-    return number(low) if low == high else f"{number(low)} to {number(high)}"
+    return f"{low:,.10g}" if low == high else f"{low:,.10g} to {high:,.10g}"
 
 
 def counted(count: float, singular: str, plural: str = "") -> str:
