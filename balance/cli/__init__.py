@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 import typer
 
-from balance.cli import inspecting, running
+from balance.cli import decisions, inspecting, running, studies
 from balance.core.document import printable
 from balance.core.errors import InputError
 from balance.core.version import VERSION
@@ -68,7 +68,18 @@ def _with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
     return guarded
 
 
-for _command in (running.run, inspecting.show, inspecting.forecast, running.replay, running.report):
+for _command in (
+    running.run,
+    inspecting.show,
+    inspecting.forecast,
+    running.replay,
+    running.report,
+    studies.sweep,
+    studies.compare,
+    decisions.check,
+    decisions.sensitivity,
+    decisions.tune,
+):
     app.command()(_with_plain_errors(_command))
 
 

@@ -1,7 +1,6 @@
 """Options that several commands share, and turning them into arguments of the Python API."""
 
 import itertools
-import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -70,15 +69,14 @@ def warn(notes: Sequence[str]) -> None:
         print(f"Warning: {printable(note)}", file=sys.stderr)
 
 
-def slug(name: str) -> str:
-    return re.sub(r"[^\w.]+", "-", name).strip("-.")[:80] or "results"
-
-
 def default_folder(name: str, manifest: dict[str, Any]) -> Path:
     """The first folder under reports/ of this name that is free, or that holds this very work."""
+    from balance.files.writing import file_stem
     from balance.study.store import conflict
 
-    folders = (REPORTS / (slug(name) + (f"-{count}" if count > 1 else "")) for count in itertools.count(1))
+    folders = (
+        REPORTS / (file_stem(name) + (f"-{count}" if count > 1 else "")) for count in itertools.count(1)
+    )
     return next(folder for folder in folders if conflict(folder, manifest) is None)
 
 

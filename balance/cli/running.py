@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 import balance
 from balance.cli import options
@@ -19,25 +19,32 @@ def run(
     precision: options.Precision = None,
     max_runs: options.MaxRuns = None,
     scheduler: options.Scheduler = None,
+    colony: options.ColonyId = None,
+    csv: options.Csv = False,
     as_json: options.Json = False,
 ) -> None:
     """Simulate a scenario, and write its tables and report."""
     from balance.study.result import headline, summary_table
     from balance.study.store import scenario_manifest
 
-    loaded = options.load_scenario(scenario, sets)
+    loaded = options.load_scenario(scenario, sets, colony)
+    folder = out or options.default_folder(loaded.name, scenario_manifest("run", loaded, seed, 0))
     result = balance.simulate(
         loaded,
         runs=runs,
         seed=seed,
         jobs=jobs,
-        out=out or options.default_folder(loaded.name, scenario_manifest("run", loaded, seed, 0)),
+        out=folder,
         precision=options.precisions(precision),
         max_runs=max_runs,
         scheduler=scheduler,
         progress=True,
     )
     path = balance.report(result)
+    if csv:
+        from balance.reporting.report import write_tables
+
+        write_tables(result, folder)
     data = {
         "scenario": loaded.name,
         "runs": result.count,
@@ -51,6 +58,9 @@ def run(
 def replay(
     folder: options.Folder,
     run: Annotated[int, Argument(help="The run's number, from 0.")],
+    cell: Annotated[
+        int | None, Option(help="Which cell of a sweep; in a comparison, 0 for a and 1 for b.")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Play one stored run again, as an event log and a picture."""
@@ -59,9 +69,10 @@ def replay(
     from balance.files.writing import write_atomically
     from balance.games import game_module
     from balance.reporting.page import picture
+    from balance.study.reading import read_one
     from balance.study.workers import compile_for
 
-    result = balance.read(folder)
+    result = read_one(folder, cell)
     compile_for(result.scenario)
     played = result.replay(run)
     path = (result.folder or folder) / f"replay-{run}.png"

@@ -28,11 +28,12 @@ class Table:
 
 @dataclass(frozen=True)
 class Chart:
-    """`draw` takes matplotlib axes. `alt` says what the picture shows."""
+    """`draw` takes matplotlib axes, or with `whole_figure` the figure. `alt` says what the picture shows."""
 
     draw: Callable[[Any], object]
     alt: str
     size: tuple[float, float] = (9.0, 3.8)
+    whole_figure: bool = False
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,8 @@ def table_html(table: Table) -> str:
 
     body = "\n".join(line("td", row) for row in table.rows)
     caption = f"<caption>{escape(table.caption)}</caption>" if table.caption and not table.folded else ""
-    html = f'<div class="scroll"><table>{caption}<thead>{line("th", table.header)}</thead><tbody>{body}</tbody></table></div>'
+    head = line("th", table.header)
+    html = f'<div class="scroll"><table>{caption}<thead>{head}</thead><tbody>{body}</tbody></table></div>'
     return f"<details><summary>{escape(table.caption)}</summary>{html}</details>" if table.folded else html
 
 

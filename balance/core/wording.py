@@ -50,6 +50,20 @@ def span(low: float, high: float) -> str:
     return f"{low:,.10g}" if low == high else f"{low:,.10g} to {high:,.10g}"
 
 
+def band_text(least: float, most: float, unit: str = "") -> str:
+    """Limits, of which one may be infinite, such as `at least 95 %`."""
+    scale, suffix = (100, " %") if unit == "share" else (1, "")
+    if math.isfinite(most - least):
+        return span(least * scale, most * scale) + suffix
+    word, limit = ("at least", least) if math.isfinite(least) else ("at most", most)
+    return f"{word} {limit * scale:,.10g}{suffix}"
+
+
+def duration(seconds: float) -> str:
+    size, unit = (1, "s") if seconds < 120 else (60, "min") if seconds < 7200 else (3600, "h")
+    return f"{number(seconds / size, 2)} {unit}"
+
+
 def counted(count: float, singular: str, plural: str = "") -> str:
     return f"{number(count)} {singular if count == 1 else plural or singular + 's'}"
 

@@ -1,6 +1,7 @@
 """Writing files, so that a reader never meets half of one."""
 
 import os
+import re
 import secrets
 from collections.abc import Iterable
 from pathlib import Path
@@ -10,6 +11,11 @@ import tomlkit
 from balance.core.scenario import Parameter
 
 TEMPORARY = ".partial"
+
+
+def file_stem(name: str) -> str:
+    """A user's name for something, made safe as a file's name on any system."""
+    return re.sub(r"[^\w.]+", "-", name).strip("-.")[:60] or "results"
 
 
 def write_atomically(path: Path, content: bytes | str) -> None:

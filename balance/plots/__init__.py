@@ -9,8 +9,10 @@ from types import ModuleType
 
 from balance.games import NAMES
 from balance.plots.common import survival, timeline
+from balance.plots.studies import sobol, tornado
+from balance.plots.sweeps import sweep_axis, sweep_heatmap, sweep_survival
 
-__all__ = ["survival", "timeline"]
+__all__ = ["sobol", "survival", "sweep_axis", "sweep_heatmap", "sweep_survival", "timeline", "tornado"]
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -53,7 +53,9 @@ def picture(draw: Callable[[Figure], object], file_format: str, size: tuple[floa
 
 
 def _chart_uri(chart: Chart) -> str:
-    svg = picture(lambda figure: chart.draw(figure.subplots()), "svg", chart.size)
+    svg = picture(
+        lambda figure: chart.draw(figure if chart.whole_figure else figure.subplots()), "svg", chart.size
+    )
     return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
 
 

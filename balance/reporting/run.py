@@ -21,7 +21,7 @@ def run_page(result: Result) -> Page:
         Section("All metrics", [summary_table(result)]),
         _notable_runs(result),
         assumptions(result.scenario),
-        _provenance(result),
+        provenance(result),
     ]
     subtitle = f"{counted(result.count, *game.run_noun)} simulated with seed {result.seed}"
     return Page(f"{game.title} balance report", result.scenario.name, subtitle, sections, game.basis_labels)
@@ -51,7 +51,8 @@ def _notable_runs(result: Result) -> Section:
         for label, run in picks.items()
     ]
     blocks: list[Block] = [
-        f"Ranked by how long they lasted, and then by {columns[own.BADNESS].lower()}. A replay tells one event by event.",
+        f"Ranked by how long they lasted, and then by {columns[own.BADNESS].lower()}. A replay tells one "
+        "event by event.",
         Table(["", "Run", *columns.values()], rows),
     ]
     if result.folder:
@@ -78,7 +79,8 @@ def assumptions(scenario: Scenario) -> Section:
     ]
     text = (
         "The game does not document these values, so they are our judgement. Comparisons between scenarios "
-        "depend on them less than levels do. The command balance sensitivity shows how far they move an answer."
+        "depend on them less than levels do. The command balance sensitivity shows how far they move an "
+        "answer."
     )
     table = Table(
         ["Key", "Value", "Plausible", "Meaning"], rows, f"{len(rows)} assumed values", folded=len(rows) > 40
@@ -86,14 +88,16 @@ def assumptions(scenario: Scenario) -> Section:
     return Section("Assumptions", [text, table])
 
 
-def _provenance(result: Result) -> Section:
+def provenance(result: Result, title: str = "Scenario, seed and versions") -> Section:
     parameters = list(result.scenario.parameters())
     given = [one for one in parameters if one.origin != DEFAULT]
     blocks: list[Block] = [
-        f"Made by balance {result.version} with {result.game.name} ruleset {result.ruleset}, seed {result.seed} and "
-        f"{counted(result.count, 'run')}. The same scenario, seed and ruleset give the same runs with any number of workers.",
+        f"Made by balance {result.version} with {result.game.name} ruleset {result.ruleset}, seed "
+        f"{result.seed} and "
+        f"{counted(result.count, 'run')}. The same scenario, seed and ruleset give the same runs with any "
+        "number of workers.",
     ]
     if given:
         blocks.append(parameter_table(given, "The values that this scenario sets", folded=len(given) > 25))
     blocks.append(parameter_table(parameters, f"All {len(parameters):,} parameters", folded=True))
-    return Section("Scenario, seed and versions", blocks)
+    return Section(title, blocks)

@@ -12,13 +12,14 @@ from balance.core.errors import InputError, brief, whole_number
 from balance.core.game import Game, Metric
 from balance.core.scenario import Scenario
 from balance.core.wording import number
+from balance.files.studies import LEAST_RUNS_FOR_A_VERDICT, MAX_RUNS
 from balance.games import game_named
 from balance.stats.intervals import Estimate
 from balance.study.progress import notify
 from balance.study.result import estimate_of, metric_named
-from balance.study.workers import MAX_RUNS, Cell, Workers
+from balance.study.workers import Cell, Workers
 
-FIRST_LOOK, LEAST_FIRST_LOOK = 200, 30
+FIRST_LOOK = 200
 BUDGET_FACTOR = 20
 MAX_MEMORY_BYTES = 2_000_000_000
 _MEMORY_BYTES_A_ROW = 256  # the Arrow table and its pandas copy
@@ -57,9 +58,13 @@ class Effort:
         for name, width in precision.items():
             if isinstance(width, bool) or not isinstance(width, Real) or not 0 < width < math.inf:
                 raise InputError(f"The precision of {name} must be a number above 0, not {brief(width)}.")
-        budget = None if max_runs is None else whole_number("max_runs", max_runs, LEAST_FIRST_LOOK, MAX_RUNS)
+        budget = (
+            None
+            if max_runs is None
+            else whole_number("max_runs", max_runs, LEAST_RUNS_FOR_A_VERDICT, MAX_RUNS)
+        )
         first = min(FIRST_LOOK, budget or MAX_RUNS) if runs is None else runs
-        first = whole_number("With a precision, runs", first, LEAST_FIRST_LOOK, budget or MAX_RUNS)
+        first = whole_number("With a precision, runs", first, LEAST_RUNS_FOR_A_VERDICT, budget or MAX_RUNS)
         widths = {metric_named(game, name): width for name, width in precision.items()}
         return cls(doubling(first, budget or max(first, BUDGET_FACTOR * game.default_runs)), widths)
 
@@ -93,7 +98,8 @@ class Effort:
 
     def report_shortfall(self, causes: Sequence[str], where: str = "") -> None:
         notify(
-            f"Warning: the budget of {self.looks[-1]:,} runs is spent{where}: {'; '.join(causes)}. Raise max_runs."
+            f"Warning: the budget of {self.looks[-1]:,} runs is spent{where}: {'; '.join(causes)}. Raise "
+            "max_runs."
         )
 
 
@@ -105,7 +111,8 @@ def _refuse_too_much_memory(orders: Sequence[tuple[Scenario, int]]) -> None:
     size = _MEMORY_BYTES_A_ROW * sum(rows_of(scenario, runs) for scenario, runs in orders)
     if size > MAX_MEMORY_BYTES:
         raise InputError(
-            f"{sum(runs for _, runs in orders):,} runs would take about {size / 1e9:,.1f} GB of memory, over the limit "
+            f"{sum(runs for _, runs in orders):,} runs would take about {size / 1e9:,.1f} GB of memory, "
+            "over the limit "
             f"of {MAX_MEMORY_BYTES / 1e9:.0f} GB. Give a folder as out=, and the tables will stay on disk."
         )
 
@@ -116,7 +123,8 @@ def _refuse_too_much_disk(orders: Sequence[tuple[Scenario, int]], folder: Path) 
     # Against the whole disk, since a job that is resumed has some of its files already.
     if size > (disk := shutil.disk_usage(existing).total):
         raise InputError(
-            f"{sum(runs for _, runs in orders):,} runs need over {size / 1e9:,.0f} GB, and the disk of {folder} "
+            f"{sum(runs for _, runs in orders):,} runs need over {size / 1e9:,.0f} GB, and the disk of "
+            f"{folder} "
             f"holds {disk / 1e9:,.0f} GB. Ask for fewer runs or a shorter horizon."
         )
 

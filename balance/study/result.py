@@ -93,8 +93,10 @@ class Result:
         run = whole_number("run", run, 0, self.count - 1)
         if self.ruleset != self.game.ruleset:
             raise InputError(
-                f"These runs were made with {self.game.name} ruleset {self.ruleset} (balance {self.version}), and this "
-                f"is ruleset {self.game.ruleset}, so a replay would differ. Run the scenario again, into a new folder."
+                f"These runs were made with {self.game.name} ruleset {self.ruleset} (balance "
+                f"{self.version}), and this "
+                f"is ruleset {self.game.ruleset}, so a replay would differ. Run the scenario again, into a "
+                "new folder."
             )
         return self.game.replay(self.scenario, self.seed, run)
 
@@ -137,6 +139,13 @@ def curve(result: Result, quantity: str) -> pd.DataFrame:
     if quantity not in known:
         raise InputError(f"The timeline has no quantity '{quantity}'. {suggest(quantity, known)}")
     return result.timeline[result.timeline["quantity"] == quantity].set_index("time")
+
+
+def mean_curve(result: Result, quantity: str) -> pd.Series:
+    """The same without intervals, which is much quicker for the hundreds of cells of a sweep."""
+    sums = pd.DataFrame(result._tables.sums(result.count)).set_index("time")
+    sums = sums[sums["quantity"] == quantity]
+    return sums["total"] / sums["count"]
 
 
 def headline(result: Result) -> str:

@@ -6,11 +6,12 @@ from pathlib import Path
 from balance.core.errors import whole_number
 from balance.core.game import Forecast
 from balance.files.scenarios import ScenarioLike, load
+from balance.files.studies import MAX_SEED
 from balance.games import game_named
 from balance.study import store
 from balance.study.effort import Effort, refuse_oversized
 from balance.study.result import Result
-from balance.study.workers import MAX_SEED, Cell, Workers
+from balance.study.workers import Cell, Workers
 
 
 def simulate(

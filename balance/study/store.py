@@ -1,5 +1,6 @@
 """Result folders: their manifests, their lock, and the checks that keep different work apart."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterator
@@ -41,6 +42,12 @@ def header(kind: str, game: str, seed: int) -> Manifest:
         "ruleset": ruleset,
         "seed": seed,
     }
+
+
+def report_manifest(kind: str, *identity: object) -> Manifest:
+    """For a folder with a report and no tables. Only a study of the same `identity` may write there again."""
+    study = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
+    return {"product": PRODUCT, "format": FORMAT, "kind": kind, "study": study}
 
 
 def scenario_manifest(kind: str, scenario: Scenario, seed: int, runs: int) -> Manifest:
@@ -98,8 +105,9 @@ def stored_scenario(manifest: Manifest) -> Scenario:
     )
 
 
-def open_result(folder: Path, runs: int | None = None) -> Result:
-    manifest = read_manifest(folder)
+def open_result(folder: Path, runs: int | None = None, name: str | None = None) -> Result:
+    """A study gives `runs` and `name`, since two of its cells can share one folder."""
+    manifest = read_manifest(folder) | ({"name": name} if name else {})
     with readable(folder):
         tables, runs = FolderTables(folder), int(manifest["runs"] if runs is None else runs)
         if runs <= 0 or tables.missing(runs):
@@ -131,13 +139,22 @@ def conflict(folder: Path, wanted: Manifest) -> str | None:
     except InputError as error:
         return f"holds something else ({str(error).rstrip('.')})"
     for key in ("kind", "game", "ruleset", "seed"):
-        if found.get(key) != wanted[key]:
-            return f"holds results with {key} {found.get(key)}, not {wanted[key]}"
+        if found.get(key) != wanted.get(key):
+            return f"holds results with {key} {found.get(key)}, not {wanted.get(key)}"
+    if found.get("study") != wanted.get("study"):
+        return f"holds the report of another {wanted['kind']}"
+    if "cells" in wanted:
+        with readable(folder):
+            if not {cell["folder"] for cell in found["cells"]} & {cell["folder"] for cell in wanted["cells"]}:
+                return f"holds another {wanted['kind']}, with no scenario in common with this one"
     if "scenario" in wanted:
         with readable(folder):
             changes = differences(stored_scenario(found).values(), wanted["scenario"])
         for key, (old, new) in changes.items():
-            return f"holds results of another scenario ({key} is {show_value(old)} there, and {show_value(new)} here)"
+            return (
+                f"holds results of another scenario ({key} is {show_value(old)} there, and "
+                f"{show_value(new)} here)"
+            )
     return None
 
 

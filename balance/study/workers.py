@@ -18,8 +18,6 @@ from balance.study.progress import notify, progress_bar
 from balance.study.result import Result
 from balance.study.tables import RAIDS, MemoryTables, Part, Span, Tables, make_part
 
-MAX_RUNS = 10_000_000
-MAX_SEED = 2**63 - 1
 MAX_JOBS = 1024
 MAX_BATCH = 100_000
 _WAVE = 64  # batches a worker between two waits, which bounds what a slow disk can leave queued
@@ -43,7 +41,8 @@ def play_batch(scenario: Scenario, seed: int, span: Span, encoded: bool, release
     game = game_named(scenario.game)
     if release != (VERSION, game.ruleset):
         raise InputError(
-            f"A worker has balance {VERSION} with ruleset {game.ruleset}, but this is {release[0]} with ruleset "
+            f"A worker has balance {VERSION} with ruleset {game.ruleset}, but this is {release[0]} with "
+            "ruleset "
             f"{release[1]}. Install the same release on every worker."
         )
     return make_part(game.simulate(scenario, seed, *span), game, encoded)
@@ -51,7 +50,10 @@ def play_batch(scenario: Scenario, seed: int, span: Span, encoded: bool, release
 
 def compile_for(scenario: Scenario) -> None:
     """Load or compile the game's kernels, saying so if it takes a compile."""
-    message = f"Compiling the {scenario.game} engine for this machine. It takes about half a minute, and is done once."
+    message = (
+        f"Compiling the {scenario.game} engine for this machine. It takes about half a minute, and is done "
+        "once."
+    )
     with on_compile(lambda: notify(message)):
         game_named(scenario.game).simulate(scenario, 0, 0, 0)
 

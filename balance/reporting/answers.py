@@ -1,0 +1,34 @@
+"""A tuning's answer as files that can be used as they are."""
+
+from pathlib import Path
+
+from balance.core.scenario import differences
+from balance.files.scenarios import load
+from balance.files.server import rewritten
+from balance.files.writing import file_stem, scenario_toml, write_atomically
+from balance.study.tune import Tuning
+
+
+def write_answers(study: Tuning, folder: Path) -> list[Path]:
+    """Each scenario with the new values, and a copy of each server file with only those changed."""
+    files: dict[Path, str | bytes] = {}
+
+    def add(name: str, content: str | bytes) -> None:
+        paths = (folder / (name if count == 1 else f"{count}-{name}") for count in range(1, len(files) + 2))
+        files[
+            next(path for path in paths if str(path).lower() not in {str(one).lower() for one in files})
+        ] = content
+
+    if changes := {key: value for key, value in study.changes.items() if key.startswith("server.")}:
+        for server in study.problem.server_files:
+            add(server.name, rewritten(server, changes))
+    for name, scenario in study.scenarios.items():
+        keys = {*differences(load(scenario.game).values(), scenario.values()), *study.values}
+        note = "" if study.met else "# The nearest setting found. It is not confirmed to meet the targets.\n"
+        add(
+            f"{file_stem(name)}.toml",
+            note + scenario_toml(scenario.game, (one for one in scenario.parameters() if one.key in keys)),
+        )
+    for path, content in files.items():
+        write_atomically(path, content)
+    return list(files)

@@ -1,0 +1,163 @@
+"""A gate as read from its file, and writing its baseline."""
+
+import math
+import shlex
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from balance.core.errors import InputError, brief, whole_number
+from balance.core.game import SHARE, Metric
+from balance.core.scenario import Scenario
+from balance.files.gates import Check, GateFile
+from balance.files.studies import LEAST_RUNS_FOR_A_VERDICT, MAX_RUNS, MAX_SEED, Band, StudyFile, StudyLike
+from balance.games import game_named
+from balance.stats.verdicts import corrected_confidence, resolving_width
+from balance.study import baseline
+from balance.study.effort import doubling
+from balance.study.result import Result, estimate_of, metric_named, moments_of
+from balance.study.workers import Cell, Workers
+
+BUDGET_FACTOR = 32
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One scenario of a gate, with its checks and the run counts at which to look."""
+
+    name: str
+    scenario: Scenario
+    looks: list[int]
+    checks: list[tuple[Check, Metric]]
+    confidence: float
+
+    def cell(self, seed: int) -> Cell:
+        return Cell(self.scenario, seed, keep_raids=False)
+
+    def require_data(self, result: Result, metric: Metric) -> None:
+        if moments_of(result, metric).count == 0:
+            raise InputError(
+                f"{metric.name} has no data in {result.count:,} runs of the scenario {brief(self.name)}, so "
+                "it cannot be "
+                "checked. No run had the raids that it needs: see balance forecast, lengthen the horizon, "
+                "or drop the check."
+            )
+
+
+@dataclass(frozen=True)
+class Gate:
+    file: StudyFile
+    seed: int
+    baseline: Path | None
+    subjects: list[Subject]
+
+    @property
+    def remedy(self) -> str:
+        return f"write it with: balance check {shlex.quote(self.file.where)} --update"
+
+
+def open_gate(
+    source: StudyLike,
+    overrides: Mapping[str, Any] | None = None,
+    runs: int | None = None,
+    seed: int | None = None,
+) -> Gate:
+    file = StudyFile.open(source, "gate")
+    settings = file.validated(GateFile)
+    if not settings.checks:
+        raise file.error(
+            "there are no checks, so it could never fail. Add [[checks]] with a scenario, a metric and "
+            "limits."
+        )
+    drafts = file.drafts(settings.scenario_tables(), overrides)
+    for number, check in enumerate(settings.checks, 1):
+        file.require_scenario(check.scenario, drafts, f"check {number}")
+        if check.tolerance is not None and not settings.baseline:
+            raise file.error(
+                f'check {number} has a tolerance, which needs a baseline. Add baseline = "baseline.json".'
+            )
+
+    subjects = []
+    for name, draft in drafts.items():
+        scenario = draft.build(name)
+        try:
+            looks = _looks(settings, name, runs)
+            checks = [
+                (check, banded_metric(check, scenario)) for check in settings.checks if check.scenario == name
+            ]
+        except InputError as error:
+            raise file.error(f"scenario {brief(name)}: {error}") from None
+        if checks:
+            subjects.append(
+                Subject(
+                    name, scenario, looks, checks, corrected_confidence(len(settings.checks) * len(looks))
+                )
+            )
+    seed = settings.seed if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+    return Gate(file, seed, file.folder / settings.baseline if settings.baseline else None, subjects)
+
+
+def _looks(settings: GateFile, name: str, runs: int | None) -> list[int]:
+    first = whole_number(
+        "runs", settings.own(name, "runs") if runs is None else runs, LEAST_RUNS_FOR_A_VERDICT, MAX_RUNS
+    )
+    budget = settings.own(name, "max_runs")
+    if budget is None:
+        return doubling(first, min(MAX_RUNS, BUDGET_FACTOR * first))
+    return doubling(first, whole_number("max_runs", budget, first if runs is None else 1, MAX_RUNS))
+
+
+def banded_metric(check: Band, scenario: Scenario) -> Metric:
+    metric = metric_named(game_named(scenario.game), check.metric)
+    if (
+        metric.bounds == SHARE
+        and max(check.min or 0, check.max or 0, getattr(check, "tolerance", None) or 0) > 1
+    ):
+        raise InputError(f"{metric.name} is a share from 0 to 1, so write 95 % as 0.95.")
+    return metric
+
+
+def update_baseline(gate: Gate, workers: Workers) -> list[Result]:
+    """Simulate each scenario until its tolerances can be resolved, and only then write the file."""
+    if gate.baseline is None:
+        raise gate.file.error('it names no baseline to update. Add baseline = "baseline.json".')
+    baseline.refuse_other_file(gate.baseline)
+    checks = sum(len(subject.checks) for subject in gate.subjects)
+    results = {subject.name: _resolved(subject, gate.seed, checks, workers) for subject in gate.subjects}
+    baseline.write_baseline(
+        gate.baseline, {name: baseline.entry_for(result) for name, result in results.items()}
+    )
+    return list(results.values())
+
+
+def _resolved(subject: Subject, seed: int, checks: int, workers: Workers) -> Result:
+    cell = subject.cell(seed)
+    for runs in subject.looks:
+        workers.fill([(cell, runs)], subject.name)
+        result = cell.result(runs)
+        excess = [
+            (_excess(subject, result, check, metric, checks), check) for check, metric in subject.checks
+        ]
+        ratio, worst = max(excess, key=lambda pair: pair[0])
+        if ratio <= 1:
+            return result
+    tolerance = worst.tolerance or 0.0
+    raise InputError(
+        f"The baseline was not written: {runs:,} runs of {brief(subject.name)} cannot resolve a tolerance "
+        f"of {tolerance:g} "
+        f"on {worst.metric}. It would take about {math.ceil(runs * ratio**2):,} runs. Raise max_runs past "
+        "that, "
+        f"or the tolerance to about {1.1 * tolerance * ratio:.2g}."
+    )
+
+
+def _excess(subject: Subject, result: Result, check: Check, metric: Metric, checks: int) -> float:
+    """How many times too wide the estimate's interval is for the check's tolerance."""
+    subject.require_data(result, metric)
+    if check.tolerance is None:
+        return 0.0
+    if (count := moments_of(result, metric).count) < LEAST_RUNS_FOR_A_VERDICT:
+        return math.sqrt(LEAST_RUNS_FOR_A_VERDICT / count)
+    found = estimate_of(result, metric, subject.confidence)
+    return found.half_width / resolving_width(check.tolerance, subject.confidence, checks)
