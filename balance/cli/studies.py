@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 import balance
 from balance.cli import options
-from balance.core.document import Section, Table
+from balance.core.document import Block, Section, Table
 from balance.core.wording import counted, duration, number
 
 if TYPE_CHECKING:
@@ -63,7 +63,11 @@ def sweep(
     path = balance.report(study)
     if csv:
         write_tables(study, folder)
-    blocks = [*filter(None, [study.question]), ranked_table(study, _TERMINAL_ROWS), *sweep_findings(study)]
+    blocks: list[Block] = [
+        *filter(None, [study.question]),
+        ranked_table(study, _TERMINAL_ROWS),
+        *sweep_findings(study),
+    ]
     data = {"seed": study.seed, "report": path, "cells": study.cells, "summary": study.summary()}
     return options.emit(as_json, data, [Section(study.name, blocks)], path)
 

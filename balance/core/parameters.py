@@ -1,7 +1,7 @@
 """Declaring a parameter once: its default, unit, range, description and source."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -118,7 +118,7 @@ def declarations(group: type[Group]) -> dict[str, Declaration]:
                 literals = [option for option in options if get_origin(option) is Literal]
                 kinds = tuple(get_origin(option) or option for option in options if option not in literals)
                 choices = tuple(word for literal in literals for word in get_args(literal))
-                found[name] = Declaration(**vars(mark) | {"kinds": kinds, "choices": choices})
+                found[name] = replace(mark, kinds=kinds, choices=choices)
     return found
 
 

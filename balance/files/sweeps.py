@@ -113,7 +113,7 @@ def _values(name: str, given: Any) -> list[Any]:
 
 def _range(name: str, given: Mapping[str, Any]) -> Iterable[float]:
     """Both ends are included. Decimal arithmetic keeps 0.1 + 0.2 at 0.3."""
-    parts = [given.get("from"), given.get("to"), given.get("step", 1)]
+    parts: list[Any] = [given.get("from"), given.get("to"), given.get("step", 1)]
     numeric = all(type(part) is int or (type(part) is float and math.isfinite(part)) for part in parts)
     if set(given) - {"from", "to", "step"} or not numeric or parts[2] <= 0:
         raise InputError(f"The range of {name} needs the numbers from and to, and may have a step above 0.")

@@ -62,4 +62,4 @@ def _value(value: object) -> str:
         items = [_value(item) for item in value]
         tall = any(isinstance(item, dict) for item in value)
         return "[\n" + "".join(f"    {item},\n" for item in items) + "]" if tall else f"[{', '.join(items)}]"
-    return str(tomlkit.item("none" if value is None else value).as_string())  # type: ignore[call-overload]
+    return str(tomlkit.item("none" if value is None else value).as_string())

@@ -16,7 +16,7 @@ TORNADO_ROWS = 12
 
 
 def before_and_after(game: Game, curves: Mapping[str, Mapping[str, pd.DataFrame]], figure: Figure) -> None:
-    """A panel for each of the game's curves. `curves` goes by label, and then by quantity; the last is drawn boldest."""
+    """A panel for each of the game's curves. `curves` goes by label, and then by quantity."""
     quantities = {quantity.name: quantity for quantity in game.quantities}
     for ax, name in zip(figure.subplots(1, len(game.curves), squeeze=False)[0], game.curves, strict=True):
         looks = [(style.GREY, "--"), (style.BLUE, "-")][-len(curves) :]

@@ -150,7 +150,13 @@ def _placed_in_rows(rows: pd.DataFrame, ranking: pd.Series, ax: Axes) -> pd.Data
 
 def _points(ax: Axes, rows: pd.DataFrame, numeric: bool, **look: Any) -> None:
     rows = rows.sort_values("place")
-    look = {"marker": "o", "markersize": 3.5, "elinewidth": 1, "linestyle": "-" if numeric else "none"} | look
+    look = {
+        "marker": "o",
+        "markersize": 3.5,
+        "elinewidth": 1,
+        "linestyle": "-" if numeric else "none",
+        **look,
+    }
     if numeric:
         ax.errorbar(rows["place"], rows["estimate"], yerr=style.error_bars(rows), **look)
     else:
@@ -173,7 +179,7 @@ def sweep_heatmap(sweep: Sweep, ax: Axes, *, x: str, y: str, metric: str = "surv
         ax.tick_params("x", rotation=90)
     if grid.shape[1] <= 12 and grid.shape[0] <= 16:
         for (row, column), value in np.ndenumerate(grid.to_numpy(float)):
-            light = image.norm(value) > 0.6 or np.isnan(value)
+            light = image.norm(float(value)) > 0.6 or np.isnan(value)
             ax.text(
                 column,
                 row,

@@ -131,7 +131,7 @@ def _tornado(space: Sequence[Dimension], usual: Result, metric: Metric, play: Pl
     results = iter(play([{one.key: one.at(end)} for one in space for end in (0, 1)], "One at a time"))
     rows = []
     for one in space:
-        row = {"key": one.key}
+        row: dict[str, Any] = {"key": one.key}
         for end, name in enumerate(("min", "max")):
             change = difference(usual, next(results), metric)
             row |= {
