@@ -94,7 +94,7 @@ def read_server_file(path: Path) -> ServerFile:
     if any(_bare(key) == "skyraiders" and entries[key] is True for key in unused):
         warnings.append("skyraiders is on, but raids from the sky are not modelled.")
     if not values:
-        warnings.append("holds none of the raid settings.")
+        warnings.append("this file holds none of the raid settings.")
     ignored = [key.partition(".")[2] for key in unused if key.lower().startswith("combat.")]
     return ServerFile(path, values, {setting: keys[setting] for setting in values}, ignored, warnings)
 
@@ -148,7 +148,7 @@ def _age(entries: Mapping[str, Any], path: Path) -> list[str]:
     else:
         return []
     return [
-        f"is from an older version of the mod, with other raid rules ({sign}). Today's rules are applied."
+        f"this file is from an older version of the mod, with other raid rules ({sign}). Today's rules are applied."
     ]
 
 
@@ -158,7 +158,7 @@ def _damage_by_job(by_job: list[str], used: list[str], entries: Mapping[str, Any
         return []
     given = listed([f"{_bare(key)} = {brief(entries[key])}" for key in by_job])
     return [
-        f"has {given}, but today one multiplier serves all guards: {used[0].rpartition('.')[2]} is used. "
+        f"this file has {given}, but today one multiplier serves all guards: {used[0].rpartition('.')[2]} is used. "
         "Set server.guard_damage for another."
     ]
 

@@ -10,6 +10,7 @@ from balance.core.wording import counted, number, percent, with_interval
 from balance.plots import colony as plots
 from balance.plots import colony_data as data
 from balance.plots import survival
+from balance.reporting.colony_history import history_findings, history_sections
 from balance.study.aggregates import counts
 from balance.study.result import Result, estimate_text
 
@@ -25,7 +26,7 @@ BADNESS = "mean_loss_share"
 
 def findings(result: Result) -> list[Finding]:
     exact, metrics = forecast(data.scenario_of(result)), result.summary()["estimate"]
-    warnings = [Finding(text, "rules") for text in exact.warnings]
+    warnings = history_findings(result) + [Finding(text, "rules") for text in exact.warnings]
     if metrics["raids"] == 0:
         causes = exact.blockers or [
             f"The first cannot come before night {number(exact.gap_summary.shortest['next'])}."
@@ -129,8 +130,9 @@ def sections(result: Result) -> list[Section]:
         "model",
     )
     if result.summary().loc["raids", "estimate"] == 0:
-        return [standing]
-    return [standing, _timing(result), _sizes(result), _losses(result), _steps(result), _tribes(result)]
+        return [standing, *history_sections(result)]
+    raids = [_timing(result), _sizes(result), _losses(result), _steps(result), _tribes(result)]
+    return [standing, *history_sections(result), *raids]
 
 
 def _timing(result: Result) -> Section:

@@ -1,0 +1,49 @@
+"""The cells of a spreadsheet, and reading them from delimited text."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass
+from typing import Any
+
+MAX_ROWS, MAX_COLUMNS = 10_000, 500
+_DELIMITERS = ",;\t|"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A worksheet, or one way to split a text. If this is the grid meant, `fault` makes it unusable."""
+
+    label: str
+    rows: list[list[Any]]
+    delimiter: str = ""
+    title: str = ""
+    fault: str = ""
+
+
+def column_letters(index: int) -> str:
+    """A, B, … Z, AA, from 0."""
+    return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+
+
+def split_text(text: str, label: str) -> list[Grid]:
+    """The text split at each delimiter that it may have. Only its header can tell which is right."""
+    return [_split(text, delimiter, label) for delimiter in _DELIMITERS if delimiter in text]
+
+
+def _split(text: str, delimiter: str, label: str) -> Grid:
+    tidy = re.sub(rf'" +(?=[{delimiter}\n]|$)', '"', text)
+    rows: list[list[Any]] = []
+    fault = ""
+    try:
+        for row in csv.reader(io.StringIO(tidy), delimiter=delimiter, skipinitialspace=True, strict=True):
+            cells = [cell.strip() for cell in row]
+            if any(cells[MAX_COLUMNS:]) or (len(rows) >= MAX_ROWS and any(cells)):
+                fault = f"the limit is {MAX_ROWS:,} rows and {MAX_COLUMNS} columns"
+                break
+            if len(rows) < MAX_ROWS:
+                rows.append(cells[:MAX_COLUMNS])
+    except csv.Error as error:
+        cause = "a cell is too long" if "limit" in str(error) else "a quotation mark is not closed"
+        fault = f"in row {len(rows) + 1}, {cause}. The file may be damaged or cut short"
+    return Grid(label, rows, delimiter, fault=fault)
