@@ -33,19 +33,8 @@ RAID = np.dtype(
 )
 RUN = np.dtype(
     [
-        *(
-            (name, "i8")
-            for name in (
-                "seed",
-                "run",
-                "raids",
-                "last_night",
-                "horde",
-                "false_alarms",
-                "final_step",
-                "final_level",
-            )
-        ),
+        *((name, "i8") for name in ("seed", "run", "raids", "last_night", "horde")),
+        *((name, "i8") for name in ("false_alarms", "final_step", "final_level")),
         *((name, "i8") for name in ("first_rout", "first_heavy_loss", "first_cap")),  # nights; 0 for never
         ("over_cap", "f8"),
         ("calendar", calendar.CALENDAR),
@@ -68,7 +57,7 @@ def play(
     raid_count = entries = np.int64(0)
     for run in runs:
         _begin(run, battle)
-        _tally(sums, np.int64(0), run, battle)
+        _tally(sums, 0, run, battle)
         presence = stream(run.seed, run.run, PRESENCE, 0)
         decisions = stream(run.seed, run.run, DECISION, 0)
         for night in range(1, battle.settings.nights + 1):
@@ -76,9 +65,8 @@ def play(
             if event != calendar.QUIET:
                 entries = _enter(journal, entries, night, NIGHTFALL, event)
             if event == calendar.LAUNCH:
-                _raid(
-                    run, battle, posts, raids[raid_count], night, _last_tick(battle.settings, presence, night)
-                )
+                last_tick = _last_tick(battle.settings, presence, night)
+                _raid(run, battle, posts, raids[raid_count], night, last_tick)
                 entries = _enter_battle(journal, entries, night, battle)
                 decisions = stream(run.seed, run.run, DECISION, run.raids)
                 raid_count += 1
@@ -156,9 +144,7 @@ def _raid(run: Record, battle: Record, posts: Records, row: Record, night: int, 
 
     battle.luck = stream(run.seed, run.run, FIGHT, run.raids)
     run.landing.luck = stream(run.seed, run.run, LANDING, run.raids)
-    muster.clear_field(
-        battle, battle.people.level, horde.difficulty_modifier(dates.step, run.over_cap, settings)
-    )
+    muster.clear_field(battle, horde.difficulty_modifier(dates.step, run.over_cap, settings))
     landed = muster.land_horde(battle, run.landing, run.horde)
     if settings.battle.fixed_losses != UNSET:
         _skip_fight(battle)
@@ -167,8 +153,8 @@ def _raid(run: Record, battle: Record, posts: Records, row: Record, night: int, 
         fight.fight(battle, last_tick)
 
     nightfalls = fight.nightfalls_outlasted(battle.outcome, battle.now)
-    places = battle.people.capacity
-    calendar.record_raid(dates, settings, battle.loss_share, places, nightfalls, battle.wind_up, not landed)
+    losses, share, places = battle.losses, battle.loss_share, battle.people.capacity
+    calendar.record_raid(dates, settings, losses, share, places, nightfalls, battle.wind_up, not landed)
     _write_row(row, run, battle, night)
     _mark_firsts(run, battle, night)
     run.last_night, run.final_step = night, row.step_after
@@ -177,6 +163,7 @@ def _raid(run: Record, battle: Record, posts: Records, row: Record, night: int, 
 @rule
 def _skip_fight(battle: Record) -> None:
     battle.loss_share, battle.wind_up = battle.settings.battle.fixed_losses, calendar.WIND_UP_AT_END
+    battle.losses = battle.loss_share * battle.people.capacity
     battle.outcome = state.MERCY if calendar.is_rout(battle.loss_share, battle.settings) else state.BEATEN
 
 
@@ -193,11 +180,8 @@ def _write_row(row: Record, run: Record, battle: Record, night: int) -> None:
         row.by_ship |= battle.groups[number].by_ship
     row.raider_health = raiders.raider_health(battle.level, battle.modifier, row.tribe, raiders.MELEE)
     row.raider_damage = raiders.raider_damage(battle.level, battle.modifier, row.tribe, raiders.MELEE)
-    row.guards_lost, row.civilians_lost, row.player_deaths = (
-        battle.guards_lost,
-        battle.civilians_lost,
-        battle.player_deaths,
-    )
+    row.guards_lost, row.civilians_lost = battle.guards_lost, battle.civilians_lost
+    row.player_deaths = battle.player_deaths
     row.capacity, row.loss_share, row.outcome = battle.people.capacity, battle.loss_share, battle.outcome
     row.seconds, row.tomes, row.weapons = battle.now // calendar.TICKS_A_SECOND, battle.tomes, battle.weapons
     row.delay_after = calendar.delay_after(run.calendar, battle.settings, battle.people.capacity)

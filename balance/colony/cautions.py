@@ -36,8 +36,8 @@ def odd_settings(scenario: ColonyScenario, capacity: int) -> list[str]:
     oddities = [
         (
             minimum > average,
-            f"The minimum ({minimum} nights) is above the average ({average}). The nightly chance is then nil, "
-            f"so every ordinary gap is {max(minimum, average + 3) + 1} nights.",
+            f"The minimum ({minimum} nights) is above the average ({average}). The nightly chance is then "
+            f"nil, so every ordinary gap is {max(minimum, average + 3) + 1} nights.",
         ),
         (
             0 <= average - minimum <= 1,

@@ -158,9 +158,8 @@ def _raider_rows(step: int, raid_level: int, settings: Record) -> list[dict[str,
             health = raiders.raider_health(raid_level, modifier, tribe, role)
             worn, toughness = raiders.worn_armour(tribe, role, False)
             armour = raiders.limited_armour(raiders.base_armour(modifier, tribe, role) + worn)
-            hit = raiders.after_armour(
-                raiders.scaled_player_hit(players.hit, health, players.bane), armour, toughness
-            )
+            scaled = raiders.scaled_player_hit(players.hit, health, players.bane)
+            hit = raiders.after_armour(scaled, armour, raiders.softness(toughness))
             rows.append(
                 {
                     "step": step,

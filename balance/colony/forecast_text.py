@@ -33,7 +33,12 @@ def nights_range(shortest: float, longest: float) -> str:
 def _outlook(forecast: ColonyForecast) -> Section:
     ordinary, now = forecast.gap_summary.loc["ordinary"], forecast.steps.loc[forecast.step]
     blocks: list[Block] = [f"No raid can come now. {cause}" for cause in forecast.blockers]
-    if blocks:
+    if forecast.scenario.world.difficulty == "peaceful":
+        blocks.append(
+            "The gaps below hold once that changes. Peaceful makes the modifier 0, so set another "
+            "world.difficulty to see the hordes and raiders that would come."
+        )
+    elif blocks:
         blocks.append("The figures below hold once that changes.")
     else:
         blocks.append(
@@ -41,8 +46,9 @@ def _outlook(forecast: ColonyForecast) -> Section:
             f"the next horde numbers {span(now.horde_min, now.horde_max)}."
         )
     blocks += [
-        f"An ordinary gap is {nights_range(ordinary.shortest, ordinary.longest)} nights, {number(ordinary['mean'], 4)} "
-        f"on average ({number(ordinary.mean_hours)} hours of play). No gap can be shorter than {number(ordinary.shortest)} nights.",
+        f"An ordinary gap is {nights_range(ordinary.shortest, ordinary.longest)} nights, "
+        f"{number(ordinary['mean'], 4)} on average ({number(ordinary.mean_hours)} hours of play). "
+        f"No gap can be shorter than {number(ordinary.shortest)} nights.",
         f"On these server settings no raid announces more than {forecast.largest_horde}, and at most "
         f"{forecast.most_on_foot} raiders come on foot, as each landing's share is rounded up. "
         "Ships send waves, and so can bring more.",
@@ -72,10 +78,10 @@ def _when(forecast: ColonyForecast) -> Section:
             rows,
             "The chance of each gap" if shown is chances else "The likeliest gaps",
         ),
-        f"These follow a raid that is over before the next nightfall; each further night that it lasts adds one. "
-        f"Losses over {percent(rules.heavy_losses, 0)} are heavy, and that includes a rout. If a colony's first raid "
-        "was a rout, the last column replaces the ordinary gap until the colony has outgrown those losses. "
-        "Hours assume that nobody sleeps through a night.",
+        "These follow a raid that is over before the next nightfall; each further night that it lasts adds "
+        f"one. Losses over {percent(rules.heavy_losses, 0)} are heavy, and that includes a rout. If a "
+        "colony's first raid was a rout, the last column replaces the ordinary gap until the colony has "
+        "outgrown those losses. Hours assume that nobody sleeps through a night.",
     ]
     return Section("When raids come", blocks, "rules")
 
@@ -109,8 +115,9 @@ def _hordes(forecast: ColonyForecast) -> Section:
     cap = forecast.scenario.server.max_raiders
     header = ["Step", "Modifier", "Horde", "Most on foot", "Cap can bind from level", "Always binds from"]
     note = (
-        f"The cap binds when {cap + 1} are announced. Such a raid multiplies its own raiders' modifier, and the "
-        f"next horde, by {cap + 1}/{cap}; the tables leave that out. A dash ({NO_DATA}) means never."
+        f"The cap binds when {cap + 1} are announced. Such a raid multiplies its own raiders' modifier, "
+        f"and the next horde, by {cap + 1}/{cap}; the tables leave that out. "
+        f"A dash ({NO_DATA}) means never."
     )
     return Section(f"Hordes at raid level {forecast.raid_level:,}", [Table(header, rows), note], "rules")
 

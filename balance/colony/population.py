@@ -123,11 +123,10 @@ def guard_progress(people: Record, settings: Record) -> float:
 
 
 @rule
-def guard_skill(people: Record, post: int, full_skill: int, settings: Record) -> int:
-    """A replacement starts as a novice, and learns at a steady rate."""
+def experience(people: Record, post: int, settings: Record) -> float:
+    """A replacement starts at 0, as a novice, and learns at a steady rate up to 1."""
     served = people.day - people.changed_on[post]
-    learned = 1.0 if served >= settings.recovery.skill_days else served / settings.recovery.skill_days
-    return grown_count(NOVICE_SKILL, full_skill, guard_progress(people, settings) * learned)
+    return 1.0 if served >= settings.recovery.skill_days else float(served / settings.recovery.skill_days)
 
 
 @rule

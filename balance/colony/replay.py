@@ -53,23 +53,12 @@ def _tell(entry: Any, raids: dict[int, Any]) -> Iterator[Event]:
     night, detail, group = int(entry.night), int(entry.detail), f"Group {entry.group + 1}"
     when = night, int(entry.tick) // calendar.TICKS_A_SECOND
     if entry.kind == campaign.NIGHTFALL and detail == calendar.LAUNCH:
-        raid = raids[night]
-        yield (
-            *when,
-            "raid",
-            (
-                f"Raid {raid.raid}: {raid.horde} announced at level {raid.raid_level:,} and step {raid.step}, "
-                f"with {raid.raider_health:.0f} health and {raid.raider_damage:.1f} damage each."
-            ),
-        )
+        yield *when, "raid", _launch(raids[night])
     elif entry.kind == campaign.NIGHTFALL:
         yield *when, *_NIGHTFALLS[detail]
     elif entry.kind == state.LANDED:
-        yield (
-            *when,
-            "landing",
-            f"{group} lands: {TRIBE_NAMES[detail // 2]} {'by ship' if detail % 2 else 'on foot'}.",
-        )
+        tribe, by_ship = divmod(detail, 2)
+        yield *when, "landing", f"{group} lands: {TRIBE_NAMES[tribe]} {'by ship' if by_ship else 'on foot'}."
     elif entry.kind == state.GUARD_FELL:
         yield *when, "death", f"A {JOBS[detail]} falls to {group.lower()}."
     elif entry.kind == state.CIVILIAN_FELL:
@@ -80,6 +69,13 @@ def _tell(entry: Any, raids: dict[int, Any]) -> Iterator[Event]:
         yield *when, "spawner", f"{group} loses a spawner, and has {detail} left."
     elif raids[night].landings > 1:
         yield *when, "group_end", f"{group} {ENDINGS[state.OUTCOMES[detail]]}."
+
+
+def _launch(raid: Any) -> str:
+    return (
+        f"Raid {raid.raid}: {raid.horde} announced at level {raid.raid_level:,} and step {raid.step}, "
+        f"with {raid.raider_health:.0f} health and {raid.raider_damage:.1f} damage each."
+    )
 
 
 def _outcome(raid: Any) -> str:

@@ -254,7 +254,7 @@ class Growth(Group):
 class Rules(Group):
     delay_moves_deadline: bool = documented(
         False,
-        "Whether an extra delay moves the last possible night too, as the wiki reads. In the mod it does not.",
+        "Whether an extra delay moves the last possible night too: so in the wiki, but not in the mod.",
     )
     minimum_level: int = documented(
         75, "The raid level that a colony needs to be raided.", "", (0, 1_000_000)
@@ -296,7 +296,8 @@ class ColonyScenario(Scenario):
     def _grows_upwards(self) -> Self:
         if self.growth.nights and self.growth.citizens > self.colony.adults:
             raise Conflict(
-                f"growth.citizens = {self.growth.citizens} is more than the {self.colony.adults} adults that the colony grows to.",
+                f"growth.citizens = {self.growth.citizens} is more than the {self.colony.adults} adults "
+                "that the colony grows to.",
                 "growth.citizens",
                 "colony.citizens",
             )

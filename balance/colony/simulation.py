@@ -28,9 +28,9 @@ def play(scenario: ColonyScenario, seed: int, start: int, stop: int, journal: Re
     """The batch, and the number of journal entries that it has, whether or not they fitted."""
     battle = new_record(BATTLE)
     battle.settings = pack_settings(scenario)
-    runs = np.zeros(stop - start, campaign.RUN)
+    runs = np.zeros(stop - start, campaign.RUN).view(np.recarray)
     runs["seed"], runs["run"] = seed, np.arange(start, stop)
-    raids = np.empty(len(runs) * most_raids(scenario), campaign.RAID)
+    raids = np.empty(len(runs) * most_raids(scenario), campaign.RAID).view(np.recarray)
     sums = np.zeros((scenario.nights + 1, len(campaign.QUANTITIES), 3), np.int64)
 
     count, entries = campaign.play(battle, pack_posts(scenario), runs, raids, sums, journal)
@@ -62,7 +62,9 @@ def _runs_table(
 
     def mean(values: NDArray[Any], counted: NDArray[np.bool_]) -> NDArray[np.float64]:
         count = total(counted)
-        return np.divide(total(values * counted), count, out=np.full(len(runs), np.nan), where=count > 0)
+        means = np.full(len(runs), np.nan)
+        np.divide(total(values * counted), count, out=means, where=count > 0)
+        return means
 
     every, finished = np.ones(len(owner), bool), raids["outcome"] != UNFINISHED
     return pa.table(

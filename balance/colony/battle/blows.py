@@ -8,7 +8,7 @@ from balance.colony.rules.calendar import TICKS_A_SECOND
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.luck import draw, draw_below
 
-LEAST_BLOCKED_DAMAGE = 0.5
+BLOCKED_SHARE, LEAST_BLOCKED_DAMAGE = 0.5, 0.5
 
 
 @inlined_rule
@@ -22,13 +22,12 @@ def _wound(battle: Record, target: Record, damage: float, lands: bool) -> None:
 @inlined_rule
 def guard_strikes(battle: Record, guard: Record) -> None:
     raider = battle.units[guard.target]
-    accuracy = 1.0 if guard.melee else battle.settings.battle.ranger_accuracy
-    critical_chance = guards.CRITICAL_CHANCE if battle.tier >= guards.TACTICS_TIER else 0.0
     roll = draw(battle)
-    factor = guards.CRITICAL_FACTOR if roll < accuracy * critical_chance else 1.0
-    factor *= 2.0 if guard.health <= guards.LOW_HEALTH * guard.max_health else 1.0
-    damage = raiders.after_armour(guard.fixed_damage + guard.damage * factor, raider.armour, raider.toughness)
-    _wound(battle, raider, damage, roll < accuracy)
+    critical = roll < guard.accuracy * battle.critical_chance
+    desperate = guard.health <= guards.LOW_HEALTH * guard.max_health
+    factor = (1 + critical * guards.CRITICAL_BONUS) * (1 + desperate * guards.LOW_HEALTH_BONUS)
+    damage = raiders.after_armour(guard.fixed_damage + guard.damage * factor, raider.armour, raider.softness)
+    _wound(battle, raider, damage, roll < guard.accuracy)
     if raider.health <= 0:
         raider_dies(battle, raider)
 
@@ -39,7 +38,7 @@ def player_strikes(battle: Record, player: Record) -> None:
     if raider.safe_until > battle.now:
         return
     hit = raiders.scaled_player_hit(players.hit, raider.max_health, players.bane)
-    _wound(battle, raider, raiders.after_armour(hit, raider.armour, raider.toughness), True)
+    _wound(battle, raider, raiders.after_armour(hit, raider.armour, raider.softness), True)
     if raider.health <= 0:
         raider_dies(battle, raider)
     player.health -= raiders.reflected_damage(players.hit, draw(battle))
@@ -49,17 +48,13 @@ def player_strikes(battle: Record, player: Record) -> None:
 
 @inlined_rule
 def raider_strikes(battle: Record, raider: Record) -> None:
-    target, assumed = battle.units[raider.target], battle.settings.battle
-    reach = assumed.chase_share if target.state == state.FLEEING else 1.0
-    accuracy = reach if raider.melee else assumed.raider_accuracy
-    knight, tactics = target.kind == guards.KNIGHT, battle.tier >= guards.TACTICS_TIER
-    accuracy *= 1 - knight * guards.IGNORE_RESEARCH[battle.tier]
-    roll = draw(battle)
-
-    damage = raiders.after_armour(_before_armour(battle, raider, target), target.armour, target.toughness)
-    blocked = roll < accuracy * assumed.shield_share * (knight & tactics)
-    _wound(battle, target, max(LEAST_BLOCKED_DAMAGE, damage / 2) if blocked else damage, roll < accuracy)
-    if target.health < guards.LOW_HEALTH * target.max_health:
+    target = battle.units[raider.target]
+    roll, chance = draw(battle), raider.accuracy * target.exposure[raider.melee]
+    damage = raiders.after_armour(_before_armour(battle, raider, target), target.armour, target.softness)
+    blocked = roll < chance * target.shield_share
+    damage = max(blocked * LEAST_BLOCKED_DAMAGE, damage * (1 - blocked * BLOCKED_SHARE))
+    _wound(battle, target, damage, roll < chance)
+    if target.health < target.falters_at:
         _falter(battle, target)
 
 
@@ -67,23 +62,20 @@ def raider_strikes(battle: Record, raider: Record) -> None:
 def _before_armour(battle: Record, raider: Record, target: Record) -> float:
     if target.kind == guards.PLAYER:
         return raiders.damage_to_player(raider.damage, battle.settings.world.difficulty)
-    retreating = (target.state == state.FLEEING) & (target.kind != guards.CIVILIAN)
-    damage = raider.damage * (1 - retreating * guards.FLEEING_RESEARCH[battle.tier])
-    return float(min(damage, guards.HIT_CAP * target.max_health))
+    return float(min(raider.damage, guards.HIT_CAP * target.max_health) * target.damage_share)
 
 
 @rule
 def _falter(battle: Record, unit: Record) -> None:
-    """A defender at low health dies, starts to retreat, or fights on."""
-    if unit.health <= 1e-9:  # five capped hits must kill, whatever the rounding
-        if unit.kind == guards.PLAYER:
-            _player_dies(battle, unit)
-        else:
-            _citizen_dies(battle, unit)
-    elif unit.state == state.FIGHTING and unit.kind != guards.PLAYER and battle.tier >= guards.TACTICS_TIER:
-        unit.state = state.FLEEING
+    """A defender starts to retreat, or dies."""
+    if unit.health >= state.NO_HEALTH:
+        state.take_flight(battle, unit)
         unit.timer = battle.now + int(battle.settings.battle.retreat_seconds * TICKS_A_SECOND)
         state.drop_target(battle, unit)
+    elif unit.kind == guards.PLAYER:
+        _player_dies(battle, unit)
+    else:
+        _citizen_dies(battle, unit)
 
 
 @rule
@@ -109,8 +101,8 @@ def _citizen_dies(battle: Record, unit: Record) -> None:
         battle.searchers -= 1
         state.note(battle, state.GUARD_FELL, unit.group, unit.kind)
     population.take_census(people, battle.settings)
-    points = level.GUARD_WEIGHT * battle.guards_lost + level.CIVILIAN_WEIGHT * battle.civilians_lost
-    battle.loss_share = points / people.capacity
+    battle.losses = level.GUARD_WEIGHT * battle.guards_lost + level.CIVILIAN_WEIGHT * battle.civilians_lost
+    battle.loss_share = battle.losses / people.capacity
     if calendar.is_rout(battle.loss_share, battle.settings):
         battle.outcome, battle.wind_up, battle.running = state.MERCY, calendar.WIND_UP_AT_END, 0
 
@@ -122,7 +114,8 @@ def spring_trap(battle: Record, raider: Record, ticks: int) -> None:
     if draw(battle) < defences.trap_rate * ticks / (60 * TICKS_A_SECOND) and raiders.environment_hit_lands(
         defences.trap_damage, raider.health, raider.max_health, battle.modifier
     ):
-        raider.health -= raiders.after_armour(defences.trap_damage, raider.armour, raider.toughness)
+        damage = raiders.after_armour(defences.trap_damage, raider.armour, raider.softness)
+        _wound(battle, raider, damage, True)
 
 
 @rule

@@ -14,9 +14,10 @@ STARTING_SWORD, STARTING_ARMOUR = guards.SWORDS["stone"], guards.ARMOUR_SETS["le
 
 
 @rule
-def clear_field(battle: Record, level: int, modifier: float) -> None:
+def clear_field(battle: Record, modifier: float) -> None:
     settings = battle.settings
-    battle.level, battle.modifier, battle.loss_share = level, modifier, 0.0
+    battle.level, battle.modifier = battle.people.level, modifier
+    battle.losses = battle.loss_share = 0.0
     battle.now = battle.group_count = battle.running = battle.event_count = 0
     battle.defender_count = battle.searchers = battle.spawned = battle.killed = 0
     battle.guards_lost = battle.civilians_lost = battle.player_deaths = battle.tomes = battle.weapons = 0
@@ -24,6 +25,7 @@ def clear_field(battle: Record, level: int, modifier: float) -> None:
     battle.tier = population.grown_count(
         0, settings.guards.research_tier, population.guard_progress(battle.people, settings)
     )
+    battle.critical_chance = guards.CRITICAL_CHANCE * (battle.tier >= guards.TACTICS_TIER)
     battle.find_chance = chance_within(raiders.LOOK_TICKS, settings.battle.find_seconds)
     battle.breach_ticks = _breach_ticks(settings)
     for slot in range(state.WHEEL_STEPS):
@@ -75,16 +77,10 @@ def land_group(battle: Record, tribe: int, size: int, by_ship: bool) -> None:
     group = battle.groups[number]
     battle.group_count += 1
     battle.running += 1
-    group.tribe, group.announced, group.by_ship, group.running, group.glowing = (
-        tribe,
-        size,
-        by_ship,
-        True,
-        False,
-    )
-    group.alive = group.strays = group.deaths = group.spawners = group.raiders.count = (
-        group.defenders.count
-    ) = 0
+    group.tribe, group.announced, group.by_ship = tribe, size, by_ship
+    group.running, group.glowing = True, False
+    group.alive = group.strays = group.deaths = group.spawners = 0
+    group.raiders.count = group.defenders.count = 0
     group.start = 0 if by_ship else raiders.CAMP_TICKS
     state.note(battle, state.LANDED, number, 2 * tribe + by_ship)
     if by_ship:
@@ -108,9 +104,10 @@ def send_wave(battle: Record, number: int) -> None:
 
 @rule
 def spawn_raiders(battle: Record, number: int, role: int, count: int) -> None:
+    """Their stats follow the raid level of this moment, which deaths since the launch have lowered."""
     group = battle.groups[number]
-    health = raiders.raider_health(battle.level, battle.modifier, group.tribe, role)
-    damage = raiders.raider_damage(battle.level, battle.modifier, group.tribe, role)
+    health = raiders.raider_health(battle.people.level, battle.modifier, group.tribe, role)
+    damage = raiders.raider_damage(battle.people.level, battle.modifier, group.tribe, role)
     armour = raiders.base_armour(battle.modifier, group.tribe, role)
     shoots = raiders.shoots(group.tribe, role)
     for _ in range(count):
@@ -118,13 +115,12 @@ def spawn_raiders(battle: Record, number: int, role: int, count: int) -> None:
         unit = battle.units[index]
         battle.spawned += 1
         group.alive += 1
-        worn, unit.toughness = raiders.worn_armour(
-            group.tribe, role, role == raiders.CHIEF and draw(battle) < 0.5
-        )
+        worn, toughness = raiders.worn_armour(group.tribe, role, role == raiders.CHIEF and draw(battle) < 0.5)
         unit.health = unit.max_health = health
         unit.damage = float(math.ceil(damage)) if shoots else damage  # Minecraft rounds an arrow's damage up
-        unit.armour = raiders.limited_armour(armour + worn)
+        unit.armour, unit.softness = raiders.limited_armour(armour + worn), raiders.softness(toughness)
         unit.interval = raiders.ARCHER_TICKS if shoots else raiders.MELEE_TICKS
+        unit.accuracy = battle.settings.battle.raider_accuracy if shoots else 1.0
         unit.kind, unit.group, unit.melee = role, number, not shoots
         unit.safe_until, unit.timer = battle.now + raiders.INVULNERABLE_TICKS, battle.now + raiders.LIFE_TICKS
         state.forget_target(unit)
@@ -158,15 +154,17 @@ def join_raider(battle: Record, index: int) -> None:
 def call_defenders(battle: Record, posts: Records) -> None:
     """Deal the guards out among the landings, job by job, and then the players who fight."""
     people, players = battle.people, battle.settings.players
+    progress = population.guard_progress(people, battle.settings)
     for job in range(len(guards.JOBS)):
         for post in range(people.posts):
             if posts[post].job == job and not people.vacant[post]:
-                _equip_guard(battle, _send_defender(battle, job), post, posts[post])
+                _equip_guard(battle, _send_defender(battle, job), post, posts[post], progress)
     for _ in range(players.count if players.fight else 0):
         unit = _send_defender(battle, guards.PLAYER)
         unit.health = unit.max_health = guards.BASE_HEALTH
-        unit.armour, unit.toughness = players.armour, 0.0
+        unit.armour, unit.softness = players.armour, raiders.softness(0.0)
         unit.interval = int(players.hit_seconds * TICKS_A_SECOND + 0.5)
+        state.stand_ground(battle, unit)
     battle.searchers = battle.defender_count
 
 
@@ -175,6 +173,9 @@ def _new_defender(battle: Record, kind: int) -> Record:
     battle.defender_count += 1
     unit = battle.units[battle.defender_count]
     unit.kind, unit.melee, unit.safe_until = kind, kind != guards.RANGER, 0
+    assumed, has_shield = battle.settings.battle, kind == guards.KNIGHT and battle.tier >= guards.TACTICS_TIER
+    unit.accuracy = 1.0 if unit.melee else assumed.ranger_accuracy
+    unit.shield_share = assumed.shield_share if has_shield else 0.0
     state.forget_target(unit)
     return unit
 
@@ -201,11 +202,11 @@ def set_out(battle: Record, unit: Record, number: int) -> None:
 
 
 @rule
-def _equip_guard(battle: Record, unit: Record, post: int, full: Record) -> None:
+def _equip_guard(battle: Record, unit: Record, post: int, full: Record, progress: float) -> None:
     people, settings, tier = battle.people, battle.settings, battle.tier
-    progress = population.guard_progress(people, settings)
-    attack_skill = population.guard_skill(people, post, full.attack_skill, settings)
-    health_skill = population.guard_skill(people, post, full.health_skill, settings)
+    learned = progress * population.experience(people, post, settings)
+    attack_skill = population.grown_count(population.NOVICE_SKILL, full.attack_skill, learned)
+    health_skill = population.grown_count(population.NOVICE_SKILL, full.health_skill, learned)
     hut_level = population.grown_count(1, full.hut_level, progress)
     sword = population.grown(STARTING_SWORD, full.sword, progress)
     worn = population.grown(STARTING_ARMOUR, full.armour, progress)
@@ -214,13 +215,12 @@ def _equip_guard(battle: Record, unit: Record, post: int, full: Record) -> None:
 
     unit.post = post
     unit.health = unit.max_health = health * settings.server.guard_health
-    unit.fixed_damage, unit.damage = (
-        fixed * settings.server.guard_damage,
-        scaled * settings.server.guard_damage,
-    )
+    unit.fixed_damage = fixed * settings.server.guard_damage
+    unit.damage = scaled * settings.server.guard_damage
     unit.armour = raiders.limited_armour(guards.guard_armour(full.job, tier, worn))
-    unit.toughness = full.toughness * progress
+    unit.softness = raiders.softness(full.toughness * progress)
     unit.interval = guards.guard_interval(full.job, attack_skill)
+    state.stand_ground(battle, unit)
 
 
 @rule
@@ -230,6 +230,7 @@ def place_civilians(battle: Record) -> None:
     for _ in range(battle.people.civilians + battle.people.children):
         unit = _new_defender(battle, guards.CIVILIAN)
         unit.health = unit.max_health = guards.citizen_health(battle.tier)
-        unit.armour = unit.toughness = 0.0
+        unit.armour, unit.softness = 0.0, raiders.softness(0.0)
         state.enter(battle, battle.civilians, battle.defender_count)
-        unit.state = state.FLEEING
+        state.stand_ground(battle, unit)
+        state.take_flight(battle, unit)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from balance.colony.population import POPULATION
+from balance.colony.rules import guards
 from balance.colony.scenario import MAX_CITIZENS, MAX_PLAYERS
 from balance.colony.settings import SETTINGS
 from balance.core.compile import Record, inlined_rule, rule
@@ -11,6 +12,7 @@ from balance.core.luck import draw_below
 STEP_TICKS = 10
 COLONY_TICK = 500
 WHEEL_STEPS = 128
+NO_HEALTH = 1e-9  # five capped hits must kill, whatever the rounding
 
 # The scenario's limits bound all of these. A cap of 400 gives 20 groups of 21. A ship's spawners are
 # gone after 2 × its size + 10 deaths, and at most 30 more raiders are alive by then.
@@ -22,6 +24,7 @@ MAX_EVENTS = MAX_CITIZENS + MAX_GROUPS * (10 + 3)
 NOBODY = 0  # unit 0 is never used
 FIRST_RAIDER = 1 + MAX_DEFENDERS
 DEFENDERS, RAIDERS = range(2)
+ARROW, BLOW = range(2)  # as a unit's `melee` flag
 DEAD, FIGHTING, FLEEING, AWAY, STRAY, UNLOADED = range(6)
 
 OUTCOMES = ("beaten", "retreat", "ship_destroyed", "expired", "mercy", "aborted", "unfinished")
@@ -35,13 +38,19 @@ UNIT = np.dtype(
         ("fixed_damage", "f8"),
         ("damage", "f8"),
         ("armour", "f8"),
-        ("toughness", "f8"),
+        ("softness", "f8"),
+        # What the hot loop would otherwise work out from `kind` and `state`, with a branch each time.
+        ("accuracy", "f8"),  # the chance that its own strike is on target
+        ("exposure", "f8", 2),  # the chance that an arrow, and a blow, on target then hits it
+        ("shield_share", "f8"),
+        ("damage_share", "f8"),  # of a capped hit
+        ("falters_at", "f8"),  # the health under which it retreats or dies
         ("due", "u4"),  # the tick of its next turn
-        ("interval", "u4"),
         ("safe_until", "u4"),  # it takes no hit before this tick
         ("timer", "u4"),  # when a raider dies of age, or a fleeing guard gets away
-        ("visit", "u4"),  # rises as it leaves a fight, which frees whoever had it as a target
-        ("target_visit", "u4"),
+        ("interval", "u2"),
+        ("visit", "u2"),  # rises as it leaves a fight, which frees whoever had it as a target
+        ("target_visit", "u2"),
         ("target", "u2"),
         ("crowd", "u2"),  # melee attackers round it
         ("next", "u2"),  # the next unit due in the same step
@@ -57,19 +66,8 @@ UNIT = np.dtype(
 ROSTER = np.dtype([("count", "i8"), ("members", "u2", MAX_DEFENDERS)], align=True)
 GROUP = np.dtype(
     [
-        *(
-            (name, "i8")
-            for name in (
-                "tribe",
-                "announced",
-                "start",
-                "alive",
-                "strays",
-                "deaths",
-                "spawners",
-                "deaths_a_spawner",
-            )
-        ),
+        *((name, "i8") for name in ("tribe", "announced", "start", "alive", "strays", "deaths")),
+        *((name, "i8") for name in ("spawners", "deaths_a_spawner")),
         *((name, "?") for name in ("by_ship", "running", "glowing")),
         ("raiders", ROSTER),  # those in the fight
         ("defenders", ROSTER),
@@ -81,15 +79,10 @@ BATTLE = np.dtype(
     [
         ("luck", "u8"),
         *((name, "i8") for name in ("now", "level", "tier", "breach_ticks", "outcome", "wind_up")),
-        *(
-            (name, "i8")
-            for name in ("group_count", "running", "defender_count", "searchers", "spawned", "killed")
-        ),
-        *(
-            (name, "i8")
-            for name in ("guards_lost", "civilians_lost", "player_deaths", "tomes", "weapons", "event_count")
-        ),
-        *((name, "f8") for name in ("modifier", "loss_share", "find_chance")),
+        *((name, "i8") for name in ("group_count", "running", "defender_count", "searchers", "event_count")),
+        *((name, "i8") for name in ("spawned", "killed", "tomes", "weapons")),
+        *((name, "i8") for name in ("guards_lost", "civilians_lost", "player_deaths")),
+        *((name, "f8") for name in ("modifier", "losses", "loss_share", "find_chance", "critical_chance")),
         ("civilians_placed", "?"),
         ("settings", SETTINGS),
         ("people", POPULATION),
@@ -105,7 +98,7 @@ BATTLE = np.dtype(
 
 @inlined_rule
 def wheel_slot(tick: int) -> int:
-    return (tick // STEP_TICKS) & (WHEEL_STEPS - 1)
+    return int(np.uint32(tick) // np.uint32(STEP_TICKS)) & (WHEEL_STEPS - 1)  # unsigned division is cheaper
 
 
 @inlined_rule
@@ -135,6 +128,24 @@ def leave(battle: Record, roster: Record, unit: Record, state: int) -> None:
 
 
 @inlined_rule
+def stand_ground(battle: Record, unit: Record) -> None:
+    """Set how hits reach a defender who is not fleeing."""
+    ignored = guards.IGNORE_RESEARCH[battle.tier] * (unit.kind == guards.KNIGHT)
+    unit.exposure[ARROW] = unit.exposure[BLOW] = 1 - ignored
+    unit.damage_share = 1.0
+    retreats = unit.kind != guards.PLAYER and battle.tier >= guards.TACTICS_TIER
+    unit.falters_at = guards.LOW_HEALTH * unit.max_health if retreats else NO_HEALTH
+
+
+@inlined_rule
+def take_flight(battle: Record, unit: Record) -> None:
+    unit.state, unit.falters_at = FLEEING, NO_HEALTH
+    unit.exposure[BLOW] *= battle.settings.battle.chase_share
+    if unit.kind != guards.CIVILIAN:
+        unit.damage_share = 1 - guards.FLEEING_RESEARCH[battle.tier]
+
+
+@inlined_rule
 def has_target(battle: Record, unit: Record) -> bool:
     return bool(battle.units[unit.target].visit == unit.target_visit)
 
@@ -156,15 +167,15 @@ def pick_target(battle: Record, unit: Record, roster: Record) -> bool:
     """Take a random member of the roster, or the next with room round it. Shooters need no room."""
     if roster.count == 0:
         return False
-    seat = draw_below(battle, roster.count)
+    seat = np.uint32(draw_below(battle, roster.count))
     for _ in range(roster.count):
         index = roster.members[seat]
         target = battle.units[index]
-        if target.crowd + unit.melee <= battle.settings.battle.melee_room:
+        if np.int64(target.crowd + unit.melee) <= battle.settings.battle.melee_room:
             unit.target, unit.target_visit = index, target.visit
             target.crowd += unit.melee
             return True
-        seat = seat + 1 if seat + 1 < roster.count else 0
+        seat = np.uint32(seat + 1 if seat + 1 < roster.count else 0)
     return False
 
 

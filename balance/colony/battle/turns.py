@@ -61,6 +61,7 @@ def _flee(battle: Record, guard: Record) -> None:
         guard.due = guard.timer
         return
     state.leave(battle, battle.groups[guard.group].defenders, guard, state.AWAY)
+    state.stand_ground(battle, guard)
     guard.health = guards.RETURN_HEALTH * guard.max_health
     guard.due = battle.now + int(battle.settings.battle.away_seconds * TICKS_A_SECOND)
 

@@ -1,1 +1,1 @@
-"""The mod's documented rules. The simulator compiles these functions, and the forecast calls them as they are."""
+"""The mod's documented rules. The simulator compiles them, and the forecast calls them as they are."""

@@ -78,17 +78,21 @@ def nightfall(calendar: Record, settings: Record, allowed: bool, level: int, pla
 def record_raid(
     calendar: Record,
     settings: Record,
+    losses: float,
     loss_share: float,
     places: int,
     nightfalls: int,
     wind_up: int,
     aborted: bool,
 ) -> None:
-    """Enter the raid just launched. It is still running at `nightfalls` later nightfalls."""
+    """Enter the raid just launched. It is still running at `nightfalls` later nightfalls.
+
+    `losses` are in points. Neither they nor their share can be had from the other without rounding.
+    """
     if not aborted:
         calendar.delay = 0
     if calendar.first_losses < 0:
-        calendar.first_losses = loss_share * places
+        calendar.first_losses = losses
     calendar.loss_share, calendar.nights_running, calendar.wind_up = loss_share, nightfalls, wind_up
     calendar.unsettled = True
     if wind_up == WIND_UP_AT_END and _first_raid_was_rout(calendar, settings, places):

@@ -76,10 +76,18 @@ def shoots(tribe: int, role: int) -> bool:
     return role == ARCHER or (role == CHIEF and tribe in (EGYPTIAN, AMAZON))
 
 
+@rule
+def softness(toughness: float) -> float:
+    """The points of armour that each point of a hit cuts through."""
+    return 1 / (2 + toughness / 4)
+
+
 @inlined_rule
-def after_armour(damage: float, armour: float, toughness: float) -> float:
-    """Minecraft's armour formula."""
-    return damage * (1 - 0.04 * min(20.0, max(0.2 * armour, armour - damage / (2 + 0.25 * toughness))))
+def after_armour(damage: float, armour: float, softness: float) -> float:
+    """Minecraft's formula: each point left takes off 4 %. A fifth of them always count, and 20 at most."""
+    # Multiplied out, so that the least arithmetic waits for `damage`.
+    share = (1 - 0.04 * armour) + 0.04 * softness * damage
+    return damage * max(0.2, min(1 - 0.008 * armour, share))
 
 
 @rule
