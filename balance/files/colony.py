@@ -36,10 +36,8 @@ def server_reading(path: Path, scenario: Scenario) -> tuple[Section, dict[str, A
     for setting in Server.model_fields:
         key = f"server.{setting}"
         origin = scenario.origins.get(key, DEFAULT)
-        if origin == DEFAULT:
-            status = "defaulted"
-        else:
-            status = "read" if origin.endswith(str(path)) else f"set by {origin}"
+        given = "read" if origin.endswith(str(path)) else f"set by {origin}"
+        status = "defaulted" if origin == DEFAULT else given
         spellings = [spelling.rpartition(".")[2] for spelling in server.keys.get(setting, [])]
         rows.append([key, show_value(scenario[key]), status, ", ".join(spellings)])
     ignored = (

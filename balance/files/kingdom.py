@@ -10,6 +10,7 @@ from balance.core.parameters import Declaration, Group, alternatives, declaratio
 from balance.core.scenario import Scenario
 from balance.core.wording import listed
 from balance.files import kingdom_names as names
+from balance.files.grid import Grid
 from balance.files.layers import Layer, Opened
 from balance.files.sheet_layout import layouts, read_grids
 from balance.files.sheets import read_sheet, sheet_text
@@ -39,20 +40,31 @@ def open_file(path: Path, colony_id: int | None) -> Opened | None:
     """A spreadsheet given alone patches free play, in the tables whose rows it names."""
     if path.suffix.lower() not in _SUFFIXES:
         return None
-    grids, values, layers = read_grids(path), {}, []
-    for table in TABLES:
-        vocabulary = _vocabulary(table, values)
-        if any(layout.known_rows(vocabulary) for layout in layouts(grids, vocabulary)):
-            layers.append(read_sheet(path, vocabulary))
-            values |= layers[-1].values
-    if not layers and path.suffix.lower() == ".txt":
+    tables = _tables_in(read_grids(path))
+    if not tables and path.suffix.lower() == ".txt":
         return None
-    if not layers:
+    if not tables:
         raise InputError(
             f"{path} has no table of known {listed(TABLES, 'or')}. "
             f"Say which it patches, such as: kingdom --set sheets.monsters={path}"
         )
+    layers: list[Layer] = []
+    for table in tables:
+        values = {key: value for layer in layers for key, value in layer.values.items()}
+        layers.append(layer_from(table, path, values))
     return Opened(path.stem, tuple(layers), "kingdom")
+
+
+def _tables_in(grids: list[Grid]) -> list[str]:
+    """For each worksheet, the table that fits it best."""
+    fits: dict[str, list[tuple[int, int, str]]] = {}
+    for table in TABLES:
+        vocabulary = _vocabulary(table, {})
+        for layout in layouts(grids, vocabulary):
+            if known := layout.known_rows(vocabulary):
+                fits.setdefault(layout.grid.title, []).append((known, len(layout.stats), table))
+    best = {max(candidates)[-1] for candidates in fits.values()}
+    return [table for table in TABLES if table in best]
 
 
 def layer_from(key: str, path: Path, values: Mapping[str, Any]) -> Layer:

@@ -45,7 +45,9 @@ class NbtReader:
     def read(self, file: Any, label: str) -> dict[str, Any]:
         """The root of a binary file that can `peek`, plain or gzip. Errors call the file `label`."""
         try:
-            self._stream = io.BufferedReader(gzip.open(file) if file.peek(2)[:2] == GZIP else file)
+            self._stream = io.BufferedReader(
+                gzip.GzipFile(fileobj=file, mode="rb") if file.peek(2)[:2] == GZIP else file
+            )
             kind = self._stream.read(1)
             if kind != bytes([_COMPOUND]):
                 raise _Refusal("is not a Minecraft data file" if kind else "is empty")

@@ -29,7 +29,7 @@ def open_save(path: Path, colony_id: int | None) -> Opened:
         return Opened(save.name, save=path, undecided=_choice(path, save, colony_id))
 
     colony = matches[0]
-    origin = f"{SAVED}colony {colony.id} of {path}"
+    origin = f"{SAVED}colony {colony.id} of {save.name}"
     values, fallbacks = _colony_values(colony)
     values |= _world_values(save)
     settings = (
@@ -120,8 +120,10 @@ def _doubts(scenario: ColonyScenario) -> list[str]:
 def _gaps(save: Save) -> list[str]:
     """What the save does not tell, and what stands in for it."""
     gaps = [
-        "biome, coast, players and swords are not read from a save. Unless you set them, the colony is inland "
-        "in an ordinary biome, with one manager who is always online and does not fight. Swords go by hut level, "
+        "biome, coast, players and swords are not read from a save. Unless you set them, the colony is "
+        "inland "
+        "in an ordinary biome, with one manager who is always online and does not fight. Swords go by hut "
+        "level, "
         "and combat research is rounded to one tier."
     ]
     if save.level is None or save.level.difficulty is None:

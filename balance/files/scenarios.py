@@ -53,6 +53,10 @@ class Draft:
         found = found._under(Layer(origin, plain))
         return found._answered([*named, *plain])
 
+    def takes(self, key: str) -> bool:
+        """Whether `key` belongs to this draft's game."""
+        return key.partition(".")[0] in _tables_of(self.game)
+
     def build(self, name: str = "") -> Scenario:
         if self.undecided:
             raise InputError(self.undecided)
@@ -199,12 +203,12 @@ def _no_save(origin: str) -> str:
 
 def _game_of(values: Mapping[str, Any]) -> str:
     tables = {key.partition(".")[0] for key in values}
+    return max(NAMES, key=lambda game: len(tables & _tables_of(game)))
 
-    def shared(game: str) -> int:
-        keys = (*game_named(game).scenario.model_fields, *game_module("files", game).FILE_KEYS)
-        return len(tables & {key.partition(".")[0] for key in keys})
 
-    return max(NAMES, key=shared)
+def _tables_of(game: str) -> set[str]:
+    keys = (*game_named(game).scenario.model_fields, *game_module("files", game).FILE_KEYS)
+    return {key.partition(".")[0] for key in keys}
 
 
 def _path_at(key: str, values: Mapping[str, Any], origin: str, folder: Path) -> Path:

@@ -89,7 +89,8 @@ class _Patch:
         shifted = layout.grid.delimiter == "," and beyond and width > len(layout.headings)
         if shifted or (layout.grid.delimiter and any(is_number(cells[column]) for column in beyond)):
             raise InputError(
-                f"{layout.place(row, beyond[0])}: {brief(cells[beyond[0]])} has no heading, so the row's cells may "
+                f"{layout.place(row, beyond[0])}: {brief(cells[beyond[0]])} has no heading, so the row's "
+                "cells may "
                 "have slipped. Put any cell that has a comma in quotes, or give the column a heading."
             )
         if layout.grid.delimiter and row == self.body[-1][0] and width <= max(layout.stats):
@@ -117,7 +118,8 @@ class _Patch:
     def _keep(self, key: str, value: Any, row: int, column: int) -> None:
         if self.values.setdefault(key, value) != value:
             raise InputError(
-                f"{self.layout.place(row, column)}: {key} is {brief(value)} here, but {brief(self.values[key])} "
+                f"{self.layout.place(row, column)}: {key} is {brief(value)} here, but "
+                f"{brief(self.values[key])} "
                 f"in {self.places[key]}. Keep one."
             )
         self.places.setdefault(key, f"row {row + 1}, {self.layout.column(column)}")

@@ -19,6 +19,7 @@ MAX_ZIP_BYTES = 200_000_000
 
 _LIVE_FILES = ("data/minecolonies_colony_manager.dat", "data/capabilities.dat")
 _COLONY_FILE = re.compile(r"(^|[/\\])colony\d+\.dat$")
+_DEEPEST = 3  # minecolonies/<namespace>/<dimension>/
 _LEVEL_NAME = re.compile(r"^level-name[ \t]*[=:](.*)$", re.MULTILINE)
 _FORGE_VERSIONS = re.compile(r"1\.1\d|1\.20(\.1)?$")
 
@@ -63,6 +64,11 @@ def _absolute(path: Path) -> Path:
     return Path(os.path.abspath(path))  # noqa: PTH100 (the pathlib form follows links, or keeps "..")
 
 
+def _above(folder: Path) -> Path:
+    """A relative path stays relative, so that reports do not show the user's home."""
+    return Path(os.path.normpath(folder / os.pardir))
+
+
 def _is_world(folder: Path) -> bool:
     return any((folder / sign).is_file() for sign in (LEVEL, *_LIVE_FILES))
 
@@ -93,11 +99,14 @@ def _unescaped(text: str) -> str:
 
 def _world_around(path: Path) -> Path | None:
     """The world of a colony file that still lies where the mod put it."""
-    parents = [*path.parents, *_absolute(path).parents]
-    return next(
-        (one.parent for one in parents if one.name in ("data", "minecolonies") and _is_world(one.parent)),
-        None,
-    )
+    folder = path.parent
+    for _ in range(_DEEPEST):
+        if _absolute(folder).name in ("data", "minecolonies") and (_above(folder) / LEVEL).is_file():
+            return _above(folder)
+        if _absolute(folder).name == "data" and _absolute(folder).parent.name.startswith("DIM"):
+            return _above(_above(folder))
+        folder = _above(folder)
+    return None
 
 
 def _find_colonies(world: Path, save: Save) -> None:
@@ -183,9 +192,8 @@ def _colony_tags(root: dict[str, Any]) -> list[Any]:
 
 def _find_settings(world: Path, given: Path, save: Save) -> None:
     """The world's own copy rules. Without one, NeoForge uses config/, and both loaders copy defaultconfigs/."""
-    above = _absolute(world).parent
-    home = given if given in world.parents else above.parent if above.name == "saves" else above
-    home = _absolute(home).parent if home.name == "saves" else home
+    home = given if given in world.parents else _above(world)
+    home = _above(home) if _absolute(home).name == "saves" else home
     own, shared, default = (
         world / "serverconfig" / SETTINGS,
         home / "config" / SETTINGS,
