@@ -55,9 +55,7 @@ def _monster_references(scenario: "Kingdom") -> Iterator[tuple[str, Iterable[str
 def _check_lair_kinds(scenario: "Kingdom") -> None:
     wanted, faction = scenario.map.lairs, scenario.map.faction
     if scenario.lair_count > MOST_LAIRS:
-        raise Conflict(
-            f"map.lairs lists {scenario.lair_count:,} lairs; the limit is {MOST_LAIRS}.", "map.lairs"
-        )
+        raise Conflict(f"map.lairs lists {scenario.lair_count:,}; the limit is {MOST_LAIRS}.", "map.lairs")
     if isinstance(wanted, int):
         pool = scenario.lair_pool()
         if wanted > len(pool) and all(scenario.lairs[name].limit for name in pool):

@@ -19,7 +19,7 @@ PLAIN = "plain"
 _PERIODS = 12
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class KingdomForecast(Forecast):
     """`lairs` has a card for each lair that the map may hold, and `timetable` a row for each of their raids.
 
@@ -30,9 +30,6 @@ class KingdomForecast(Forecast):
     lairs: pd.DataFrame
     timetable: pd.DataFrame
     blows: pd.DataFrame
-
-    def __repr__(self) -> str:
-        return f"<forecast of {self.scenario.name}>"
 
     def sections(self) -> list[Section]:
         return [self._cards(), self._stacked(), self._blows()]
@@ -58,10 +55,11 @@ class KingdomForecast(Forecast):
         ]
         raids = [[spoken(name), *_timetable_cells(card)] for name, card in self.lairs.iterrows()]
         pay = (
-            f"Razing any of them pays the crown {number(100 * assault.razing_share)} % of the gold left in it. We "
-            f"assume that a lair starts with {number(assault.hoard)} and gains {number(assault.hoard_growth)} a "
-            "minute. Heroes must steal it all before they can break the walls, so the crown gets only "
-            f"{number(assault.razing_share * assault.hoard_growth)} gold for each minute that the walls then hold."
+            f"Razing any of them pays the crown {number(100 * assault.razing_share)} % of the gold left "
+            f"in it. We assume that a lair starts with {number(assault.hoard)} and gains "
+            f"{number(assault.hoard_growth)} a minute. Heroes must steal it all before they can break the "
+            f"walls, so the crown gets only {number(assault.razing_share * assault.hoard_growth)} gold for "
+            "each minute that the walls then hold, besides its tax on the loot."
         )
         header = ["Lair", "First raid", "Then every", "Raiders", "Target", "Raids", "Raiders in all"]
         blocks: list[Block] = [
@@ -117,8 +115,8 @@ class KingdomForecast(Forecast):
             for monster, by_rank in self.blows.groupby("monster", sort=False)
         ]
         text = (
-            f"Landed blows to kill a monster that is {' / '.join(ranks)}, for a recruit of average stats with "
-            "no gear, before abilities. A hero strikes once a second. These rest on the assumed "
+            f"Landed blows to kill a monster that is {' / '.join(ranks)}, for a recruit of average stats "
+            "with no gear, before abilities. A hero strikes once a second. These rest on the assumed "
             f"{number(self.scenario.growth.atk_per_point)} ATK for each point of the main stat."
         )
         header = ["Monster", *(spoken(name).capitalize() for name in self.blows)]

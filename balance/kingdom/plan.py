@@ -58,6 +58,7 @@ def plan_town(scenario: "Kingdom", strategy: str) -> Plan:
             _add_step(scenario, plan, step, key, taken)
         if key == "level.town":
             plan.starts_with_blades = any(purchase.blades for purchase in plan.purchases)
+            plan.purchases = [one for one in plan.purchases if scenario.allows(plan.plots[one.plot].kind)]
             for plot in plan.plots:
                 plot.starting_level = plot.planned_level
     return plan

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from balance.core.compile import Record
 from balance.core.game import Replay
-from balance.core.wording import counted
+from balance.core.wording import counted, listed
 from balance.kingdom.clock import SECOND, clock
 from balance.kingdom.engine.codes import NONE, Ending, Event, News, Source, Terrain, Threat
 from balance.kingdom.engine.preparation import new_worlds
@@ -31,7 +31,7 @@ _THREATS = {
     Threat.RESTLESS_DEAD: "The dead are restless",
     Threat.WILDS: "A building stands unwatched in the wilds",
 }
-_NOTABLE_LEVELS = (3, 6, 10, 15, 20)
+_NOTABLE_LEVELS = (6, 10, 15, 20)
 
 
 @dataclass(frozen=True)
@@ -150,8 +150,8 @@ class Chronicle:
                 return f"raid {news.subject + 1} sets out {self._raid(news.subject, news.amount)}"
             case News.RAID_CLEARED:
                 raid = self.world.raid_log[news.subject]
-                cost = f"{counted(raid.heroes_lost, 'hero', 'heroes')} and {counted(raid.buildings_lost, 'building')}"
-                return f"raid {news.subject + 1} is cleared, at a cost of {cost}"
+                cost = counted(raid.heroes_lost, "hero", "heroes"), counted(raid.buildings_lost, "building")
+                return f"raid {news.subject + 1} is cleared, at a cost of {listed(cost)}"
             case News.EVENT:
                 return _EVENTS.get(news.subject)
             case News.PRESSURE_WARNING:
@@ -174,11 +174,13 @@ class Chronicle:
             case News.HERO_LEVELS if news.amount in _NOTABLE_LEVELS:
                 return f"{self.classes[news.subject]} reaches level {news.amount}"
             case News.HERO_DIES:
-                return f"{self.monsters[news.other]} kills a level-{news.amount} {self.classes[news.subject]}, {where}"
+                victim = f"level-{news.amount} {self.classes[news.subject]}"
+                return f"{self.monsters[news.other]} kills a {victim}, {where}"
             case News.DEAD_ENLIST if news.amount:
                 return f"{counted(news.amount, 'guard')} from the restless dead join the ossuary"
             case News.MONSTER_SLAIN if news.amount and news.other == NONE:
-                return f"{list(self.scenario.ranks)[news.amount - 1]} {self.monsters[news.subject]} is slain, {where}"
+                rank = list(self.scenario.ranks)[news.amount - 1]
+                return f"{rank} {self.monsters[news.subject]} is slain, {where}"
         return None
 
     def _of_the_town(self, news: Any, where: str) -> str | None:

@@ -40,7 +40,7 @@ class Wilds(Group):
     last_share: float = documented(0.25, "What is left of the limit with every lair razed.", "share", SHARE)
     ranked_share: float = documented(0.25, "The most of the living that may hold a rank.", "share", SHARE)
     nearest: float = assumed(50, "Least distance of a spawn from the castle.", "tiles", DISTANCE, (40, 70))
-    farthest: float = assumed(170, "Greatest distance of a spawn.", "tiles", DISTANCE, (120, 250))
+    farthest: float = assumed(140, "Greatest distance of a spawn.", "tiles", DISTANCE, (100, 200))
     wander: float = assumed(10, "How far an idle monster strays.", "tiles", REACH, (5, 20))
     pause: float = assumed(10, "How long it stands between strolls.", "s", DURATION, (2, 20))
 
@@ -100,7 +100,7 @@ class Growth(Group):
     killer_share: float = documented(0.6, "The killer's share when others helped.", "share", SHARE)
     helpers: int = documented(3, "The most heroes that split the rest.", "", COUNT)
     help_radius: float = documented(6, "How near to the killer they must fight.", "tiles", REACH)
-    atk_per_point: float = assumed(0.6, "ATK for each point of the main stat.", "", FACTOR, (0.45, 0.8))
+    atk_per_point: float = assumed(1, "ATK for each point of the main stat.", "", FACTOR, (0.6, 1.4))
     base_def: float = assumed(2, "A recruit's DEF.", "", AMOUNT, (0, 4))
     hp_per_level: float = assumed(6, "Hit points gained with a level.", "HP", AMOUNT, (3, 10))
     atk_per_level: float = assumed(0.6, "ATK gained with a level.", "", AMOUNT, (0.3, 1))

@@ -16,7 +16,7 @@ from balance.kingdom.engine import state
 from balance.kingdom.engine.codes import NONE, Ending, Origin, Source
 from balance.kingdom.engine.founding import MAPS_TRIED, found
 from balance.kingdom.engine.preparation import new_worlds, run_state
-from balance.kingdom.engine.tick import play
+from balance.kingdom.engine.tick import last_sample, play
 from balance.kingdom.scenario import Kingdom
 from balance.kingdom.timetable import WAVE
 
@@ -58,7 +58,7 @@ def play_runs(scenario: Kingdom, worlds: Records, seed: int, start: int, stop: i
             raise InputError(f"{scenario.name}: run {run} cannot be played: {_FAILURES[ending[0]]}")
         ends[row], tallies[row] = (ending[0], tick[0]), tally[0]
         # A run that ends early keeps its last figures, so that it stays in every mean.
-        last = -(-tick[0] // SAMPLE)
+        last = last_sample(tick[0])
         timelines[row, :last], timelines[row, last:] = snapshots[:last], snapshots[last]
         raids.append(raid_log[: raid_count[0]].tobytes())
     counts = np.array([len(one) // state.RAID.itemsize for one in raids], np.int64)
@@ -122,7 +122,7 @@ def _raid_means(counts: NDArray[np.int64], log: Records, outcomes: NDArray[np.in
 
     def ratio(above: NDArray[Any], below: NDArray[Any]) -> NDArray[np.float64]:
         totals = [np.bincount(row, weights, len(counts)) for weights in (above, below)]
-        return np.divide(totals[0], totals[1], out=np.full(len(counts), np.nan), where=totals[1] > 0)
+        return np.asarray(totals[0] / np.where(totals[1] > 0, totals[1], np.nan))
 
     return {
         "raids": counts,

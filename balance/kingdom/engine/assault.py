@@ -24,25 +24,23 @@ def takes_bounties(hero: Record) -> bool:
 
 @rule
 def muster(world: Record) -> None:
-    """Gather a party for the bounty. It attacks on its quorum or its timeout; the next forms when it is gone."""
+    """Gather a party for the bounty. It attacks on its quorum or timeout; the next forms when it is gone."""
     lair, rules = world.lairs[world.bounty_lair], world.assault
     members = gathered = 0
     for slot in range(world.hero_slots):
         hero = world.heroes[slot]
         members += hero.errand == Errand.RALLY or hero.errand == Errand.STORM
         gathered += hero.errand == Errand.RALLY and has_arrived(hero, hero.reach)
-    if members == 0:
-        world.party_storming, world.party_deadline = False, NEVER
+    world.party_storming &= members > 0
     if world.party_storming:
         return
-    width = FAR if lair.boss_post else 2 * lair.radius
-    needed = quorum(min(width, 1e6), rules.width_per_member, rules.least_quorum, rules.most_quorum)
+    needed = quorum(2 * lair.radius, rules.width_per_member, rules.least_quorum, rules.most_quorum)
+    needed = rules.most_quorum if lair.boss_post else needed
     for _ in range(needed + rules.spare_members - members):
         _enlist(world, lair)
-    if gathered:
-        world.party_deadline = min(world.party_deadline, world.tick + rules.rally_timeout)
+    world.party_deadline = min(world.party_deadline, world.tick + rules.rally_timeout) if gathered else NEVER
     if gathered >= needed or world.tick >= world.party_deadline:
-        world.party_storming = True
+        world.party_storming, world.party_deadline = True, NEVER
         report(world, News.PARTY_ATTACKS, world.bounty_lair, NONE, gathered, lair.x, lair.y)
         for slot in range(world.hero_slots):
             if world.heroes[slot].errand == Errand.RALLY:
@@ -157,4 +155,4 @@ def _pay_bounty(world: Record) -> None:
             earn(world, world.heroes[slot], world.bounty_gold / members)
     if members == 0:
         world.treasury += world.bounty_gold
-    world.bounty_lair, world.bounty_gold = NONE, 0.0
+    world.bounty_lair, world.bounty_gold, world.party_deadline = NONE, 0.0, NEVER

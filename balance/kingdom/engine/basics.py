@@ -4,9 +4,12 @@ import math
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.luck import draw, stream
+from balance.kingdom.clock import MONSTER_TURN
 from balance.kingdom.engine.codes import News, Purpose, Stage
 from balance.kingdom.engine.state import MOST_NEWS
 
+MARGIN = 4.0
+"""More than a hero and a monster can close on each other between two of the monster's turns, in tiles."""
 OCCASIONS = 1 << 24
 """An occasion's key is its owner times this, plus its count."""
 
@@ -24,6 +27,13 @@ def apart(one: Record, other: Record) -> float:
 @inlined_rule
 def is_standing(building: Record) -> bool:
     return bool(building.stage == Stage.STANDING)
+
+
+@inlined_rule
+def alert(world: Record, hero: Record, squared_distance: float) -> None:
+    """Have a hero look for enemies until a monster's next turn, if it might see that monster by then."""
+    if squared_distance <= (hero.sight + MARGIN) ** 2:
+        hero.wary_until = world.tick + MONSTER_TURN
 
 
 @rule

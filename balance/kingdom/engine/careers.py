@@ -2,8 +2,18 @@
 
 from balance.core.compile import Record, rule
 from balance.kingdom.clock import SECOND
-from balance.kingdom.engine.basics import OCCASIONS, apart, crown_pays, draw_between, earn, report, seed_dice
+from balance.kingdom.engine.basics import (
+    OCCASIONS,
+    alert,
+    apart,
+    crown_pays,
+    draw_between,
+    earn,
+    report,
+    seed_dice,
+)
 from balance.kingdom.engine.codes import NEVER, NONE, Errand, News, Purpose, Stat
+from balance.kingdom.engine.spawning import rouse_monsters
 
 
 @rule
@@ -62,8 +72,8 @@ def enter_world(world: Record, hero: Record, home: int) -> None:
     building.housed += 1
     world.heroes_alive += 1
     world.hero_slots = max(world.hero_slots, hero.slot + 1)
-    for slot in range(world.monster_slots):
-        world.monsters[slot].heroes_clear_until = 0
+    alert(world, hero, 0.0)
+    rouse_monsters(world)
 
 
 @rule

@@ -7,7 +7,7 @@ from balance.kingdom.engine.codes import FAR, NONE, Calling, Errand, Use
 from balance.kingdom.engine.harm import raise_shield
 from balance.kingdom.engine.terrain import cell_at, draw_land
 
-_LOOKS_FOR_NEW_GROUND = 3
+_LOOKS_FOR_NEW_GROUND = 6
 
 
 @inlined_rule

@@ -5,8 +5,8 @@ from balance.core.luck import draw
 from balance.kingdom.engine.basics import OCCASIONS, report, seed_dice
 from balance.kingdom.engine.careers import enter_world, free_place, recruit
 from balance.kingdom.engine.codes import NONE, Aim, Event, News, Origin, Purpose, Source, Threat
-from balance.kingdom.engine.lairs import open_lair, site_lair
-from balance.kingdom.engine.spawning import PLAIN, send_marching, spawn, spawn_native
+from balance.kingdom.engine.lairs import is_used_up, open_lair, site_lair
+from balance.kingdom.engine.spawning import PLAIN, rouse_monsters, send_marching, spawn, spawn_native
 from balance.kingdom.engine.state import CASTLE
 from balance.kingdom.engine.terrain import draw_land
 
@@ -47,6 +47,7 @@ def begin_event(world: Record, event: Event, duration: int) -> None:
     report(world, News.EVENT, event.value, NONE, duration, 0.0, 0.0)
     if event == Event.INVASION:
         world.invasion_until = world.tick + duration
+        rouse_monsters(world)
         for member in range(world.events.invasion_size):
             seed_dice(world, world.dice, Purpose.INVADER, world.tick * OCCASIONS + member)
             slot = spawn_native(world, Origin.INVASION.value, world.raids.march, world.raids.march)
@@ -56,7 +57,7 @@ def begin_event(world: Record, event: Event, duration: int) -> None:
         world.uprising_until = world.tick + duration
     elif event != Event.OTHER:
         kind = world.rebel_guild if event == Event.REBEL_GUILD else world.dragon_nest
-        if site_lair(world, kind, Source.EVENT):
+        if not is_used_up(world, kind) and site_lair(world, kind, Source.EVENT):
             open_lair(world, world.lair_count - 1)
 
 

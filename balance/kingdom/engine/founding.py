@@ -4,6 +4,7 @@ from balance.core.compile import Record, Records, kernel, rule
 from balance.kingdom.engine.basics import seed_dice
 from balance.kingdom.engine.careers import fill_place
 from balance.kingdom.engine.codes import NEVER, NONE, Ending, Origin, Purpose, Source
+from balance.kingdom.engine.handle import world_of
 from balance.kingdom.engine.lairs import BOSS_POST, draw_lair_kind, open_lair, site_lair
 from balance.kingdom.engine.spawning import PLAIN, spawn, wild_interval
 from balance.kingdom.engine.terrain import FARTHEST_REACH, draw_map, find_roads, lay_causeway
@@ -16,10 +17,14 @@ MAPS_TRIED = 50
 @kernel
 def found(worlds: Records, seed: int, run: int) -> None:
     """Set up a run in a world whose run state is zero."""
-    world = worlds[0]
+    _found(world_of(worlds), seed, run)
+
+
+@rule
+def _found(world: Record, seed: int, run: int) -> None:
     world.seed, world.run = seed, run
     world.bounty_lair = world.job = NONE
-    world.next_landing = NEVER
+    world.next_landing = world.party_deadline = NEVER
     if not _settle_map(world):
         world.ending = Ending.NO_ROOM
         return

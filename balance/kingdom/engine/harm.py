@@ -4,7 +4,7 @@ from balance.core.compile import Record, inlined_rule, rule
 from balance.kingdom.clock import MINUTE
 from balance.kingdom.engine.basics import report
 from balance.kingdom.engine.careers import reward_kill
-from balance.kingdom.engine.codes import NONE, Birth, Ending, Errand, News, Origin, Stage
+from balance.kingdom.engine.codes import NEVER, NONE, Birth, Ending, Errand, News, Origin, Stage
 from balance.kingdom.engine.spawning import PLAIN, spawn_offspring
 from balance.kingdom.engine.state import CASTLE
 
@@ -104,7 +104,7 @@ def _split(world: Record, parent: Record) -> None:
 
 @rule
 def _remove(world: Record, monster: Record) -> None:
-    monster.alive = False
+    monster.alive, monster.next_turn = False, NEVER
     world.tally.monsters_slain += 1
     world.monsters_alive -= 1
     world.ranked_alive -= monster.rank != PLAIN

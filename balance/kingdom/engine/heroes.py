@@ -1,24 +1,34 @@
 """A hero's turn, and what happens to each hero every second."""
 
-from balance.core.compile import Record, inlined_rule, rule
+from balance.core.compile import Record, rule
 from balance.kingdom.clock import HERO_TURN, SECOND
 from balance.kingdom.engine.basics import apart, is_standing, report
 from balance.kingdom.engine.blows import nearest_monster
 from balance.kingdom.engine.codes import NONE, Calling, Errand, News
 from balance.kingdom.engine.errands import buy, choose_errand, rest, seek_shelter
-from balance.kingdom.engine.harm import wound_hero
+from balance.kingdom.engine.harm import is_exposed, wound_hero
 from balance.kingdom.engine.terrain import cell_at
 from balance.kingdom.engine.walking import has_arrived, step_towards
 
 
-@inlined_rule
-def hero_turn(world: Record, hero: Record) -> None:
-    if hero.shaken:
-        tend_wounds(world, hero)
-    if world.tick <= hero.wary_until and hero.target == NONE:
-        _look_for_enemies(world, hero)
-    if world.tick >= hero.next_step:
-        _move(world, hero)
+@rule
+def heroes_take_turns(world: Record) -> None:
+    for slot in range(world.tick % HERO_TURN, world.hero_slots, HERO_TURN):
+        hero = world.heroes[slot]
+        if not is_exposed(hero):
+            continue
+        if hero.shaken:
+            tend_wounds(world, hero)
+        if world.tick <= hero.wary_until and hero.target == NONE:
+            _look_for_enemies(world, hero)
+        if world.tick < hero.next_step:
+            continue
+        if world.tick < hero.sidestep_until:
+            step_towards(world, hero, hero.safe_x, hero.safe_y, HERO_TURN)
+        elif hero.target != NONE:
+            _pursue(world, hero, world.monsters[hero.target])
+        elif world.tick >= hero.idle_until:
+            _run_errand(world, hero)
 
 
 @rule
@@ -33,21 +43,15 @@ def tend_wounds(world: Record, hero: Record) -> None:
         seek_shelter(world, hero)
 
 
-@inlined_rule
+@rule
 def _look_for_enemies(world: Record, hero: Record) -> None:
     if hero.calling != Calling.BUILDER and hero.errand != Errand.RETREAT:
         hero.target = nearest_monster(world, hero.x, hero.y, hero.sight)
 
 
-@inlined_rule
-def _move(world: Record, hero: Record) -> None:
-    if world.tick < hero.sidestep_until:
-        step_towards(world, hero, hero.safe_x, hero.safe_y, HERO_TURN)
-    elif hero.target != NONE:
-        _pursue(world, hero, world.monsters[hero.target])
-    elif world.tick < hero.idle_until:
-        return
-    elif has_arrived(hero, hero.reach):
+@rule
+def _run_errand(world: Record, hero: Record) -> None:
+    if has_arrived(hero, hero.reach):
         _arrive(world, hero)
     else:
         step_towards(world, hero, hero.goal_x, hero.goal_y, HERO_TURN)
@@ -84,7 +88,7 @@ def heroes_live_a_second(world: Record) -> None:
     """Poison, rest and exploring."""
     for slot in range(world.hero_slots):
         hero = world.heroes[slot]
-        if world.tick <= hero.poison_until and hero.alive and hero.poison:
+        if world.tick <= hero.poison_until and hero.alive:
             wound_hero(world, hero, hero.poison)
         if hero.errand == Errand.REST:
             rest(world, hero)
@@ -94,7 +98,7 @@ def heroes_live_a_second(world: Record) -> None:
                 _look_for_lairs(world, hero)
 
 
-@inlined_rule
+@rule
 def _look_for_lairs(world: Record, hero: Record) -> None:
     for index in range(world.lair_count):
         lair = world.lairs[index]

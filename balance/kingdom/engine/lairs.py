@@ -22,12 +22,12 @@ def draw_lair_kind(world: Record, index: int) -> int:
     seed_dice(world, world.dice, Purpose.LAIR_KIND, index)
     while True:
         kind = pool.items[draw_below(world.dice, pool.count)]
-        if not _is_used_up(world, kind):
+        if not is_used_up(world, kind):
             return int(kind)
 
 
 @rule
-def _is_used_up(world: Record, kind: int) -> bool:
+def is_used_up(world: Record, kind: int) -> bool:
     copies = 0
     for index in range(world.lair_count):
         copies += world.lairs[index].kind == kind
@@ -36,7 +36,7 @@ def _is_used_up(world: Record, kind: int) -> bool:
 
 @rule
 def site_lair(world: Record, kind: int, source: Source) -> bool:
-    """Find a lair its ground, and say if there was any. It tries its own terrain, any terrain, then farther."""
+    """Find a lair ground, and say if there was any: its own terrain, then any, then farther out."""
     if world.lair_count == MOST_LAIRS:
         world.ending = Ending.LAIR_LIMIT
         return False

@@ -10,48 +10,59 @@ import math
 from balance.core.compile import Record, inlined_rule, rule
 from balance.kingdom.clock import MONSTER_TURN, SECOND
 from balance.kingdom.engine.abilities import use_abilities
-from balance.kingdom.engine.basics import apart, length
+from balance.kingdom.engine.basics import MARGIN, alert, apart, length
 from balance.kingdom.engine.blows import can_hit
 from balance.kingdom.engine.codes import FAR, NONE, Aim, Calling, Conduct, Errand, Prefers, Stage
 from balance.kingdom.engine.state import CASTLE
 from balance.kingdom.engine.terrain import CASTLE_CELL, cell_at, centre_of, draw_land
 from balance.kingdom.engine.walking import has_arrived, step_towards
 
-_MARGIN = 4.0
-"""More than a hero and a monster can close on each other between two of the monster's turns, in tiles."""
 _NEXT_IN_ORDER = 1e6
 """Added to a distance for each place that a target lies down the order."""
 
 
+@rule
+def monsters_take_turns(world: Record) -> None:
+    for slot in range(world.tick % MONSTER_TURN, world.monster_slots, MONSTER_TURN):
+        monster = world.monsters[slot]
+        if world.tick < monster.next_turn:
+            continue
+        if world.tick >= monster.town_clear_until:
+            watch_town(world, monster)
+        if world.tick >= monster.heroes_clear_until:
+            watch_heroes(world, monster)
+        if monster.gifted:
+            use_abilities(world, monster)
+        if world.tick >= monster.next_step:
+            _move(world, monster)
+        monster.next_turn = _next_useful_turn(world, monster)
+
+
 @inlined_rule
-def monster_turn(world: Record, monster: Record) -> None:
-    if world.tick >= monster.town_clear_until:
-        watch_town(world, monster)
-    if world.tick >= monster.heroes_clear_until:
-        watch_heroes(world, monster)
-    if monster.gifted:
-        use_abilities(world, monster)
-    if world.tick >= monster.next_step:
-        _move(world, monster)
+def _next_useful_turn(world: Record, monster: Record) -> int:
+    """Until it must look round or can step, its turns would do nothing, unless it is a healer."""
+    next_step = max(monster.next_step, monster.idle_until if world.tick >= world.invasion_until else 0)
+    next_turn = min(monster.town_clear_until, monster.heroes_clear_until, int(next_step))
+    return 0 if world.monster_kinds[monster.kind].heal.present else int(next_turn)
 
 
 @rule
 def watch_heroes(world: Record, monster: Record) -> None:
     """Choose among the heroes in sight, keeping the present target unless one comes before it in order."""
-    notice = max(monster.sight, world.keenest_sight) + _MARGIN
+    notice = max(monster.sight, world.keenest_sight) + MARGIN
     nearest, best, target = FAR, FAR, NONE
     for slot in range(world.hero_slots):
         hero = world.heroes[slot]
         squared = (hero.x - monster.x) ** 2 + (hero.y - monster.y) ** 2 if hero.alive else FAR
         nearest = min(nearest, squared)
-        if squared <= notice * notice and hero.errand != Errand.REST:
-            hero.wary_until = world.tick + MONSTER_TURN
+        if squared <= notice * notice:
+            alert(world, hero, squared)
             score = _hero_order(world, monster, hero) + (squared if slot != monster.target else -1.0)
-            if score < best and squared <= monster.sight * monster.sight:
+            if score < best and squared <= monster.sight * monster.sight and hero.errand != Errand.REST:
                 best, target = score, slot
     monster.target = target
     closing = world.conduct.speed / SECOND + 1 / monster.pace
-    monster.heroes_clear_until = world.tick + int((math.sqrt(nearest) - notice - _MARGIN) / closing)
+    monster.heroes_clear_until = world.tick + int((math.sqrt(nearest) - notice - MARGIN) / closing)
 
 
 @inlined_rule
@@ -68,9 +79,9 @@ def _hero_order(world: Record, monster: Record, hero: Record) -> float:
 @rule
 def watch_town(world: Record, monster: Record) -> None:
     """Choose among the buildings in sight, and stop the work on those that it is near."""
-    if monster.conduct == Conduct.MARCH:
+    if monster.conduct == Conduct.MARCH and monster.objective == NONE:
         monster.objective = choose_objective(world, monster)
-    notice = max(monster.sight, world.longest_watch) + _MARGIN
+    notice = max(monster.sight, world.longest_watch) + MARGIN
     nearest, best, target = FAR, FAR, NONE
     for index in range(world.building_slots):
         building = world.buildings[index]
@@ -126,7 +137,7 @@ def choose_objective(world: Record, monster: Record) -> int:
     return objective
 
 
-@inlined_rule
+@rule
 def _move(world: Record, monster: Record) -> None:
     invading = world.tick < world.invasion_until and monster.conduct != Conduct.HOLD
     if monster.target != NONE:
@@ -167,7 +178,7 @@ def _take_the_road(world: Record, monster: Record) -> None:
     monster.home_y = monster.goal_y = monster.y
 
 
-@inlined_rule
+@rule
 def _wander(world: Record, monster: Record) -> None:
     if has_arrived(monster, 0.0):
         home_x, home_y = monster.home_x, monster.home_y

@@ -2,7 +2,8 @@
 
 from balance.core.compile import Record, rule
 from balance.core.luck import draw, draw_below
-from balance.kingdom.engine.basics import seed_dice
+from balance.kingdom.clock import MONSTER_TURN
+from balance.kingdom.engine.basics import alert, seed_dice
 from balance.kingdom.engine.codes import NEVER, NONE, Birth, Conduct, Ending, Origin, Purpose
 from balance.kingdom.engine.state import MOST_MONSTERS
 from balance.kingdom.engine.terrain import cell_at, draw_land
@@ -25,9 +26,14 @@ def spawn(world: Record, kind: int, rank: int, origin: int, x: float, y: float) 
     monster.pace, monster.gifted, monster.leash = plain.pace, plain.gifted, world.wilds.wander
     monster.x = monster.home_x = monster.goal_x = x
     monster.y = monster.home_y = monster.goal_y = y
-    monster.target = monster.building = monster.raid = monster.lair = monster.threat = NONE
+    monster.target = monster.building = monster.objective = monster.raid = monster.lair = monster.threat = (
+        NONE
+    )
     monster.next_step, monster.mark_lands = -NEVER, NEVER
     monster.dice.luck = int(draw(world.dice) * 2.0**53)
+    world.towers_wary_until = world.tick + MONSTER_TURN
+    for index in range(world.hero_slots):
+        alert(world, world.heroes[index], (world.heroes[index].x - x) ** 2 + (world.heroes[index].y - y) ** 2)
     world.monsters_alive += 1
     world.ranked_alive += rank != PLAIN
     world.wild_alive += origin == Origin.WILD
@@ -57,6 +63,15 @@ def spawn_offspring(world: Record, parent: Record, kind: int, birth: Birth) -> R
     if child.raid != NONE:
         world.raid_log[child.raid].alive += 1
     return child
+
+
+@rule
+def rouse_monsters(world: Record) -> None:
+    """Something has changed that no monster could have foreseen, so each must look round on its next turn."""
+    for slot in range(world.monster_slots):
+        if world.monsters[slot].alive:
+            world.monsters[slot].next_turn = world.monsters[slot].heroes_clear_until = 0
+    world.towers_wary_until = world.tick + MONSTER_TURN
 
 
 @rule
@@ -110,7 +125,7 @@ def spawn_wild(world: Record) -> None:
 
 @rule
 def spawn_native(world: Record, origin: int, nearest: float, farthest: float) -> int:
-    """A monster of the terrain at a random spot: its slot, or NONE if the roster has nothing to live there."""
+    """A monster of the terrain at a random spot: its slot, or NONE if the roster has no such native."""
     rank = draw_rank(world)
     for _ in range(_TRIES_FOR_A_NATIVE):
         x, y = draw_land(world, world.dice, 0.0, 0.0, nearest, farthest)

@@ -3,6 +3,8 @@
 Rules are passed a single pointer to it. Places are in tiles east and north of the castle, times in ticks.
 """
 
+# ruff: noqa: C408  (fields read best as keywords, as they do in `record`)
+
 import numpy as np
 
 from balance.kingdom import bestiary, rules, setting, townsfolk
@@ -48,7 +50,7 @@ _UNIT = dict(
 )
 CHARGE = record(ready_at=int, used=int)
 MONSTER = record(
-    heroes_clear_until=int, town_clear_until=int, building=int, conduct=int, gifted=bool, **_UNIT,
+    next_turn=int, heroes_clear_until=int, town_clear_until=int, building=int, conduct=int, gifted=bool, **_UNIT,
     rank=int, xp=float, gold=float, origin=int, birth=int, raid=int, lair=int, threat=int,
     aim=int, objective=int, home_x=float, home_y=float, leash=float, poisoner=int, drained=float,
     ward=CHARGE, heal=CHARGE, strike=CHARGE, summon=CHARGE, last_summon=CHARGE, stood=bool,
@@ -69,7 +71,8 @@ BUILDING = record(
 )
 LAIR = record(
     standing=bool, known=bool, plundered=bool, boss_post=bool, kind=int, source=int,
-    x=float, y=float, radius=float, hp=float, gold=float, might=float, guards=int, guards_sent=int, next_guard=int,
+    x=float, y=float, radius=float, hp=float, gold=float,
+    might=float, guards=int, guards_sent=int, next_guard=int,
     next_raid=int, warned=bool, warned_with_place=bool, raids=int, raiders_sent=int,
 )
 RAID = record(
@@ -97,7 +100,7 @@ _RUN = dict(
     tick=int, ending=int, seed=int, run=int, dice=DICE, reach=float,
     monster_slots=int, hero_slots=int, building_slots=int, lair_count=int, raid_count=int, news_count=int,
     monsters_alive=int, wild_alive=int, ranked_alive=int, heroes_alive=int, lairs_hidden=int,
-    summoned_alive=(int, MOST_ROWS), split_alive=(int, MOST_ROWS), next_landing=int,
+    summoned_alive=(int, MOST_ROWS), split_alive=(int, MOST_ROWS), next_landing=int, towers_wary_until=int,
     next_wild=int, wild_spawns=int, next_wave=int,
     next_event=int, invasion_until=int, uprising_until=int, pressing=(PRESSING, len(Threat)),
     corpses=int, grave_x=float, grave_y=float, boss_beaten=bool,
@@ -140,6 +143,6 @@ _SCRATCH = dict(
 # fmt: on
 
 WORLD = np.dtype((np.record, record(**_RUN, **_SCENARIO, **_SCRATCH)))
-"""A run starts with the first part zeroed. The second is the scenario; the third is written before it is read."""
+"""A run zeroes the first part. The second is the scenario; the third is written before it is read."""
 RUN_BYTES = record(**_RUN).itemsize
 PREPARED_BYTES = record(**_RUN, **_SCENARIO).itemsize

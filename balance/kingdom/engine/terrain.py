@@ -20,7 +20,7 @@ _LATTICE = 1024
 
 @inlined_rule
 def cell_at(x: float, y: float) -> int:
-    return int(y / CELL + MIDDLE + 0.5) * GRID + int(x / CELL + MIDDLE + 0.5)
+    return int(y * (1 / CELL) + (MIDDLE + 0.5)) * GRID + int(x * (1 / CELL) + (MIDDLE + 0.5))
 
 
 @inlined_rule
@@ -45,7 +45,7 @@ def draw_spot(dice: Record, x: float, y: float, nearest: float, farthest: float)
 def draw_land(
     world: Record, dice: Record, x: float, y: float, nearest: float, farthest: float
 ) -> tuple[float, float]:
-    """A spot on land in a ring round (x, y), which must be land itself. The ring shrinks if it is all water."""
+    """A spot on land in a ring round (x, y), which must be land itself. A ring of water shrinks."""
     while farthest >= 1:
         for _ in range(12):
             east, north = draw_spot(dice, x, y, nearest, farthest)

@@ -1,17 +1,17 @@
 """The order of a tick, and the kernel that plays a run forward."""
 
-from balance.core.compile import Record, Records, inlined_rule, kernel, rule
-from balance.kingdom.clock import HERO_TURN, MONSTER_TURN, SAMPLE, SECOND
+from balance.core.compile import Record, Records, kernel, rule
+from balance.kingdom.clock import SAMPLE, SECOND
 from balance.kingdom.engine.abilities import land_strikes
 from balance.kingdom.engine.assault import muster, press_assaults
 from balance.kingdom.engine.blows import heroes_strike, monsters_strike
 from balance.kingdom.engine.careers import best_level
 from balance.kingdom.engine.codes import NONE, Conduct, Ending, Goal
 from balance.kingdom.engine.events import apply_pressure, draw_event
-from balance.kingdom.engine.harm import is_exposed
-from balance.kingdom.engine.heroes import hero_turn, heroes_live_a_second
+from balance.kingdom.engine.handle import world_of
+from balance.kingdom.engine.heroes import heroes_live_a_second, heroes_take_turns
 from balance.kingdom.engine.lairs import boss_arrives, lairs_live_a_second, send_waves
-from balance.kingdom.engine.monsters import monster_turn
+from balance.kingdom.engine.monsters import monsters_take_turns
 from balance.kingdom.engine.player import bail_out, give_orders
 from balance.kingdom.engine.spawning import guild_size, spawn_wild
 from balance.kingdom.engine.state import CASTLE
@@ -29,7 +29,7 @@ def play(worlds: Records, until: int) -> None:
     Within a tick, the world acts first, then units take their turns, and then blows land on whoever is in
     range. Heroes strike before monsters do, and a monster killed in a second does not strike in it.
     """
-    world = worlds[0]
+    world = world_of(worlds)
     while world.tick < until and world.ending == Ending.PLAYING:
         whole_second = world.tick % SECOND == 0
         if world.tick % SAMPLE == 0:
@@ -37,31 +37,10 @@ def play(worlds: Records, until: int) -> None:
         if world.tick >= world.next_wild:
             spawn_wild(world)
         if whole_second:
-            if world.events.enabled:
-                draw_event(world)
-            if world.pressure.enabled:
-                apply_pressure(world)
-            if world.has_boss and world.tick == world.settings.boss_arrives:
-                boss_arrives(world)
-            send_waves(world)
-            lairs_live_a_second(world)
-            if world.tick % world.player.decides_every == 0:
-                bail_out(world)
-                give_orders(world)
-            if world.needs_work:
-                work_a_second(world)
-            if world.town_changed:
-                take_census(world)
-            if world.bounty_lair != NONE:
-                muster(world)
-            heroes_live_a_second(world)
-            buildings_live_a_second(world)
-        for slot in range(world.tick % MONSTER_TURN, world.monster_slots, MONSTER_TURN):
-            if world.monsters[slot].alive:
-                monster_turn(world, world.monsters[slot])
-        for slot in range(world.tick % HERO_TURN, world.hero_slots, HERO_TURN):
-            if is_exposed(world.heroes[slot]):
-                hero_turn(world, world.heroes[slot])
+            _threats_live_a_second(world)
+            _town_lives_a_second(world)
+        monsters_take_turns(world)
+        heroes_take_turns(world)
         if whole_second:
             heroes_strike(world)
             press_assaults(world)
@@ -70,10 +49,43 @@ def play(worlds: Records, until: int) -> None:
         if world.tick >= world.next_landing:
             land_strikes(world)
         world.tick += 1
-    take_snapshot(world, (world.tick + SAMPLE - 1) // SAMPLE)
+    take_snapshot(world, last_sample(world.tick))
 
 
-@inlined_rule
+@rule
+def last_sample(ticks_played: int) -> int:
+    """The first point of the timeline at or after a run's last tick."""
+    return -((1 - ticks_played) // SAMPLE)
+
+
+@rule
+def _threats_live_a_second(world: Record) -> None:
+    if world.events.enabled:
+        draw_event(world)
+    if world.pressure.enabled:
+        apply_pressure(world)
+    if world.has_boss and world.tick == world.settings.boss_arrives:
+        boss_arrives(world)
+    send_waves(world)
+    lairs_live_a_second(world)
+
+
+@rule
+def _town_lives_a_second(world: Record) -> None:
+    if world.tick % world.player.decides_every == 0:
+        bail_out(world)
+        give_orders(world)
+    if world.needs_work:
+        work_a_second(world)
+    if world.town_changed:
+        take_census(world)
+    if world.bounty_lair != NONE:
+        muster(world)
+    heroes_live_a_second(world)
+    buildings_live_a_second(world)
+
+
+@rule
 def _check_victory(world: Record) -> None:
     goal = world.level.victory
     won = (goal == Goal.BOSS and world.boss_beaten) or (goal == Goal.RAZE and lairs_standing(world) == 0)

@@ -6,6 +6,7 @@ from balance.kingdom.engine.blows import tower_shoots
 from balance.kingdom.engine.careers import fill_place
 from balance.kingdom.engine.codes import NONE, Stage, Use
 from balance.kingdom.engine.harm import is_exposed
+from balance.kingdom.engine.spawning import rouse_monsters
 from balance.kingdom.engine.state import CASTLE
 from balance.kingdom.engine.works import round_trip
 
@@ -29,14 +30,14 @@ def buildings_live_a_second(world: Record) -> None:
             _heal_nearby(world, building, kind.sanctuary)
         if kind.cleansing.present and world.tick >= building.next_cleansing:
             _cleanse_nearby(world, building, kind.cleansing)
-        if world.tick <= building.wary_until:
+        if world.tick <= max(building.wary_until, world.towers_wary_until):
             _defend(world, building)
     if world.tick % world.economy.tax_every == 0:
         world.treasury += world.taxes_due
         world.taxes_collected, world.taxes_due = world.taxes_collected + world.taxes_due, 0.0
 
 
-@inlined_rule
+@rule
 def _refill(world: Record, index: int, guild: Record) -> None:
     building = world.buildings[index]
     if building.housed < guild.places:
@@ -94,7 +95,8 @@ def take_census(world: Record) -> None:
         if is_standing(world.buildings[index]):
             _count(world, index, kind)
     for slot in range(world.monster_slots):
-        world.monsters[slot].town_clear_until = 0
+        world.monsters[slot].town_clear_until, world.monsters[slot].objective = 0, NONE
+    rouse_monsters(world)
 
 
 @rule

@@ -25,10 +25,15 @@ def step_towards(world: Record, unit: Record, goal_x: float, goal_y: float, turn
     cost = world.ground[cell_at(x, y)].cost
     if cost > 0:
         unit.x, unit.y = x, y
-        ticks = unit.pace * cost / (world.combat.slow if world.tick < unit.slow_until else 1.0)
+        ticks = unit.pace * cost * (1 / world.combat.slow if world.tick < unit.slow_until else 1.0)
         # A step taken on the first turn that it was due carries the fraction into the next.
         unit.next_step = (unit.next_step if unit.next_step > world.tick - turn else world.tick) + ticks
     if cost == 0 or (unit.detouring and distance <= 1):
-        unit.via_x, unit.via_y = waypoint(world, unit.x, unit.y, goal_x, goal_y)
-        unit.detouring = unit.via_x != goal_x or unit.via_y != goal_y
-        unit.detour_x, unit.detour_y = goal_x, goal_y
+        _plan_detour(world, unit, goal_x, goal_y)
+
+
+@rule
+def _plan_detour(world: Record, unit: Record, goal_x: float, goal_y: float) -> None:
+    unit.via_x, unit.via_y = waypoint(world, unit.x, unit.y, goal_x, goal_y)
+    unit.detouring = unit.via_x != goal_x or unit.via_y != goal_y
+    unit.detour_x, unit.detour_y = goal_x, goal_y
