@@ -71,7 +71,8 @@ class Notation:
         if len(possible) < 2:
             return next(iter(possible), large)
         if self.decimal in (None, mark):
-            raise BadCell(f"could be {large:.0f} or {small:g}. Write {large:.0f}, or else {text}0")
+            fraction = text.rstrip("0").rstrip(mark) if text.endswith("0") else f"{text}0"
+            raise BadCell(f"could be {large:.0f} or {small:g}. Write {large:.0f} or {fraction}")
         if not self.proven:
             self.guesses.append(f"is read as {large:.0f}")
         return large

@@ -4,17 +4,18 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from balance.colony.scenario import Server
+from balance.colony.scenario import Guards, Server
 from balance.core.document import Section, Table
 from balance.core.scenario import DEFAULT, Scenario, show_value
 from balance.core.wording import listed
-from balance.files.layers import Layer, Opened
+from balance.files.layers import SAVED, Layer, Opened
 from balance.files.save import open_save
 from balance.files.server import is_server_file, read_server_file
 from balance.files.world import is_save
 
 FILE_KEYS = ("server_file",)
 TABLES = ()
+_USUAL_GUARD = [f"guards.{name}" for name in Guards.model_fields if name not in ("roster", "research_tier")]
 _SIZES = ("colony/hamlet", "colony/village", "colony/town", "colony/capital")
 
 
@@ -28,6 +29,16 @@ def open_file(path: Path, colony_id: int | None) -> Opened | None:
 
 def layer_from(key: str, path: Path, values: Mapping[str, Any]) -> Layer:
     return read_server_file(path).layer(str(path))
+
+
+def idle_keys(origins: Mapping[str, str]) -> list[str]:
+    if not origins.get("guards.roster", "").startswith(SAVED):
+        return []
+    return [
+        f"{key} describes only guards beyond those of the save. Set guards.roster = [] for it to describe all."
+        for key in _USUAL_GUARD
+        if not origins.get(key, SAVED).startswith(SAVED)
+    ]
 
 
 def server_reading(path: Path, scenario: Scenario) -> tuple[Section, dict[str, Any]]:

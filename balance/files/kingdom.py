@@ -71,6 +71,11 @@ def layer_from(key: str, path: Path, values: Mapping[str, Any]) -> Layer:
     return read_sheet(path, _vocabulary(key.removeprefix("sheets."), values))
 
 
+def idle_keys(origins: Mapping[str, str]) -> list[str]:
+    """A sheet sets ordinary keys, and so makes none idle."""
+    return []
+
+
 def table_csv(table: str, scenario: Scenario) -> str:
     return sheet_text(_vocabulary(table, scenario.values()))
 

@@ -80,6 +80,7 @@ WORDS = {
     "bandit": "разбойники",
     "legion": "легион",
     "one_per_map": "одна на карту",
+    "event_only": "только по событию",
     "town": "the town, город",
     "castle": "the castle, замок",
     "trade_route": (

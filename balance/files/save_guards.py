@@ -143,8 +143,8 @@ def _fallbacks(colony: SavedColony, serving: list[Citizen], unplaced: int) -> li
     odd_pieces = sum(piece.item not in _ARMOUR for guard in serving for piece in guard.worn or ())
     unrecorded = sum(guard.worn is None for guard in serving)
     cases = [
-        (odd_guards, "citizen", "with a modded job in a guard hut: taken as rangers"),
-        (odd_workers, "citizen", "with a modded job outside the guard huts: taken as civilians"),
+        (odd_guards, "citizen", "with a modded job in a guard hut: each taken as a ranger"),
+        (odd_workers, "citizen", "with a modded job outside the guard huts: each taken as a civilian"),
         (unplaced, "guard", "with no hut on record: spread evenly over the built guard huts"),
         (odd_pieces, "piece", f"of modded or unknown armour: taken as {_ARMOUR_RULE}"),
         (unrecorded, "guard", f"with no armour on record: given {_ARMOUR_RULE}"),

@@ -1,7 +1,8 @@
 """Loading a scenario: a preset or file, what it extends, and overrides, each laid over the last.
 
 A game's module in this package provides `FILE_KEYS`, the keys that name a file; `layer_from`, which reads
-such a file; and `open_file`, which takes one of the game's own files as a whole scenario.
+such a file; `open_file`, which takes one of the game's own files as a whole scenario; `idle_keys`, which
+warns of keys that such a file makes idle; and `TABLES`, which `table_csv` can write.
 """
 
 import os
@@ -61,7 +62,10 @@ class Draft:
         if self.undecided:
             raise InputError(self.undecided)
         model = game_named(self.game).scenario
-        return model.build(self.values, name=name or self.name, origins=self.origins, notes=self.notes)
+        notes = (*self.notes, *game_module("files", self.game).idle_keys(self.origins))
+        return model.build(
+            self.values, name=name or self.name, origins=self.origins, notes=tuple(dict.fromkeys(notes))
+        )
 
     def _under(self, layer: Layer) -> "Draft":
         earlier = {key: origin for key, origin in self.origins.items() if key not in layer.values}

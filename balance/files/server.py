@@ -192,7 +192,8 @@ def rewritten(path: Path, changes: Mapping[str, Any]) -> bytes:
     encoding = encoding_of(data)
     text = data.decode(encoding)
     mark = "\ufeff" if text.startswith("\ufeff") else ""
-    ending = "\r\n" if "\r\n" in text else "\r" if "\r" in text else "\n"
+    endings = set(re.findall(r"\r\n?|\n", text))
+    ending = endings.pop() if len(endings) == 1 else "\n"
     try:
         document = tomlkit.parse(text.removeprefix(mark).replace(ending, "\n"))
     except TOMLKitError as error:

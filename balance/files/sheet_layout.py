@@ -7,7 +7,7 @@ from typing import Any
 from balance.core.errors import InputError, brief
 from balance.core.wording import listed
 from balance.files.grid import Grid, column_letters, split_text
-from balance.files.text import MAX_TEXT_BYTES, OLD_OFFICE, ZIP, decode, opened, read_bytes
+from balance.files.text import OLD_OFFICE, ZIP, opened, read_bytes, read_text
 from balance.files.vocabulary import Vocabulary, folded
 from balance.files.workbook import MAX_WORKBOOK_BYTES, read_workbook
 
@@ -37,7 +37,7 @@ class Layout:
         return sum(folded(cells.get(self.names, "")) in vocabulary.ids for _, cells in self.body())
 
     def column(self, column: int) -> str:
-        heading = _filled(self.headings).get(column)
+        heading = self.headings[column] if column < len(self.headings) else ""
         return f"column {column_letters(column)}" + (f" ({str(heading)[:40]})" if heading else "")
 
     def place(self, row: int, column: int) -> str:
@@ -55,7 +55,7 @@ def read_grids(path: Path) -> list[Grid]:
         return read_workbook(read_bytes(path, MAX_WORKBOOK_BYTES), str(path))
     if start == OLD_OFFICE:
         raise InputError(f"{path} is an old or password-protected Office file. Save it as xlsx or CSV.")
-    return split_text(decode(read_bytes(path, MAX_TEXT_BYTES), path), str(path))
+    return split_text(read_text(path), str(path))
 
 
 def layouts(grids: list[Grid], vocabulary: Vocabulary) -> list[Layout]:

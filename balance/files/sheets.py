@@ -11,7 +11,7 @@ from typing import Any
 
 from balance.core.errors import InputError, brief, suggest
 from balance.core.wording import counted
-from balance.files.cells import EITHER_WAY, BadCell, Notation, allows, is_number
+from balance.files.cells import EITHER_WAY, BadCell, Notation, allows, is_number, unit_words
 from balance.files.layers import Layer
 from balance.files.sheet_layout import Layout, find_layout
 from balance.files.vocabulary import Vocabulary, folded
@@ -21,6 +21,7 @@ _NONE = {"none", "never", "нет", "никогда"}
 _TRUTHS = dict.fromkeys(("true", "yes", "1", "да", "истина", "wahr", "vrai"), True) | dict.fromkeys(
     ("false", "no", "0", "нет", "ложь", "falsch", "faux"), False
 )
+_TOTALS = {"total", "totals", "sum", "average", "mean", "итого", "всего", "сумма", "среднее"}
 _DASHES = re.compile(r"[-–—]{1,2}")
 _MOST_NOTES = 10
 _UNCHANGED: Any = object()
@@ -54,7 +55,7 @@ class _Patch:
         layout = self.layout
         given = {column: cell for column, cell in cells.items() if column in layout.stats}
         name = cells.get(layout.names, "")
-        if str(name).startswith("#") or (not given and folded(name) not in self.vocabulary.ids):
+        if self._is_aside(name, given):
             self.notes.append(
                 f"{layout.grid.label}, row {row + 1} is ignored: {brief(next(iter(cells.values())))}."
             )
@@ -62,24 +63,30 @@ class _Patch:
         self._check_width(row, cells)
         identity = self._identity(row, name, given)
         for column, cell in given.items():
-            stat, place = layout.stats[column], layout.place(row, column)
-            shown = (
-                brief(cell)
-                if isinstance(cell, str | int | float)
-                else "the cell"
-                if isinstance(cell, NoValue)
-                else cell
+            self._read_cell(cell, identity, row, column)
+
+    def _read_cell(self, cell: object, identity: str, row: int, column: int) -> None:
+        stat, subject = self.layout.stats[column], f"{self.layout.place(row, column)}: {_shown(cell)}"
+        try:
+            value = self._value(cell, stat, identity)
+        except BadCell as error:
+            ending = "" if str(error).endswith((".", "?")) else "."
+            raise InputError(f"{subject} {error}{ending}") from None
+        self.notes += [f"{subject} {guess}." for guess in self.notation.guesses]
+        self.notation.guesses.clear()
+        if value is not _UNCHANGED:
+            self._keep(f"{self.vocabulary.table}.{identity}.{stat}", value, row, column)
+
+    def _is_aside(self, name: object, given: dict[int, Any]) -> bool:
+        """Whether a row is a comment, a subtitle, a total, or a row of the stats' own units."""
+        if str(name).startswith("#"):
+            return True
+        if name == "":
+            units = {column: self.vocabulary.stats[self.layout.stats[column]].unit for column in given}
+            return all(
+                str(given[column]).lower().strip("()[]") in unit_words(units[column]) for column in given
             )
-            try:
-                value = self._value(cell, stat, identity)
-            except BadCell as error:
-                raise InputError(
-                    f"{place}: {shown} {error}{'' if str(error).endswith(('.', '?')) else '.'}"
-                ) from None
-            self.notes += [f"{place}: {shown} {guess}." for guess in self.notation.guesses]
-            self.notation.guesses.clear()
-            if value is not _UNCHANGED:
-                self._keep(f"{self.vocabulary.table}.{identity}.{stat}", value, row, column)
+        return folded(name) not in self.vocabulary.ids and (not given or folded(name) in _TOTALS)
 
     def _check_width(self, row: int, cells: dict[int, Any]) -> None:
         """An unquoted 1,200 or 0,7 in a file of commas moves every later cell along."""
@@ -103,7 +110,7 @@ class _Patch:
         if folded(name) in vocabulary.ids:
             return vocabulary.ids[folded(name)]
         if name == "":
-            raise InputError(f"{place}: the row has values, but names no {vocabulary.noun}.")
+            raise InputError(f"{place}: the row names no {vocabulary.noun}. Name one, or remove the row.")
         if any(self.layout.stats[column] == "based_on" for column in given):
             if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", identity := _as_id(name)):
                 raise InputError(
@@ -192,6 +199,12 @@ class _Patch:
             advice = f" Did you mean '{self.vocabulary.headings[nearest[0]]}'?" if nearest else ""
             notes.append(f"{layout.grid.label}: {layout.column(column)} is no stat, and is ignored.{advice}")
         return notes
+
+
+def _shown(cell: object) -> str:
+    if isinstance(cell, NoValue):
+        return "the cell"
+    return brief(cell) if isinstance(cell, str | int | float) else str(cell)
 
 
 def _as_id(name: object) -> str:

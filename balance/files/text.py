@@ -33,6 +33,7 @@ _NOT_TEXT = {
 }
 _OTHER_LANGUAGES = {r"\{\\rtf": "rich text", r"\{|\[\s*\{": "JSON", "<": "HTML or XML", "---": "YAML"}
 _REMEDIES = {
+    "^```": "Remove the lines of backticks.",
     "[“”‘’«»]": "Use straight quotes.",
     "\xa0": "Replace the no-break space with an ordinary one.",
     r"=\s*(True|False|TRUE|FALSE)\b": "Write true and false in lower case.",
@@ -114,7 +115,10 @@ def _code_page(data: bytes) -> str:
 
 
 def read_text(path: Path) -> str:
-    return decode(read_bytes(path, MAX_TEXT_BYTES), path)
+    text = decode(read_bytes(path, MAX_TEXT_BYTES), path)
+    if not text.strip():
+        raise InputError(f"{path} is empty.")
+    return text
 
 
 def read_toml(path: Path) -> dict[str, Any]:

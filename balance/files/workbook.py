@@ -75,7 +75,9 @@ class _Survey:
                 sum((ord(one) - 64) * 26**power for power, one in letters),
             )
         if self._type == "e":
-            self.no_value[self._row, self._column] = NoValue("an error, such as #DIV/0!")
+            self.no_value[self._row, self._column] = NoValue(
+                "an error, such as #DIV/0! or #REF!, and no value"
+            )
 
     def _characters(self, _: str) -> None:
         if self._element == "v" and self._type != "e":

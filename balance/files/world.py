@@ -41,6 +41,13 @@ def is_save(path: Path) -> bool:
 
 def read_save(path: Path) -> Save:
     """`path` is a world, a server's or game's folder, a colony file or a backup zip."""
+    try:
+        return _read_save(path)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}).") from None
+
+
+def _read_save(path: Path) -> Save:
     whole = path.is_dir() or path.name == LEVEL
     folder = path if path.is_dir() else path.parent
     world = _world_in(folder) if whole else _world_around(path)
@@ -125,7 +132,9 @@ def _find_colonies(world: Path, save: Save) -> None:
     if not save.colonies:
         for path in _backups(world):
             label = (
-                str(path) if "minecraft" in path.parts or path.suffix == ".zip" else f"{world}: {path.name}"
+                str(path)
+                if path.parent.parent.name == "minecraft" or path.suffix == ".zip"
+                else f"{world}: {path.name}"
             )
             save.colonies += _colonies_in(path, label, reader)
         save.warnings.append("the live data holds no colony, so the mod's backup is read. It may be stale.")
