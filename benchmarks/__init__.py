@@ -1,0 +1,1 @@
+"""The speed benchmark, and the Mesa models that it measures the product against."""
