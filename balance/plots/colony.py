@@ -11,7 +11,7 @@ from balance.colony.forecast_text import CASES
 from balance.colony.game import GAME
 from balance.colony.rules.calendar import HIGHEST_STEP, LOWEST_STEP
 from balance.core.game import Replay
-from balance.core.wording import percent
+from balance.core.wording import counted, percent, span
 from balance.plots import colony_data as data
 from balance.plots import style
 from balance.study.aggregates import counts
@@ -20,34 +20,22 @@ from balance.study.result import Result, curve
 __all__ = ["horde_by_level", "horde_over_time", "losses", "quiet_nights", "step_drift", "tribes"]
 
 _NO_RAIDS = "No raid took place."
-_LEAST_GAPS = 30
 
 
 def mark_survival(result: Result, ax: Axes) -> None:
-    style.band(ax, curve(result, "no_heavy_loss"), style.ORANGE, "No heavy loss yet", steps=True, linewidth=2)
+    # Thinner than the survival curve, which it can lie on.
+    style.band(ax, curve(result, "no_heavy_loss"), style.ORANGE, "No heavy loss yet", steps=True, lw=1.2)
     for raid, (first, last) in data.raid_windows(result).items():
-        bottom = 0.045 * (raid - 1)
+        row = 0.065 * raid - 0.03
         label = f"Nights of raids 1 to {data.WINDOWS}" if raid == 1 else None
-        ax.fill_between(
-            [first - 0.5, last + 0.5],
-            bottom,
-            bottom + 0.04,
-            color=style.GREY,
-            alpha=0.4,
-            linewidth=0,
-            label=label,
-        )
-        ax.annotate(
-            f" raid {raid}: {first}–{last}",
-            (last + 0.5, bottom + 0.02),
-            va="center",
-            fontsize=8,
-            color=style.GREY,
-        )
+        ax.barh(row, last - first + 1, 0.04, first - 0.5, color=style.GREY, alpha=0.4, label=label)
+        text = f"raid {raid}: {span(first, last)}"
+        ax.annotate(text, (last + 0.5, row), (3, -3), textcoords="offset points", size=8.5, color=style.GREY)
     if night := data.median_cap_night(result):
         label = f"Half have met a horde of {data.cap(result)}: night {night}"
         ax.axvline(night, color=style.RED, linestyle="--", linewidth=1, label=label)
     ax.set_xlim(0, result.scenario["nights"])
+    ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
 
 
 @style.figure
@@ -57,23 +45,15 @@ def quiet_nights(result: Result, ax: Axes) -> None:
     last = 0
     for (case, gap), colour in zip(exact.items(), style.PALETTE, strict=False):
         points = simulated.get(case)
-        enough = points is not None and points["gaps"].iloc[0] >= _LEAST_GAPS
-        if case != "ordinary" and not enough:
+        gaps = 0 if points is None else points["gaps"].iloc[0]
+        if case != "ordinary" and gaps < data.LEAST_SAMPLE:
             continue
-        end = data.practical_end(gap)
+        end, label = data.practical_end(gap), CASES[case]
+        if points is not None and gaps >= data.LEAST_SAMPLE:
+            ax.errorbar(points.index, points["estimate"], style.error_bars(points), fmt="o", ms=4, c=colour)
+            label += f" ({gaps:,} gaps)"
         quiet = 1 - gap.chance.reindex(range(end + 2), fill_value=0).cumsum()
-        ax.step(quiet.index, quiet, where="post", color=colour, linewidth=1.5, label=f"{CASES[case]}: exact")
-        if points is not None and enough:
-            label = f"{points['gaps'].iloc[0]:,} simulated gaps"
-            ax.errorbar(
-                points.index,
-                points["estimate"],
-                style.error_bars(points),
-                fmt="o",
-                markersize=4,
-                color=colour,
-                label=label,
-            )
+        ax.step(quiet.index, quiet, where="post", color=colour, linewidth=1.5, label=label)
         last = max(last, end)
     ax.set(
         xlabel="Nights since the last raid", ylabel="Still no raid", xlim=(0, last + 1), ylim=(-0.03, 1.03)
@@ -83,7 +63,7 @@ def quiet_nights(result: Result, ax: Axes) -> None:
     style.legend_above(ax, 3)
 
 
-def _cap_line(ax: Axes, cap: int, largest: float, text: str) -> None:
+def _cap_line(ax: Axes, cap: int, text: str) -> None:
     ax.axhline(cap, color=style.RED, linestyle="--", linewidth=1)
     ax.annotate(
         text,
@@ -93,7 +73,7 @@ def _cap_line(ax: Axes, cap: int, largest: float, text: str) -> None:
         textcoords="offset points",
         color=style.RED,
     )
-    ax.set(ylabel="Raiders announced", ylim=(0, 1.12 * max(cap, largest)))
+    ax.set(ylabel="Raiders announced", ylim=(0, 1.12 * cap))
 
 
 @style.figure
@@ -109,7 +89,7 @@ def horde_by_level(result: Result, ax: Axes) -> None:
     shares = np.ma.masked_equal(grid / np.maximum(1, grid.max(axis=1, keepdims=True)), 0)
     ax.pcolormesh(*edges, shares.T, cmap="Blues", vmin=-0.25, vmax=1, rasterized=True)
     share = result.summary().loc["cap_share", "estimate"]
-    _cap_line(ax, cap, cap, f"cap of {cap}: {percent(share)} of raids")
+    _cap_line(ax, cap, f"cap of {cap}: {percent(share)} of raids")
     ax.set_xlabel("Raid level (darker: the commoner sizes at that level)")
     return None
 
@@ -117,11 +97,11 @@ def horde_by_level(result: Result, ax: Axes) -> None:
 @style.figure
 def horde_over_time(result: Result, ax: Axes) -> None:
     """The mean size of each colony's latest horde, and the share of those at the cap."""
-    hordes, cap = curve(result, "horde").dropna(), data.cap(result)
+    hordes, cap = curve(result, "horde").dropna(subset="mean"), data.cap(result)
     if hordes.empty:
         return style.no_data(ax, _NO_RAIDS)
     style.band(ax, hordes, style.BLUE, "Latest horde, mean", linewidth=2)
-    capped = curve(result, "at_cap").dropna()
+    capped = curve(result, "at_cap").dropna(subset="mean")
     if capped["mean"].any():
         style.band(ax, capped[["mean", "low", "high"]] * cap, style.ORANGE, "Share at the cap (right)")
         right = ax.secondary_yaxis(
@@ -129,7 +109,7 @@ def horde_over_time(result: Result, ax: Axes) -> None:
         )
         right.set_ticks(np.linspace(0, 1, 5))
         style.as_percent(right.yaxis)
-    _cap_line(ax, cap, cap, f"cap of {cap}")
+    _cap_line(ax, cap, f"cap of {cap}")
     ax.set(xlabel="Nights", xlim=(0, result.scenario["nights"]))
     style.legend_above(ax)
     return None
@@ -137,52 +117,28 @@ def horde_over_time(result: Result, ax: Axes) -> None:
 
 @style.figure
 def losses(result: Result, ax: Axes) -> None:
-    """How raids' losses are spread, under the cap and at it, beside the limits that move the step."""
+    """The share of raids that cost more than so much, under the cap and at it."""
     raids = data.loss_counts(result)
     if raids.empty:
-        return style.no_data(ax, _NO_RAIDS)
+        return style.no_data(ax, "No raid was finished.")
     rules, cap = data.scenario_of(result).rules, data.cap(result)
-    last = max(int(raids.index.get_level_values("bin").max()), round(rules.heavy_losses / data.LOSS_BIN) + 4)
-    edges = np.arange(last + 2) * data.LOSS_BIN
-    for capped, colour, label in (
-        (False, style.BLUE, f"Hordes under {cap}"),
-        (True, style.ORANGE, f"Hordes of {cap}"),
-    ):
-        if capped in raids.index.get_level_values("capped"):
-            bins = raids.xs(capped, level="capped").reindex(range(last + 1), fill_value=0)
-            ax.stairs(
-                bins / bins.sum(),
-                edges,
-                fill=True,
-                alpha=0.55,
-                color=colour,
-                label=f"{label} ({bins.sum():,} raids)",
-            )
-    ax.margins(y=0.15)
-    for limit, text in (
-        (rules.light_losses, "← step up"),
-        (rules.heavy_losses, "step down →"),
-        (rules.rout_losses, "rout →"),
-    ):
-        if limit <= edges[-1]:
-            ax.axvline(limit, color=style.GREY, linestyle=":", linewidth=1)
-            side = "right" if text.startswith("←") else "left"
-            ax.annotate(
-                f" {text} ",
-                (limit, 0.95),
-                xycoords=("data", "axes fraction"),
-                ha=side,
-                fontsize=9,
-                color=style.GREY,
-            )
-    ax.set(
-        xlabel="Weighted losses in one raid, as a share of capacity",
-        ylabel="Share of those raids",
-        xlim=(0, edges[-1]),
+    end = 1.15 * max(raids.index.get_level_values("bin").max() * data.LOSS_BIN, 1.2 * rules.heavy_losses)
+    bins = pd.RangeIndex(int(end / data.LOSS_BIN) + 2)
+    for capped, group in raids.groupby(level="capped"):
+        worse = 1 - group.droplevel("capped").reindex(bins, fill_value=0).cumsum() / group.sum()
+        label = f"Hordes {'of' if capped else 'under'} {cap} ({counted(group.sum(), 'raid')})"
+        colour = style.ORANGE if capped else style.BLUE
+        ax.step(bins * data.LOSS_BIN, worse, where="post", color=colour, linewidth=2, label=label)
+    limits = [rules.light_losses, rules.heavy_losses, rules.rout_losses]
+    ax.vlines(limits, 0, 1, color=style.GREY, linestyle=":", linewidth=1)
+    ax.secondary_xaxis("top").set_ticks(
+        limits, ["step up\nbelow", "step down\nabove", "rout\nabove"], size=8.5
     )
+    ax.set(xlabel="Weighted losses in one raid, as a share of capacity", xlim=(0, end))
+    ax.set(ylabel="Raids that cost more", ylim=(-0.02, 1.02))
     style.as_percent(ax.xaxis)
     style.as_percent(ax.yaxis)
-    style.legend_above(ax)
+    ax.legend(loc="upper right", frameon=True, edgecolor="none")
     return None
 
 
@@ -197,7 +153,8 @@ def step_drift(result: Result, ax: Axes) -> None:
         .reindex(range(LOWEST_STEP, HIGHEST_STEP + 1), fill_value=0)
         .sort_index(axis=1)
     )
-    grid = grid.loc[:, grid.sum() >= 0.05 * grid.sum().max()]  # the last raids are those of a few odd runs
+    # Only colonies with no heavy losses fit in the last few raids, so those would show a false climb.
+    grid = grid.loc[:, grid.sum() >= 0.9 * grid.sum().max()]
     shares = grid / grid.sum()
     edges = np.arange(len(shares.columns) + 1) + 0.5, np.arange(LOWEST_STEP, HIGHEST_STEP + 2) - 0.5
     mesh = ax.pcolormesh(
@@ -222,12 +179,12 @@ def tribes(result: Result, ax: Axes) -> None:
     by_tribe = data.losses_by(result, "tribe").sort_values("rows")
     if by_tribe.empty:
         return style.no_data(ax, _NO_RAIDS)
-    names = [f"{tribe} ({raids:,} raids)" for tribe, raids in by_tribe["rows"].items()]
+    names = [f"{tribe.capitalize()} ({counted(raids, 'raid')})" for tribe, raids in by_tribe["rows"].items()]
     ax.barh(
         names,
         by_tribe["estimate"],
         0.6,
-        xerr=style.error_bars(by_tribe.fillna(0)),
+        xerr=style.error_bars(by_tribe),
         color=style.SKY,
         capsize=3,
     )
@@ -251,14 +208,16 @@ def draw_replay(replay: Replay, figure: Figure) -> None:
     people.set_ylim(bottom=0)
     style.legend_above(people)
     hordes.bar(raids["night"], raids["horde"], width, color=style.GREY)
-    _cap_line(hordes, replay.scenario.server.max_raiders + 1, 0, "cap")
+    cap = replay.scenario.server.max_raiders + 1
+    _cap_line(hordes, cap, f"cap of {cap}")
     rules, share = replay.scenario.rules, raids["loss_share"]
     colours = np.select(
         [share > rules.rout_losses, share > rules.heavy_losses], [style.RED, style.ORANGE], style.BLUE
     )
     lost.bar(raids["night"], share, width, color=list(colours) or None)
     lost.axhline(rules.heavy_losses, color=style.GREY, linestyle=":", linewidth=1)
-    lost.set_ylabel("Losses (dotted: heavy)")
+    lost.annotate("heavy", (0, rules.heavy_losses), (4, 4), textcoords="offset points", color=style.GREY)
+    lost.set(ylabel="Losses, of capacity", ylim=(0, 1.15 * max([rules.heavy_losses, *share])))
     style.as_percent(lost.yaxis)
     steps.step(series.index, series["step"], where="post", color=style.INK)
     steps.set(

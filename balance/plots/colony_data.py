@@ -15,7 +15,8 @@ from balance.study.aggregates import counts, means
 from balance.study.result import Result
 
 WINDOWS = 3
-LOSS_BIN = 0.01
+LEAST_SAMPLE = 30
+LOSS_BIN = 0.0025
 _MOST_POINTS = 60
 _DAY_SECONDS = calendar.DAY_TICKS // calendar.TICKS_A_SECOND
 
@@ -42,6 +43,15 @@ def median_cap_night(result: Result) -> int | None:
     reached = counts(result, "runs", ["first_cap"]).sort_index().cumsum()
     nights = reached.index[reached >= result.count / 2]
     return int(nights[0]) if len(nights) else None
+
+
+def dangerous_nights(result: Result) -> tuple[int, int] | None:
+    """The nights between which the middle 80 % of first heavy losses fall, if there are enough to tell."""
+    struck = counts(result, "runs", ["first_heavy_loss"]).sort_index().cumsum()
+    if struck.empty or struck.iloc[-1] < LEAST_SAMPLE:
+        return None
+    first, last = struck.index[np.searchsorted(struck, np.array([0.1, 0.9]) * struck.iloc[-1])]
+    return int(first), int(last)
 
 
 def practical_end(gap: Gap) -> int:
@@ -80,13 +90,12 @@ def quiet_shares(result: Result) -> dict[str, pd.DataFrame]:
 
 def _finished(raids: pd.DataFrame, largest: int) -> pd.DataFrame:
     finished = raids[raids["outcome"] != "unfinished"]
-    return finished.assign(
-        capped=finished["horde"] == largest, bin=(finished["loss_share"] / LOSS_BIN + 1e-9).astype(int)
-    )
+    bins = np.ceil(finished["loss_share"] / LOSS_BIN - 1e-9).astype(int)
+    return finished.assign(capped=finished["horde"] == largest, bin=bins)
 
 
 def loss_counts(result: Result) -> pd.Series:
-    """Finished raids by whether they were `capped`, and by their `bin` of losses."""
+    """Finished raids by whether they were `capped`, and by `bin`: their losses in `LOSS_BIN`s, rounded up."""
     needs = ["horde", "outcome", "loss_share"]
     return counts(result, "raids", ["capped", "bin"], needs, lambda raids: _finished(raids, cap(result)))
 

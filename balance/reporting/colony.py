@@ -5,8 +5,8 @@ from functools import partial
 
 from balance.colony.forecast import ColonyForecast, forecast
 from balance.colony.forecast_text import nights_range
-from balance.core.document import Block, Chart, Finding, Section, Table
-from balance.core.wording import counted, number, percent, with_interval
+from balance.core.document import Basis, Block, Chart, Finding, Section, Table
+from balance.core.wording import counted, number, percent, span, with_interval
 from balance.plots import colony as plots
 from balance.plots import colony_data as data
 from balance.plots import survival
@@ -22,6 +22,15 @@ RUN_COLUMNS = {
     "final_step": "Final step",
 }
 BADNESS = "mean_loss_share"
+_OUTCOMES = {
+    "beaten": "Beaten: no raider was left.",
+    "retreat": "Retreat: under a tenth were left, and they gave up.",
+    "ship_destroyed": "Ship destroyed: no raider and no spawner was left.",
+    "expired": "Expired: a raider out of reach held the raid open until its time ran out.",
+    "mercy": "Mercy: the colony was routed.",
+    "aborted": "Aborted: a drowned ship found no room, and nobody came.",
+    "unfinished": "Unfinished: still running on the last night.",
+}
 
 
 def findings(result: Result) -> list[Finding]:
@@ -45,36 +54,45 @@ def findings(result: Result) -> list[Finding]:
 
 
 def _danger(result: Result) -> list[Finding]:
-    scenario = data.scenario_of(result)
-    found = [
-        Finding(
-            f"{estimate_text(result, 'survival')} of colonies get through {counted(scenario.nights, 'night')} without a rout, "
-            f"and {estimate_text(result, 'no_heavy_loss')} without a heavy loss.",
-            "model",
-        )
-    ]
+    scenario, estimate = data.scenario_of(result), partial(estimate_text, result)
+    standing = (
+        f"{estimate('survival')} of colonies get through {counted(scenario.nights, 'night')} without a rout: "
+        f"a raid whose losses pass {percent(scenario.rules.rout_losses, 0)} of the colony's capacity."
+    )
+    unhurt = (
+        f"{estimate('no_heavy_loss')} never take a heavy loss, of over "
+        f"{percent(scenario.rules.heavy_losses, 0)}."
+    )
+    if nights := data.dangerous_nights(result):
+        unhurt += f" Of the others, at least four in five take their first on nights {span(*nights)}."
+    texts = [standing, unhurt]
     if scenario.battle.fixed_losses is not None:
-        found.append(
-            Finding(
-                f"No battle was played: every raid's losses are fixed at {percent(scenario.battle.fixed_losses)}."
-            )
-        )
+        fixed = percent(scenario.battle.fixed_losses)
+        texts.insert(0, f"No battle was played: every raid's losses are fixed at {fixed}.")
     elif result.summary().loc["mean_loss_share", "runs"]:
-        text = (
-            f"A raid costs {estimate_text(result, 'mean_loss_share')} of the colony's capacity on average. In all, a colony "
-            f"loses {estimate_text(result, 'guards_lost')} guards and {estimate_text(result, 'civilians_lost')} civilians."
+        texts.append(
+            f"A raid costs {estimate('mean_loss_share')} of capacity on average. In all, a colony loses "
+            f"{estimate('guards_lost')} guards and {estimate('civilians_lost')} civilians."
         )
-        found.append(Finding(text, "model"))
-    return found
+    return [Finding(text, _loss_basis(result)) for text in texts]
+
+
+def _loss_basis(result: Result) -> Basis:
+    return "model" if data.scenario_of(result).battle.fixed_losses is None else "mixed"
 
 
 def _rhythm(result: Result, exact: ColonyForecast) -> list[Finding]:
     ordinary, heavy = exact.gap_summary.loc["ordinary"], exact.gap_summary.loc["after_heavy_losses"]
+    clock = "play" if exact.scenario.players.online == 1 else "server time"
     text = (
-        f"Raids come {nights_range(ordinary.shortest, ordinary.longest)} nights apart, {number(ordinary['mean'])} on average "
-        f"({number(ordinary.mean_hours, 2)} hours of play). After heavy losses the gap is {nights_range(heavy.shortest, heavy.longest)}."
+        f"Raids come {nights_range(ordinary.shortest, ordinary.longest)} nights apart, "
+        f"{number(ordinary['mean'])} on average ({number(ordinary.mean_hours, 2)} hours of {clock}). "
+        f"After heavy losses the gap is {nights_range(heavy.shortest, heavy.longest)}."
     )
-    seen = f"A colony meets {estimate_text(result, 'raids')} raids, of {estimate_text(result, 'mean_horde')} raiders on average."
+    seen = (
+        f"A colony meets {estimate_text(result, 'raids')} raids, of "
+        f"{estimate_text(result, 'mean_horde')} raiders on average."
+    )
     return [Finding(text, "rules"), Finding(seen, "mixed")]
 
 
@@ -90,27 +108,22 @@ def _hordes(result: Result, exact: ColonyForecast) -> Finding:
         return Finding(
             f"{estimate_text(result, 'cap_share')} of raids are at the cap of {cap} raiders. {when}", "mixed"
         )
-    needs = (
-        f"even at step {top.name} it takes raid level {number(top.cap_can_bind)}"
-        if math.isfinite(top.cap_can_bind)
-        else "none can"
-    )
-    return Finding(f"No horde reached the cap of {cap} raiders: {needs}.", "mixed")
+    needs = "None can on these settings."
+    if math.isfinite(top.cap_can_bind):
+        needs = (
+            f"That takes raid level {number(top.cap_can_bind)} at step {top.name}, and more at lower steps."
+        )
+    return Finding(f"No horde reached the cap of {cap} raiders. {needs}", "mixed")
 
 
 def _drift(result: Result, exact: ColonyForecast) -> Finding:
     final = result.summary().loc["final_step"]
-    verb = (
-        "climbs"
-        if final.low > exact.step + 0.5
-        else "falls"
-        if final.high < exact.step - 0.5
-        else "stays close"
-    )
+    change = final.estimate - exact.step
+    verb = "holds" if abs(change) <= 0.5 else "climbs" if change > 0 else "falls"
     return Finding(
         f"Difficulty {verb}: it starts at step {exact.step} of {exact.steps.index[-1]} and ends at "
         f"{estimate_text(result, 'final_step')} on average.",
-        "model",
+        _loss_basis(result),
     )
 
 
@@ -120,14 +133,15 @@ def sections(result: Result) -> list[Section]:
         "Survival",
         [
             "Losses count 1 for a guard and 2 for anyone else, against the colony's capacity. "
-            f"Over {percent(rules.heavy_losses, 0)} in one raid is a heavy loss. Over {percent(rules.rout_losses, 0)} is a "
-            "rout: the raiders leave in mercy, and the colony rebuilds.",
+            f"Over {percent(rules.heavy_losses, 0)} in one raid is a heavy loss. "
+            f"Over {percent(rules.rout_losses, 0)} is a rout: the raiders leave in mercy, and the colony "
+            "rebuilds.",
             Chart(
                 partial(survival, result),
                 "The share of colonies with no rout, and with no heavy loss, night by night",
             ),
         ],
-        "model",
+        _loss_basis(result),
     )
     if result.summary().loc["raids", "estimate"] == 0:
         return [standing, *history_sections(result)]
@@ -137,16 +151,15 @@ def sections(result: Result) -> list[Section]:
 
 def _timing(result: Result) -> Section:
     scenario = data.scenario_of(result)
-    minimum, odds = (
-        scenario.server.minimum_nights,
-        scenario.server.average_nights - scenario.server.minimum_nights,
-    )
-    rule = (
-        f"From night {minimum + 1} after a raid, each night has a 1-in-{odds} chance, and night "
-        f"{scenario.server.average_nights + 4} is certain. "
-        if odds > 1 and scenario.players.online == 1
-        else ""
-    )
+    minimum, average = scenario.server.minimum_nights, scenario.server.average_nights
+    rule = ""
+    if scenario.players.online < 1:
+        rule = "A raid is decided and launched only with a manager online, so there is no last night. "
+    elif average - minimum > 1:
+        rule = (
+            f"From night {minimum + 1} after a raid, each night has a 1-in-{average - minimum} chance, "
+            f"and night {average + 4} is certain. "
+        )
     blocks: list[Block] = [
         rule + "The lines are exact. The points are simulated gaps after one-night raids.",
         Chart(partial(plots.quiet_nights, result), "The chance of no raid yet, by nights since the last one"),
@@ -160,9 +173,11 @@ def _timing(result: Result) -> Section:
 
 
 def _sizes(result: Result) -> Section:
-    scenario = data.scenario_of(result)
+    scenario, seen = data.scenario_of(result), counts(result, "raids", ["horde"]).index
     text = (
-        f"A horde grows with the raid level and the step, and varies by {percent(scenario.rules.horde_spread, 0)} either way. "
+        f"The hordes here number {span(seen.min(), seen.max())}. "
+        "A horde grows with the raid level and the step, and varies by "
+        f"{percent(scenario.rules.horde_spread, 0)} either way. "
         f"The server's cap of {scenario.server.max_raiders} lets {data.cap(result)} be announced. Past that, "
         "raiders get tougher but not more numerous."
     )
@@ -180,22 +195,29 @@ def _losses(result: Result) -> Section:
         f"{with_interval(row.estimate, row.low, row.high, 'share')} of capacity on average."
         for capped, row in data.losses_by(result, "capped").iterrows()
     ]
-    chart = Chart(
-        partial(plots.losses, result), "The spread of losses a raid, under the cap and at it", (9, 3.4)
+    if len(sentences) == 2 and data.scenario_of(result).growth.nights:
+        sentences.append(
+            "The colony is larger and better armed by then, so this is not the cap's own effect."
+        )
+    chart = Chart(partial(plots.losses, result), "The share of raids that cost more than so much", (9, 3.4))
+    return Section(
+        "Losses a raid", [" ".join(sentences), chart] if sentences else [chart], _loss_basis(result)
     )
-    return Section("Losses a raid", [" ".join(sentences), chart], "model")
 
 
 def _steps(result: Result) -> Section:
     rules = data.scenario_of(result).rules
     text = (
-        f"Losses under {percent(rules.light_losses, 0)} raise the step by one, and heavy losses lower it by one for each "
-        f"{percent(rules.heavy_losses, 0)}. A higher step brings more raiders, and tougher ones."
+        f"Losses under {percent(rules.light_losses, 0)} raise the step by one, and heavy losses lower it by "
+        f"one for each {percent(rules.heavy_losses, 0)}. A higher step brings more raiders, and tougher ones."
     )
     return Section(
         "Difficulty drift",
-        [text, Chart(partial(plots.step_drift, result), "A heat map of the step at each raid")],
-        "model",
+        [
+            text,
+            Chart(partial(plots.step_drift, result), "The step at each raid that nine colonies in ten meet"),
+        ],
+        _loss_basis(result),
     )
 
 
@@ -203,14 +225,18 @@ def _tribes(result: Result) -> Section:
     outcomes = counts(result, "raids", ["tribe", "outcome"]).unstack(fill_value=0)
     losses = data.losses_by(result, "tribe").reindex(outcomes.index)
     rows = [
-        [tribe, *map(number, raids), with_interval(*losses.loc[tribe, ["estimate", "low", "high"]], "share")]
+        [
+            tribe.capitalize(),
+            *map(number, raids),
+            with_interval(losses.estimate[tribe], losses.low[tribe], losses.high[tribe], "share"),
+        ]
         for tribe, raids in outcomes.iterrows()
     ]
     header = ["Tribe", *(outcome.replace("_", " ").capitalize() for outcome in outcomes), "Losses a raid"]
     blocks: list[Block] = [
-        "A raid counts under the tribe of its first landing. It is beaten when its last group is killed to the last "
-        "raider, and retreats when under a tenth of that group is left.",
+        "A raid counts under the tribe of its first landing, and its outcome is that of its last group. "
+        + " ".join(_OUTCOMES[outcome] for outcome in outcomes),
         Chart(partial(plots.tribes, result), "Mean losses a raid by tribe", (9, 1 + 0.35 * len(rows))),
         Table(header, rows, "Raids by outcome"),
     ]
-    return Section("Tribes and outcomes", blocks, "model")
+    return Section("Tribes and outcomes", blocks, _loss_basis(result))
