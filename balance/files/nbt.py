@@ -8,8 +8,9 @@ believes any declared length, which is why it is not used here.
 import gzip
 import io
 import struct
+import sys
 import zlib
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from typing import Any, BinaryIO
 
 from balance.core.errors import InputError
@@ -17,13 +18,17 @@ from balance.files.text import GZIP
 
 MAX_BYTES = 1_000_000_000
 MAX_TAGS = 20_000_000
+MAX_TAGS_A_COMPOUND = 1_000_000
 MAX_KEPT_TAGS = 4_000_000
 MAX_DEPTH = 512  # Minecraft's own limit
 
 _END, _STRING, _LIST, _COMPOUND = 0, 8, 9, 10
 _NUMBERS = {kind: struct.Struct(f">{code}") for kind, code in enumerate("bhiqfd", 1)}
+_SIZES = {kind: number.size for kind, number in _NUMBERS.items()}
 _ARRAYS = {7: 1, 11: 3, 12: 4}  # the kind of their items
 _CHUNK = 1 << 20
+_LONGEST_HEAD = 1 << 18  # more than a tag with the longest name and text
+_LONGEST_KEPT_TEXT = 128  # an id is far shorter
 
 
 class _Refusal(Exception):
@@ -40,24 +45,24 @@ class NbtReader:
         self._names = {name.encode() for name in {*names, *open_names}}
         self._open_names = {name.encode() for name in open_names}
         self._bytes = self._tags = self._kept = 0
-        self._stream: BinaryIO = io.BytesIO()
+        self._stream: BinaryIO | gzip.GzipFile = io.BytesIO()
+        self._data, self._at, self._refill_at = b"", 0, 0
 
     def read(self, file: Any, label: str) -> dict[str, Any]:
         """The root of a binary file that can `peek`, plain or gzip. Errors call the file `label`."""
         try:
-            self._stream = io.BufferedReader(
-                gzip.GzipFile(fileobj=file, mode="rb") if file.peek(2)[:2] == GZIP else file
-            )
-            kind = self._stream.read(1)
-            if kind != bytes([_COMPOUND]):
-                raise _Refusal("is not a Minecraft data file" if kind else "is empty")
+            self._stream = gzip.GzipFile(fileobj=file, mode="rb") if file.peek(2)[:2] == GZIP else file
+            self._data, self._at = b"", 0
+            self._refill()
+            if not self._data or self._take(1)[0] != _COMPOUND:
+                raise _Refusal("is not a Minecraft data file" if self._data else "is empty")
             self._text()
             root = self._compound(1)
-            while padding := self._stream.read(_CHUNK):  # gzip checks its sum at the very end
-                self._count_bytes(len(padding))
+            while self._next_chunk():  # gzip checks its sum at the very end
+                pass
         except _Refusal as refusal:
             raise InputError(f"{label} {refusal}.") from None
-        except EOFError:
+        except (EOFError, IndexError):
             raise InputError(f"{label} is truncated: it ends in the middle of its data.") from None
         except (gzip.BadGzipFile, zlib.error):
             raise InputError(f"{label} is damaged: its compressed data cannot be unpacked.") from None
@@ -66,22 +71,25 @@ class NbtReader:
         return root
 
     def _compound(self, depth: int, keep_all: bool = False) -> dict[str, Any]:
-        found = {}
-        while kind := self._take(1)[0]:
+        found: dict[str, Any] = {}
+        for count in range(MAX_TAGS_A_COMPOUND):
+            kind = self._take(1)[0]
+            if kind == _END:
+                self._count_tags(count)
+                return found
             name = self._text()
-            self._count_tags(1)
             if keep_all or name in self._names:
                 self._count_kept(1)
-                found[name.decode(errors="replace")] = self._value(kind, depth, name in self._open_names)
+                found[_kept_text(name)] = self._value(kind, depth, name in self._open_names)
             else:
                 self._skip(kind, depth)
-        return found
+        raise _too_large(f"{MAX_TAGS_A_COMPOUND:,} tags side by side")
 
     def _value(self, kind: int, depth: int, keep_all: bool = False) -> Any:
         if kind in _NUMBERS:
             return _NUMBERS[kind].unpack(self._take(_NUMBERS[kind].size))[0]
         if kind == _STRING:
-            return self._text().decode(errors="replace")
+            return _kept_text(self._text())
         if depth >= MAX_DEPTH:
             raise RecursionError
         if kind == _COMPOUND:
@@ -91,25 +99,47 @@ class NbtReader:
         return [self._value(item, depth + 1) for _ in range(length)]
 
     def _skip(self, kind: int, depth: int) -> None:
-        if kind in _NUMBERS:
-            self._take(_NUMBERS[kind].size)
+        if kind in _SIZES:
+            self._take(_SIZES[kind])
         elif kind == _STRING:
             self._text()
         elif depth >= MAX_DEPTH:
             raise RecursionError
         elif kind == _COMPOUND:
-            while item := self._take(1)[0]:
-                self._text()
-                self._count_tags(1)
-                self._skip(item, depth + 1)
+            for inner in self._containers():
+                self._skip(inner, depth + 1)
         else:
             item, length = self._sequence(kind)
-            if item in _NUMBERS:
-                self._discard(length * _NUMBERS[item].size)
+            if item in _SIZES:
+                self._discard(length * _SIZES[item])
                 return
             self._count_tags(length)
             for _ in range(length):
                 self._skip(item, depth + 1)
+
+    def _containers(self) -> Iterator[int]:
+        """Pass over a compound, stopping at each tag that holds others. Most of a large file goes by here."""
+        data, at = self._data, self._at
+        for count in range(MAX_TAGS_A_COMPOUND):
+            if at > self._refill_at:
+                self._at = at
+                self._refill()
+                data, at = self._data, self._at
+            kind = data[at]
+            if kind == _END:
+                self._at = at + 1
+                self._count_tags(count)
+                return
+            at += 3 + 256 * data[at + 1] + data[at + 2]
+            if kind in _SIZES:
+                at += _SIZES[kind]
+            elif kind == _STRING:
+                at += 2 + 256 * data[at] + data[at + 1]
+            else:
+                self._at = at
+                yield kind
+                data, at = self._data, self._at
+        raise _too_large(f"{MAX_TAGS_A_COMPOUND:,} tags side by side")
 
     def _sequence(self, kind: int) -> tuple[int, int]:
         """The kind and number of the items of a list or array."""
@@ -125,31 +155,46 @@ class NbtReader:
         return self._take(int.from_bytes(self._take(2)))
 
     def _take(self, size: int) -> bytes:
-        self._count_bytes(size)
-        data = self._stream.read(size)
-        if len(data) < size:
+        if self._at > self._refill_at:
+            self._refill()
+        self._at += size
+        if self._at > len(self._data):
             raise EOFError
-        return data
+        return self._data[self._at - size : self._at]
 
     def _discard(self, size: int) -> None:
-        self._count_bytes(size)
+        if size > MAX_BYTES:
+            raise _too_large(f"{MAX_BYTES // 10**6:,} MB unpacked")
         while size:
-            taken = len(self._stream.read(min(size, _CHUNK)))
-            if not taken:
-                raise EOFError
-            size -= taken
+            size -= len(self._take(min(size, _LONGEST_HEAD)))
 
-    def _count_bytes(self, size: int) -> None:
-        self._bytes += size
+    def _refill(self) -> None:
+        """Afterwards `_LONGEST_HEAD` bytes lie ahead of any place up to `_refill_at`, or else all that is left."""
+        chunk = self._next_chunk()
+        self._data, self._at = self._data[self._at :] + chunk, 0
+        self._refill_at = len(self._data) - _LONGEST_HEAD if len(chunk) == _CHUNK else sys.maxsize
+
+    def _next_chunk(self) -> bytes:
+        chunk = self._stream.read(_CHUNK)
+        self._bytes += len(chunk)
         if self._bytes > MAX_BYTES:
-            raise _Refusal(f"is damaged or too large: the limit is {MAX_BYTES // 10**6:,} MB unpacked")
+            raise _too_large(f"{MAX_BYTES // 10**6:,} MB unpacked")
+        return chunk
 
     def _count_tags(self, count: int) -> None:
         self._tags += count
         if self._tags > MAX_TAGS:
-            raise _Refusal(f"is damaged or too large: the limit is {MAX_TAGS:,} tags")
+            raise _too_large(f"{MAX_TAGS:,} tags")
 
     def _count_kept(self, count: int) -> None:
         self._kept += count
         if self._kept > MAX_KEPT_TAGS:
-            raise _Refusal(f"is damaged or too large: the limit is {MAX_KEPT_TAGS:,} tags of colony data")
+            raise _too_large(f"{MAX_KEPT_TAGS:,} tags of colony data")
+
+
+def _kept_text(text: bytes) -> str:
+    return text[:_LONGEST_KEPT_TEXT].decode(errors="replace")
+
+
+def _too_large(limit: str) -> _Refusal:
+    return _Refusal(f"is damaged or too large: the limit is {limit}")

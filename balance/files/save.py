@@ -83,6 +83,8 @@ def _colony_values(colony: SavedColony) -> tuple[dict[str, Any], list[str]]:
     }
     if colony.step is not None:
         values["step"] = min(calendar.HIGHEST_STEP, max(calendar.LOWEST_STEP, colony.step))
+    if unskilled := sum(not adult.skills for adult in adults):
+        fallbacks.append(f"{counted(unskilled, 'adult')} with no skills on record: taken as novices.")
     if oversized := sum(hut.level > _TOP_LEVEL for hut in colony.huts):
         fallbacks.append(
             f"{counted(oversized, 'hut')} above level {_TOP_LEVEL}: taken as level {_TOP_LEVEL}."

@@ -40,7 +40,7 @@ class Citizen(_Tags):
     id: int = 0
     child: bool = False
     job: str = _at("job", "type", default="")
-    skills: list[Skill] = _at("newSkills", "levelMap")
+    skills: list[Skill] = _at("newSkills", "levelMap", default=[])
     worn: list[Piece] | None = _at("armorinventory", default=None)
 
 

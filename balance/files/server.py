@@ -18,6 +18,7 @@ from balance.core.wording import listed
 from balance.files.layers import Layer
 from balance.files.text import MAX_TEXT_BYTES, encoding_of, parse_toml, read_bytes, read_text
 
+MAX_KEYS = 5_000
 SPELLINGS = {
     "raids_enabled": ("combat.dobarbariansspawn", "combat.enablecolonyraids"),
     "raid_difficulty": ("combat.barbarianhordedifficulty", "combat.raidDifficulty"),
@@ -112,9 +113,12 @@ def _entries(path: Path) -> dict[str, Any]:
             f"{path} is not a minecolonies-server.toml: it has no [combat] or [gameplay] section."
         )
     try:
-        return flatten(table)
+        entries = flatten(table)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+    if len(entries) > MAX_KEYS:
+        raise InputError(f"{path} has {len(entries):,} keys: the limit is {MAX_KEYS:,}.")
+    return entries
 
 
 def _keys_of(spellings: tuple[str, ...], entries: Mapping[str, Any]) -> list[str]:

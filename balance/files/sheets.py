@@ -17,6 +17,8 @@ from balance.files.sheet_layout import Layout, find_layout
 from balance.files.vocabulary import Vocabulary, folded
 from balance.files.workbook import NoValue
 
+MAX_VALUES = 50_000
+
 _NONE = {"none", "never", "нет", "никогда"}
 _TRUTHS = dict.fromkeys(("true", "yes", "1", "да", "истина", "wahr", "vrai"), True) | dict.fromkeys(
     ("false", "no", "0", "нет", "ложь", "falsch", "faux"), False
@@ -35,6 +37,8 @@ class _Patch:
     def __init__(self, layout: Layout, vocabulary: Vocabulary) -> None:
         self.layout, self.vocabulary, self.body = layout, vocabulary, layout.body()
         cells = [cell for _, row in self.body for column, cell in row.items() if column in layout.stats]
+        if len(cells) > MAX_VALUES:
+            raise InputError(f"{layout.grid.label} has {len(cells):,} values: the limit is {MAX_VALUES:,}.")
         self.notation = Notation.of(cells, layout.grid.delimiter)
         self.values: dict[str, Any] = {}
         self.places: dict[str, str] = {}

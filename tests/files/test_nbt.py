@@ -98,6 +98,21 @@ def test_another_mods_data_may_be_as_deep_as_minecraft_allows():
     assert read(ROOT + b"\x0a\x00\x01x" * 511 + b"\x00" * 511 + b"\x01\x00\x01a\x07\x00") == {"a": 7}
 
 
+@pytest.mark.parametrize("packed", [False, True])
+def test_the_wanted_tags_are_found_behind_megabytes_of_others(packed):
+    items = [{"a": "x" * (nth * 997 % 32_000), "b": nbtlib.ByteArray([1] * nth)} for nth in range(200)]
+    root = {"skipped": {"items": items, "map": nbtlib.LongArray(range(300_000))}, "a": 7}
+    data = saves.encoded(root, packed=packed)
+    assert read(data) == {"a": 7}
+    with pytest.raises(InputError, match="truncated"):
+        read(data[: len(data) // 2])
+
+
+def test_a_flood_of_tags_is_refused():
+    with pytest.raises(InputError, match="side by side"):
+        read(ROOT + b"\x0a\x00\x01x" + b"\x01\x00\x00\x00" * 1_000_001)
+
+
 def test_padding_after_the_data_counts_towards_the_limit(monkeypatch):
     monkeypatch.setattr(nbt, "MAX_BYTES", 2_000_000)
     with pytest.raises(InputError, match="2 MB unpacked"):
