@@ -9,7 +9,9 @@ from typing import Any, Literal
 Basis = Literal["rules", "mixed", "model"]
 """What a figure rests on: the game's rules alone, the rules fed by our model, or our model."""
 
-_NUMBER = re.compile(r"[-+−±≥≤<]? ?\d[\d,.:]*( ?%)?( (to|–) [-+−]?\d[\d,.:]*( ?%)?)?( \(.*\))?|–|")
+_FIGURE = r"[-+−±≥≤<]? ?\d[\d,.:]*( ?%| pts)?"
+_NUMBER = re.compile(rf"{_FIGURE}( (to|of|–|/) {_FIGURE})?( \(.*\))?|–|")
+_WITH_INTERVAL = re.compile(rf"(?P<estimate>{_FIGURE}) (?P<interval>\({_FIGURE} to {_FIGURE}\))")
 
 
 @dataclass(frozen=True)
@@ -57,15 +59,22 @@ class Section:
     basis: Basis | None = None
 
 
+def _cell_html(tag: str, text: str) -> str:
+    """An interval goes under its estimate, and a key in a header may break, so that wide tables fit."""
+    if match := _WITH_INTERVAL.fullmatch(text):
+        return f"{escape(match['estimate'])} <br><small>{escape(match['interval'])}</small>"
+    return escape(text).replace(".", ".<wbr>") if tag == "th" else escape(text)
+
+
 def table_html(table: Table) -> str:
-    aligns = [f' style="text-align:{"right" if numeric else "left"}"' for numeric in table.numeric()]
+    aligns = ["right" if numeric else "left" for numeric in table.numeric()]
 
     def line(tag: str, cells: Sequence[str]) -> str:
-        return (
-            "<tr>"
-            + "".join(f"<{tag}{a}>{escape(c)}</{tag}>" for a, c in zip(aligns, cells, strict=True))
-            + "</tr>"
+        parts = (
+            f'<{tag} style="text-align:{align}">{_cell_html(tag, cell)}</{tag}>'
+            for align, cell in zip(aligns, cells, strict=True)
         )
+        return f"<tr>{''.join(parts)}</tr>"
 
     body = "\n".join(line("td", row) for row in table.rows)
     caption = f"<caption>{escape(table.caption)}</caption>" if table.caption and not table.folded else ""

@@ -6,6 +6,7 @@ from typing import Any
 from balance.core.errors import InputError, brief
 
 MAX_DEPTH = 16
+_PLAIN = {int, float, str, bool, list, type(None)}  # far quicker to rule out than an abstract Mapping
 
 
 def flatten(tables: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -14,7 +15,7 @@ def flatten(tables: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
         raise InputError(f"The key {brief(prefix)} is nested more than {MAX_DEPTH} deep.")
     flat: dict[str, Any] = {}
     for name, value in tables.items():
-        if isinstance(value, Mapping):
+        if type(value) not in _PLAIN and isinstance(value, Mapping):
             flat |= flatten(value, f"{prefix}{name}.")
         else:
             flat[f"{prefix}{name}"] = value

@@ -15,7 +15,6 @@ from balance.core.parameters import Group, chosen
 from balance.core.problems import Conflict, explain
 from balance.files.scenarios import Draft, draft, draft_from_table
 from balance.files.text import read_toml
-from balance.games import game_named
 
 MAX_RUNS = 10_000_000
 MAX_SEED = 2**63 - 1
@@ -86,11 +85,7 @@ class StudyFile:
             for name, table in tables.items()
         }
         for key, value in flatten(overrides or {}).items():
-            owners = [
-                name
-                for name, one in drafts.items()
-                if key.partition(".")[0] in game_named(one.game).scenario.model_fields
-            ]
+            owners = [name for name, one in drafts.items() if one.takes(key)]
             drafts |= {name: drafts[name].overlaid({key: value}, "--set") for name in owners or drafts}
         return drafts
 

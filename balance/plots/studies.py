@@ -66,6 +66,7 @@ def tornado(study: Sensitivity, ax: Axes) -> None:
     )
     ax.set(xlabel=study.metric.name, ylim=(len(rows) - 0.5, -0.5))
     ax.use_sticky_edges = False
+    ax.set_xlim(np.clip(ax.get_xlim(), *study.metric.bounds).tolist())
     ax.grid(False, axis="y")
     if study.metric.unit == "share":
         style.as_percent(ax.xaxis)

@@ -1,14 +1,13 @@
 """Tables as CSV for a spreadsheet, in which users' text never becomes a formula."""
 
-import os
+import codecs
 import re
-import secrets
 from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
-from balance.files.writing import TEMPORARY
+from balance.files.writing import replacing
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 # Where the list separator is a semicolon, Excel starts a new cell at each one, and at each line break.
@@ -17,21 +16,10 @@ _FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[ "]*[-+=@＝＋－＠])|^(?=\s+[-+=@]
 
 def write_csv(path: Path, frames: Iterable[pd.DataFrame]) -> None:
     """Write frames of the same columns as one table, holding one at a time. A named index is kept."""
-    temporary = path.with_name(f".{path.name}.{secrets.token_hex(4)}{TEMPORARY}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # Without the byte order mark, Excel reads UTF-8 as the system's code page.
-        with temporary.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-            for index, frame in enumerate(frames):
-                file.write(csv_text(frame, header=index == 0))
-            file.flush()
-            os.fsync(file.fileno())
-        temporary.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        if temporary.exists():
-            temporary.unlink()
+    with replacing(path) as file:
+        file.write(codecs.BOM_UTF8)  # without it, Excel reads UTF-8 as the system's code page
+        for index, frame in enumerate(frames):
+            file.write(csv_text(frame, header=index == 0).encode(errors="replace"))
 
 
 def csv_text(frame: pd.DataFrame, *, header: bool = True) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
@@ -10,6 +11,8 @@ from rich.text import Text
 from balance.core.document import Chart, Command, Section, Table, printable
 
 _PIPED_WIDTH = 200
+_NARROWEST_PROSE = 18
+_GAP = 2
 _VERDICT_STYLES = {"pass": "green", "FAIL": "bold red", "inconclusive": "bold yellow"}
 
 
@@ -24,7 +27,7 @@ def print_sections(sections: Sequence[Section]) -> None:
             if isinstance(block, Table):
                 if block.caption:
                     console.print(Text(printable(block.caption), "italic"))
-                console.print(_table(block))
+                console.print(_table(block, console.width), crop=False)
             elif isinstance(block, Command):
                 console.print(Text(f"  {printable(block.text)}", "cyan"), soft_wrap=True)
             elif not isinstance(block, Chart):
@@ -33,17 +36,24 @@ def print_sections(sections: Sequence[Section]) -> None:
         console.print()
 
 
-def _table(table: Table) -> RichTable:
-    shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for index, (name, numeric) in enumerate(zip(table.header, table.numeric(), strict=True)):
-        # Keys and figures stay whole, and prose gives way on a narrow screen.
-        whole = numeric or all(" " not in row[index] for row in table.rows)
-        widest = max((len(row[index]) for row in table.rows), default=0)
+def _table(table: Table, screen: int) -> RichTable:
+    """Prose wraps to fit the screen. Keys and figures are never broken, even if the table then overflows."""
+    columns = [[printable(text) for text in column] for column in zip(table.header, *table.rows, strict=True)]
+    widths = [max(map(cell_len, column)) for column in columns]
+    least = [
+        max([cell_len(word) for text in column for word in text.split()] + [min(width, _NARROWEST_PROSE)])
+        for column, width in zip(columns, widths, strict=True)
+    ]
+    while sum(widths) + _GAP * (len(widths) - 1) > screen and widths != least:
+        widths[
+            max((index for index, width in enumerate(widths) if width > least[index]), key=widths.__getitem__)
+        ] -= 1
+
+    shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 1, 0, 0), pad_edge=False)
+    shown.width = sum(widths) + _GAP * (len(widths) - 1)
+    for column, width, numeric in zip(columns, widths, table.numeric(), strict=True):
         shown.add_column(
-            Text(printable(name)),
-            justify="right" if numeric else "left",
-            overflow="fold",
-            no_wrap=whole and widest >= len(name),
+            Text(column[0]), justify="right" if numeric else "left", width=width, overflow="fold"
         )
     for row in table.rows:
         shown.add_row(*(Text(printable(cell), _VERDICT_STYLES.get(cell, "")) for cell in row))

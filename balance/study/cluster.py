@@ -1,7 +1,7 @@
 """Reaching a Dask scheduler."""
 
+import multiprocessing
 from collections.abc import Iterator
-from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from typing import Any
 
@@ -11,6 +11,7 @@ from balance.core.errors import InputError
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 30
+BATCH_SECONDS = 600  # joblib would wait for ever for a batch that the cluster has given up
 
 
 @contextmanager
@@ -27,38 +28,48 @@ def connect(address: str) -> Iterator[Any]:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise InputError(
-            f"Cannot reach a Dask scheduler at {address} ({error}). Check the address, and that it is running."
+            f"Cannot reach a Dask scheduler at {address} ({error}). Check the address, and that it is "
+            "running."
         ) from None
     with client:
         try:
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError:
             raise InputError(
-                f"The scheduler at {address} had no worker for {WORKER_SECONDS} s. Start one: dask worker {address}"
+                f"The scheduler at {address} had no worker for {WORKER_SECONDS} s. Start one: dask worker "
+                f"{address}"
             ) from None
         yield client
 
 
 def threads(client: Any) -> int:
-    # With one job, joblib would do the work here and not on the cluster.
+    """At least 2, since joblib does a single job itself."""
     return max(2, int(sum(client.nthreads().values())))
 
 
 def backend(client: Any) -> Any:
     with joblib.parallel_config("dask", client=client) as config:
-        return config["backend"]
+        found = config["backend"]
+    # Left to count for itself, the back end sees one job in a cluster of one thread, and joblib then works here.
+    found.effective_n_jobs = lambda n_jobs: n_jobs
+    return found
 
 
 @contextmanager
-def watch(address: str | None) -> Iterator[None]:
-    """Word the failures that come from losing the cluster."""
-    from distributed import KilledWorker
-    from distributed.comm import CommClosedError
-
+def watch(client: Any) -> Iterator[None]:
+    """Word the failures that come from losing the cluster. They reach us as errors of many kinds."""
+    address = client.scheduler.address if client.scheduler else "its address"
     try:
         yield
-    except (CancelledError, CommClosedError, KilledWorker, TimeoutError) as error:
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, TimeoutError | multiprocessing.TimeoutError):
+            raise
+        cause = (
+            f"no batch came back for {BATCH_SECONDS} s"
+            if client.status == "running"
+            else "the scheduler is gone"
+        )
         raise InputError(
-            f"The cluster at {address} stopped working ({error or type(error).__name__}). "
+            f"The cluster at {address} stopped working: {cause}. "
             "Runs already stored are kept: repeat the command to go on."
         ) from None

@@ -20,7 +20,7 @@ from balance.stats.paired import paired_difference
 from balance.study import store
 from balance.study.cells import run_cells, study_manifest
 from balance.study.effort import Effort, refuse_oversized
-from balance.study.result import Result, estimate_of, moments_of
+from balance.study.result import Result, moments_of
 from balance.study.space import assumed_dimensions, point, unit_sample
 from balance.study.tables import RUNS
 from balance.study.workers import Cell, Workers
@@ -58,7 +58,7 @@ class Comparison:
             return None
         models = pd.DataFrame(self._models).astype({"difference": float, "low": float, "high": float})
         sign = models["metric"].map(np.sign(self._summary["difference"]))
-        models["same_sign"] = np.sign(models["difference"]) == sign
+        models["same_sign"] = models["difference"] * sign > 0
         models["opposite"] = models["difference"] * sign < 0
         models["clear"] = ((sign > 0) & (models["low"] > 0)) | ((sign < 0) & (models["high"] < 0))
         return models.groupby("metric", sort=False).agg(
@@ -201,7 +201,7 @@ def headline(study: Comparison) -> str:
 
 def change_text(estimate: float, low: float, high: float, unit: str) -> tuple[str, str]:
     """A difference and its interval. That of two shares is in percentage points."""
-    middle, interval = figures(estimate, low, high, unit)
+    middle, interval = (text.replace(" %", " pts") for text in figures(estimate, low, high, unit))
     return ("+" if estimate > 0 else "") + middle, interval
 
 
@@ -219,7 +219,7 @@ def comparison_sections(study: Comparison) -> list[Section]:
             if row.high < 0
             else "no clear change"
         )
-        sides = (figures(*estimate_of(side, metric), metric.unit, 2)[0] for side in (study.a, study.b))
+        sides = (figures(side, row.low, row.high, metric.unit)[0] for side in (row.a, row.b))
         rows.append(
             [metric.name, *sides, *change_text(row.difference, row.low, row.high, metric.unit), verdict]
         )
@@ -233,7 +233,10 @@ def comparison_sections(study: Comparison) -> list[Section]:
 
 def _robust_section(study: Comparison, robustness: pd.DataFrame) -> Section:
     table = robustness.join(study._summary)
+    table = table[table["difference"].abs() > 0]
+    modelled = [metric.name for metric in study.game.metrics if metric.basis == "model"]
     moved = table[(table["low"] > 0) | (table["high"] < 0)]
+    moved = moved.sort_index(key=lambda names: ~names.isin(modelled), kind="stable")
     sentences = [
         f"{name} is {'higher' if row.difference > 0 else 'lower'} in b under {row.same_sign} of "
         f"{row.models} plausible models."
@@ -245,9 +248,9 @@ def _robust_section(study: Comparison, robustness: pd.DataFrame) -> Section:
             f"{row.same_sign} of {row.models}",
             str(row.clear),
             str(row.opposite),
-            figures(row.difference, row.least, row.most, row.unit)[1],
+            " to ".join(change_text(end, row.low, row.high, row.unit)[0] for end in (row.least, row.most)),
         ]
         for name, row in table.iterrows()
     ]
     header = ["Metric", "Same sign", "Of those, clear of zero", "Opposite sign", "Range of b − a"]
-    return Section("Under other assumptions", [*sentences, Table(header, rows)], "model")
+    return Section("Under other assumptions", [*sentences, *([Table(header, rows)] if rows else [])], "model")

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ Setting = tuple[int, ...]
 _MOST_LEVELS = 1000
 _AT_ONCE = 8
 _POPULATION = 16
-_EVOLUTION_SHARE = 0.7
+_EVOLUTION_SHARE = 0.6
 
 
 class Miss(NamedTuple):
@@ -65,6 +65,10 @@ class Knob:
     def home(self) -> int:
         return int(np.argmin(self.changes))
 
+    @property
+    def stride(self) -> int:
+        return max(1, len(self.values) // 32)
+
 
 @dataclass
 class Search:
@@ -97,7 +101,7 @@ class Search:
             self._try_in_order()
         else:
             self._evolve(home)
-            self._edge_home()
+            self._refine()
 
     def _try(self, settings: Sequence[Setting], limit: float) -> None:
         new = [setting for setting in dict.fromkeys(settings) if setting not in self.tried]
@@ -138,20 +142,38 @@ class Search:
             callback=lambda intermediate_result: len(self.tried) >= int(limit),
         )
 
-    def _edge_home(self) -> None:
-        """Move the best setting's keys back towards today's values, for as long as that helps."""
+    def _refine(self) -> None:
+        """Step from the best setting for as long as that helps: one key at a time, and then two together."""
         best = None
         while best != (best := min(self.tried, key=self.cost)):
-            nearer = [
-                (
-                    *best[:position],
-                    best[position] - int((best[position] - knob.home) / 2**halvings),
-                    *best[position + 1 :],
+            for steps in (self._single_steps(best), self._double_steps(best)):
+                # From a safe setting, only a smaller change can be better.
+                safe = self.tried[best].intervals == 0
+                self._try(
+                    [one for one in steps if not safe or self.change(one) < self.change(best)], self.budget
                 )
-                for position, knob in enumerate(self.knobs)
-                for halvings in range(abs(best[position] - knob.home).bit_length())
-            ]
-            self._try(nearer, self.budget)
+                if min(self.tried, key=self.cost) != best:
+                    break
+
+    def _moved(self, setting: Setting, moves: Mapping[int, int]) -> Setting:
+        return tuple(
+            min(len(knob.values) - 1, max(0, index + moves.get(position, 0)))
+            for position, (knob, index) in enumerate(zip(self.knobs, setting, strict=True))
+        )
+
+    def _single_steps(self, setting: Setting) -> Iterator[Setting]:
+        """All the way back to today's value, half of the way and so on, and a stride either way."""
+        for position, knob in enumerate(self.knobs):
+            back = knob.home - setting[position]
+            halved = (int(back / 2**halvings) for halvings in range(abs(back).bit_length()))
+            for move in (*halved, knob.stride, -knob.stride):
+                yield self._moved(setting, {position: move})
+
+    def _double_steps(self, setting: Setting) -> Iterator[Setting]:
+        for pair in itertools.combinations(range(len(self.knobs)), 2):
+            for signs in itertools.product((1, -1), repeat=2):
+                moves = {at: sign * self.knobs[at].stride for at, sign in zip(pair, signs, strict=True)}
+                yield self._moved(setting, moves)
 
     def finalists(self, most: int) -> list[Setting]:
         """Settings worth confirming, least change first: near things, then safe ones, or else the nearest miss."""

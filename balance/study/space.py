@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from balance.core.errors import InputError, brief, suggest
-from balance.core.scenario import DEFAULT, Scenario
+from balance.core.scenario import Scenario
+from balance.files.layers import PRESET
 from balance.files.scenarios import load
 from balance.files.studies import dotted
 from balance.study.result import Result
@@ -77,12 +78,7 @@ def assumed_dimensions(*scenarios: Scenario) -> list[Dimension]:
     """The assumed parameters over their plausible ranges, except those that the user has set."""
     first, *others = scenarios
     values, other_values = first.values(), [other.values() for other in others]
-    own = {
-        key
-        for one in scenarios
-        for key, origin in one.origins.items()
-        if not origin.startswith(("preset", DEFAULT))
-    }
+    own = {key for one in scenarios for key, origin in one.origins.items() if not origin.startswith(PRESET)}
     usual = load(first.game).values()
     keys = [
         parameter.key

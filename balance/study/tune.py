@@ -278,7 +278,7 @@ def conclusion(study: Tuning) -> str:
         )
     if study.verdict == "inconclusive":
         return (
-            f"No setting could be confirmed among {tried} tried. The nearest lies too close to a limit to "
+            f"No setting could be confirmed, of {tried} tried. The nearest lies too close to a limit to "
             "tell: raise runs, or widen the target."
         )
     scope = "within the bounds" if study.exhaustive else "that the search found"

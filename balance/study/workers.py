@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing, nullcontext
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -136,7 +136,11 @@ class Workers:
             )
             for cell, span in batches
         )
-        # Kernels release the GIL, so threads scale like processes, and start at once.
-        backend = "threading" if self._client is None else cluster.backend(self._client)
-        with nullcontext() if self._client is None else cluster.watch(self._scheduler):
-            yield from joblib.Parallel(self.count, backend, return_as="generator", batch_size=1)(tasks)
+        options = {"n_jobs": self.count, "return_as": "generator", "batch_size": 1}
+        if self._client is None:
+            # Kernels release the GIL, so threads scale like processes, and start at once.
+            yield from joblib.Parallel(backend="threading", **options)(tasks)
+        else:
+            with cluster.watch(self._client):
+                backend = cluster.backend(self._client)
+                yield from joblib.Parallel(backend=backend, timeout=cluster.BATCH_SECONDS, **options)(tasks)
