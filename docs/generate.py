@@ -1,0 +1,85 @@
+"""Write the parts of the docs that come from the product: the parameter tables, and commands' real output.
+
+python docs/generate.py
+"""
+
+import contextlib
+import re
+import shlex
+import shutil
+import tempfile
+from pathlib import Path
+
+from typer.testing import CliRunner
+
+import balance
+from balance.cli import app
+from balance.core.document import Section, Table
+from balance.core.parameters import walk
+from balance.core.scenario import show_value
+from balance.core.wording import span
+from balance.games import NAMES, game_named
+from balance.reporting.markdown import to_markdown
+
+DOCS = Path(__file__).resolve().parent
+_CONSOLE = re.compile(r"```console\n\$ (?P<command>balance .*?)(?: \| head -n (?P<lines>\d+))?\n(?s:.*?)```")
+_INTRODUCTION = """# Parameters and metrics
+
+Generated from the declarations by `make docs`. `balance show SCENARIO` gives the same for any scenario.
+
+A **documented** value comes from the game's code or manual. An **assumed** one is our judgement, and has a
+plausible range. A **chosen** one describes the case. Values are those of each game's main preset. `*` stands for
+any id in a table, whose values `balance show` lists.
+
+"""
+
+
+def parameters_page() -> str:
+    sections = []
+    for name in NAMES:
+        game, rows = game_named(name), {}
+        for key, value, declared in walk(balance.load(name)):
+            pattern = re.sub(r"^(\w+)\.\w+\.", r"\1.*.", key)
+            plain = list(value) if isinstance(value, tuple) else value
+            shown = (
+                "" if pattern != key else f"{show_value(plain)} {declared.unit if value is not None else ''}"
+            )
+            source = declared.source + (f" ({span(*declared.plausible)})" if declared.plausible else "")
+            rows.setdefault(pattern, [pattern, shown.strip(), declared.allowed, source, declared.description])
+        metrics = [
+            [one.name, one.unit, one.description, game.basis_labels[one.basis][0]] for one in game.metrics
+        ]
+        sections += [
+            Section(
+                f"{name.capitalize()} metrics", [Table(["Metric", "Unit", "Meaning", "Rests on"], metrics)]
+            ),
+            Section(
+                f"{name.capitalize()} parameters",
+                [Table(["Key", "Value", "Allowed", "Source", "Meaning"], list(rows.values()))],
+            ),
+        ]
+    return _INTRODUCTION + "\n".join(to_markdown([section]) for section in sections)
+
+
+def front_page() -> str:
+    """The front page, with each console block's command run afresh in a copy of the examples."""
+
+    def rerun(block: re.Match[str]) -> str:
+        done = CliRunner().invoke(app, shlex.split(block["command"])[1:], catch_exceptions=False)
+        if done.exit_code > 1:
+            raise RuntimeError(done.stderr)
+        lines = [line.rstrip() for line in done.stdout.splitlines()][: int(block["lines"] or 10**6)]
+        return "\n".join([*block[0].splitlines()[:2], "\n".join(lines).rstrip(), "```"])
+
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        shutil.copytree(DOCS.parent / "configs", "configs")
+        Path("reports").mkdir()
+        shutil.copy(DOCS.parent / "reports/baseline.json", "reports")
+        return _CONSOLE.sub(rerun, (DOCS / "README.md").read_text(encoding="utf-8"))
+
+
+PAGES = {"parameters.md": parameters_page, "README.md": front_page}
+
+if __name__ == "__main__":
+    for name, page in PAGES.items():
+        (DOCS / name).write_text(page(), encoding="utf-8")
