@@ -112,7 +112,7 @@ class Monster(_Fighter):
     range: float = documented(..., "Reach of its attack.", "tiles", (1, 100))
     sight: float = documented(..., "How far it sees.", "tiles", (1, 100))
     terrain: Land | None = documented(None, "Where it appears in the wild.")
-    danger: int = documented(..., "The manual's rating, which no rule uses.", "", (0, 10))
+    danger: int | None = documented(None, "The manual's rating, which no rule uses.", "", (0, 10))
     name_ru: str = documented("", "Its name in the Russian manual.")
     building_damage: float = documented(1, "Multiplies its hits on buildings.", "×", FACTOR)
     prefers: Preference = documented("heroes", "What it goes for first.")

@@ -109,18 +109,22 @@ class KingdomForecast(Forecast):
         )
 
     def _blows(self) -> Section:
-        ranks = [PLAIN, *self.scenario.ranks]
-        rows = [
-            [spoken(monster), *(" / ".join(map(number, blows)) for _, blows in by_rank.items())]
-            for monster, by_rank in self.blows.groupby("monster", sort=False)
-        ]
         text = (
-            f"Landed blows to kill a monster that is {' / '.join(ranks)}, for a recruit of average stats "
-            "with no gear, before abilities. A hero strikes once a second. These rest on the assumed "
-            f"{number(self.scenario.growth.atk_per_point)} ATK for each point of the main stat."
+            "Landed blows to kill a monster, for a recruit of average stats with no gear, before abilities. A hero "
+            f"strikes once a second. These rest on the assumed {number(self.scenario.growth.atk_per_point)} ATK "
+            "for each point of the main stat."
         )
         header = ["Monster", *(spoken(name).capitalize() for name in self.blows)]
-        return Section("Blows to kill", [text, Table(header, rows)], "mixed")
+        tables = [
+            Table(
+                header,
+                [[spoken(monster), *map(number, row)] for (monster, _), row in blows.iterrows()],
+                f"{rank.capitalize()} monsters",
+                folded=rank != PLAIN,
+            )
+            for rank, blows in self.blows.groupby("rank", sort=False)
+        ]
+        return Section("Blows to kill", [text, *tables], "mixed")
 
 
 def _timetable_cells(card: Any) -> list[str]:

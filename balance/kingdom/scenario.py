@@ -76,6 +76,27 @@ class Kingdom(Scenario):
         check(self)
         return self
 
+    def changed(self, values: Mapping[str, Any], origin: str = "override", name: str | None = None) -> Self:
+        """A row given another `based_on` keeps only the stats in which it differed from its old base."""
+        kept = self.values()
+        rebased = {
+            key: base for key, base in flatten(values).items() if key.endswith(".based_on") and key in kept
+        }
+        for key in rebased:
+            row = key.removesuffix("based_on")
+            base = f"{row.partition('.')[0]}.{kept[key]}."
+            kept = {
+                stat: value
+                for stat, value in kept.items()
+                if not stat.startswith(row) or value != kept.get(base + stat.removeprefix(row))
+            }
+        start = (
+            self.build(kept | rebased, name=self.name, origins=self.origins, notes=self.notes)
+            if rebased
+            else self
+        )
+        return Scenario.changed(start, values, origin, name)
+
     def parameters(self) -> Iterator[Parameter]:
         cells = flatten({table: shipped(table) for table in ("monsters", "heroes", "buildings")})
         for one in super().parameters():

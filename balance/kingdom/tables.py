@@ -80,7 +80,7 @@ def completed(table: str, given: Any, *, extensible: bool) -> Any:
 def _added_row(table: str, name: str, given: Mapping[str, Any], heirs: tuple[str, ...]) -> dict[str, Any]:
     key, row = f"{table}.{name}", given[name]
     base = as_word(row.get("based_on"))
-    if base is None and table == "strategies":
+    if base is None and table == "strategies" and "build" in row:
         return dict(row)
     if base is None:
         advice = f"{suggest(name, shipped(table))} To add a row, set {key}.based_on to an existing one."

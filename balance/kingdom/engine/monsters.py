@@ -90,7 +90,7 @@ def watch_town(world: Record, monster: Record) -> None:
         if distance <= notice:
             building.wary_until = world.tick + MONSTER_TURN
             if distance <= world.crew.danger:
-                building.danger_until = world.tick + MONSTER_TURN
+                building.safe_from = world.tick + MONSTER_TURN + 1
             score = _building_order(world, monster, index) * _NEXT_IN_ORDER + distance
             if score < best and distance <= monster.sight:
                 best, target = score, index

@@ -65,7 +65,7 @@ HERO = record(
     next_theft=int, next_charity=int, generation=int, hurt_by=BLAME,
 )
 BUILDING = record(
-    stage=int, kind=int, x=float, y=float, radius=float, wary_until=int, danger_until=int,
+    stage=int, kind=int, x=float, y=float, radius=float, wary_until=int, safe_from=int,
     level=int, hp=float, max_hp=float, work_left=float, lost=bool, housed=int, guests=int, dice=DICE,
     next_recruit=int, next_shot=int, next_frost=int, next_cleansing=int, next_pay=int, next_caravan=float,
 )

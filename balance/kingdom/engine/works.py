@@ -78,7 +78,7 @@ def _choose_job(world: Record) -> int:
         building = world.buildings[index]
         urgency = _urgency(building)
         world.needs_work |= urgency != _NO_WORK
-        if urgency > most_urgent and world.tick > building.danger_until:
+        if urgency > most_urgent and world.tick >= building.safe_from:
             job, most_urgent = index, urgency
     return job
 
