@@ -35,6 +35,8 @@ class Map(Group):
     @field_validator("lairs", mode="before")
     @classmethod
     def _count_or_kinds(cls, value: Any) -> Any:
+        if isinstance(value, list | tuple) and not all(isinstance(kind, str) for kind in value):
+            raise ValueError("give one count, or a list of lair ids.")
         return value if isinstance(value, str) and value.strip().isdigit() else as_words(value)
 
 

@@ -71,6 +71,7 @@ def test_every_assumed_number_has_a_plausible_range_round_it():
     ("values", "cause"),
     [
         ({"map.lairs": 40, "map.size": 250}, "40 lairs cannot fit a map of 250"),
+        ({"map.lairs": [1, 2]}, "one count, or a list of lair ids"),
         ({"map.lairs": 10**9}, "from 0 to 60"),
         ({"map.lairs": ["wolf_den"] * 61}, "the limit is 60"),
         ({"map.lairs": ["goblin_fortress"] * 2}, "goblin_fortress 2 times"),

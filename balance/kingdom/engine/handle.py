@@ -1,7 +1,7 @@
 """The world as Numba's rules see it: the same record, under a short name.
 
 Numba writes out the types of a function's arguments at every pass of its compiler. For a record of a
-thousand fields, that alone took a fifth of the time to compile.
+thousand fields, that alone adds several seconds to the compile.
 """
 
 from typing import Any
