@@ -77,17 +77,29 @@ def pack_settings(scenario: ColonyScenario) -> Record:
 
 @lru_cache(maxsize=16)
 def pack_posts(scenario: ColonyScenario) -> Records:
-    """Every guard's place, with the jobs so mixed that any first few are in proportion."""
+    """Every guard's place, with the jobs so mixed that any first few are in proportion. Towers come first."""
     counts = (scenario.colony.knights, scenario.colony.rangers, scenario.colony.druids)
     places = sorted(
         ((nth + 0.5) / count, job, nth) for job, count in enumerate(counts) for nth in range(count)
     )
     known = [[guard for guard in scenario.guards.roster if guard.job == job] for job in guards.JOBS]
+    usual = [max(0, count - len(named)) for count, named in zip(counts, known, strict=True)]
+    towers = _towers_by_job(usual, scenario.guards.tower_share)
     rows = [
-        _known_post(job, known[job][nth]) if nth < len(known[job]) else _usual_post(job, index, scenario)
-        for index, (_, job, nth) in enumerate(places)
+        _known_post(job, known[job][nth])
+        if nth < len(known[job])
+        else _usual_post(job, nth - len(known[job]) < towers[job], scenario)
+        for _, job, nth in places
     ]
     return np.array(rows, POST).view(np.recarray)
+
+
+def _towers_by_job(counts: list[int], share: float) -> list[int]:
+    """Each job gets its share of the guard towers, and the largest remainders get those left over."""
+    towers = [int(count * share) for count in counts]
+    for _ in range(int(sum(counts) * share + 0.5) - sum(towers)):
+        towers[max(range(len(counts)), key=lambda job: counts[job] * share - towers[job])] += 1
+    return towers
 
 
 def _known_post(job: int, guard: Guard) -> tuple[Any, ...]:
@@ -104,9 +116,8 @@ def _known_post(job: int, guard: Guard) -> tuple[Any, ...]:
     )
 
 
-def _usual_post(job: int, index: int, scenario: ColonyScenario) -> tuple[Any, ...]:
+def _usual_post(job: int, in_tower: bool, scenario: ColonyScenario) -> tuple[Any, ...]:
     usual = scenario.guards
-    in_tower = int((index + 1) * usual.tower_share + 0.5) > int(index * usual.tower_share + 0.5)
     hut_level = usual.tower_level if in_tower else usual.barracks_level
     gear = guards.SWORDS[usual.sword], *guards.ARMOUR_SETS[usual.armour]
     return job, hut_level, usual.skill, usual.skill, *gear, in_tower

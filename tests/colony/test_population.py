@@ -4,7 +4,7 @@ import pytest
 
 import balance
 from balance.colony import population
-from balance.colony.settings import new_record
+from balance.colony.settings import new_record, pack_posts
 from balance.colony.simulation import simulate
 from tests.colony.support import settings_with
 
@@ -69,6 +69,18 @@ def test_a_new_guard_learns_for_sixty_days():
     learned = [population.experience(town.after(days), 0, town.settings) for days in (2, 15, 45, 10)]
     assert learned == [0, 0.25, 1, 1]
     assert population.experience(town.people, 1, town.settings) == 1
+
+
+@pytest.mark.parametrize(("preset", "towers"), [("town", [3, 2, 1]), ("capital", [13, 6, 1])])
+def test_every_job_gets_its_share_of_the_guard_towers(preset, towers):
+    posts = pack_posts(balance.load(f"colony/{preset}"))
+    assert [posts.in_tower[posts.job == job].sum() for job in range(3)] == towers
+
+
+def test_named_guards_keep_their_huts_and_the_rest_share_the_towers():
+    roster = [{"job": "knight", "hut_level": 1}] * 3
+    posts = pack_posts(balance.load("colony/town", {"guards.roster": roster, "guards.tower_share": 0.5}))
+    assert list(posts.hut_level[posts.job == 0]) == [1] * 3 + [3] * 5 + [4] * 5
 
 
 def test_growth_is_a_straight_line_to_the_colony_described():

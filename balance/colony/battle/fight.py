@@ -27,12 +27,14 @@ def fight(battle: Record, last_tick: int) -> None:
 
 @rule
 def _play_to_colony_tick(battle: Record) -> None:
-    for _ in range(COLONY_TICK // STEP_TICKS):
+    end = battle.now + COLONY_TICK
+    while battle.now < end and not groups.all_defeated(battle):
         _defenders_act(battle)
         _raiders_act(battle)
         if battle.running == 0:
             return
         battle.now += STEP_TICKS
+    battle.now = end
 
 
 @inlined_rule

@@ -3,7 +3,7 @@
 from balance.colony.battle import blows, muster, state
 from balance.colony.battle.state import COLONY_TICK, FIRST_RAIDER
 from balance.colony.rules import calendar, guards, horde, raiders, tribes
-from balance.core.compile import Record, rule
+from balance.core.compile import Record, inlined_rule, rule
 from balance.core.luck import draw
 
 SPAWNER_BATCH, SPAWNER_PAUSES_AT = 4, 6
@@ -19,7 +19,7 @@ def colony_tick(battle: Record, number: int) -> None:
         _die_of_age(battle, number)
     if group.by_ship:
         _tend_ship(battle, number)
-    elif group.alive == 0 or horde.retreats(group.alive, group.announced):
+    elif _gives_up(group):
         _end_group(battle, number, state.RETREAT if group.alive else state.BEATEN)
     if not group.running:
         return
@@ -30,6 +30,21 @@ def colony_tick(battle: Record, number: int) -> None:
         state.note(battle, state.GLOWING, number, group.alive)
     if group.strays > 0 and battle.searchers > 0 and battle.now > group.start:
         _search_for_strays(battle, number)
+
+
+@inlined_rule
+def all_defeated(battle: Record) -> bool:
+    """Whether nobody is left to fight and the next colony tick ends every group, so no turn can matter."""
+    for number in range(battle.group_count):
+        group = battle.groups[number]
+        if group.running and (group.raiders.count + group.spawners > 0 or not _gives_up(group)):
+            return False
+    return True
+
+
+@inlined_rule
+def _gives_up(group: Record) -> bool:
+    return bool(group.alive == 0 or (not group.by_ship and horde.retreats(group.alive, group.announced)))
 
 
 @rule
