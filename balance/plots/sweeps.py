@@ -51,7 +51,7 @@ def sweep_survival(sweep: Sweep, ax: Axes) -> None:
     if len(sweep) > MOST_LINES:
         curves = [mean_curve(result, "survival") for result in sweep]
         lines = [np.column_stack([one.index, one.to_numpy(float)]) for one in curves]
-        alpha = min(0.5, max(0.05, 12 / len(sweep)))
+        alpha = min(0.5, max(0.15, 12 / len(sweep)))
         ax.add_collection(
             LineCollection(lines, colors=style.GREY, linewidths=0.7, alpha=alpha, rasterized=True)
         )
@@ -128,6 +128,8 @@ def sweep_axis(
     if numeric:
         ax.set_xlabel(key)
         ax.xaxis.set_major_locator(MaxNLocator(5, integer=rows[key].dtype.kind == "i", steps=[1, 2, 5, 10]))
+    else:
+        ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     if metric_named(sweep.game, metric).unit == "share":
         style.as_percent(ax.yaxis if numeric else ax.xaxis)
     if legend and ax.get_legend_handles_labels()[0]:

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Sequence
 from functools import partial
 
+import pandas as pd
 from matplotlib.figure import Figure
 
 from balance.core.document import Block, Chart, Finding, Section
@@ -16,7 +17,7 @@ from balance.study.sweep import Sweep, cell_labels, estimates_of, metrics_of, ra
 
 _MOST_HEAT_MAPS = 6
 _MOST_FINDINGS = 3
-_SHORT_TABLE = 40
+_SHORT_TABLE = 30
 _COLUMNS = 3
 
 
@@ -56,10 +57,7 @@ def sweep_findings(sweep: Sweep) -> list[Finding]:
         if rows["estimate"].nunique() < 2:
             findings.append(Finding(f"{metric.name} does not differ between the cells.", metric.basis))
             continue
-        lowest, highest = (
-            f"{with_interval(row.estimate, row.low, row.high, metric.unit)} with {labels[cell]}"
-            for cell, row in rows.iloc[[0, -1]].iterrows()
-        )
+        lowest, highest = (_extreme(rows, end, labels, metric) for end in (0, -1))
         overlap = " Those intervals overlap." if rows["high"].iloc[0] >= rows["low"].iloc[-1] else ""
         findings.append(
             Finding(
@@ -68,6 +66,13 @@ def sweep_findings(sweep: Sweep) -> list[Finding]:
             )
         )
     return findings
+
+
+def _extreme(rows: pd.DataFrame, end: int, labels: Sequence[str], metric: Metric) -> str:
+    row = rows.iloc[end]
+    ties = int((rows["estimate"] == row.estimate).sum())
+    where = f"in {ties:,} cells" if ties > 1 else f"with {labels[row.name]}"
+    return f"{with_interval(row.estimate, row.low, row.high, metric.unit)} {where}"
 
 
 def _strongest_axis(sweep: Sweep, metric: Metric) -> str:
