@@ -180,8 +180,9 @@ def sweep_heatmap(sweep: Sweep, ax: Axes, *, x: str, y: str, metric: str = "surv
     if sum(len(name) + 2 for name in grid.columns) > 90:
         ax.tick_params("x", rotation=90)
     if grid.shape[1] <= 12 and grid.shape[0] <= 16:
+        darkest, lightest = image.get_clim()
         for (row, column), value in np.ndenumerate(grid.to_numpy(float)):
-            light = image.norm(float(value)) > 0.6 or np.isnan(value)
+            light = not value < 0.4 * darkest + 0.6 * lightest
             ax.text(
                 column,
                 row,
