@@ -7,6 +7,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import matplotlib as mpl
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from balance.core.document import printable
@@ -53,16 +54,21 @@ Subject = TypeVar("Subject")
 Options = ParamSpec("Options")
 
 
+def _shown_figure() -> Figure:
+    import matplotlib.pyplot as plt  # it picks a screen, which a report has no need of
+
+    return plt.figure(figsize=SIZE, layout="constrained")
+
+
 def figure(draw: Callable[Concatenate[Subject, Axes, Options], None]) -> Callable[..., Axes]:
     """Make `draw(subject, ax, ...)` a plot function: `ax` becomes optional, and is returned."""
 
     @functools.wraps(draw, assigned=("__module__", "__name__", "__qualname__", "__doc__"))
     def plot(subject: Subject, ax: Axes | None = None, **options: Any) -> Axes:
+        # Made outside the style, whose end would undo the interactive mode that Jupyter's first figure sets.
+        canvas = _shown_figure() if ax is None else ax.figure
         with mpl.rc_context(STYLE):
-            if ax is None:
-                import matplotlib.pyplot as plt  # it picks a screen, which a report has no need of
-
-                ax = plt.subplots(figsize=SIZE, layout="constrained")[1]
+            ax = ax or canvas.add_subplot()
             draw(subject, ax, **options)  # type: ignore[call-arg]
         return ax
 
