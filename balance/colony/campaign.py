@@ -113,9 +113,9 @@ def _pass_night(run: Record, battle: Record, present: int, decisions: np.uint64)
     if dates.nights_running == 0:
         population.pass_day(people, settings)
     allowed = present == MANAGER and calendar.raids_allowed(settings)
-    event = calendar.nightfall(
-        dates, settings, allowed, people.level, people.capacity, uniform(decisions, dates.counter)
-    )
+    # Counted from the window's start, so that a scenario with a later window still meets the same luck.
+    roll = uniform(decisions, dates.counter - settings.server.minimum_nights - dates.delay)
+    event = calendar.nightfall(dates, settings, allowed, people.level, people.capacity, roll)
     run.false_alarms += event == calendar.FALSE_ALARM
     if not dates.unsettled:
         run.final_step = dates.step
