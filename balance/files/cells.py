@@ -18,7 +18,7 @@ EITHER_WAY = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _CLOCK = re.compile(r"(\d{1,4}):([0-5]\d)(?::([0-5]\d))?( ?[ap]m)?", re.IGNORECASE)
 _DATE = re.compile(r"\d{1,4}([-./])\d{1,2}\1\d{1,4}|\d{1,2}[-. ][^\W\d]{3,4}\.?|[^\W\d]{3,4}[-. ]\d\d")
 _UNIT_WORDS = {"s": "s sec с сек", "gold": "g з", "tiles": "tile клетка клетки клеток", "×": "x х"}
-_DECIMAL_BY_DELIMITER = {",": ".", ";": ","}
+_IN_THOUSANDS = ("HP", "XP", "gold")  # the units that run to thousands, and never to thousandths
 _LONGEST = 60
 _A_DATE = (
     "is a date: the spreadsheet may have made it from a number. Format the column as numbers, and retype it"
@@ -31,21 +31,23 @@ class BadCell(Exception):
 
 @dataclass
 class Notation:
-    """How one sheet writes numbers, and the `guesses` that reading it has taken so far."""
+    """How one sheet writes numbers, and the `remarks` that reading it has called for so far.
 
-    decimal: str | None
-    proven: bool
+    `marks` are the decimal marks of the cells that can be read in one way only.
+    """
+
+    marks: set[str]
+    delimiter: str
     clock_is_minutes: bool
-    guesses: list[str]
+    remarks: list[str]
 
     @classmethod
     def of(cls, cells: Iterable[object], delimiter: str) -> "Notation":
         cells = list(cells)
         marks = {mark for cell in cells if isinstance(cell, str) and (mark := _decimal_mark(_tidy(cell)))}
-        decimal = None if len(marks) > 1 else next(iter(marks), _DECIMAL_BY_DELIMITER.get(delimiter))
         spans = [_span(cell) for cell in cells if isinstance(cell, dt.time | dt.timedelta)]
         as_minutes = any(span >= 3600 for span in spans) and not any(span % 60 for span in spans)
-        return cls(decimal, bool(marks), as_minutes, [])
+        return cls(marks, delimiter, as_minutes, [])
 
     def number(self, cell: object, declared: Declaration) -> float:
         if isinstance(cell, dt.time | dt.timedelta) and declared.unit == "s":
@@ -57,6 +59,10 @@ class Notation:
         if not isinstance(cell, str) or len(cell) > _LONGEST:
             raise BadCell("is not a number")
         text = _without_unit(_tidy(cell), declared.unit)
+        if re.match(r"\+ ?[\d.,]", text):
+            raise BadCell(
+                "could be the new value, or an amount to add. Write the new value, with no plus sign"
+            )
         if declared.unit == "s" and (clock := _CLOCK.fullmatch(text)):
             return _typed_time(clock)
         if text.endswith("%") and declared.unit in ("share", "×") and _PLAIN.fullmatch(text[:-1].strip()):
@@ -68,19 +74,20 @@ class Notation:
     def _either_way(self, text: str, mark: str, declared: Declaration) -> float:
         small, large = float(text.replace(mark, ".")), float(text.replace(mark, ""))
         possible = [reading for reading in (small, large) if allows(declared, reading)]
-        if len(possible) < 2:
-            return next(iter(possible), large)
-        if self.decimal in (None, mark):
-            fraction = text.rstrip("0").rstrip(mark) if text.endswith("0") else f"{text}0"
-            raise BadCell(f"could be {large:.0f} or {small:g}. Write {large:.0f} or {fraction}")
-        if not self.proven:
-            self.guesses.append(f"is read as {large:.0f}")
-        return large
+        if possible == [small] or not possible:
+            return small if possible else large
+        if mark not in self.marks and (self.marks or possible == [large]):
+            return large
+        if not self.marks and mark == self.delimiter and declared.unit in _IN_THOUSANDS:
+            self.remarks.append(f"is read as {large:.0f}")
+            return large
+        fraction = text.rstrip("0").rstrip(mark) if text.endswith("0") else f"{text}0"
+        raise BadCell(f"could be {large:.0f} or {small:g}. Write {large:.0f} or {fraction}")
 
     def _stored_time(self, span: int) -> float:
         """A spreadsheet takes 8:00 for eight hours, where the game means eight minutes."""
         if self.clock_is_minutes:
-            self.guesses.append(f"is read as minutes and seconds, {span // 60} s")
+            self.remarks.append(f"is read as minutes and seconds, {span // 60} s")
             return span // 60
         if span and span % 60 == 0:
             raise BadCell(f"could be {span // 60} or {span} seconds. Write it in seconds")

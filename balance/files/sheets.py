@@ -40,6 +40,8 @@ class _Patch:
         if len(cells) > MAX_VALUES:
             raise InputError(f"{layout.grid.label} has {len(cells):,} values: the limit is {MAX_VALUES:,}.")
         self.notation = Notation.of(cells, layout.grid.delimiter)
+        widths = [len(layout.grid.rows[row]) for row, _ in self.body]
+        self.usual_width = min(widths) if len(widths) > 1 else 0
         self.values: dict[str, Any] = {}
         self.places: dict[str, str] = {}
         self.notes: list[str] = []
@@ -76,8 +78,8 @@ class _Patch:
         except BadCell as error:
             ending = "" if str(error).endswith((".", "?")) else "."
             raise InputError(f"{subject} {error}{ending}") from None
-        self.notes += [f"{subject} {guess}." for guess in self.notation.guesses]
-        self.notation.guesses.clear()
+        self.notes += [f"{subject} {remark}." for remark in self.notation.remarks]
+        self.notation.remarks.clear()
         if value is not _UNCHANGED:
             self._keep(f"{self.vocabulary.table}.{identity}.{stat}", value, row, column)
 
@@ -104,10 +106,21 @@ class _Patch:
                 "cells may "
                 "have slipped. Put any cell that has a comma in quotes, or give the column a heading."
             )
+        if layout.grid.delimiter == "," and width > max(len(layout.headings), self.usual_width):
+            self._refuse_split_number(row, cells)
         if layout.grid.delimiter and row == self.body[-1][0] and width <= max(layout.stats):
             self.notes.append(
                 f"{layout.grid.label}: the last row is shorter than the header. Is the file cut short?"
             )
+
+    def _refuse_split_number(self, row: int, cells: dict[int, Any]) -> None:
+        """In a row that is too long, only empty cells may have slipped past the header."""
+        for column in sorted(cells.keys() & self.layout.stats.keys()):
+            if re.fullmatch(r"\d+,\d+", joined := f"{cells[column]},{cells.get(column + 1, '')}"):
+                raise InputError(
+                    f"{self.layout.place(row, column)}: {brief(joined)} could be one number or two, as the row "
+                    "is longer than the header. Put a number with a comma in quotes, or remove the spare commas."
+                )
 
     def _identity(self, row: int, name: object, given: dict[int, Any]) -> str:
         vocabulary, place = self.vocabulary, self.layout.place(row, self.layout.names)

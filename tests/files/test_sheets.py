@@ -66,6 +66,7 @@ def test_an_unknown_monster_is_refused_with_its_row():
     [
         ("monsters", 'monster,hp,speed\ntroll,"1,200",0.7', "troll.hp", 1200),
         ("monsters", "monster;hp;speed\ntroll;1.200;0,7", "troll.hp", 1200),
+        ("monsters", "monster,hp,atk\ngoblin,90,5,\ntroll,700,10,", "troll.atk", 10),
         ("monsters", "monster;hp\ntroll;1.200,5", "troll.hp", 1200.5),
         ("monsters", "monster\thp\ntroll\t1'200", "troll.hp", 1200),
         ("monsters", "monster\tspeed\ntroll\t1,125", "troll.speed", 1.125),
@@ -94,6 +95,11 @@ def test_as_people_write_it(load, table, content, key, value):
     [
         ("monsters", "monster\thp\ntroll\t1,200", r"row 2, column B \(hp\): '1,200' could be 1200 or 1.2"),
         ("monsters", "monster;hp;speed\ntroll;1.200;0.7", "row 2, column B .* could be"),
+        ("monsters", "monster;hp\ntroll;1.200", "row 2, column B .* could be 1200 or 1.2"),
+        ("monsters", 'monster,atk\ntroll,"1,125"', "row 2, column B .* could be 1125 or 1.125"),
+        ("heroes", "hero,hp_max,alarm\nwarrior,2.500,0.7", "row 2, column B .* could be"),
+        ("monsters", "monster,hp\ntroll,+100", "row 2, column B .* an amount to add"),
+        ("monsters", "monster,hp,atk\ngoblin,90,\ntroll,1,200,", "row 3, column B .* one number or two"),
         ("monsters", "monster,hp\ntroll,1,200", "row 2, column C: '200' has no heading"),
         ("monsters", "monster,speed,notes\ntroll,1,2,slow", "may have slipped"),
         ("monsters", "monster;speed\ntroll;01.Feb", "row 2, column B .* is a date"),
