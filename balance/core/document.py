@@ -59,10 +59,16 @@ class Section:
     basis: Basis | None = None
 
 
+def estimate_and_interval(text: str) -> tuple[str, str] | None:
+    """The two parts of a cell such as `82 % (81 to 83 %)`."""
+    match = _WITH_INTERVAL.fullmatch(text)
+    return (match["estimate"], match["interval"]) if match else None
+
+
 def _cell_html(tag: str, text: str) -> str:
     """An interval goes under its estimate, and a key in a header may break, so that wide tables fit."""
-    if match := _WITH_INTERVAL.fullmatch(text):
-        return f"{escape(match['estimate'])} <br><small>{escape(match['interval'])}</small>"
+    if parts := estimate_and_interval(text):
+        return f"{escape(parts[0])} <br><small>{escape(parts[1])}</small>"
     return escape(text).replace(".", ".<wbr>") if tag == "th" else escape(text)
 
 
