@@ -36,15 +36,13 @@ def check(
     from balance.study.workers import Workers
 
     opened, workers = open_gate(gate, options.assignments(sets), runs, seed), Workers(jobs)
-    options.warn([note for subject in opened.subjects for note in subject.scenario.notes])
+    options.warn(opened.notes)
     if only is not None:
         names = [subject.name for subject in opened.subjects]
-        if update or only not in names:
-            raise InputError(
-                "--update writes every scenario: drop --only."
-                if update
-                else f"The gate checks no scenario '{only}'. {suggest(only, names)}"
-            )
+        if update:
+            raise InputError("--update writes every scenario: drop --only.")
+        if only not in names:
+            raise InputError(f"The gate checks no scenario '{only}'. {suggest(only, names)}")
         opened = replace(opened, subjects=[opened.subjects[names.index(only)]])
     if update:
         counts = {result.scenario.name: result.count for result in update_baseline(opened, workers)}
@@ -60,12 +58,7 @@ def check(
     manifest = store.report_manifest("gate")
     folder = out or options.default_folder(opened.file.name, manifest)
     store.refuse_conflict(folder, manifest)
-    typed = [
-        *(f"--set={text}" for text in sets or ()),
-        *([f"--runs={runs}"] if runs else []),
-        *(["--strict"] if strict else []),
-    ]
-    result = run_gate(opened, workers, strict, ("check", str(gate), *typed))
+    result = run_gate(opened, workers, strict)
 
     from balance.reporting.gate import gate_sections
     from balance.reporting.junit import to_junit

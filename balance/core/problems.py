@@ -39,7 +39,8 @@ def explain(error: ValidationError, model: type[Group], origins: Mapping[str, st
     elif problem["type"] in ("too_long", "too_short", "string_too_long", "string_pattern_mismatch"):
         message = f"{key}: {problem['msg']}."
     else:
-        message = f"{key} = {brief(problem['input'])} is not allowed: give {declared.allowed if declared else 'a table'}."
+        allowed = declared.allowed if declared else "a table"
+        message = f"{key} = {brief(problem['input'])} is not allowed: give {allowed}."
     return InputError(f"{_origin(keys, origins) or where}: {message}")
 
 

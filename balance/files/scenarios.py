@@ -21,6 +21,13 @@ from balance.files.text import read_toml
 from balance.games import NAMES, game_module, game_named
 
 MAX_EXTENDS = 32
+_STUDY_TABLES = {
+    "checks": "check",
+    "targets": "tune",
+    "grid": "sweep",
+    "together": "sweep",
+    "sample": "sweep",
+}
 ScenarioLike = Scenario | str | os.PathLike[str]
 
 
@@ -148,7 +155,13 @@ def _drafted(source: ScenarioLike, folder: Path, chain: tuple[Path, ...], colony
     for game in NAMES:
         if opened := game_module("files", game).open_file(path, colony):
             return _from_own_file(game, opened)
-    found = draft_from_table(read_toml(path), str(path), path.parent, (*chain, path), colony=colony)
+    table = read_toml(path)
+    for key, kind in _STUDY_TABLES.items():
+        if key in table:
+            raise InputError(
+                f"{path} is not a scenario: with [{key}] in it, it is a file for balance {kind}."
+            )
+    found = draft_from_table(table, str(path), path.parent, (*chain, path), colony=colony)
     return replace(found, name=path.stem)
 
 
@@ -170,13 +183,8 @@ def draft_from_table(
     colony: int | None = None,
 ) -> Draft:
     """A scenario written as a table. Without `extends`, it builds on its game's main preset."""
-    base = _base(
-        {"extends": _game_of(table), **table} if "extends" not in table else table,
-        origin,
-        folder,
-        chain,
-        colony,
-    )
+    table = table if "extends" in table else {"extends": _game_of(table), **table}
+    base = _base(table, origin, folder, chain, colony)
     values = {key: value for key, value in table.items() if key not in ("extends", "colony_id")}
     return replace(base.overlaid(values, origin, folder), variants=())
 

@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import tomlkit
 
@@ -58,6 +58,13 @@ def scenario_toml(extends: str, parameters: Iterable[Parameter]) -> str:
         for table, lines in tables.items()
     ]
     return "\n\n".join("\n".join(block) for block in blocks) + "\n"
+
+
+def typed_value(value: Any) -> str:
+    """`value` as `--set` would take it."""
+    if isinstance(value, str | os.PathLike):
+        return str(value)
+    return _value(value.tolist() if hasattr(value, "tolist") else value)
 
 
 def _value(value: object) -> str:

@@ -14,12 +14,14 @@ from balance.core.errors import InputError, suggest
 from balance.core.wording import number, percent
 from balance.plots import style
 from balance.study.result import curve, mean_curve, metric_named
-from balance.study.sweep import Sweep, cell_labels, estimates_of, swept_keys
+from balance.study.sweep import Sweep, cell_labels, estimates_of, is_crossed, swept_keys
 
 MOST_LINES = 8
 MOST_ROWS = 30
 _MOST_TICKS = 24
 _BINS = 6
+_LOOSE_POINTS = {"linestyle": "none", "alpha": 0.6, "elinewidth": 0.6, "rasterized": True}
+_FAINT_POINTS = _LOOSE_POINTS | {"color": style.GREY, "alpha": 0.25, "markersize": 2}
 
 
 def axis_of(sweep: Sweep, key: str) -> tuple[str, ...]:
@@ -81,10 +83,13 @@ def sweep_axis(
     """A metric against one swept key, with intervals: a line for each setting of the other keys.
 
     Where those are many, the cells are grey and the line is their mean. Cells share their luck, so the mean's
-    interval is taken as the mean of theirs, which can only be too wide.
+    interval is taken as the mean of theirs, which can only be too wide. Sampled points are not joined.
     """
     keys, numeric, rows = axis_of(sweep, key), is_numeric(sweep, key), estimates_of(sweep, metric)
-    others = [other for other in swept_keys(sweep) if other not in keys]
+    crossed = is_crossed(sweep, keys)
+    others = [
+        key for axis in sweep.axes if axis != keys and (crossed or is_crossed(sweep, axis)) for key in axis
+    ]
     rows = rows.assign(
         series=cell_labels(sweep, others) if others else "",
         place=rows[key] if numeric else cell_labels(sweep, keys, named=False),
@@ -92,37 +97,15 @@ def sweep_axis(
     if not numeric:
         rows = _placed_in_rows(rows, estimates_of(sweep, order_by or metric)["estimate"], ax)
 
-    groups = list(rows.groupby("series", sort=False))
-    if len(groups) <= MOST_LINES:
-        colours = _colours(len(groups), len(groups) > 3 and len(others) == 1 and is_numeric(sweep, others[0]))
-        for index, ((label, cells), colour) in enumerate(zip(groups, colours, strict=True)):
-            offset = 0 if numeric else 0.6 * ((index + 0.5) / len(groups) - 0.5)
-            _points(
-                ax,
-                cells.assign(place=cells["place"] + offset),
-                numeric,
-                color=colour,
-                label=style.shorten(label).lstrip("_"),
-            )
-    elif rows["place"].nunique() > len(rows) / 2:  # a sample, whose points share no value
-        _points(
-            ax, rows, numeric, color=style.BLUE, linestyle="none", alpha=0.5, elinewidth=0.6, rasterized=True
-        )
-    else:
-        _points(
-            ax,
-            rows,
-            numeric,
-            color=style.GREY,
-            linestyle="none",
-            alpha=0.25,
-            markersize=2,
-            elinewidth=0.5,
-            rasterized=True,
-            label="Cells",
-        )
+    if rows["series"].nunique() <= MOST_LINES:
+        ordered = rows["series"].nunique() > 3 and len(others) == 1 and is_numeric(sweep, others[0])
+        _each_series(ax, rows, numeric, ordered, **({} if crossed else _LOOSE_POINTS))
+    elif crossed:
+        _points(ax, rows, numeric, label="Cells", **_FAINT_POINTS)
         means = rows.groupby("place", as_index=False)[["estimate", "low", "high"]].mean()
         _points(ax, means, numeric, color=style.BLUE, label="Mean over the other keys")
+    else:
+        _points(ax, rows, numeric, color=style.BLUE, **_LOOSE_POINTS)
 
     ax.set_title(metric)
     if numeric:
@@ -134,6 +117,16 @@ def sweep_axis(
         style.as_percent(ax.yaxis if numeric else ax.xaxis)
     if legend and ax.get_legend_handles_labels()[0]:
         ax.legend()
+
+
+def _each_series(ax: Axes, rows: pd.DataFrame, numeric: bool, ordered: bool, **look: Any) -> None:
+    groups = list(rows.groupby("series", sort=False))
+    for index, ((label, cells), colour) in enumerate(
+        zip(groups, _colours(len(groups), ordered), strict=True)
+    ):
+        offset = 0 if numeric else 0.6 * ((index + 0.5) / len(groups) - 0.5)
+        moved = cells.assign(place=cells["place"] + offset)
+        _points(ax, moved, numeric, color=colour, label=style.shorten(label).lstrip("_"), **look)
 
 
 def _placed_in_rows(rows: pd.DataFrame, ranking: pd.Series, ax: Axes) -> pd.DataFrame:
@@ -204,7 +197,7 @@ def _levels(sweep: Sweep, key: str) -> pd.Series:
     names, values = pd.Series(cell_labels(sweep, axis_of(sweep, key), named=False)), sweep.cells[key]
     if not is_numeric(sweep, key):
         return pd.Series(pd.Categorical(names, names.unique()))
-    if values.nunique() > _BINS and values.value_counts().nunique() + (values.nunique() == len(values)) > 1:
+    if values.nunique() > _BINS and not is_crossed(sweep, axis_of(sweep, key)):
         edges = np.linspace(values.min(), values.max(), _BINS + 1)
         labels = [f"{number(low)}–{number(high)}" for low, high in itertools.pairwise(edges)]
         return pd.cut(values, edges, labels=labels, include_lowest=True, ordered=len(set(labels)) == _BINS)

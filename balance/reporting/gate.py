@@ -8,9 +8,9 @@ import pandas as pd
 
 from balance.core.document import Block, Chart, Command, Finding, Section, Table
 from balance.core.scenario import show_value
-from balance.core.wording import NO_DATA, band_text, counted, figures, span
+from balance.core.wording import NO_DATA, band_text, counted, figures
 from balance.plots.studies import before_and_after
-from balance.reporting.page import Page, command
+from balance.reporting.page import Page, command, noted
 from balance.study.baseline import curve_points
 from balance.study.check import GateResult, Outcome, Trial
 from balance.study.compare import change_text
@@ -62,7 +62,7 @@ def explanation(outcome: Outcome) -> str:
     if outcome.verdict != "inconclusive":
         return text
     if math.isfinite(outcome.runs_needed):
-        needed = span(*[math.ceil(outcome.runs_needed)] * 2)
+        needed = f"{math.ceil(outcome.runs_needed):,}"
         return (
             f"{text} {outcome.runs:,} runs could not settle that. It would take about {needed}: raise "
             "max_runs."
@@ -127,13 +127,15 @@ def gate_sections(gate: GateResult) -> list[Section]:
         Section(f"Scenario {trial.result.scenario.name}", _details(gate, trial)) for trial in gate.trials
     ]
     return [
-        Section(gate_headline(gate), [verdict_table(gate)]),
+        Section(gate_headline(gate), [verdict_table(gate), *noted(gate.notes)]),
         *(section for section in details if section.blocks),
     ]
 
 
 def gate_page(gate: GateResult) -> Page:
-    sections = [Section("Verdicts", [Finding(gate_headline(gate) + "."), verdict_table(gate)])]
+    sections = [
+        Section("Verdicts", [Finding(gate_headline(gate) + "."), verdict_table(gate), *noted(gate.notes)])
+    ]
     for trial in gate.trials:
         game = trial.result.game
         points = {"Baseline": trial.before.curves} if trial.before else {}

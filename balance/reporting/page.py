@@ -4,7 +4,7 @@ import base64
 import io
 import shlex
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,9 +14,11 @@ from matplotlib.figure import Figure
 
 from balance.core.document import Basis, Chart, Command, Finding, Section, table_html
 from balance.core.version import VERSION
+from balance.core.wording import counted
 from balance.plots.style import SIZE, STYLE
 
 _DPI = 144
+_MOST_NOTES = 30
 
 
 @dataclass(frozen=True)
@@ -61,3 +63,11 @@ def _chart_uri(chart: Chart) -> str:
 
 def command(*words: str | int | Path) -> Command:
     return Command(shlex.join(["balance", *map(str, words)]))
+
+
+def noted(notes: Iterable[str]) -> list[Finding]:
+    """The warnings from reading a study's files, each once."""
+    texts = list(dict.fromkeys(notes))
+    if len(texts) > _MOST_NOTES:
+        texts[_MOST_NOTES:] = [f"{counted(len(texts) - _MOST_NOTES, 'more warning')}."]
+    return [Finding(f"Note: {text}") for text in texts]

@@ -4,19 +4,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from balance.core.document import Block, Command, Finding, Section, Table
+from balance.core.document import Block, Command, Section, Table
 from balance.core.scenario import DEFAULT, Scenario, parameter_table, show_value
 from balance.core.wording import counted, number, percent, span
 from balance.games import game_module
-from balance.reporting.page import Page, command
+from balance.reporting.page import Page, command, noted
 from balance.study.result import Result, summary_table
 
 
 def run_page(result: Result) -> Page:
     game, own = result.game, game_module("reporting", result.game.name)
-    notes = [Finding(f"Note: {note}") for note in result.scenario.notes]
     sections = [
-        Section("Findings", [*own.findings(result), *notes]),
+        Section("Findings", [*own.findings(result), *noted(result.scenario.notes)]),
         *own.sections(result),
         Section("All metrics", [summary_table(result)]),
         _notable_runs(result),

@@ -6,7 +6,7 @@ from functools import partial
 from balance.core.document import Chart, Finding, Section
 from balance.games import game_named
 from balance.plots import studies as plots
-from balance.reporting.page import Page
+from balance.reporting.page import Page, noted
 from balance.reporting.run import assumptions, provenance
 from balance.study.compare import Comparison, change_text, comparison_sections, headline
 from balance.study.result import curve
@@ -29,8 +29,9 @@ def comparison_page(study: Comparison) -> Page:
     chart = Chart(
         partial(plots.before_and_after, game, curves), "The curves of a and b", (9, 3.2), whole_figure=True
     )
+    findings = findings[:_MOST_FINDINGS] or [Finding("No metric clearly differs.")]
     sections = [
-        Section("Findings", findings[:_MOST_FINDINGS] or [Finding("No metric clearly differs.")]),
+        Section("Findings", [*findings, *noted(study.a.scenario.notes + study.b.scenario.notes)]),
         *comparison_sections(study),
         Section("Through time", [chart], "model"),
         assumptions(study.a.scenario),
@@ -47,6 +48,7 @@ def sensitivity_page(study: Sensitivity) -> Page:
         Chart(partial(plots.sobol, study), "Sobol indices", (9, 1.3 + 0.33 * len(study.sobol))),
     ]
     findings, *rest = sensitivity_sections(study)
+    findings = replace(findings, blocks=[*findings.blocks, *noted(study.scenario.notes)])
     drawn = [
         replace(section, blocks=[chart, *section.blocks])
         for section, chart in zip(rest, charts, strict=False)
@@ -61,7 +63,8 @@ def sensitivity_page(study: Sensitivity) -> Page:
 def tuning_page(study: Tuning) -> Page:
     first, problem = next(iter(study.scenarios.values())), study.problem
     subtitle = f"Searched with {problem.runs:,} runs a setting and seed {problem.seed}"
-    sections = [replace(section, title="Answer") for section in tuning_sections(study)]
+    notes = noted(note for scenario in problem.scenarios.values() for note in scenario.notes)
+    sections = [Section("Answer", [*section.blocks, *notes]) for section in tuning_sections(study)]
     return Page(
         f"{game_named(first.game).title} tuning", problem.name, subtitle, [*sections, assumptions(first)]
     )

@@ -11,9 +11,9 @@ from balance.core.document import Block, Chart, Finding, Section
 from balance.core.game import Metric
 from balance.core.wording import counted, figures, span, with_interval
 from balance.plots import sweeps as plots
-from balance.reporting.page import Page
+from balance.reporting.page import Page, noted
 from balance.reporting.run import assumptions, provenance
-from balance.study.sweep import Sweep, cell_labels, estimates_of, metrics_of, ranked_table
+from balance.study.sweep import Sweep, cell_labels, estimates_of, is_crossed, metrics_of, ranked_table
 
 _MOST_HEAT_MAPS = 6
 _MOST_FINDINGS = 3
@@ -27,11 +27,9 @@ def sweep_page(sweep: Sweep) -> Page:
     tables = [ranked_table(sweep, _SHORT_TABLE)] + (
         [ranked_table(sweep, folded=True)] if len(sweep) > _SHORT_TABLE else []
     )
+    notes = noted(note for result in sweep for note in result.scenario.notes)
     sections = [
-        Section(
-            "Findings",
-            [*sweep_findings(sweep), *(Finding(f"Note: {note}") for note in sweep[0].scenario.notes)],
-        ),
+        Section("Findings", [*sweep_findings(sweep), *notes]),
         Section("Ranking", tables),
         Section("Survival", [survival], "model"),
         *(_along(sweep, keys, metrics) for keys in sweep.axes),
@@ -78,7 +76,7 @@ def _extreme(rows: pd.DataFrame, end: int, labels: Sequence[str], metric: Metric
 def _strongest_axis(sweep: Sweep, metric: Metric) -> str:
     values = estimates_of(sweep, metric.name)["estimate"]
     means = {keys: values.groupby(cell_labels(sweep, keys)).mean() for keys in sweep.axes}
-    if len(means) < 2 or any(len(one) > len(sweep) / 2 for one in means.values()):
+    if sum(len(one) > 1 for one in means.values()) < 2 or not all(is_crossed(sweep, keys) for keys in means):
         return ""
     keys = max(means, key=lambda axis: means[axis].max() - means[axis].min())
     reach = figures(means[keys].mean(), means[keys].min(), means[keys].max(), metric.unit, 2)[1]

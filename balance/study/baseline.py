@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from balance.core.errors import InputError
+from balance.files.studies import MAX_RUNS
 from balance.files.text import read_bytes
 from balance.files.writing import write_atomically
 from balance.stats.moments import Moments
@@ -27,8 +28,8 @@ class _Strict(BaseModel):
 
 class Figure(_Strict):
     estimate: float
-    standard_error: float = Field(ge=0)
-    runs: int = Field(ge=2)
+    standard_error: float = Field(ge=0, le=1e100)
+    runs: int = Field(ge=2, le=MAX_RUNS)
 
     def moments(self) -> Moments:
         return Moments(self.runs, self.estimate, self.standard_error**2 * self.runs * (self.runs - 1))
@@ -115,7 +116,7 @@ def _even(points: Mapping[str, list[float]]) -> bool:
 
 def refuse_other_file(path: Path) -> None:
     """A corrupt baseline may be replaced, but not a file that is something else."""
-    if not path.exists():
+    if "\0" not in str(path) and not path.exists():
         return
     data = read_bytes(path, _MAX_BYTES)
     try:
@@ -124,7 +125,7 @@ def refuse_other_file(path: Path) -> None:
             not found or (found.get("product") == PRODUCT and "kind" not in found)
         )
     except (ValueError, RecursionError):
-        ours = path.suffix == ".json" or PRODUCT.encode() in data
+        ours = path.suffix == ".json" or f'"product": "{PRODUCT}"'.encode() in data
     if not ours:
         raise InputError(
             f"{path} is not a baseline, so it is left as it is. Name another file, or delete that one."

@@ -59,6 +59,7 @@ class GateResult:
     strict: bool
     trials: list[Trial]
     command: tuple[str, ...]
+    notes: list[str]
 
     @property
     def verdict(self) -> Verdict:
@@ -112,13 +113,14 @@ def check(
     with Workers(jobs, progress=progress) as workers:
         if update:
             update_baseline(opened, workers)
-        return run_gate(opened, workers, strict, ("check", opened.file.where))
+        return run_gate(opened, workers, strict)
 
 
-def run_gate(gate: Gate, workers: Workers, strict: bool, command: tuple[str, ...]) -> GateResult:
+def run_gate(gate: Gate, workers: Workers, strict: bool) -> GateResult:
     entries = _baseline_for(gate)
     trials = [_try(subject, entries.get(subject.name), gate.seed, workers) for subject in gate.subjects]
-    return GateResult(gate.file.name, gate.seed, strict, trials, command)
+    command = ("check", gate.file.where, *gate.options, *(["--strict"] if strict else []))
+    return GateResult(gate.file.name, gate.seed, strict, trials, command, gate.notes)
 
 
 def _baseline_for(gate: Gate) -> dict[str, Entry]:

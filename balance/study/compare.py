@@ -159,7 +159,8 @@ def _fill_pair(cells: Sequence[Cell], effort: Effort, workers: Workers, folder: 
     for runs in effort.looks:
         refuse_oversized([(cell.scenario, runs) for cell in cells], folder)
         workers.fill([(cell, runs) for cell in cells])
-        shortfalls = effort.shortfalls(partial(difference, cells[0].result(runs), cells[1].result(runs)))
+        a, b = (cell.result(runs) for cell in cells)
+        shortfalls = effort.shortfalls(partial(difference, a, b), a, b)
         if not shortfalls:
             return runs
     effort.report_shortfall(shortfalls)
@@ -202,7 +203,14 @@ def headline(study: Comparison) -> str:
 def change_text(estimate: float, low: float, high: float, unit: str) -> tuple[str, str]:
     """A difference and its interval. That of two shares is in percentage points."""
     middle, interval = (text.replace(" %", " pts") for text in figures(estimate, low, high, unit))
-    return ("+" if estimate > 0 else "") + middle, interval
+    shows_a_rise = estimate > 0 and middle.strip("0. pts")
+    return ("+" if shows_a_rise else "") + middle, interval
+
+
+def _direction(low: float, high: float) -> str:
+    if np.isnan(low):
+        return NO_DATA
+    return "higher" if low > 0 else "lower" if high < 0 else "no clear change"
 
 
 def comparison_sections(study: Comparison) -> list[Section]:
@@ -210,15 +218,7 @@ def comparison_sections(study: Comparison) -> list[Section]:
     rows = []
     for metric in study.game.metrics:
         row = study._summary.loc[metric.name]
-        verdict = (
-            NO_DATA
-            if np.isnan(row.low)
-            else "higher"
-            if row.low > 0
-            else "lower"
-            if row.high < 0
-            else "no clear change"
-        )
+        verdict = _direction(row.low, row.high)
         sides = (figures(side, row.low, row.high, metric.unit)[0] for side in (row.a, row.b))
         rows.append(
             [metric.name, *sides, *change_text(row.difference, row.low, row.high, metric.unit), verdict]

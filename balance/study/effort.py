@@ -11,12 +11,12 @@ from pathlib import Path
 from balance.core.errors import InputError, brief, whole_number
 from balance.core.game import Game, Metric
 from balance.core.scenario import Scenario
-from balance.core.wording import number
+from balance.core.wording import counted, number
 from balance.files.studies import LEAST_RUNS_FOR_A_VERDICT, MAX_RUNS
 from balance.games import game_named
 from balance.stats.intervals import Estimate
 from balance.study.progress import notify
-from balance.study.result import estimate_of, metric_named
+from balance.study.result import Result, estimate_of, metric_named, moments_of
 from balance.study.workers import Cell, Workers
 
 FIRST_LOOK = 200
@@ -68,15 +68,18 @@ class Effort:
         widths = {metric_named(game, name): width for name, width in precision.items()}
         return cls(doubling(first, budget or max(first, BUDGET_FACTOR * game.default_runs)), widths)
 
-    def shortfalls(self, estimate: Callable[[Metric], Estimate]) -> list[str]:
-        widths = {metric: estimate(metric).half_width for metric in self.half_widths}
-        return [
-            f"{metric.name} has no data"
-            if math.isnan(width)
-            else f"{metric.name} is at ±{number(width, 2)}, not ±{self.half_widths[metric]:g}"
-            for metric, width in widths.items()
-            if not width <= self.half_widths[metric]
-        ]
+    def shortfalls(self, estimate: Callable[[Metric], Estimate], *results: Result) -> list[str]:
+        """A handful of runs with data can agree by chance, so their narrow interval does not count."""
+        causes = []
+        for metric, wanted in self.half_widths.items():
+            count = min(moments_of(result, metric).count for result in results)
+            if count < LEAST_RUNS_FOR_A_VERDICT:
+                causes.append(
+                    f"{metric.name} has " + (f"data in only {counted(count, 'run')}" if count else "no data")
+                )
+            elif (width := estimate(metric).half_width) > wanted:
+                causes.append(f"{metric.name} is at ±{number(width, 2)}, not ±{wanted:g}")
+        return causes
 
     def spend(self, cells: Sequence[Cell], workers: Workers, folder: Path | None) -> list[int]:
         """Give each cell runs until it is precise enough, and return how many each took."""
@@ -89,7 +92,8 @@ class Effort:
             )
             workers.fill([(cells[index], runs) for index in pending])
             for index in pending:
-                pending[index] = self.shortfalls(partial(estimate_of, cells[index].result(runs)))
+                result = cells[index].result(runs)
+                pending[index] = self.shortfalls(partial(estimate_of, result), result)
             pending = {index: causes for index, causes in pending.items() if causes}
         if pending:
             where = f" in {len(pending):,} of {len(cells):,} cells. In the first" if len(cells) > 1 else ""

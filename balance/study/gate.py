@@ -2,16 +2,18 @@
 
 import math
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from balance.core.errors import InputError, brief, whole_number
 from balance.core.game import SHARE, Metric
+from balance.core.keys import flatten
 from balance.core.scenario import Scenario
 from balance.files.gates import Check, GateFile
 from balance.files.studies import LEAST_RUNS_FOR_A_VERDICT, MAX_RUNS, MAX_SEED, Band, StudyFile, StudyLike
+from balance.files.writing import typed_value
 from balance.games import game_named
 from balance.stats.verdicts import corrected_confidence, resolving_width
 from balance.study import baseline
@@ -47,10 +49,14 @@ class Subject:
 
 @dataclass(frozen=True)
 class Gate:
+    """`notes` are its warnings, and `options` are what was given beside the file, as a command would take them."""
+
     file: StudyFile
     seed: int
     baseline: Path | None
     subjects: list[Subject]
+    notes: list[str]
+    options: list[str]
 
     @property
     def remedy(self) -> str:
@@ -78,7 +84,7 @@ def open_gate(
                 f'check {number} has a tolerance, which needs a baseline. Add baseline = "baseline.json".'
             )
 
-    subjects = []
+    subjects, notes = [], []
     for name, draft in drafts.items():
         scenario = draft.build(name)
         try:
@@ -88,14 +94,32 @@ def open_gate(
             ]
         except InputError as error:
             raise file.error(f"scenario {brief(name)}: {error}") from None
+        notes += [*scenario.notes, *_blind_spots(name, checks)]
         if checks:
-            subjects.append(
-                Subject(
-                    name, scenario, looks, checks, corrected_confidence(len(settings.checks) * len(looks))
-                )
-            )
+            confidence = corrected_confidence(len(settings.checks) * len(looks))
+            subjects.append(Subject(name, scenario, looks, checks, confidence))
     seed = settings.seed if seed is None else whole_number("seed", seed, 0, MAX_SEED)
-    return Gate(file, seed, file.folder / settings.baseline if settings.baseline else None, subjects)
+    path = file.folder / settings.baseline if settings.baseline else None
+    options = [f"--set={key}={typed_value(value)}" for key, value in flatten(overrides or {}).items()]
+    options += [] if runs is None else [f"--runs={runs}"]
+    return Gate(file, seed, path, subjects, list(dict.fromkeys(notes)), options)
+
+
+def _blind_spots(name: str, checks: Sequence[tuple[Check, Metric]]) -> list[str]:
+    if not checks:
+        return [f"no check names the scenario {brief(name)}, so nothing holds it."]
+    return [
+        f"the check of {metric.name} in {brief(name)} allows every possible value, so it can never fail."
+        + (" Write 1 % as 0.01." if metric.bounds == SHARE else "")
+        for check, metric in checks
+        if _allows_all(check, *metric.bounds)
+    ]
+
+
+def _allows_all(check: Check, least: float, most: float) -> bool:
+    if check.tolerance is not None:
+        return check.tolerance >= most - least
+    return check.limits[0] <= least and most <= check.limits[1]
 
 
 def _looks(settings: GateFile, name: str, runs: int | None) -> list[int]:

@@ -79,8 +79,6 @@ def plan_grid(
     first = (
         next(iter(bases.values())) if bases else base(settings.scenario if from_file else source, file.folder)
     )
-    if any(other.game != first.game for other in bases.values()):
-        raise InputError("A sweep's scenarios must all be of one game, as games have different metrics.")
     for name in settings.metrics:
         metric_named(game_named(first.game), name)
 
@@ -95,6 +93,8 @@ def plan_grid(
         cell = bases[id(values[BASE_AXIS])] if bases else first
         for key in filter(BASE_AXIS.__ne__, keys):
             cell = cell.overlaid({key: values[key]}, f"{file.where} axis", folders.get(key, Path()))
+        if cell.game != first.game:
+            raise InputError("A sweep's scenarios must all be of one game, as games have different metrics.")
         scenarios.append(cell.build())
         labels.append(_labels(values, scenarios[-1]))
     return Grid(file.name if from_file else f"{first.name} sweep", settings, seed, groups, labels, scenarios)

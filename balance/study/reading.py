@@ -28,13 +28,10 @@ def read(folder: store.PathLike) -> Result | Sweep | Comparison:
 def read_one(folder: Path, cell: int | None) -> Result:
     """A folder's only result, or one cell of its study."""
     study = read(folder)
-    results = (
-        [study]
-        if isinstance(study, Result)
-        else [study.a, study.b]
-        if isinstance(study, Comparison)
-        else list(study)
-    )
+    if isinstance(study, Comparison):
+        results = [study.a, study.b]
+    else:
+        results = [study] if isinstance(study, Result) else list(study)
     if cell is None and len(results) > 1:
         raise InputError(
             f"{folder} holds {len(results):,} scenarios: choose one with --cell, from 0 to "

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from balance.core.document import Section, Table, to_html
-from balance.core.errors import InputError, suggest, whole_number
+from balance.core.errors import InputError, brief, suggest, whole_number
 from balance.core.game import Game, Metric, Replay
 from balance.core.scenario import Scenario
 from balance.core.version import VERSION
@@ -23,9 +23,9 @@ _CHUNK_RUNS = 100_000
 
 def metric_named(game: Game, name: str) -> Metric:
     metrics = {metric.name: metric for metric in game.metrics}
-    if name not in metrics:
-        raise InputError(f"The {game.name} game has no metric '{name}'. {suggest(str(name), metrics)}")
-    return metrics[name]
+    if (word := str(name).strip().lower()) not in metrics:
+        raise InputError(f"The {game.name} game has no metric {brief(name)}. {suggest(word, metrics)}")
+    return metrics[word]
 
 
 class Result:

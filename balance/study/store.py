@@ -63,14 +63,10 @@ def write_manifest(folder: Path, manifest: Manifest) -> None:
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     if not path.is_file():
-        cause = (
-            f"it has no {MANIFEST}"
-            if folder.is_dir()
-            else "it is a file"
-            if folder.exists()
-            else "it does not exist"
+        cause = f"it has no {MANIFEST}" if folder.is_dir() else "it is a file"
+        raise InputError(
+            f"{folder} is not a result folder: {cause if folder.exists() else 'it does not exist'}."
         )
-        raise InputError(f"{folder} is not a result folder: {cause}.")
     data = read_bytes(path, _MAX_MANIFEST_BYTES)
     try:
         manifest = json.loads(data)
@@ -135,27 +131,35 @@ def conflict(folder: Path, wanted: Manifest) -> str | None:
     if MANIFEST not in others:
         return f"holds something else ({others[0]})" if others else None
     try:
-        found = read_manifest(folder)
+        with readable(folder):
+            return _mismatch(read_manifest(folder), wanted)
     except InputError as error:
         return f"holds something else ({str(error).rstrip('.')})"
+
+
+def _mismatch(found: Manifest, wanted: Manifest) -> str | None:
+    kind = wanted["kind"]
     for key in ("kind", "game", "ruleset", "seed"):
         if found.get(key) != wanted.get(key):
             return f"holds results with {key} {found.get(key)}, not {wanted.get(key)}"
     if found.get("study") != wanted.get("study"):
-        return f"holds the report of another {wanted['kind']}"
-    if "cells" in wanted:
-        with readable(folder):
-            if not {cell["folder"] for cell in found["cells"]} & {cell["folder"] for cell in wanted["cells"]}:
-                return f"holds another {wanted['kind']}, with no scenario in common with this one"
+        return f"holds the report of another {kind}"
+    if "axes" in wanted:  # a sweep may gain and lose cells, and still ask the same question
+        if not set(_cell_folders(found)) & set(_cell_folders(wanted)):
+            return f"holds another {kind}, with no scenario in common with this one"
+        if not set().union(*found["axes"]) & set().union(*wanted["axes"]):
+            return f"holds another {kind}, with no axis in common with this one"
+    elif _cell_folders(found) != _cell_folders(wanted):
+        return f"holds a {kind} of other scenarios"
     if "scenario" in wanted:
-        with readable(folder):
-            changes = differences(stored_scenario(found).values(), wanted["scenario"])
-        for key, (old, new) in changes.items():
-            return (
-                f"holds results of another scenario ({key} is {show_value(old)} there, and "
-                f"{show_value(new)} here)"
-            )
+        for key, (old, new) in differences(stored_scenario(found).values(), wanted["scenario"]).items():
+            cause = f"{key} is {show_value(old)} there, and {show_value(new)} here"
+            return f"holds results of another scenario ({cause})"
     return None
+
+
+def _cell_folders(manifest: Manifest) -> list[str]:
+    return [cell["folder"] for cell in manifest.get("cells", ())]
 
 
 def refuse_conflict(folder: Path, wanted: Manifest) -> None:

@@ -201,6 +201,17 @@ def swept_keys(study: Sweep) -> list[str]:
     return [key for keys in study.axes for key in keys]
 
 
+def is_crossed(study: Sweep, keys: Sequence[str]) -> bool:
+    """Whether each value of `keys` meets every setting of the other keys, as in a grid but not in a sample.
+
+    Only then does a mean over the other keys show the effect of these alone.
+    """
+    labels = study._labels[swept_keys(study)].astype(str)
+    own, others = labels[list(keys)], labels.drop(columns=list(keys))
+    settings = [len(part.drop_duplicates()) for part in (own, others, labels)]
+    return others.empty or settings[0] * settings[1] == settings[2]
+
+
 def estimates_of(study: Sweep, metric: str) -> pd.DataFrame:
     """One metric's rows of the summary, indexed by cell."""
     return study._summary[study._summary["metric"] == metric_named(study.game, metric).name].set_index("cell")

@@ -109,3 +109,11 @@ def test_a_files_name_stays_text_in_the_report(cli):
 
 def test_every_public_name_loads():
     assert all(getattr(balance, name) for name in balance.__all__)
+
+
+@pytest.mark.parametrize(
+    ("table", "command"), [("[[checks]]", "check"), ("[grid]", "sweep"), ("[[targets]]", "tune")]
+)
+def test_a_studys_file_given_as_a_scenario_names_its_command(cli, table, command):
+    Path("study.toml").write_text(f"runs = 50\n{table}\n")
+    assert f"a file for balance {command}" in cli("run study.toml", 2).stderr

@@ -5,6 +5,8 @@ from xml.etree import ElementTree
 import pytest
 from markdown_it import MarkdownIt
 
+import balance
+from balance.reporting.gate import reproduction
 from benchmarks.gate_power import measure
 
 HEAD = """
@@ -157,3 +159,49 @@ def test_the_gate_neither_flakes_nor_misses():
     assert verdicts["unchanged"]["pass"] >= 18
     assert verdicts["unchanged"]["fail"] <= 1
     assert min(verdicts["mean_gap"]["fail"], verdicts["no_heavy_loss"]["fail"]) >= 18
+
+
+@pytest.mark.parametrize("name", ["pyproject.toml", "README.md"])
+def test_update_leaves_a_file_alone_that_merely_names_the_package(gate, name):
+    Path(name).write_text(text := 'dependencies = ["raid-balance"]\n')
+    assert "is not a baseline" in gate(HEAD.replace("baseline.json", name) + HORDE, "--update", 2).stderr
+    assert Path(name).read_text() == text
+
+
+def test_an_impossible_name_for_the_baseline_is_refused(gate):
+    done = gate(HEAD.replace("baseline.json", r"a\u0000b") + HORDE, "--update", 2)
+    assert "not a possible name" in done.stderr
+
+
+@pytest.mark.parametrize("damage", [{"standard_error": 1e200}, {"runs": 10**400}], ids=["error", "runs"])
+def test_an_absurd_figure_in_the_baseline_is_corruption(gate, damage):
+    gate(HEAD + HORDE, "--update")
+    baseline = json.loads(Path("baseline.json").read_text())
+    baseline["scenarios"]["town"]["metrics"]["mean_horde"] |= damage
+    Path("baseline.json").write_text(json.dumps(baseline))
+    assert "is corrupt" in gate(HEAD + HORDE, code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ('[[checks]]\nscenario = "town"\nmetric = "Cap_Share"\nmax = 1\n', "can never fail. Write 1 % as"),
+        (gap_check("min = 0"), "can never fail"),
+        (
+            '[scenarios.idle]\nextends = "colony"\n' + gap_check("min = 5"),
+            "no check names the scenario 'idle'",
+        ),
+        ('server_file = "server.toml"\n' + gap_check("min = 5"), "'combat.maxRaider' is ignored"),
+    ],
+)
+def test_a_pass_that_proves_less_than_it_seems_says_so(gate, text, warning):
+    Path("server.toml").write_text("[combat]\nmaxRaider = 10\nraidDifficulty = 5\n")
+    assert warning in gate(HEAD + text).stderr
+    assert warning in Path("out/summary.md").read_text()
+
+
+def test_a_failure_found_in_python_is_reproduced_by_its_command(gate, cli):
+    gate(HEAD + HORDE, "--update")
+    result = balance.check("gate.toml", overrides={"world": {"difficulty": "hard"}})
+    assert not result.passed
+    cli(reproduction(result, result.trials[0]).text.removeprefix("balance "), 1)

@@ -203,3 +203,29 @@ def test_figures_do_not_depend_on_how_tables_are_chunked(monkeypatch):
         raids.groupby(["tribe", "run"], observed=True)["horde"].mean().groupby("tribe", observed=True).mean()
     )
     assert means(result, "raids", "horde", "tribe")["estimate"].to_dict() == pytest.approx(expected.to_dict())
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [f"compare colony/town --change server.max_raiders={cap}" for cap in (10, 20)],
+        [f"sweep colony/town --grid server.{axis}" for axis in ("max_raiders=10,80", "raid_difficulty=1,5")],
+    ],
+    ids=["compare", "sweep"],
+)
+def test_another_study_that_shares_a_scenario_gets_a_folder_of_its_own(cli, lines):
+    reports = {json.loads(cli(f"{line} --set nights=5 --runs 2 --json").stdout)["report"] for line in lines}
+    assert len(reports) == 2
+
+
+def test_an_unreadable_folder_under_reports_is_passed_over(cli, tmp_path):
+    cli(line := "run colony/town --set nights=5 --runs 2")
+    edit_manifest(tmp_path / "reports/colony-town", scenario={"retired_key": 1})
+    assert "colony-town-2" in cli(line).stdout
+
+
+def test_a_precision_is_not_met_by_a_handful_of_runs_with_data(quick_town):
+    # Only two raids as early as can be, on nights 11 and 22, give a gap: 1 run in 16, and always of 11.
+    rare = balance.load(quick_town, {"nights": 22})
+    result = balance.simulate(rare, runs=100, precision={"mean_gap": 0.5})
+    assert result.summary().loc["mean_gap", "runs"] >= 30

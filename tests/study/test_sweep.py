@@ -2,10 +2,12 @@ import json
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from pandas.testing import assert_frame_equal
 
 import balance
 from balance.files.sweeps import axes_of, axis_from_option
+from balance.reporting.sweep import sweep_findings
 
 FILE = """
 question = "Does <b>$x$</b> matter?"
@@ -126,3 +128,39 @@ def test_a_dry_run_counts_what_is_left_and_writes_nothing(cli, tmp_path):
     assert not list(tmp_path.iterdir())
     balance.sweep(balance.load("colony/hamlet", {"nights": 30}), {"colony.step": [1, 2]}, runs=20, out="here")
     assert json.loads(cli(f"{line},3 --runs 50 --dry-run").stdout)["runs_to_make"] == 30 + 30 + 50
+
+
+def test_no_axis_can_mix_two_games():
+    with pytest.raises(balance.InputError, match="of one game"):
+        balance.sweep("colony", {"extends": ["colony", "kingdom"]}, runs=1)
+
+
+def test_sampled_keys_are_not_shown_as_if_each_moved_alone(quick_town):
+    ranges = {"server.raid_difficulty": [1, 10], "server.guard_health": [0.5, 3]}
+    sample = {"points": 10, "ranges": ranges}
+    study = balance.sweep(quick_town, {"world.difficulty": ["easy", "hard"]}, sample=sample, runs=5)
+    assert not any("moves most" in finding.text for finding in sweep_findings(study))
+
+    ax = balance.plots.sweep_axis(study, Figure().subplots(), key="server.guard_health", metric="mean_horde")
+    assert ax.get_legend_handles_labels()[1] == ["easy", "hard"]
+    assert {line.get_linestyle() for line in ax.lines} == {"None"}
+    ax = balance.plots.sweep_heatmap(
+        study, Figure().subplots(), x="world.difficulty", y="server.guard_health"
+    )
+    assert len(ax.get_yticks()) < sample["points"]
+
+
+def test_a_grid_names_the_axis_that_matters(quick_town):
+    grid = {"server.guard_health": [1, 2], "server.raid_difficulty": [1, 10]}
+    first, *_ = sweep_findings(balance.sweep(quick_town, grid, runs=5))
+    assert "moves most along server.raid_difficulty" in first.text  # with no battle, health is idle
+
+
+def test_a_warning_about_any_scenario_reaches_the_report(quick_town, tmp_path):
+    (tmp_path / "odd.toml").write_text("[combat]\nskyraiders = true\nmaxRaiders = 20\n")
+    odd = balance.load(quick_town, {"server_file": tmp_path / "odd.toml"})
+    for study in (
+        balance.sweep(quick_town, {"scenario": [quick_town, odd.changed({}, name="odd")]}, runs=2),
+        balance.compare(quick_town, odd, runs=2),
+    ):
+        assert "skyraiders is on" in balance.report(study, tmp_path / "page.html").read_text()
