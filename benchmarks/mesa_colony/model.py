@@ -43,7 +43,7 @@ class Colony(Model):
         self.difficulty_step = settings["colony.step"]
         self.over_cap = 1.0
         self.counter = self.extra_delay = self.tick = self.days = 0
-        self.pending, self.survived = False, True
+        self.pending = False
         self.last_raid_night: int | None = None
         self.first_losses: int | None = None
         self.held_until = 0
@@ -137,7 +137,6 @@ class Colony(Model):
         average = self.settings["server.average_nights"]
         self.counter, self.last_raid_night = 0, self.steps
         self.held_until = self.steps + (self.tick - 1) // DAY
-        self.survived &= not self.raid.mercy
         if self.first_losses is None:
             self.first_losses = self.raid.losses
         share = self.raid.losses / self.capacity

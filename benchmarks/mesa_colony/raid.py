@@ -74,7 +74,7 @@ class Raid:
             guard.muster(landing)
         self.civilians: list[Civilian] = list(model.civilians.do("rest"))
         self.guards_lost = self.civilians_lost = self.killed = self.tomes = 0
-        self.over = self.mercy = False
+        self.over = False
 
     def fight(self) -> None:
         raiders = self.model.agents_by_type[Raider]
@@ -84,6 +84,7 @@ class Raid:
                     landing.colony_tick()
                 self.over = not raiders
             if not self.over:
+                # Shuffled: in a fixed order the harder hitters would always take a target's one hit a step.
                 self.guards.shuffle_do("step")
                 raiders.shuffle_do("step")
             if self.over:
@@ -105,4 +106,4 @@ class Raid:
         self.guards_lost += guard
         self.civilians_lost += not guard
         if self.losses / self.model.capacity > 0.5:
-            self.over = self.mercy = True
+            self.over = True  # mercy

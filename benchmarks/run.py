@@ -1,0 +1,31 @@
+"""Measure the product's speed beside Mesa's. Exits with 1 if their outcomes disagree."""
+
+import argparse
+import json
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quick", action="store_true", help="fewer runs and repeats, and no cold compile")
+    parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
+    parser.add_argument("--million", action="store_true", help="also time 100,000 and 1,000,000 towns")
+    options = parser.parse_args()
+
+    from benchmarks.suite import FULL, QUICK, measure
+    from benchmarks.text import as_text
+
+    figures = measure(QUICK if options.quick else FULL, large_runs=options.million)
+    disagreements = figures.disagreements()
+    as_json = json.dumps(asdict(figures) | {"disagreements": disagreements}, indent=2)
+    print(as_json if options.json else as_text(figures))
+    if disagreements:
+        print(f"The product and Mesa disagree on: {', '.join(disagreements)}.", file=sys.stderr)
+    return 1 if disagreements else 0
+
+
+if __name__ == "__main__":
+    sys.path[0] = str(Path(__file__).resolve().parent.parent)  # where the `benchmarks` package is
+    sys.exit(main())
