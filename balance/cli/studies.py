@@ -82,8 +82,8 @@ def _dry_run(grid: "Grid", effort: "Effort", workers: int, folder: "Path", as_js
     cost = estimate_cost(grid, first, workers, folder)
     rows = [[str(cell), *map(show_value, labels.values())] for cell, labels in enumerate(grid.labels)]
     lines = [
-        f"{counted(cells, 'cell')} of {first:,} runs: {cells * first:,} in all, {cost.runs:,} of them still "
-        "to make.",
+        f"{counted(cells, 'cell')} of {first:,} runs: "
+        f"{cells * first:,} in all, {cost.runs:,} of them still to make.",
         f"About {duration(cost.seconds)} with {counted(workers, 'worker')} here, and "
         f"{number(cost.disk_bytes / 1e6, 2)} MB in {folder}.",
         *([f"The precision may take up to {last / first:,.0f} times as much."] if last > first else []),

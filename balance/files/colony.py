@@ -35,8 +35,8 @@ def idle_keys(origins: Mapping[str, str]) -> list[str]:
     if not origins.get("guards.roster", "").startswith(SAVED):
         return []
     return [
-        f"{key} describes only guards beyond those of the save. Set guards.roster = [] for it to describe "
-        "all."
+        f"{key} describes only guards beyond those of the save. "
+        "Set guards.roster = [] for it to describe all."
         for key in _USUAL_GUARD
         if not origins.get(key, SAVED).startswith(SAVED)
     ]

@@ -122,11 +122,9 @@ def _doubts(scenario: ColonyScenario) -> list[str]:
 def _gaps(save: Save) -> list[str]:
     """What the save does not tell, and what stands in for it."""
     gaps = [
-        "biome, coast, players and swords are not read from a save. Unless you set them, the colony is "
-        "inland "
-        "in an ordinary biome, with one manager who is always online and does not fight. Swords go by hut "
-        "level, "
-        "and combat research is rounded to one tier."
+        "biome, coast, players and swords are not read from a save. Unless you set them, the colony "
+        "is inland in an ordinary biome, with one manager who is always online and does not fight. "
+        "Swords go by hut level, and combat research is rounded to one tier."
     ]
     if save.level is None or save.level.difficulty is None:
         gaps.append(

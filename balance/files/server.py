@@ -153,8 +153,8 @@ def _age(entries: Mapping[str, Any], path: Path) -> list[str]:
     else:
         return []
     return [
-        f"this file is from an older version of the mod, with other raid rules ({sign}). Today's rules are "
-        "applied."
+        f"this file is from an older version of the mod, with other raid rules ({sign}). "
+        "Today's rules are applied."
     ]
 
 
@@ -164,9 +164,8 @@ def _damage_by_job(by_job: list[str], used: list[str], entries: Mapping[str, Any
         return []
     given = listed([f"{_bare(key)} = {brief(entries[key])}" for key in by_job])
     return [
-        f"this file has {given}, but today one multiplier serves all guards: {used[0].rpartition('.')[2]} "
-        "is used. "
-        "Set server.guard_damage for another."
+        f"this file has {given}, but today one multiplier serves all guards: "
+        f"{used[0].rpartition('.')[2]} is used. Set server.guard_damage for another."
     ]
 
 

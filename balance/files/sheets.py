@@ -102,9 +102,9 @@ class _Patch:
         shifted = layout.grid.delimiter == "," and beyond and width > len(layout.headings)
         if shifted or (layout.grid.delimiter and any(is_number(cells[column]) for column in beyond)):
             raise InputError(
-                f"{layout.place(row, beyond[0])}: {brief(cells[beyond[0]])} has no heading, so the row's "
-                "cells may "
-                "have slipped. Put any cell that has a comma in quotes, or give the column a heading."
+                f"{layout.place(row, beyond[0])}: {brief(cells[beyond[0]])} has no heading, "
+                "so the row's cells may have slipped. "
+                "Put any cell that has a comma in quotes, or give the column a heading."
             )
         if layout.grid.delimiter == "," and width > max(len(layout.headings), self.usual_width):
             self._refuse_split_number(row, cells)
@@ -142,9 +142,8 @@ class _Patch:
     def _keep(self, key: str, value: Any, row: int, column: int) -> None:
         if self.values.setdefault(key, value) != value:
             raise InputError(
-                f"{self.layout.place(row, column)}: {key} is {brief(value)} here, but "
-                f"{brief(self.values[key])} "
-                f"in {self.places[key]}. Keep one."
+                f"{self.layout.place(row, column)}: {key} is {brief(value)} here, "
+                f"but {brief(self.values[key])} in {self.places[key]}. Keep one."
             )
         self.places.setdefault(key, f"row {row + 1}, {self.layout.column(column)}")
 

@@ -72,10 +72,10 @@ def history_sections(result: Result) -> list[Section]:
         for nth, raid in enumerate(history, 1)
     ]
     blocks: list[Block] = [
-        f"The save has {counted(len(history), 'raid')} on record, left of the dashed line. To its right the "
-        "colony "
-        "is played forward at its present size. Loss points are 1 for a guard and 2 for anyone else. Players "
-        "may have fought in the recorded raids. In the simulated ones they do so only with players.fight.",
+        f"The save has {counted(len(history), 'raid')} on record, left of the dashed line. "
+        "To its right the colony is played forward at its present size. "
+        "Loss points are 1 for a guard and 2 for anyone else. Players may have fought in the recorded raids. "
+        "In the simulated ones they do so only with players.fight.",
         Chart(
             partial(plots.past_hordes, result), "Recorded and simulated horde sizes, raid by raid", (9, 3.2)
         ),

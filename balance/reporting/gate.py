@@ -25,8 +25,8 @@ def gate_headline(gate: GateResult) -> str:
     if gate.verdict == "inconclusive" and gate.strict:
         state += ", which fails under --strict"
     return (
-        f"The gate {state}: {counts['pass']} pass, {counts['fail']} fail, {counts['inconclusive']} "
-        "inconclusive"
+        f"The gate {state}: {counts['pass']} pass, "
+        f"{counts['fail']} fail, {counts['inconclusive']} inconclusive"
     )
 
 
@@ -64,13 +64,13 @@ def explanation(outcome: Outcome) -> str:
     if math.isfinite(outcome.runs_needed):
         needed = f"{math.ceil(outcome.runs_needed):,}"
         return (
-            f"{text} {outcome.runs:,} runs could not settle that. It would take about {needed}: raise "
-            "max_runs."
+            f"{text} {outcome.runs:,} runs could not settle that. "
+            f"It would take about {needed}: raise max_runs."
         )
     cause = "the baseline's own error covers" if outcome.check.tolerance else "the estimate sits on"
     return (
-        f"{text} No number of runs would settle that, as {cause} the limit. Move the limit, or update the "
-        "baseline."
+        f"{text} No number of runs would settle that, as {cause} the limit. "
+        "Move the limit, or update the baseline."
     )
 
 
@@ -84,8 +84,8 @@ def changes_text(trial: Trial) -> list[str]:
     if len(changes) > _MOST_CHANGES:
         changes[_MOST_CHANGES:] = [f"And {counted(len(changes) - _MOST_CHANGES, 'more change')}."]
     return changes or [
-        "No parameter and no ruleset version has changed since the baseline, so look to the code or the "
-        "limit."
+        "No parameter and no ruleset version has changed since the baseline, "
+        "so look to the code or the limit."
     ]
 
 
@@ -152,7 +152,7 @@ def gate_page(gate: GateResult) -> Page:
         )
         sections.append(Section(f"Scenario {trial.result.scenario.name}", [*_details(gate, trial), chart]))
     subtitle = (
-        f"Seed {gate.seed}. The table's intervals are widened for the number of checks and looks; the bands "
-        "are 95 %."
+        f"Seed {gate.seed}. "
+        "The table's intervals are widened for the number of checks and looks; the bands are 95 %."
     )
     return Page("Balance gate", gate.name, subtitle, sections)

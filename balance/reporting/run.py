@@ -50,8 +50,8 @@ def _notable_runs(result: Result) -> Section:
         for label, run in picks.items()
     ]
     blocks: list[Block] = [
-        f"Ranked by how long they lasted, and then by {columns[own.BADNESS].lower()}. A replay tells one "
-        "event by event.",
+        f"Ranked by how long they lasted, and then by {columns[own.BADNESS].lower()}. "
+        "A replay tells one event by event.",
         Table(["", "Run", *columns.values()], rows),
     ]
     if result.folder:
@@ -77,9 +77,9 @@ def assumptions(scenario: Scenario) -> Section:
         for one in assumed
     ]
     text = (
-        "The game does not document these values, so they are our judgement. Comparisons between scenarios "
-        "depend on them less than levels do. The command balance sensitivity shows how far they move an "
-        "answer."
+        "The game does not document these values, so they are our judgement. "
+        "Comparisons between scenarios depend on them less than levels do. "
+        "The command balance sensitivity shows how far they move an answer."
     )
     table = Table(
         ["Key", "Value", "Plausible", "Meaning"], rows, f"{len(rows)} assumed values", folded=len(rows) > 40
@@ -91,10 +91,9 @@ def provenance(result: Result, title: str = "Scenario, seed and versions") -> Se
     parameters = list(result.scenario.parameters())
     given = [one for one in parameters if one.origin != DEFAULT]
     blocks: list[Block] = [
-        f"Made by balance {result.version} with {result.game.name} ruleset {result.ruleset}, seed "
-        f"{result.seed} and "
-        f"{counted(result.count, 'run')}. The same scenario, seed and ruleset give the same runs with any "
-        "number of workers.",
+        f"Made by balance {result.version} with {result.game.name} ruleset {result.ruleset}, "
+        f"seed {result.seed} and {counted(result.count, 'run')}. "
+        "The same scenario, seed and ruleset give the same runs with any number of workers.",
     ]
     if given:
         blocks.append(parameter_table(given, "The values that this scenario sets", folded=len(given) > 25))

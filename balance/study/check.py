@@ -144,8 +144,8 @@ def _baseline_for(gate: Gate) -> dict[str, Entry]:
             )
         if not metric.bounds[0] <= entry.metrics[metric.name].estimate <= metric.bounds[1]:
             raise InputError(
-                f"The baseline {gate.baseline} is corrupt: its {metric.name} is impossible. To mend it, "
-                f"{gate.remedy}"
+                f"The baseline {gate.baseline} is corrupt: its {metric.name} is impossible. "
+                f"To mend it, {gate.remedy}"
             )
     return entries
 

@@ -28,16 +28,16 @@ def connect(address: str) -> Iterator[Any]:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise InputError(
-            f"Cannot reach a Dask scheduler at {address} ({error}). Check the address, and that it is "
-            "running."
+            f"Cannot reach a Dask scheduler at {address} ({error}). "
+            "Check the address, and that it is running."
         ) from None
     with client:
         try:
             client.wait_for_workers(1, timeout=WORKER_SECONDS)
         except TimeoutError:
             raise InputError(
-                f"The scheduler at {address} had no worker for {WORKER_SECONDS} s. Start one: dask worker "
-                f"{address}"
+                f"The scheduler at {address} had no worker for {WORKER_SECONDS} s. "
+                f"Start one: dask worker {address}"
             ) from None
         yield client
 

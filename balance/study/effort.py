@@ -102,8 +102,8 @@ class Effort:
 
     def report_shortfall(self, causes: Sequence[str], where: str = "") -> None:
         notify(
-            f"Warning: the budget of {self.looks[-1]:,} runs is spent{where}: {'; '.join(causes)}. Raise "
-            "max_runs."
+            f"Warning: the budget of {self.looks[-1]:,} runs is spent{where}: "
+            f"{'; '.join(causes)}. Raise max_runs."
         )
 
 
@@ -116,8 +116,8 @@ def _refuse_too_much_memory(orders: Sequence[tuple[Scenario, int]]) -> None:
     if size > MAX_MEMORY_BYTES:
         raise InputError(
             f"{sum(runs for _, runs in orders):,} runs would take about {size / 1e9:,.1f} GB of memory, "
-            "over the limit "
-            f"of {MAX_MEMORY_BYTES / 1e9:.0f} GB. Give a folder as out=, and the tables will stay on disk."
+            f"over the limit of {MAX_MEMORY_BYTES / 1e9:.0f} GB. "
+            "Give a folder as out=, and the tables will stay on disk."
         )
 
 
@@ -127,9 +127,8 @@ def _refuse_too_much_disk(orders: Sequence[tuple[Scenario, int]], folder: Path) 
     # Against the whole disk, since a job that is resumed has some of its files already.
     if size > (disk := shutil.disk_usage(existing).total):
         raise InputError(
-            f"{sum(runs for _, runs in orders):,} runs need over {size / 1e9:,.0f} GB, and the disk of "
-            f"{folder} "
-            f"holds {disk / 1e9:,.0f} GB. Ask for fewer runs or a shorter horizon."
+            f"{sum(runs for _, runs in orders):,} runs need over {size / 1e9:,.0f} GB, "
+            f"and the disk of {folder} holds {disk / 1e9:,.0f} GB. Ask for fewer runs or a shorter horizon."
         )
 
 

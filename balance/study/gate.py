@@ -40,10 +40,9 @@ class Subject:
     def require_data(self, result: Result, metric: Metric) -> None:
         if moments_of(result, metric).count == 0:
             raise InputError(
-                f"{metric.name} has no data in {result.count:,} runs of the scenario {brief(self.name)}, so "
-                "it cannot be "
-                "checked. No run had the raids that it needs: see balance forecast, lengthen the horizon, "
-                "or drop the check."
+                f"{metric.name} has no data in {result.count:,} runs of the scenario {brief(self.name)}, "
+                "so it cannot be checked. No run had the raids that it needs: "
+                "see balance forecast, lengthen the horizon, or drop the check."
             )
 
 
@@ -73,8 +72,8 @@ def open_gate(
     settings = file.validated(GateFile)
     if not settings.checks:
         raise file.error(
-            "there are no checks, so it could never fail. Add [[checks]] with a scenario, a metric and "
-            "limits."
+            "there are no checks, so it could never fail. "
+            "Add [[checks]] with a scenario, a metric and limits."
         )
     drafts = file.drafts(settings.scenario_tables(), overrides)
     for number, check in enumerate(settings.checks, 1):
@@ -169,10 +168,8 @@ def _resolved(subject: Subject, seed: int, checks: int, workers: Workers) -> Res
     tolerance = worst.tolerance or 0.0
     raise InputError(
         f"The baseline was not written: {runs:,} runs of {brief(subject.name)} cannot resolve a tolerance "
-        f"of {tolerance:g} "
-        f"on {worst.metric}. It would take about {math.ceil(runs * ratio**2):,} runs. Raise max_runs past "
-        "that, "
-        f"or the tolerance to about {1.1 * tolerance * ratio:.2g}."
+        f"of {tolerance:g} on {worst.metric}. It would take about {math.ceil(runs * ratio**2):,} runs. "
+        f"Raise max_runs past that, or the tolerance to about {1.1 * tolerance * ratio:.2g}."
     )
 
 

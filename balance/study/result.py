@@ -93,10 +93,9 @@ class Result:
         run = whole_number("run", run, 0, self.count - 1)
         if self.ruleset != self.game.ruleset:
             raise InputError(
-                f"These runs were made with {self.game.name} ruleset {self.ruleset} (balance "
-                f"{self.version}), and this "
-                f"is ruleset {self.game.ruleset}, so a replay would differ. Run the scenario again, into a "
-                "new folder."
+                f"These runs were made with {self.game.name} ruleset {self.ruleset} "
+                f"(balance {self.version}), and this is ruleset {self.game.ruleset}, "
+                "so a replay would differ. Run the scenario again, into a new folder."
             )
         return self.game.replay(self.scenario, self.seed, run)
 

@@ -178,8 +178,8 @@ def sensitivity_findings(study: Sensitivity) -> list[Finding]:
             f"{study.runs:,} runs."
         ),
         Finding(
-            f"Across {len(study.models)} plausible sets of {what}, the middle 90 % of answers run from "
-            f"{allowed}."
+            f"Across {len(study.models)} plausible sets of {what}, "
+            f"the middle 90 % of answers run from {allowed}."
         ),
     ]
     clear = tornado[
@@ -209,8 +209,8 @@ def sensitivity_sections(study: Sensitivity) -> list[Section]:
         for key, row in moving.head(_SHOWN).iterrows()
     ]
     caption = (
-        f"The {len(rows)} largest movers of {len(study.tornado)}; {len(study.tornado) - len(moving)} "
-        "changed nothing"
+        f"The {len(rows)} largest movers of {len(study.tornado)}; "
+        f"{len(study.tornado) - len(moving)} changed nothing"
     )
     tornado: list[Block] = [
         Table(["Key", "Range", "Change at the low end", "At the high end"], rows, caption)

@@ -41,9 +41,8 @@ def play_batch(scenario: Scenario, seed: int, span: Span, encoded: bool, release
     game = game_named(scenario.game)
     if release != (VERSION, game.ruleset):
         raise InputError(
-            f"A worker has balance {VERSION} with ruleset {game.ruleset}, but this is {release[0]} with "
-            "ruleset "
-            f"{release[1]}. Install the same release on every worker."
+            f"A worker has balance {VERSION} with ruleset {game.ruleset}, "
+            f"but this is {release[0]} with ruleset {release[1]}. Install the same release on every worker."
         )
     return make_part(game.simulate(scenario, seed, *span), game, encoded)
 
@@ -51,8 +50,8 @@ def play_batch(scenario: Scenario, seed: int, span: Span, encoded: bool, release
 def compile_for(scenario: Scenario) -> None:
     """Load or compile the game's kernels, saying so if it takes a compile."""
     message = (
-        f"Compiling the {scenario.game} engine for this machine. It takes about half a minute, and is done "
-        "once."
+        f"Compiling the {scenario.game} engine for this machine. "
+        "It takes about half a minute, and is done once."
     )
     with on_compile(lambda: notify(message)):
         game_named(scenario.game).simulate(scenario, 0, 0, 0)
