@@ -167,4 +167,6 @@ class Lair(Row):
         missing = [name for name in timetable if getattr(self, name) is None]
         if self.first_raid_s is not None and missing:
             raise Conflict(f"a lair that raids also needs {', '.join(missing)}.")
+        if self.first_size and self.max_size and self.first_size > self.max_size:
+            raise Conflict(f"first_size = {self.first_size} is above max_size = {self.max_size}.")
         return self

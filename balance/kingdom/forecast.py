@@ -61,11 +61,12 @@ class KingdomForecast(Forecast):
             f"walls, so the crown gets only {number(assault.razing_share * assault.hoard_growth)} gold for "
             "each minute that the walls then hold, besides its tax on the loot."
         )
-        header = ["Lair", "First raid", "Then every", "Raiders", "Target", "Raids", "Raiders in all"]
+        horizon = counted(scenario.minutes, "minute")
+        header = ["Lair", "First raid", "Every", "Size", "Target", "Raids", "Raiders"]
         blocks: list[Block] = [
             opening,
             Table(["Lair", "Residents", "First guards", "Walls", "Quorum"], homes, "Who lives there"),
-            Table(header, raids, f"Their raids on {scenario.difficulty}, if never razed"),
+            Table(header, raids, f"Their raids in {horizon} on {scenario.difficulty}, if never razed"),
             pay,
         ]
         return Section("Lairs", blocks, "mixed")
@@ -128,16 +129,11 @@ class KingdomForecast(Forecast):
 
 
 def _timetable_cells(card: Any) -> list[str]:
-    if not card.raids:
+    if pd.isna(card.first_raid):
         return [NO_DATA, NO_DATA, NO_DATA, "no raids", "0", "0"]
     times = [clock(card.first_raid), clock(card.raid_every)]
-    return [
-        *times,
-        span(card.first_size, card.last_size),
-        spoken(card.target),
-        str(card.raids),
-        str(card.raiders),
-    ]
+    size = span(card.first_size, card.last_size) if card.raids else NO_DATA
+    return [*times, size, spoken(card.target), str(card.raids), str(card.raiders)]
 
 
 def forecast(scenario: Kingdom) -> KingdomForecast:
@@ -154,7 +150,7 @@ def _card(scenario: Kingdom, name: str) -> dict[str, Any]:
         "guards": party(lair.garrison or lair.troops, 0, scenario.guards.count),
         "hp": lair.hp,
         "quorum": quorum(lair.size, assault.width_per_member, assault.least_quorum, assault.most_quorum),
-        "first_raid": lair.first_raid_s,
+        "first_raid": lair.first_raid_s if scenario.raiders(name) else None,
         "raid_every": lair.raid_every_s,
         "first_size": raids[0].size if raids else 0,
         "last_size": raids[-1].size if raids else 0,

@@ -11,12 +11,13 @@ from balance.core.compile import Record
 from balance.core.game import Replay
 from balance.core.wording import counted, listed
 from balance.kingdom.clock import SECOND, clock
-from balance.kingdom.engine.codes import NONE, Ending, Event, News, Source, Terrain, Threat
+from balance.kingdom.engine.codes import NONE, Ending, Event, News, Origin, Source, Terrain, Threat
 from balance.kingdom.engine.preparation import new_worlds
 from balance.kingdom.engine.state import CASTLE, CELL, GRID, MOST_NEWS
 from balance.kingdom.engine.terrain import MIDDLE
 from balance.kingdom.scenario import Kingdom
 from balance.kingdom.simulation import play_runs
+from balance.kingdom.tables import MOST_ROWS
 from balance.kingdom.timetable import party, roll_call, spoken, waves
 
 _COMPASS = ("east", "north-east", "north", "north-west", "west", "south-west", "south", "south-east")
@@ -30,6 +31,14 @@ _THREATS = {
     Threat.SQUALOR: "The town is squalid",
     Threat.RESTLESS_DEAD: "The dead are restless",
     Threat.WILDS: "A building stands unwatched in the wilds",
+}
+_KILLERS = {
+    Origin.WILD: "wild {}",
+    Origin.RAID: "raiding {}",
+    Origin.GUARD: "{} on guard",
+    Origin.INVASION: "invading {}",
+    Origin.PRESSURE: "{} from a pack",
+    Origin.BOSS: "{} at the boss's post",
 }
 _NOTABLE_LEVELS = (6, 10, 15, 20)
 
@@ -71,6 +80,12 @@ def whereabouts(x: float, y: float) -> str:
     return f"{np.hypot(x, y):.0f} tiles {_COMPASS[round(np.arctan2(y, x) / (np.pi / 4)) % 8]}"
 
 
+def _cost(raid: Record) -> str:
+    losses = ((raid.heroes_lost, "hero", "heroes"), (raid.buildings_lost, "building", "buildings"))
+    lost = [counted(*loss) for loss in losses if loss[0]]
+    return f"at a cost of {listed(lost)}" if lost else "with no loss"
+
+
 class Chronicle:
     """Puts a finished world's news into words."""
 
@@ -94,11 +109,17 @@ class Chronicle:
             rows.append(
                 (last, "note", f"The chronicle is full: it keeps the first {MOST_NEWS:,} entries.", 0, 0)
             )
-        endings = {Ending.FALLEN: "The kingdom is lost.", Ending.WON: "The level is won."}
-        rows.append((last, "end", endings.get(self.world.ending, "Time is up, and the castle stands."), 0, 0))
+        rows.append((last, "end", self._ending(), 0, 0))
         events = pd.DataFrame(rows, columns=["time", "kind", "text", "x", "y"])
         events.insert(1, "when", events["time"].map(clock))
         return events
+
+    def _ending(self) -> str:
+        if self.world.ending != Ending.PLAYING:
+            return "The level is won." if self.world.ending == Ending.WON else "The kingdom is lost."
+        if self.scenario.level.victory in ("raze", "boss"):
+            return "Time is up: the castle stands, but the level's goal is not met."
+        return "Time is up, and the castle stands."
 
     def places(self) -> pd.DataFrame:
         world = self.world
@@ -149,9 +170,7 @@ class Chronicle:
             case News.RAID_LEAVES:
                 return f"raid {news.subject + 1} sets out {self._raid(news.subject, news.amount)}"
             case News.RAID_CLEARED:
-                raid = self.world.raid_log[news.subject]
-                cost = counted(raid.heroes_lost, "hero", "heroes"), counted(raid.buildings_lost, "building")
-                return f"raid {news.subject + 1} is cleared, at a cost of {listed(cost)}"
+                return f"raid {news.subject + 1} is cleared, {_cost(self.world.raid_log[news.subject])}"
             case News.EVENT:
                 return _EVENTS.get(news.subject)
             case News.PRESSURE_WARNING:
@@ -174,8 +193,9 @@ class Chronicle:
             case News.HERO_LEVELS if news.amount in _NOTABLE_LEVELS:
                 return f"{self.classes[news.subject]} reaches level {news.amount}"
             case News.HERO_DIES:
-                victim = f"level-{news.amount} {self.classes[news.subject]}"
-                return f"{self.monsters[news.other]} kills a {victim}, {where}"
+                origin, kind = divmod(news.other, MOST_ROWS)
+                killer = _KILLERS[origin].format(self.monsters[kind])
+                return f"{killer} kills a level-{news.amount} {self.classes[news.subject]}, {where}"
             case News.DEAD_ENLIST if news.amount:
                 return f"{counted(news.amount, 'guard')} from the restless dead join the ossuary"
             case News.MONSTER_SLAIN if news.amount and news.other == NONE:

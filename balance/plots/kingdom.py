@@ -73,8 +73,8 @@ def guild(result: Result, ax: Axes) -> None:
     for name, rank in data.scenario_of(result).ranks.items():
         ax.axhline(rank.min_guild, color=style.RED, linestyle="--", linewidth=1)
         text = f"{name} monsters from guild size {rank.min_guild}"
-        place = {"xycoords": ("axes fraction", "data"), "xytext": (-4, 3), "textcoords": "offset points"}
-        ax.annotate(text, (1, rank.min_guild), ha="right", color=style.RED, fontsize=9, **cast(Any, place))
+        place = {"xycoords": ("axes fraction", "data"), "xytext": (0, 3), "textcoords": "offset points"}
+        ax.annotate(text, (0.08, rank.min_guild), color=style.RED, fontsize=9, **cast(Any, place))
         largest = np.nanmax([largest, rank.min_guild])
     ax.set_ylim(0, 1.12 * largest + 1)
 
@@ -163,17 +163,19 @@ def draw_replay(replay: Replay, figure: Figure) -> None:
 def _draw_land(replay: KingdomReplay, ax: Axes, reach: float) -> None:
     colours, edge = ListedColormap(list(_TERRAIN_COLOURS.values())), replay.reach
     extent = (-edge, edge, -edge, edge)
-    ax.imshow(replay.terrain, colours, vmin=-0.5, vmax=colours.N - 0.5, origin="lower", extent=extent)
+    ax.imshow(replay.terrain, cmap=colours, vmin=-0.5, vmax=colours.N - 0.5, origin="lower", extent=extent)
     slain, dead = (replay.deaths[replay.deaths["hero"] == hero] for hero in (False, True))
-    ax.scatter(slain["x"], slain["y"], 6, style.GREY, linewidths=0, label="Monster slain")
-    ax.scatter(dead["x"], dead["y"], 16, style.RED, marker="x", linewidths=0.9, label="Hero killed")
+    ax.scatter(slain["x"], slain["y"], s=6, c=style.GREY, linewidths=0, label="Monster slain")
+    ax.scatter(dead["x"], dead["y"], s=16, c=style.RED, marker="x", linewidths=0.9, label="Hero killed")
     for place in replay.places[replay.places["role"] != "building"].itertuples():
         colour = style.BLUE if place.role == "castle" else style.INK
         disc = Circle((place.x, place.y), max(place.radius, 2), color=colour, fill=place.standing, alpha=0.65)
         ax.add_patch(disc)
     buildings = replay.places[replay.places["role"] == "building"]
     faces = [style.BLUE if standing else "white" for standing in buildings["standing"]]
-    ax.scatter(buildings["x"], buildings["y"], 18, faces, marker="s", edgecolors=style.BLUE, label="Building")
+    ax.scatter(
+        buildings["x"], buildings["y"], s=18, c=faces, marker="s", edgecolors=style.BLUE, label="Building"
+    )
     ax.set(xlim=(-reach, reach), ylim=(-reach, reach))
     ax.grid(False)
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from balance.kingdom.scenario import Kingdom
 from balance.kingdom.simulation import OUTCOMES
-from balance.stats.intervals import mean_interval, proportion
+from balance.stats.intervals import Estimate, mean_interval, proportion
 from balance.stats.moments import Moments
 from balance.study.aggregates import counts, means
 from balance.study.result import Result
@@ -39,9 +39,23 @@ def by_lair(result: Result, column: str) -> pd.DataFrame:
     return means(result, "raids", column, "lair")
 
 
+def _fallen_runs(result: Result) -> pd.Series:
+    return pd.concat(chunk.loc[~chunk["survived"], "run"] for chunk in result.chunks("runs", ["survived"]))
+
+
+def survival_without(result: Result, lair: str) -> Estimate:
+    """Of the kingdoms that no lair of this kind raided, the share that stood."""
+    fallen, raided, raided_and_fell = _fallen_runs(result), 0, 0
+    for raids in result.chunks("raids", ["lair"]):
+        runs = raids.loc[raids["lair"] == lair, "run"].drop_duplicates()
+        raided, raided_and_fell = raided + len(runs), raided_and_fell + int(runs.isin(fallen).sum())
+    spared = result.count - raided
+    return proportion(spared - (len(fallen) - raided_and_fell), spared)
+
+
 def survival_by_lair(result: Result) -> pd.DataFrame:
     """Of the kingdoms that a starting lair raided, the share that stood, the lowest first."""
-    fallen = pd.concat(chunk.loc[~chunk["survived"], "run"] for chunk in result.chunks("runs", ["survived"]))
+    fallen = _fallen_runs(result)
 
     def first_raids(raids: pd.DataFrame) -> pd.DataFrame:
         raids = raids[raids["source"] == "map"].drop_duplicates(["run", "lair"])

@@ -59,8 +59,10 @@ def _raids(result: Result) -> str:
     summary = result.summary()
     if summary.loc["raids", "estimate"] == 0:
         return "No raid set out."
-    raids, raiders = (estimate_text(result, name) for name in ("raids", "mean_raid_size"))
-    text = f"A kingdom meets {raids} raids, of {raiders} raiders on average."
+    raids = _so_many(result, "raids", "raid", "raids")
+    text = (
+        f"A kingdom meets {raids}, of {_so_many(result, 'mean_raid_size', 'raider', 'raiders')} on average."
+    )
     if summary.loc["repelled_share", "runs"]:
         text += f" It beats {estimate_text(result, 'repelled_share')} of them with no loss."
     return text
@@ -71,9 +73,10 @@ def _worst_lair(result: Result) -> str:
     lairs = data.survival_by_lair(result)
     if len(lairs) < 2 or lairs["high"].iloc[0] >= result.summary().loc["survival", "low"]:
         return ""
+    spared = with_interval(*data.survival_without(result, lairs.index[0]), "share")
     return (
-        f"The most dangerous lair is the {spoken(lairs.index[0])}: {_text(lairs.iloc[0], 'share')} of the "
-        "castles that it raids from the start of a game survive."
+        f"The most dangerous lair is the {spoken(lairs.index[0])}. Where it is on the map from the start and "
+        f"raids, {_text(lairs.iloc[0], 'share')} of castles stand; where it never raids, {spared}."
     )
 
 
@@ -81,10 +84,18 @@ def _deaths(result: Result) -> str:
     deaths = data.deaths_by_origin(result)
     if deaths.empty:
         return "No hero died."
+    share = "all" if len(deaths) == 1 else _text(deaths.iloc[0])
+    razed = result.summary().loc["lairs_razed", "estimate"]
     return (
-        f"A kingdom loses {estimate_text(result, 'heroes_lost')} heroes, {_text(deaths.iloc[0])} of them to "
-        f"{data.ORIGINS[deaths.index[0]]}. It razes {estimate_text(result, 'lairs_razed')} lairs."
+        f"A kingdom loses {_so_many(result, 'heroes_lost', 'hero', 'heroes')}, {share} of them to "
+        f"{data.ORIGINS[deaths.index[0]]}. It razes "
+        f"{_so_many(result, 'lairs_razed', 'lair', 'lairs') if razed else 'no lair'}."
     )
+
+
+def _so_many(result: Result, metric: str, one: str, many: str) -> str:
+    figure = estimate_text(result, metric)
+    return f"{figure} {one if figure == '1' else many}"
 
 
 def sections(result: Result) -> list[Section]:
@@ -160,6 +171,8 @@ def _killers(result: Result) -> Section:
         leaders = [f"the {spoken(name)} in {_text(row, 'share')}" for name, row in foes.head(3).iterrows()]
         height = 0.9 + 0.3 * len(data.deaths_by_origin(result))
         blocks += [
+            "A guild refills a dead hero's place within seconds and for nothing, so a kingdom can lose many "
+            "heroes and still stand. A long siege of the town can cost hundreds, which lifts the mean.",
             f"Of the games in which heroes die, the monster that kills the most is {listed(leaders)}.",
             Chart(partial(plots.hero_killers, result), "Heroes killed a game, by cause", (9, height)),
         ]

@@ -6,7 +6,7 @@ import pytest
 from balance.kingdom.engine.codes import NEVER, Birth, Ending, Errand, News
 from balance.kingdom.engine.harm import raise_shield, wound_monster
 from balance.kingdom.engine.spawning import send_marching
-from tests.kingdom.stage import FIELD, Stage, distance
+from tests.kingdom.stage import FIELD, Stage, builds, distance
 
 HARMLESS = {"range": -99}
 
@@ -293,6 +293,15 @@ def test_beating_the_boss_wins_a_boss_level():
     stage.kill(boss)
     stage.play(5)
     assert (stage.world.ending, stage.world.tally.lairs_razed) == (Ending.WON, 0)
+
+
+def test_a_bounty_moves_to_the_boss_when_he_is_the_goal():
+    player = builds(bounty_minute=0, bounty_heroes=0)
+    stage = Stage(player | {"level.victory": "boss", "map.lairs": ["wolf_den"], "castle.reveals": 200})
+    stage.play_to(1199)
+    assert (stage.world.bounty_lair, stage.world.treasury) == (0, 1500 - 200)
+    stage.play_to(1200)
+    assert (stage.world.bounty_lair, stage.world.treasury) == (1, 1500 - 200)
 
 
 def test_an_altar_cleanses_poison_slow_and_hex_within_seven_every_eight_seconds():

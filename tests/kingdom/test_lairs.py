@@ -98,10 +98,24 @@ def test_one_guard_is_replaced_every_30_seconds():
 def test_guards_keep_to_their_radius():
     stage = Stage({"map.lairs": ["wolf_den"]})
     lair = stage.world.lairs[0]
-    hero = stage.dummy(x=lair.x + 24, y=lair.y)
+    hero = stage.dummy(x=lair.x + 19.4, y=lair.y, hp=1e6, max_hp=1e6)
     strayed = stage.watch(60, lambda: max(distance(one, lair) for one in stage.monsters()))
-    assert 16.5 < max(strayed) <= 5.5 + 12
-    assert hero.hp == 1000
+    assert 16.4 <= max(strayed) <= 5.5 + 12
+    assert hero.hp < 1e6
+    hero.x, hero.hp = lair.x + 24, 1e6
+    strayed = stage.watch(60, lambda: max(distance(one, lair) for one in stage.monsters()))
+    assert max(strayed) <= 5.5 + 12
+    assert hero.hp == 1e6
+
+
+def test_a_guard_draws_an_archer_in_rather_than_stand_under_fire():
+    stage = Stage({"map.lairs": ["wolf_den"], "guards.count": 1})
+    lair, wolf = stage.world.lairs[0], stage.monsters()[0]
+    wolf.x, wolf.hp, wolf.max_hp = lair.x + 17, 1e6, 1e6  # at the edge of its radius of 5.5 + 12
+    ranger = stage.hero("ranger", lair.x + 27, lair.y)  # within a bow's 11, and beyond a bite's 3
+    stage.play(40)
+    assert distance(ranger, lair) <= 17.5 + 3
+    assert ranger.hp < 1000
 
 
 def besieged(values=None, errand=Errand.ATTACK, **hero):

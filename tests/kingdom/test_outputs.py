@@ -12,6 +12,7 @@ from balance.core.document import to_html
 from balance.kingdom.game import GAME
 from balance.kingdom.scenario import Kingdom
 from balance.plots.kingdom import draw_replay
+from balance.plots.kingdom_data import survival_without
 from tests.kingdom.stage import Stage
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -55,6 +56,7 @@ def test_blows_to_kill_are_those_of_a_staged_fight():
         ("kingdom", {}, "From the average lair"),
         ("kingdom", {"map.lairs": 0}, "no lairs"),
         ("kingdom", {"map.lairs": ["wolf_den"]}, "No raid is due"),
+        ("kingdom", {"map.lairs": ["troll_cave"], "minutes": 5}, "14:00"),
         ("kingdom/siege", {}, "scripted wave"),
         ("kingdom/siege", {"map.lairs": 2}, "In waves"),
     ],
@@ -70,6 +72,11 @@ def test_a_replay_tells_every_raid_death_and_razing_of_its_run(preset):
     told = replay.events["kind"].value_counts()
     assert [told.get(kind, 0) for kind in ("raid_leaves", "hero_dies", "lair_razed")] == [
         run[column] for column in ("raids", "heroes_lost", "lairs_razed")
+    ]
+    deaths = replay.events.query("kind == 'hero_dies'")["text"]
+    assert [deaths.str.startswith(word).sum() for word in ("Wild", "Raiding")] == [
+        run["lost_to_wild"],
+        run["lost_to_raid"],
     ]
     assert replay.events["time"].is_monotonic_increasing
     figure = Figure()
@@ -92,6 +99,15 @@ def test_the_report_reads_whatever_happened(preset, values, words, tmp_path):
     page = Path(balance.report(result)).read_text(encoding="utf-8")
     assert words in page
     assert not re.search(r"\bnan\b", re.sub(r"<[^>]*>", " ", page))
+
+
+def test_survival_without_a_lair_counts_the_kingdoms_that_it_never_raided():
+    scenario = balance.load("kingdom", {"map.faction": "bandit", "map.lairs": 1, "buildings.castle.hp": 40})
+    result = balance.simulate(scenario, runs=40, jobs=1)
+    raided = result.raids.query("lair == 'bandit_camp'")["run"]
+    spared = result.runs[~result.runs["run"].isin(raided)]["survived"]
+    assert 0 < spared.sum() < len(spared) < 40
+    assert survival_without(result, "bandit_camp").estimate == pytest.approx(spared.mean())
 
 
 def test_the_rules_page_names_only_tests_that_exist_and_every_staged_test():

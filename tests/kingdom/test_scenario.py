@@ -93,6 +93,7 @@ def test_every_assumed_number_has_a_plausible_range_round_it():
         ({"lairs.graveyard.troops": ["skeletn"]}, "unknown monster 'skeletn'. Did you mean 'skeleton'"),
         ({"lairs.graveyard.troops": []}, "troops is empty"),
         ({"lairs.wolf_den.first_raid_s": 60}, "also needs raid_every_s"),
+        ({"lairs.graveyard.first_size": 7}, "first_size = 7 is above max_size = 6"),
         ({"heroes.mage.hp_min": 100}, "hp_min is above hp_max"),
         ({"level.roster": []}, "level.roster is empty"),
         ({"level.roster": ["troll"], "map.lairs": ["graveyard"]}, "none of the raiders of graveyard"),

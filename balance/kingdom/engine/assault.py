@@ -138,10 +138,22 @@ def raze(world: Record, index: int) -> None:
     )
     if index == world.bounty_lair:
         _pay_bounty(world)
+    _call_off(world, index)
+
+
+@rule
+def _call_off(world: Record, lair: int) -> None:
     for slot in range(world.hero_slots):
         hero = world.heroes[slot]
-        if Errand.ROB <= hero.errand <= Errand.STORM and hero.venue == index:
+        if Errand.ROB <= hero.errand <= Errand.STORM and hero.venue == lair:
             stand_down(hero)
+
+
+@rule
+def withdraw_bounty(world: Record) -> None:
+    """With its party called off there is nobody to pay, so the gold returns to the treasury."""
+    _call_off(world, world.bounty_lair)
+    _pay_bounty(world)
 
 
 @rule

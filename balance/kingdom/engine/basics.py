@@ -30,6 +30,12 @@ def is_standing(building: Record) -> bool:
 
 
 @inlined_rule
+def raw_blow(world: Record, hero: Record) -> float:
+    """What a hero's ordinary hit does before DEF."""
+    return float(hero.atk * (world.combat.melee if hero.range <= world.combat.melee_range else 1.0))
+
+
+@inlined_rule
 def alert(world: Record, hero: Record, squared_distance: float) -> None:
     """Have a hero look for enemies until a monster's next turn, if it might see that monster by then."""
     if squared_distance <= (hero.sight + MARGIN) ** 2:

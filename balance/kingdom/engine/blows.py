@@ -2,7 +2,7 @@
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.luck import draw
-from balance.kingdom.engine.basics import apart, draw_between
+from balance.kingdom.engine.basics import apart, draw_between, raw_blow
 from balance.kingdom.engine.careers import learn
 from balance.kingdom.engine.codes import NONE, Birth, Calling, Errand, Prefers, Stage
 from balance.kingdom.engine.harm import (
@@ -31,7 +31,7 @@ def hero_strikes(world: Record, hero: Record, monster: Record) -> None:
         monster.target = hero.slot  # intercepted
     if draw(hero.dice) < world.combat.monster_dodge:
         return
-    raw = hero.atk * (world.combat.melee if hero.range <= world.combat.melee_range else 1.0)
+    raw = raw_blow(world, hero)
     if draw(hero.dice) < hero.crit:
         raw *= world.combat.crit
     if world.blades and hero.calling == Calling.ROBBER:

@@ -1,7 +1,7 @@
 """What heroes do between fights: rest, shop, work, try a lair, or explore."""
 
 from balance.core.compile import Record, inlined_rule, rule
-from balance.kingdom.engine.basics import apart, is_standing, spend
+from balance.kingdom.engine.basics import apart, is_standing, raw_blow, spend
 from balance.kingdom.engine.careers import work_out_stats
 from balance.kingdom.engine.codes import FAR, NONE, Calling, Errand, Use
 from balance.kingdom.engine.harm import raise_shield
@@ -141,7 +141,7 @@ def lair_to_try(world: Record, hero: Record) -> int:
     """The nearest known lair whose guards the hero outmatches. A thief goes only where there is gold."""
     if hero.calling > Calling.ROBBER or hero.level < world.assault.unpaid_level:
         return NONE
-    might = hero.hp * hero.atk * (world.combat.melee if hero.range <= world.combat.melee_range else 1.0)
+    might = hero.hp * raw_blow(world, hero)
     best, least = NONE, FAR
     for index in range(world.lair_count):
         lair = world.lairs[index]

@@ -7,6 +7,7 @@ from balance.kingdom.engine.careers import reward_kill
 from balance.kingdom.engine.codes import NEVER, NONE, Birth, Ending, Errand, News, Origin, Stage
 from balance.kingdom.engine.spawning import PLAIN, spawn_offspring
 from balance.kingdom.engine.state import CASTLE
+from balance.kingdom.tables import MOST_ROWS
 
 
 @inlined_rule
@@ -71,7 +72,8 @@ def wound_hero(world: Record, hero: Record, damage: float) -> None:
     tally.lost_to_kind[killer.kind] += 1
     if killer.raid != NONE:
         world.raid_log[killer.raid].heroes_lost += 1
-    report(world, News.HERO_DIES, hero.kind, killer.kind, hero.level, hero.x, hero.y)
+    origin_and_kind = killer.origin * MOST_ROWS + killer.kind
+    report(world, News.HERO_DIES, hero.kind, origin_and_kind, hero.level, hero.x, hero.y)
 
 
 @rule

@@ -143,7 +143,7 @@ def _move(world: Record, monster: Record) -> None:
     if monster.target != NONE:
         hero = world.heroes[monster.target]
         if apart(monster, hero) > monster.range:
-            _close_in(world, monster, hero.x, hero.y)
+            _chase(world, monster, hero)
     elif monster.building != NONE:
         building = world.buildings[monster.building]
         if not can_hit(monster, building):
@@ -155,6 +155,16 @@ def _move(world: Record, monster: Record) -> None:
         step_towards(world, monster, objective.x, objective.y, MONSTER_TURN)
     elif world.tick >= monster.idle_until:
         _wander(world, monster)
+
+
+@rule
+def _chase(world: Record, monster: Record, hero: Record) -> None:
+    """A guard backs off to its post from a hero whom it cannot reach, or archers would kill it for free."""
+    reach = monster.leash + monster.range - 1  # its last step may not fit within the radius
+    if monster.conduct == Conduct.HOLD and length(hero.x - monster.home_x, hero.y - monster.home_y) > reach:
+        _close_in(world, monster, monster.home_x, monster.home_y)
+    else:
+        _close_in(world, monster, hero.x, hero.y)
 
 
 @rule

@@ -2,7 +2,7 @@
 
 from balance.core.compile import Record, rule
 from balance.kingdom.clock import MINUTE
-from balance.kingdom.engine.assault import takes_bounties
+from balance.kingdom.engine.assault import takes_bounties, withdraw_bounty
 from balance.kingdom.engine.basics import crown_pays, is_standing, report
 from balance.kingdom.engine.blows import nearest_monster
 from balance.kingdom.engine.careers import best_level
@@ -22,6 +22,8 @@ def bail_out(world: Record) -> None:
 @rule
 def give_orders(world: Record) -> None:
     """A due bounty comes first, then the first purchase that is open. The player saves up for either."""
+    if _bounty_keeps_heroes_from_the_boss(world):
+        withdraw_bounty(world)
     lair = _lair_for_bounty(world)
     if lair != NONE:
         if world.treasury >= world.assault.bounty:
@@ -43,6 +45,13 @@ def give_orders(world: Record) -> None:
             if world.treasury >= price(world, purchase):
                 _buy(world, purchase)
             return
+
+
+@rule
+def _bounty_keeps_heroes_from_the_boss(world: Record) -> bool:
+    post = world.lairs_wanted
+    waiting = world.level.victory == Goal.BOSS and world.lairs[post].standing
+    return bool(waiting and world.bounty_lair != NONE and world.bounty_lair != post)
 
 
 @rule
