@@ -58,10 +58,8 @@ def _with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
             if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
                 message += " Make room, and the same command will resume."
         except KeyboardInterrupt:
-            message, code = (
-                "Interrupted. Runs already stored are kept, and the same command will resume.",
-                INTERRUPTED,
-            )
+            message = "Interrupted. A run, sweep or comparison will resume if you repeat the command."
+            code = INTERRUPTED
         print(printable(message), file=sys.stderr)
         raise typer.Exit(code)
 

@@ -20,6 +20,7 @@ MOST_LINES = 8
 MOST_ROWS = 30
 _MOST_TICKS = 24
 _BINS = 6
+_NAMES: dict[str, Any] = {"fontsize": 8, "parse_math": False}  # a caller's own axes lack our style
 _LOOSE_POINTS = {"linestyle": "none", "alpha": 0.6, "elinewidth": 0.6, "rasterized": True}
 _FAINT_POINTS = _LOOSE_POINTS | {"color": style.GREY, "alpha": 0.25, "markersize": 2}
 
@@ -136,7 +137,7 @@ def _placed_in_rows(rows: pd.DataFrame, ranking: pd.Series, ax: Axes) -> pd.Data
         names = list(ranking.groupby(rows["place"]).mean().sort_values(ascending=False, kind="stable").index)
     if len(names) > MOST_ROWS:
         names = [*names[: MOST_ROWS // 2], f"… {len(names) - MOST_ROWS:,} more …", *names[-MOST_ROWS // 2 :]]
-    ax.set_yticks(range(len(names)), [style.shorten(name, 56) for name in names], fontsize=8)
+    ax.set_yticks(range(len(names)), [style.shorten(name, 56) for name in names], **_NAMES)
     ax.set_ylim(len(names) - 0.5, -0.5)
     return rows.assign(place=rows["place"].map({name: index for index, name in enumerate(names)})).dropna(
         subset="place"
@@ -169,7 +170,7 @@ def sweep_heatmap(sweep: Sweep, ax: Axes, *, x: str, y: str, metric: str = "surv
     )
     for axis, names in ((ax.xaxis, grid.columns), (ax.yaxis, grid.index)):
         ticks = range(0, len(names), -(-len(names) // _MOST_TICKS))
-        axis.set_ticks(ticks, [style.shorten(names[tick], 28) for tick in ticks], fontsize=8)
+        axis.set_ticks(ticks, [style.shorten(names[tick], 28) for tick in ticks], **_NAMES)
     if sum(len(name) + 2 for name in grid.columns) > 90:
         ax.tick_params("x", rotation=90)
     if grid.shape[1] <= 12 and grid.shape[0] <= 16:

@@ -1,6 +1,7 @@
 """A tuning's answer as files that can be used as they are."""
 
 from pathlib import Path
+from typing import Any
 
 from balance.core.scenario import differences
 from balance.files.scenarios import load
@@ -14,13 +15,12 @@ def write_answers(study: Tuning, folder: Path) -> list[Path]:
     files: dict[Path, str | bytes] = {}
 
     def add(name: str, content: str | bytes) -> None:
-        paths = (folder / (name if count == 1 else f"{count}-{name}") for count in range(1, len(files) + 2))
-        files[
-            next(path for path in paths if str(path).lower() not in {str(one).lower() for one in files})
-        ] = content
+        taken = {path.name.lower() for path in files}
+        names = (name if count == 1 else f"{count}-{name}" for count in range(1, len(files) + 2))
+        files[folder / next(free for free in names if free.lower() not in taken)] = content
 
-    if changes := {key: value for key, value in study.changes.items() if key.startswith("server.")}:
-        for server in study.problem.server_files:
+    for server in study.problem.server_files:
+        if changes := _server_changes(study, server):
             add(server.name, rewritten(server, changes))
     for name, scenario in study.scenarios.items():
         keys = {*differences(load(scenario.game).values(), scenario.values()), *study.values}
@@ -32,3 +32,13 @@ def write_answers(study: Tuning, folder: Path) -> list[Path]:
     for path, content in files.items():
         write_atomically(path, content)
     return list(files)
+
+
+def _server_changes(study: Tuning, server: Path) -> dict[str, Any]:
+    """A key beside the file may hold the answer already, and then the file has still to change."""
+    alone = load(server)
+    return {
+        key: value
+        for key, value in study.values.items()
+        if key.startswith("server.") and (key in study.changes or value != alone[key])
+    }

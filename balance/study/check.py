@@ -135,14 +135,14 @@ def _baseline_for(gate: Gate) -> dict[str, Entry]:
     entries = read_baseline(gate.baseline, gate.remedy)
     for subject, metric in needs:
         entry = entries.get(subject.name)
-        if entry is None or entry.game != subject.scenario.game or metric.name not in entry.metrics:
-            lacks = (
-                "the scenario" if entry is None else f"{metric.name} for the {subject.scenario.game} scenario"
-            )
+        figure = entry.metrics.get(metric.name) if entry and entry.game == subject.scenario.game else None
+        if figure is None or figure.runs < LEAST_RUNS_FOR_A_VERDICT:
+            lacks = f"{metric.name}, from enough runs, for the {subject.scenario.game}" if entry else "the"
             raise InputError(
-                f"The baseline {gate.baseline} lacks {lacks} {brief(subject.name)}. To add it, {gate.remedy}"
+                f"The baseline {gate.baseline} lacks {lacks} scenario {brief(subject.name)}. "
+                f"To add it, {gate.remedy}"
             )
-        if not metric.bounds[0] <= entry.metrics[metric.name].estimate <= metric.bounds[1]:
+        if not metric.bounds[0] <= figure.estimate <= metric.bounds[1]:
             raise InputError(
                 f"The baseline {gate.baseline} is corrupt: its {metric.name} is impossible. "
                 f"To mend it, {gate.remedy}"

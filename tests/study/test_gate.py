@@ -205,3 +205,9 @@ def test_a_failure_found_in_python_is_reproduced_by_its_command(gate, cli):
     result = balance.check("gate.toml", overrides={"world": {"difficulty": "hard"}})
     assert not result.passed
     cli(reproduction(result, result.trials[0]).text.removeprefix("balance "), 1)
+
+
+def test_a_baseline_figure_from_a_handful_of_runs_holds_no_tolerance(gate):
+    rare = HEAD.replace("nights = 100", "nights = 22")  # 1 run in 16 has a gap, and always of 11
+    gate(rare + HORDE, "--update")
+    assert "lacks mean_gap, from enough runs" in gate(rare + gap_check("tolerance = 1"), code=2).stderr

@@ -164,3 +164,13 @@ def test_a_warning_about_any_scenario_reaches_the_report(quick_town, tmp_path):
         balance.compare(quick_town, odd, runs=2),
     ):
         assert "skyraiders is on" in balance.report(study, tmp_path / "page.html").read_text()
+
+
+def test_names_stay_text_on_a_callers_own_axes(quick_town):
+    bases = [quick_town.changed({"nights": nights}, name=f"$a^{{{nights}$") for nights in (5, 6)]
+    study = balance.sweep(quick_town, {"scenario": bases, "colony.step": [1, 2]}, runs=2)
+    left, right = (figure := Figure()).subplots(1, 2)
+    balance.plots.sweep_axis(study, left, key="scenario")
+    balance.plots.sweep_heatmap(study, right, x="colony.step", y="scenario")
+    figure.draw_without_rendering()
+    assert {ax.get_yticklabels()[0].get_text() for ax in (left, right)} == {"$a^{5$"}

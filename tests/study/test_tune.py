@@ -93,3 +93,14 @@ def test_the_answer_is_a_scenario_and_a_server_file_with_its_comments(cli):
 def test_a_bad_tuning_is_refused(vary, targets, cause):
     with pytest.raises(balance.InputError, match=cause):
         tune(vary, *targets)
+
+
+def test_the_server_files_copy_gets_an_answer_that_a_key_beside_it_held(cli, tmp_path):
+    (tmp_path / "server.toml").write_text("[combat]\nmaxRaiders = 80\n")
+    (tmp_path / "t.toml").write_text(
+        'runs = 30\nvary.server.max_raiders = [6, 80]\ntargets = [{metric = "mean_horde", max = 12}]\n'
+        '[scenarios.town]\nextends = "colony/town"\nnights = 30\nserver_file = "server.toml"\n'
+        "server.max_raiders = 10\n"
+    )
+    cli("tune t.toml --out out")
+    assert (tmp_path / "out/server.toml").read_text() == "[combat]\nmaxRaiders = 10\n"
