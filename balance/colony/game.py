@@ -18,7 +18,7 @@ METRICS = (
     Metric("mean_horde", "raiders", "Raiders announced a raid", "mixed"),
     Metric("cap_share", "share", "Raids at the cap", "mixed", SHARE),
     Metric("final_step", "step", "Difficulty step at the end", bounds=(LOWEST_STEP, HIGHEST_STEP)),
-    Metric("mean_loss_share", "share", "Weighted losses a raid, of capacity"),
+    Metric("mean_loss_share", "share", "Weighted losses a raid, of capacity", bounds=SHARE),
     Metric("heavy_loss_share", "share", "Raids with heavy losses", bounds=SHARE),
     Metric("guards_lost", "guards", "Guards killed in all"),
     Metric("civilians_lost", "civilians", "Civilians killed in all"),

@@ -35,7 +35,7 @@ def rule(function: Function) -> Function:
 
 
 def inlined_rule(function: Function) -> Function:
-    """A `rule` in a hot loop, copied into its callers."""
+    """A `rule` in a hot loop, copied into its callers. Numba then inlines the rules that it calls, too."""
     return cast(Function, register_jitable(forceinline=True, **_RULE_OPTIONS)(function))
 
 

@@ -55,6 +55,8 @@ def mean_interval(
     if binary:
         return proportion(round(moments.mean * moments.count), moments.count, confidence)
     least, most = bounds
+    if moments.mean > most:  # a colony with a capacity of 1 can lose more than all of it
+        most = math.inf
     if math.isfinite(most - least) and (bounded := _bounded_mean(moments, least, most, confidence)):
         return bounded
     if moments.count == 1:
