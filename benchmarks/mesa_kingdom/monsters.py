@@ -50,9 +50,8 @@ class Monster(Walker):
     def step(self) -> None:
         sight = self.row["sight"]
         if not (self.hero and self.hero.exposed and self.distance_to(self.hero) <= sight):
-            self.hero = self.nearest(
-                [one for one in self.within(sight, self.model.hero_space) if one.exposed]
-            )
+            near = self.within(sight, self.model.hero_space) if self.model.heroes else []
+            self.hero = self.nearest([one for one in near if one.exposed])
         if not self.hero:
             seen = [one for one in self.model.buildings if self.distance_to(one) <= sight]
             self.building = min(seen, key=lambda one: (one.priority, self.distance_to(one)), default=None)

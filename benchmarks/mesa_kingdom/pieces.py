@@ -30,6 +30,7 @@ class Piece(Agent):
         return min(others, key=self.distance_to, default=None)
 
     def within(self, reach: float, space: ContinuousSpace) -> list[Any]:
+        """Mesa cannot search a space that is empty, so callers check first."""
         return space.get_neighbors(self.pos, reach)
 
 
