@@ -48,7 +48,8 @@ def race(contest: Contest, runs: int, mesa_runs: int, repeats: int) -> Race:
         seconds, result = timed(simulate, scenario, runs, seed=repeat)
         one_core.append(runs / seconds)
         our_outcomes.append(contest.outcomes(getattr(result, contest.table)))
-        seconds, _ = timed(simulate, scenario, runs, seed=repeat, jobs=-1)
+        # Another seed, or this would find its intervals already cached.
+        seconds, _ = timed(simulate, scenario, runs, seed=repeats + repeat, jobs=-1)
         all_cores.append(runs / seconds)
         seconds, table = timed(
             contest.play_mesa, settings, range(repeat * mesa_runs, (repeat + 1) * mesa_runs)

@@ -44,12 +44,12 @@ QUICK = Effort(
     repeats=3,
     slow_repeats=1,
     colonies=2_000,
-    mesa_colonies=10,
-    kingdoms=150,
+    mesa_colonies=8,
+    kingdoms=120,
     mesa_kingdoms=2,
-    full_kingdoms=40,
+    full_kingdoms=30,
     cold_compile=False,
-    whole_runs=(("colony", 10_000),),
+    whole_runs=(("colony", 2_000),),
 )
 LARGE_RUNS = (("colony/town", 100_000), ("colony/town", 1_000_000))
 
