@@ -30,6 +30,7 @@ def sobol(model: Callable[[Array], Array], inputs: int, samples: int, seed: int)
     a, b = base[:, :inputs], base[:, inputs:]
     mixed = [np.where(np.arange(inputs) == column, b, a) for column in range(inputs)]
     values = model(np.concatenate([a, b, *mixed])).reshape(inputs + 2, 1, samples)
+    values = np.concatenate([values, values[:1]])  # an input that does nothing, as SciPy fails on just one
 
     def indices(rows: NDArray[np.intp]) -> Array:
         picked = values[..., rows]
@@ -37,7 +38,7 @@ def sobol(model: Callable[[Array], Array], inputs: int, samples: int, seed: int)
             found = stats.sobol_indices(
                 func={"f_A": picked[0], "f_B": picked[1], "f_AB": picked[2:]}, n=samples
             )
-        return np.reshape([found.first_order, found.total_order], (2, inputs))
+        return np.reshape([found.first_order, found.total_order], (2, inputs + 1))[:, :inputs]
 
     draws = np.random.default_rng(seed).integers(samples, size=(_RESAMPLES, samples))
     low, high = np.quantile(

@@ -22,3 +22,8 @@ def test_indices_of_the_ishigami_function():
 
 def test_the_same_seed_gives_the_same_intervals():
     assert sobol(ishigami, 3, 16, seed=5) == sobol(ishigami, 3, 16, seed=5)
+
+
+def test_a_single_input_explains_everything():
+    ((first, total),) = sobol(lambda fractions: fractions[:, 0] ** 2, 1, 256, seed=1)
+    assert (first.estimate, total.estimate) == pytest.approx((1, 1), abs=0.05)
