@@ -25,6 +25,8 @@ class Effort:
     kingdoms: int
     mesa_kingdoms: int
     full_kingdoms: int
+    growth_colonies: int
+    growth_kingdoms: int
     cold_compile: bool
     whole_runs: tuple[tuple[str, int], ...]
 
@@ -37,6 +39,8 @@ FULL = Effort(
     kingdoms=1_000,
     mesa_kingdoms=15,
     full_kingdoms=300,
+    growth_colonies=5_000,
+    growth_kingdoms=200,
     cold_compile=True,
     whole_runs=(("colony", 10_000), ("kingdom", 1_000)),
 )
@@ -48,6 +52,8 @@ QUICK = Effort(
     kingdoms=120,
     mesa_kingdoms=2,
     full_kingdoms=30,
+    growth_colonies=400,
+    growth_kingdoms=10,
     cold_compile=False,
     whole_runs=(("colony", 2_000),),
 )
@@ -80,8 +86,8 @@ def measure(effort: Effort, large_runs: bool) -> Figures:
     _say("Playing the full kingdom, and larger jobs")
     hours = Spread.of(_full_kingdom_rate(effort.full_kingdoms, seed) for seed in range(effort.repeats))
     ladders = {
-        "colony": growth(COLONY_LADDER, effort.colonies // 2, effort.slow_repeats),
-        "kingdom": growth(KINGDOM_LADDER, effort.kingdoms // 5, effort.slow_repeats),
+        "colony": growth(COLONY_LADDER, effort.growth_colonies, effort.slow_repeats),
+        "kingdom": growth(KINGDOM_LADDER, effort.growth_kingdoms, effort.slow_repeats),
     }
     _say("Timing whole processes")
     whole_runs = [whole_run(*job, effort.slow_repeats) for job in effort.whole_runs]

@@ -1,5 +1,6 @@
 """Spreading batches over threads, or over a Dask cluster, through joblib."""
 
+import math
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -119,8 +120,11 @@ class Workers:
         """Batches of the game's usual size, or smaller where a small job would leave workers idle."""
         usual = game_named(cell.scenario.game).batch_size(cell.scenario)
         size = self._batch_size or max(1, usual // 8, min(usual, -(-total // (4 * self.count))))
+        runs = span.stop - span.start
         if span.start < cell.tables.stored:  # the shorter sums of a stored part come in one piece
-            size = span.stop - span.start
+            size = runs
+        elif self._batch_size is None and runs > size * self.count:  # equally many for each worker
+            size = math.ceil(runs / (self.count * math.ceil(runs / (size * self.count))))
         for start in range(span.start, span.stop, size):
             yield Span(start, min(start + size, span.stop))
 
