@@ -10,7 +10,7 @@ from typing import Any, Self, TypeVar
 from pydantic import ValidationError, model_validator
 
 from balance.core.errors import InputError, brief, suggest
-from balance.core.keys import flatten
+from balance.core.keys import MAX_DEPTH, flatten
 from balance.core.parameters import Group, chosen
 from balance.core.problems import Conflict, explain
 from balance.files.scenarios import Draft, draft, draft_from_table
@@ -98,7 +98,7 @@ class StudyFile:
 
 def dotted(table: Mapping[Any, Any], markers: frozenset[str], prefix: str = "") -> list[tuple[Any, Any]]:
     """Like `flatten`, but a table with one of the `markers` is a value, and a repeated key stays repeated."""
-    if prefix.count(".") > 16:
+    if prefix.count(".") > MAX_DEPTH:
         raise InputError(f"The key {brief(prefix)} is nested too deeply.")
     items = []
     for key, value in table.items():

@@ -12,12 +12,12 @@ from balance.core.errors import InputError, whole_number
 from balance.core.keys import flatten
 from balance.core.scenario import Scenario
 from balance.files.scenarios import Draft, ScenarioLike, draft
-from balance.files.studies import MAX_SEED, StudyFile, dotted
+from balance.files.studies import MAX_SEED, StudyFile
 from balance.files.sweeps import AXIS_TABLES, BASE_AXIS, MAX_CELLS, Axis, Sample, SweepFile
 from balance.files.text import read_toml
 from balance.games import game_named
 from balance.study.result import metric_named
-from balance.study.space import dimensions, point, unit_sample
+from balance.study.space import dimensions, point, ranges_by_key, unit_sample
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ def plan_grid(
 
 def _refuse_unsound(axes: Sequence[Axis], sample: Sample | None, fixed: Mapping[str, Any]) -> None:
     keys = [key for axis in axes for key in axis.keys]
-    keys += [key for key, _ in dotted(sample.ranges, frozenset({"choices"}))] if sample else []
+    keys += [key for key, _ in ranges_by_key(sample.ranges)] if sample else []
     if not keys:
         raise InputError("The sweep has no axis. Give one, such as --grid server.max_raiders=40,80.")
     for key in keys:

@@ -68,7 +68,7 @@ class Result:
     def summary(self) -> pd.DataFrame:
         """By metric: `estimate`, `low` and `high` (95 %), `unit`, and the `runs` that had data."""
         rows = [
-            (metric.name, *self._estimate(metric), metric.unit, self._moments[metric.name].count)
+            (metric.name, *estimate_of(self, metric), metric.unit, moments_of(self, metric).count)
             for metric in self.game.metrics
         ]
         return pd.DataFrame(rows, columns=["metric", "estimate", "low", "high", "unit", "runs"]).set_index(
@@ -108,9 +108,6 @@ class Result:
                     moments[metric.name] += Moments.of(chunk[metric.column])
         return moments
 
-    def _estimate(self, metric: Metric, confidence: float = CONFIDENCE) -> Estimate:
-        return mean_interval(self._moments[metric.name], metric.bounds, metric.binary, confidence)
-
     def __repr__(self) -> str:
         return f"<result: {headline(self)}>"
 
@@ -123,7 +120,7 @@ def moments_of(result: Result, metric: Metric) -> Moments:
 
 
 def estimate_of(result: Result, metric: Metric, confidence: float = CONFIDENCE) -> Estimate:
-    return result._estimate(metric, confidence)
+    return mean_interval(moments_of(result, metric), metric.bounds, metric.binary, confidence)
 
 
 def estimate_text(result: Result, name: str) -> str:

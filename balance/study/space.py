@@ -40,11 +40,15 @@ class Dimension:
         )
 
 
+def ranges_by_key(ranges: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    return dotted(ranges, frozenset({"choices"}))
+
+
 def dimensions(scenario: Scenario, ranges: Mapping[str, Any]) -> list[Dimension]:
     """Two numbers are a range. Any other list, or `{choices = [...]}`, gives choices. None is the plausible range."""
     declared = {parameter.key: parameter.declared for parameter in scenario.parameters()}
     found: dict[str, Dimension] = {}
-    for key, given in dotted(ranges, frozenset({"choices"})):
+    for key, given in ranges_by_key(ranges):
         if key not in declared:
             raise InputError(f"Unknown key {brief(key)}. {suggest(str(key), declared)}")
         if key in found:

@@ -107,9 +107,8 @@ class Workers:
             for first in range(0, len(batches), _WAVE * self.count):
                 wave = batches[first : first + _WAVE * self.count]
                 with warnings.catch_warnings(), closing(self._play(wave)) as parts:  # type: ignore[type-var]
-                    warnings.filterwarnings(
-                        "ignore", ".*tasks.*", UserWarning, "joblib"
-                    )  # of those cancelled
+                    # After an error or Ctrl-C, joblib warns of the tasks that it cancels.
+                    warnings.filterwarnings("ignore", ".*tasks.*", UserWarning, "joblib")
                     for (cell, span), part in zip(wave, parts, strict=True):
                         if not cell.keep_raids:
                             del part[RAIDS]
