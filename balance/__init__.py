@@ -11,28 +11,28 @@ from balance.core.version import VERSION as __version__
 if TYPE_CHECKING:
     from balance import plots
     from balance.core.errors import InputError
-    from balance.files.scenarios import load
-    from balance.reporting.report import report
-    from balance.study.check import check
-    from balance.study.compare import compare
-    from balance.study.reading import read
-    from balance.study.sensitivity import sensitivity
-    from balance.study.single import forecast, simulate
-    from balance.study.sweep import sweep
-    from balance.study.tune import tune
+    from balance.loading.scenarios import load
+    from balance.runner.simulation import forecast, simulate
+    from balance.studies.compare.run import compare
+    from balance.studies.gate.run import check
+    from balance.studies.reading import read
+    from balance.studies.reports import report
+    from balance.studies.sensitivity.run import sensitivity
+    from balance.studies.sweep.run import sweep
+    from balance.studies.tune.run import tune
 
 _HOMES = {
     "InputError": "core.errors",
-    "check": "study.check",
-    "compare": "study.compare",
-    "forecast": "study.single",
-    "load": "files.scenarios",
-    "read": "study.reading",
-    "report": "reporting.report",
-    "sensitivity": "study.sensitivity",
-    "simulate": "study.single",
-    "sweep": "study.sweep",
-    "tune": "study.tune",
+    "check": "studies.gate.run",
+    "compare": "studies.compare.run",
+    "forecast": "runner.simulation",
+    "load": "loading.scenarios",
+    "read": "studies.reading",
+    "report": "studies.reports",
+    "sensitivity": "studies.sensitivity.run",
+    "simulate": "runner.simulation",
+    "sweep": "studies.sweep.run",
+    "tune": "studies.tune.run",
 }
 __all__ = [
     "InputError",

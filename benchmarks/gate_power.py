@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import Any
 
 import balance
-from balance.core.wording import with_interval
+from balance.core.formatting import with_interval
+from balance.runner.workers import Workers
 from balance.stats.intervals import proportion
-from balance.study.gate import open_gate, update_baseline
-from balance.study.workers import Workers
+from balance.studies.gate.cases import open_gate, update_baseline
 
 SCENARIOS: dict[str, dict[str, Any]] = {
     "calendar": {"extends": "colony/town", "nights": 100, "battle.fixed_losses": 0.1},

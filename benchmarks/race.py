@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 import balance
-from balance.core.scenario import Scenario
-from balance.study.result import Result
+from balance.runner.result import Result
+from balance.scenario.model import Scenario
 from benchmarks.agreement import Comparison, compare
 from benchmarks.contests import Contest
 from benchmarks.timing import Spread, timed

@@ -14,12 +14,12 @@ from typer.testing import CliRunner
 
 import balance
 from balance.cli import app
-from balance.core.document import Section, Table
-from balance.core.parameters import walk
-from balance.core.scenario import show_value
-from balance.core.wording import span
-from balance.games import NAMES, game_named
-from balance.reporting.markdown import to_markdown
+from balance.core.formatting import span
+from balance.document.blocks import Section, Table
+from balance.document.markdown import to_markdown
+from balance.registry import NAMES, game_named
+from balance.scenario.model import show_value
+from balance.scenario.parameters import walk
 
 DOCS = Path(__file__).resolve().parent
 _CONSOLE = re.compile(r"```console\n\$ (?P<command>balance .*?)(?: \| head -n (?P<lines>\d+))?\n(?s:.*?)```")

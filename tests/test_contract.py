@@ -6,8 +6,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import balance
-from balance.files.presets import presets
-from balance.games import NAMES
+from balance.loading.presets import presets
+from balance.registry import NAMES
 
 SHORT = {
     "colony": {"nights": 120, "world.coast": 0.4, "players.online": 0.8, "players.fight": True},

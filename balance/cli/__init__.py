@@ -13,9 +13,9 @@ from typing import Annotated, Any
 import typer
 
 from balance.cli import decisions, inspecting, running, studies
-from balance.core.document import printable
 from balance.core.errors import InputError
 from balance.core.version import VERSION
+from balance.document.blocks import printable
 
 BAD_INPUT, INTERRUPTED = 2, 130
 

@@ -8,8 +8,8 @@ from typer import Argument, Exit, Option
 
 import balance
 from balance.cli import options
-from balance.core.document import Section, Table
 from balance.core.errors import InputError, suggest
+from balance.document.blocks import Section, Table
 
 GATE_FAILED = 1
 
@@ -29,11 +29,11 @@ def check(
     as_json: options.Json = False,
 ) -> None:
     """Hold metrics to design bands, or to a committed baseline."""
-    from balance.files.writing import write_atomically
-    from balance.study import store
-    from balance.study.check import run_gate
-    from balance.study.gate import open_gate, update_baseline
-    from balance.study.workers import Workers
+    from balance.core.writing import write_atomically
+    from balance.runner import store
+    from balance.runner.workers import Workers
+    from balance.studies.gate.cases import open_gate, update_baseline
+    from balance.studies.gate.run import run_gate
 
     opened, workers = open_gate(gate, options.assignments(sets), runs, seed), Workers(jobs)
     options.warn(opened.notes)
@@ -60,10 +60,10 @@ def check(
     store.refuse_conflict(folder, manifest)
     result = run_gate(opened, workers, strict)
 
-    from balance.reporting.gate import gate_sections
-    from balance.reporting.junit import to_junit
-    from balance.reporting.markdown import to_markdown
-    from balance.reporting.report import REPORT
+    from balance.document.markdown import to_markdown
+    from balance.studies.gate.junit import to_junit
+    from balance.studies.gate.report import gate_sections
+    from balance.studies.reports import REPORT
 
     sections = gate_sections(result)
     with store.claim(folder, manifest):
@@ -103,10 +103,10 @@ def sensitivity(
     as_json: options.Json = False,
 ) -> None:
     """Show which parameters move a metric, and how far our assumptions leave it open."""
-    from balance.files.text import parse_value
-    from balance.reporting.report import REPORT
-    from balance.study import store
-    from balance.study.sensitivity import sensitivity_sections
+    from balance.core.reading import parse_value
+    from balance.runner import store
+    from balance.studies.reports import REPORT
+    from balance.studies.sensitivity.run import sensitivity_sections
 
     loaded = options.load_scenario(scenario, sets, colony)
     given = (text.partition("=") for text in vary or ())
@@ -154,11 +154,11 @@ def tune(
     as_json: options.Json = False,
 ) -> None:
     """Find the smallest change of settings that meets some targets."""
-    from balance.reporting.answers import write_answers
-    from balance.reporting.report import REPORT
-    from balance.study import store
-    from balance.study.tune import open_problem, solve, tuning_sections
-    from balance.study.workers import Workers
+    from balance.runner import store
+    from balance.runner.workers import Workers
+    from balance.studies.reports import REPORT
+    from balance.studies.tune.export import write_answers
+    from balance.studies.tune.run import open_problem, solve, tuning_sections
 
     problem = open_problem(file, options.assignments(sets), runs, seed)
     options.warn([note for scenario in problem.scenarios.values() for note in scenario.notes])

@@ -8,12 +8,12 @@ from typer import Argument, Option
 
 import balance
 from balance.cli import options
-from balance.core.document import Section, Table
 from balance.core.errors import InputError, brief, suggest
+from balance.document.blocks import Section, Table
 
 if TYPE_CHECKING:
-    from balance.core.scenario import Scenario
-    from balance.files.scenarios import Draft
+    from balance.loading.scenarios import Draft
+    from balance.scenario.model import Scenario
 
 
 def show(
@@ -32,7 +32,7 @@ def show(
     as_json: options.Json = False,
 ) -> None:
     """List every parameter, its value and where that came from."""
-    from balance.files.writing import scenario_toml
+    from balance.core.writing import scenario_toml
 
     if toml + as_json + (table is not None) > 1:
         raise InputError("Give only one of --toml, --csv and --json.")
@@ -78,7 +78,7 @@ def _merged(reports: Sequence[Sequence[Section]]) -> list[Section]:
 
 
 def _draft(source: str, sets: Sequence[str] | None, colony: int | None) -> "Draft":
-    from balance.files.scenarios import draft
+    from balance.loading.scenarios import draft
 
     return draft(source, colony=colony).overlaid(options.assignments(sets), "--set")
 
@@ -96,15 +96,15 @@ def _print_file(text: str) -> None:
 
 
 def _list_presets(as_json: bool) -> None:
-    from balance.files.presets import describe_preset, presets
+    from balance.loading.presets import describe_preset, presets
 
     described = {name: describe_preset(path) for name, path in presets().items()}
     options.emit(as_json, described, [Section("Presets", [Table(["Name", "What"], list(described.items()))])])
 
 
 def _list_parameters(drafted: "Draft", as_json: bool) -> None:
-    from balance.core.scenario import parameter_table
-    from balance.games import game_module
+    from balance.registry import game_module
+    from balance.scenario.model import parameter_table
 
     loaded = _built(drafted)
     parameters = list(loaded.parameters())
@@ -126,7 +126,7 @@ def _list_parameters(drafted: "Draft", as_json: bool) -> None:
 
 
 def _table_csv(table: str, source: str | None, sets: Sequence[str] | None, colony: int | None) -> str:
-    from balance.games import NAMES, game_module
+    from balance.registry import NAMES, game_module
 
     games = {name: game for game in NAMES for name in game_module("files", game).TABLES}
     if table not in games:

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from balance.core.document import Section, printable
-from balance.files.text import parse_value, split_assignment
+from balance.core.reading import parse_value, split_assignment
+from balance.document.blocks import Section, printable
 
 if TYPE_CHECKING:
-    from balance.core.scenario import Scenario
+    from balance.scenario.model import Scenario
 
 SCENARIO_HELP = "A preset, a scenario file, a minecolonies-server.toml or a world folder."
 Source = Annotated[str, Argument(metavar="SCENARIO", help=SCENARIO_HELP)]
@@ -57,7 +57,7 @@ def precisions(texts: Sequence[str] | None) -> dict[str, Any]:
 
 
 def load_scenario(source: str, sets: Sequence[str] | None, colony: int | None = None) -> "Scenario":
-    from balance.files.scenarios import draft
+    from balance.loading.scenarios import draft
 
     scenario = draft(source, colony=colony).overlaid(assignments(sets), "--set").build()
     warn(scenario.notes)
@@ -71,8 +71,8 @@ def warn(notes: Sequence[str]) -> None:
 
 def default_folder(name: str, manifest: dict[str, Any]) -> Path:
     """The first folder under reports/ of this name that is free, or that holds this very work."""
-    from balance.files.writing import file_stem
-    from balance.study.store import conflict
+    from balance.core.writing import file_stem
+    from balance.runner.store import conflict
 
     folders = (
         REPORTS / (file_stem(name) + (f"-{count}" if count > 1 else "")) for count in itertools.count(1)
@@ -84,8 +84,8 @@ def emit(
     as_json: bool, data: Any, sections: Sequence[Section], written: Path | None = None, what: str = "Report"
 ) -> None:
     """Print a command's result, and name the file that it wrote."""
-    from balance.reporting.as_json import to_json
-    from balance.reporting.terminal import print_sections
+    from balance.document.json_output import to_json
+    from balance.document.terminal import print_sections
 
     if as_json:
         print(to_json(data))

@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 import balance
 from balance.cli import options
-from balance.core.document import Section, Table
+from balance.document.blocks import Section, Table
 
 
 def run(
@@ -24,8 +24,8 @@ def run(
     as_json: options.Json = False,
 ) -> None:
     """Simulate a scenario, and write its tables and report."""
-    from balance.study.result import headline, summary_table
-    from balance.study.store import scenario_manifest
+    from balance.runner.result import headline, summary_table
+    from balance.runner.store import scenario_manifest
 
     loaded = options.load_scenario(scenario, sets, colony)
     folder = out or options.default_folder(loaded.name, scenario_manifest("run", loaded, seed, 0))
@@ -42,7 +42,7 @@ def run(
     )
     path = balance.report(result)
     if csv:
-        from balance.reporting.report import write_tables
+        from balance.studies.reports import write_tables
 
         write_tables(result, folder)
     data = {
@@ -66,11 +66,11 @@ def replay(
     """Play one stored run again, as an event log and a picture."""
     from functools import partial
 
-    from balance.files.writing import write_atomically
-    from balance.games import game_module
-    from balance.reporting.page import picture
-    from balance.study.reading import read_one
-    from balance.study.workers import compile_for
+    from balance.core.writing import write_atomically
+    from balance.document.page import picture
+    from balance.registry import game_module
+    from balance.runner.workers import compile_for
+    from balance.studies.reading import read_one
 
     result = read_one(folder, cell)
     compile_for(result.scenario)

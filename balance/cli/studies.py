@@ -6,14 +6,14 @@ from typer import Argument, Option
 
 import balance
 from balance.cli import options
-from balance.core.document import Block, Section, Table
-from balance.core.wording import counted, duration, number
+from balance.core.formatting import counted, duration, number
+from balance.document.blocks import Block, Section, Table
 
 if TYPE_CHECKING:
     from pathlib import Path
 
-    from balance.study.effort import Effort
-    from balance.study.grid import Grid
+    from balance.runner.stopping import Effort
+    from balance.studies.sweep.grid import Grid
 
 _TERMINAL_ROWS = 40
 
@@ -42,10 +42,10 @@ def sweep(
     as_json: options.Json = False,
 ) -> None:
     """Simulate a grid of scenarios, all with the same luck."""
-    from balance.files.sweeps import axis_from_option
-    from balance.study.grid import plan_grid
-    from balance.study.sweep import effort_for, ranked_table, run_sweep, sweep_manifest
-    from balance.study.workers import Workers
+    from balance.runner.workers import Workers
+    from balance.studies.sweep.grid import plan_grid
+    from balance.studies.sweep.run import effort_for, ranked_table, run_sweep, sweep_manifest
+    from balance.studies.sweep.spec import axis_from_option
 
     axes = [axis_from_option(text) for text in grid or ()]
     planned = plan_grid(source, axes, overrides=options.assignments(sets), seed=seed, colony=colony)
@@ -57,8 +57,8 @@ def sweep(
         return _dry_run(planned, effort, workers.count, folder, as_json)
 
     study = run_sweep(planned, effort, workers, folder)
-    from balance.reporting.report import write_tables
-    from balance.reporting.sweep import sweep_findings
+    from balance.studies.reports import write_tables
+    from balance.studies.sweep.report import sweep_findings
 
     path = balance.report(study)
     if csv:
@@ -73,9 +73,9 @@ def sweep(
 
 
 def _dry_run(grid: "Grid", effort: "Effort", workers: int, folder: "Path", as_json: bool) -> None:
-    from balance.core.scenario import show_value
-    from balance.study.store import refuse_conflict
-    from balance.study.sweep import estimate_cost, sweep_manifest
+    from balance.runner.store import refuse_conflict
+    from balance.scenario.model import show_value
+    from balance.studies.sweep.run import estimate_cost, sweep_manifest
 
     refuse_conflict(folder, sweep_manifest(grid))
     first, last, cells = effort.looks[0], effort.looks[-1], len(grid.labels)
@@ -126,9 +126,9 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Estimate each metric of B less that of A, with the same luck for both."""
-    from balance.files.scenarios import draft
-    from balance.study.cells import study_manifest
-    from balance.study.compare import comparison_sections, headline
+    from balance.loading.scenarios import draft
+    from balance.runner.cells import study_manifest
+    from balance.studies.compare.run import comparison_sections, headline
 
     if b is None and not change:
         raise balance.InputError("Give a second scenario, or --change KEY=VALUE, to compare with.")

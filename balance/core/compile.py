@@ -24,7 +24,8 @@ Record = Any
 Records = Any
 """A NumPy record array."""
 
-_PACKAGE = Path(__file__).parent.parent
+_CORE = Path(__file__).parent
+_COMPILED_FOLDERS = ("rules", "engine")
 # Rules allocate nothing, so they can do without the reference counting of every array that they are passed.
 _RULE_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
@@ -42,7 +43,8 @@ def inlined_rule(function: Function) -> Function:
 def kernel(function: Function) -> Function:
     """Compile on first call, and keep the machine code for later processes."""
     compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    folder = _cache_folder(Path(inspect.getfile(function)).relative_to(_PACKAGE).parts[0])
+    file = Path(inspect.getfile(function))
+    folder = _cache_folder(_sources(file)) if file.is_file() else None  # a notebook's cell has no file
     if folder and compiled is not function:  # NUMBA_DISABLE_JIT returns the function itself
         # Numba reads the folder as caching is switched on, so other libraries' kernels keep theirs.
         usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
@@ -53,15 +55,24 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def _sources(file: Path) -> tuple[Path, ...]:
+    """List the files that a kernel may compile in: its game's `rules/` and `engine/`, or else its neighbours."""
+    if file.parent == _CORE:
+        return ()
+    homes = [folder.parent for folder in file.parents[:3] if folder.name in _COMPILED_FOLDERS]
+    if not homes:
+        return tuple(sorted(file.parent.glob("*.py")))
+    return tuple(source for name in _COMPILED_FOLDERS for source in sorted((homes[0] / name).rglob("*.py")))
+
+
 @cache
-def _cache_folder(subpackage: str) -> Path | None:
-    """A folder named for the sources, since Numba's own check misses edits to other files."""
+def _cache_folder(sources: tuple[Path, ...]) -> Path | None:
+    """Make a folder named for the sources, since Numba's own check misses edits to other files."""
     digest = hashlib.sha256(numba.__version__.encode())
-    own = [] if subpackage == "core" else sorted((_PACKAGE / subpackage).rglob("*.py"))
-    for source in [Path(__file__), _PACKAGE / "core" / "luck.py", *own]:
+    for source in (*(_CORE / f"{name}.py" for name in ("compile", "records", "rng")), *sources):
         digest.update(source.read_bytes())
     root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("raid-balance")
-    folder = Path(root) / f"{subpackage}-{digest.hexdigest()[:16]}"
+    folder = Path(root) / digest.hexdigest()[:16]
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError:

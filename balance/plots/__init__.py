@@ -7,10 +7,10 @@ Figures for one game only are in `plots.colony` and `plots.kingdom`. Each of tho
 from importlib import import_module
 from types import ModuleType
 
-from balance.games import NAMES
-from balance.plots.common import survival, timeline
-from balance.plots.studies import sobol, tornado
-from balance.plots.sweeps import sweep_axis, sweep_heatmap, sweep_survival
+from balance.registry import NAMES
+from balance.runner.plots import survival, timeline
+from balance.studies.sensitivity.plots import sobol, tornado
+from balance.studies.sweep.plots import sweep_axis, sweep_heatmap, sweep_survival
 
 __all__ = ["sobol", "survival", "sweep_axis", "sweep_heatmap", "sweep_survival", "timeline", "tornado"]
 

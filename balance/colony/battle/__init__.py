@@ -1,1 +1,0 @@
-"""Our model of one raid: unit by unit in half-second steps, with arrival times in place of a map."""

@@ -1,0 +1,66 @@
+"""Counter-based random numbers (SplitMix64), keyed by seed, run, purpose and occasion.
+
+A run's luck depends on nothing but its key. So it is the same in any batch and on any worker, and two
+scenarios meet the same luck at the same occasion.
+"""
+
+import math
+
+import numpy as np
+
+from balance.core.compile import Record, inlined_rule, kernel
+
+Key = np.uint64
+
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+
+
+@inlined_rule
+def _mix(state: Key) -> Key:
+    state = (state ^ (state >> np.uint64(30))) * _FIRST
+    state = (state ^ (state >> np.uint64(27))) * _SECOND
+    return state ^ (state >> np.uint64(31))
+
+
+@inlined_rule
+def _output(key: Key, index: int) -> Key:
+    return _mix(np.uint64(key) + (np.uint64(index) + np.uint64(1)) * _GOLDEN)
+
+
+@inlined_rule
+def _fraction(bits: Key) -> float:
+    return float(np.int64(bits >> np.uint64(11))) * 2.0**-53
+
+
+# These three are kernels so that calls from Python also wrap round at 64 bits without a warning.
+
+
+@kernel
+def stream(seed: int, run: int, purpose: int, occasion: int) -> Key:
+    """The key of one stream of draws."""
+    return _output(_output(_output(_output(np.uint64(0), seed), run), purpose), occasion)
+
+
+@kernel
+def uniform(key: Key, index: int) -> float:
+    """Draw number `index` of a stream, uniform on [0, 1)."""
+    return _fraction(_output(key, index))
+
+
+@kernel
+def draw(holder: Record) -> float:
+    """The next draw of the stream in a record's `rng_state` field (uint64), uniform on [0, 1)."""
+    holder.rng_state += _GOLDEN
+    return _fraction(_mix(holder.rng_state))
+
+
+@inlined_rule
+def draw_below(holder: Record, count: int) -> int:
+    """A whole number from 0 to `count` - 1."""
+    return int(draw(holder) * count)
+
+
+@inlined_rule
+def draw_exponential(holder: Record, mean: float) -> float:
+    return -mean * math.log(1.0 - draw(holder))

@@ -1,0 +1,1 @@
+"""Blocks of text, tables and figures, and their writers: HTML, terminal, Markdown, JSON and CSV."""

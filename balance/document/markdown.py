@@ -1,0 +1,41 @@
+"""Sections as GitHub-flavoured Markdown, in which users' text stays text."""
+
+import re
+from collections.abc import Sequence
+from html import escape
+
+from balance.document.blocks import Chart, Command, Section, Table, printable
+
+_MARKUP = re.compile(r"[\\`*\[\]|~$!]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)](?= )")
+# Mentions, references, emoji and bare links are found after escapes are undone, so those get an invisible joiner.
+_AUTOMATIC = re.compile(r"@(?=\S)|#(?=\d)|:(?=//|\w+:)|www(?=\.)", re.IGNORECASE)
+
+
+def _text(text: str) -> str:
+    escaped = _MARKUP.sub(r"\\\g<0>", _AUTOMATIC.sub("\\g<0>\u2060", printable(text)))
+    return escape(escaped, quote=False)
+
+
+def _table(table: Table) -> str:
+    rule = ["---:" if numeric else "---" for numeric in table.numeric()]
+    rows = [list(map(_text, table.header)), rule, *(list(map(_text, row)) for row in table.rows)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+def _code(text: str) -> str:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}sh\n{printable(text)}\n{fence}"
+
+
+def to_markdown(sections: Sequence[Section]) -> str:
+    parts = []
+    for index, section in enumerate(sections):
+        parts.append(f"{'###' if index else '##'} {_text(section.title)}")
+        for block in section.blocks:
+            if isinstance(block, Table):
+                parts.append(_table(block))
+            elif isinstance(block, Command):
+                parts.append(_code(block.text))
+            elif not isinstance(block, Chart):
+                parts.append(_text(block if isinstance(block, str) else block.text))
+    return "\n\n".join(parts) + "\n"

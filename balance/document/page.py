@@ -1,0 +1,73 @@
+"""One self-contained HTML page from sections."""
+
+import base64
+import io
+import shlex
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import jinja2
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+from balance.core.formatting import counted
+from balance.core.version import VERSION
+from balance.document.blocks import Basis, Chart, Command, Finding, Section, table_html
+from balance.document.style import SIZE, STYLE
+
+_DPI = 144
+_MAX_NOTES = 30
+
+
+@dataclass(frozen=True)
+class Page:
+    kicker: str
+    title: str
+    subtitle: str
+    sections: Sequence[Section]
+    labels: Mapping[Basis, tuple[str, str]] = field(default_factory=dict)
+
+    def html(self) -> str:
+        loader = jinja2.PackageLoader("balance.document")
+        environment = jinja2.Environment(
+            loader=loader, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
+        )
+        environment.filters |= {"chart_uri": _chart_uri, "table_html": table_html}
+        environment.tests |= {
+            kind.__name__.lower(): lambda block, kind=kind: isinstance(block, kind)
+            for kind in (Chart, Command, Finding)
+        }
+        return environment.get_template("page.html").render(page=self, generator=f"raid-balance {VERSION}")
+
+
+def picture(draw: Callable[[Figure], object], file_format: str, size: tuple[float, float] = SIZE) -> bytes:
+    with mpl.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # in SVG the browser's fonts draw the text
+        figure = Figure(size, layout="constrained")
+        draw(figure)
+        buffer = io.BytesIO()
+        figure.savefig(
+            buffer, format=file_format, dpi=_DPI, metadata={"Date": None} if file_format == "svg" else None
+        )
+    return buffer.getvalue()
+
+
+def _chart_uri(chart: Chart) -> str:
+    svg = picture(
+        lambda figure: chart.draw(figure if chart.whole_figure else figure.subplots()), "svg", chart.size
+    )
+    return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
+
+
+def command(*words: str | int | Path) -> Command:
+    return Command(shlex.join(["balance", *map(str, words)]))
+
+
+def noted(notes: Iterable[str]) -> list[Finding]:
+    """The warnings from reading a study's files, each once."""
+    texts = list(dict.fromkeys(notes))
+    if len(texts) > _MAX_NOTES:
+        texts[_MAX_NOTES:] = [f"{counted(len(texts) - _MAX_NOTES, 'more warning')}."]
+    return [Finding(f"Note: {text}") for text in texts]

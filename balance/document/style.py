@@ -1,0 +1,120 @@
+"""The look that all figures share."""
+
+import functools
+from collections.abc import Callable
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import matplotlib as mpl
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from balance.document.blocks import printable
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"
+INK, GREY, LIGHT = "#22272e", "#6b7480", "#e3e6ea"
+PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, INK, GREY)
+SIZE = (9.0, 3.8)
+
+STYLE: dict[Any, Any] = {
+    "font.size": 10,
+    "text.color": INK,
+    "text.parse_math": False,  # a name with dollar signs is not a formula
+    "axes.edgecolor": GREY,
+    "axes.labelcolor": INK,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 11,
+    "axes.prop_cycle": mpl.cycler(color=PALETTE),  # type: ignore[attr-defined]
+    "grid.color": LIGHT,
+    "xtick.color": GREY,
+    "ytick.color": GREY,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "balance",
+}
+
+Subject = TypeVar("Subject")
+Options = ParamSpec("Options")
+
+
+def _shown_figure() -> Figure:
+    import matplotlib.pyplot as plt  # it picks a screen, which a report has no need of
+
+    return plt.figure(figsize=SIZE, layout="constrained")
+
+
+def figure(draw: Callable[Concatenate[Subject, Axes, Options], None]) -> Callable[..., Axes]:
+    """Make `draw(subject, ax, ...)` a plot function: `ax` becomes optional, and is returned."""
+
+    @functools.wraps(draw, assigned=("__module__", "__name__", "__qualname__", "__doc__"))
+    def plot(subject: Subject, ax: Axes | None = None, **options: Any) -> Axes:
+        # Made outside the style, whose end would undo the interactive mode that Jupyter's first figure sets.
+        canvas = _shown_figure() if ax is None else ax.figure
+        with mpl.rc_context(STYLE):
+            ax = ax or canvas.add_subplot()
+            draw(subject, ax, **options)  # type: ignore[call-arg]
+        return ax
+
+    del plot.__wrapped__
+    return plot
+
+
+def band(
+    ax: Axes, curve: pd.DataFrame, colour: Any, label: str | None = None, steps: bool = False, **line: Any
+) -> None:
+    """A curve's `mean` against its index, shaded from `low` to `high`."""
+    ax.fill_between(
+        curve.index,
+        curve["low"],
+        curve["high"],
+        color=colour,
+        alpha=0.2,
+        linewidth=0,
+        step="post" if steps else None,
+    )
+    ax.plot(
+        curve.index,
+        curve["mean"],
+        color=colour,
+        label=label,
+        drawstyle="steps-post" if steps else "default",
+        **line,
+    )
+
+
+def error_bars(estimates: pd.DataFrame, centre: str = "estimate") -> list[Any]:
+    """Distances to `low` and `high`, as `errorbar` wants them."""
+    return [
+        (estimates[centre] - estimates["low"]).clip(lower=0),
+        (estimates["high"] - estimates[centre]).clip(lower=0),
+    ]
+
+
+def as_percent(axis: Any) -> None:
+    axis.set_major_formatter(PercentFormatter(1, symbol=" %"))
+
+
+def legend_above(ax: Axes, columns: int = 4) -> None:
+    if ax.get_legend_handles_labels()[0]:
+        ax.legend(
+            loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0.2, columnspacing=1.5
+        )
+
+
+def no_data(ax: Axes, message: str) -> None:
+    ax.text(0.5, 0.5, message, transform=ax.transAxes, ha="center", color=GREY)
+    ax.set_axis_off()
+
+
+def shorten(label: str, width: int = 48) -> str:
+    label = printable(label)
+    return label if len(label) <= width else label[: width - 1] + "…"

@@ -1,1 +1,0 @@
-"""From the files that users have to one validated scenario."""

@@ -1,0 +1,1 @@
+"""The compiled campaign: the calendar, the population and the battle."""

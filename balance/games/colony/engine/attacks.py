@@ -1,0 +1,148 @@
+"""One blow, and the death that it may cause. A unit takes at most one hit a step."""
+
+from balance.core.compile import Record, inlined_rule, rule
+from balance.core.rng import draw, draw_below
+from balance.games.colony.engine import population, state
+from balance.games.colony.engine.state import STEP_TICKS
+from balance.games.colony.rules import calendar, guards, level, raiders
+from balance.games.colony.rules.calendar import TICKS_A_SECOND
+
+BLOCKED_SHARE, LEAST_BLOCKED_DAMAGE = 0.5, 0.5
+
+
+@inlined_rule
+def _wound(battle: Record, target: Record, damage: float, lands: bool) -> None:
+    # Arithmetic, since a branch on a random outcome costs more than the sum that it would skip.
+    lands &= target.safe_until <= battle.now
+    target.health -= damage * lands
+    target.safe_until = max(target.safe_until, (battle.now + STEP_TICKS) * lands)
+
+
+@inlined_rule
+def guard_strikes(battle: Record, guard: Record) -> None:
+    raider = battle.units[guard.target]
+    roll = draw(battle)
+    critical = roll < guard.accuracy * battle.critical_chance
+    desperate = guard.health <= guards.LOW_HEALTH * guard.max_health
+    factor = (1 + critical * guards.CRITICAL_BONUS) * (1 + desperate * guards.LOW_HEALTH_BONUS)
+    damage = raiders.after_armour(guard.fixed_damage + guard.damage * factor, raider.armour, raider.softness)
+    _wound(battle, raider, damage, roll < guard.accuracy)
+    if raider.health <= 0:
+        raider_dies(battle, raider)
+
+
+@rule
+def player_strikes(battle: Record, player: Record) -> None:
+    raider, players = battle.units[player.target], battle.settings.players
+    if raider.safe_until > battle.now:
+        return
+    hit = raiders.scaled_player_hit(players.hit, raider.max_health, players.bane)
+    _wound(battle, raider, raiders.after_armour(hit, raider.armour, raider.softness), True)
+    if raider.health <= 0:
+        raider_dies(battle, raider)
+    player.health -= raiders.reflected_damage(players.hit, draw(battle))
+    if player.health <= 0:
+        _player_dies(battle, player)
+
+
+@inlined_rule
+def raider_strikes(battle: Record, raider: Record) -> None:
+    target = battle.units[raider.target]
+    roll, chance = draw(battle), raider.accuracy * target.exposure[raider.melee]
+    damage = raiders.after_armour(_before_armour(battle, raider, target), target.armour, target.softness)
+    blocked = roll < chance * target.shield_share
+    damage = max(blocked * LEAST_BLOCKED_DAMAGE, damage * (1 - blocked * BLOCKED_SHARE))
+    _wound(battle, target, damage, roll < chance)
+    if target.health < target.falters_at:
+        _falter(battle, target)
+
+
+@inlined_rule
+def _before_armour(battle: Record, raider: Record, target: Record) -> float:
+    if target.kind == guards.PLAYER:
+        return raiders.damage_to_player(raider.damage, battle.settings.world.difficulty)
+    return float(min(raider.damage, guards.HIT_CAP * target.max_health) * target.damage_share)
+
+
+@rule
+def _falter(battle: Record, unit: Record) -> None:
+    """A defender starts to retreat, or dies."""
+    if unit.health >= state.NO_HEALTH:
+        state.take_flight(battle, unit)
+        unit.timer = battle.now + int(battle.settings.battle.retreat_seconds * TICKS_A_SECOND)
+        state.drop_target(battle, unit)
+    elif unit.kind == guards.PLAYER:
+        _player_dies(battle, unit)
+    else:
+        _citizen_dies(battle, unit)
+
+
+@rule
+def _player_dies(battle: Record, player: Record) -> None:
+    battle.player_deaths += 1
+    state.leave(battle, battle.groups[player.group].defenders, player, state.AWAY)
+    player.health = player.max_health
+    player.due = max(player.due, battle.now + int(battle.settings.players.respawn_seconds * TICKS_A_SECOND))
+
+
+@rule
+def _citizen_dies(battle: Record, unit: Record) -> None:
+    people = battle.people
+    if unit.kind == guards.CIVILIAN:
+        state.leave(battle, battle.civilians, unit, state.DEAD)
+        population.lose_civilian(people, draw(battle))
+        battle.civilians_lost += 1
+        state.note(battle, state.CIVILIAN_FELL, 0, 0)
+    else:
+        state.leave(battle, battle.groups[unit.group].defenders, unit, state.DEAD)
+        population.lose_guard(people, unit.post)
+        battle.guards_lost += 1
+        battle.searchers -= 1
+        state.note(battle, state.GUARD_FELL, unit.group, unit.kind)
+    population.take_census(people, battle.settings)
+    battle.losses = level.GUARD_WEIGHT * battle.guards_lost + level.CIVILIAN_WEIGHT * battle.civilians_lost
+    battle.loss_share = battle.losses / people.capacity
+    if calendar.is_rout(battle.loss_share, battle.settings):
+        battle.outcome, battle.wind_up, battle.running = state.MERCY, calendar.WIND_UP_AT_END, 0
+
+
+@rule
+def spring_trap(battle: Record, raider: Record, ticks: int) -> None:
+    """At most one trap between a raider's turns, which are further apart than the mod's cooldown."""
+    defences = battle.settings.defences
+    if draw(battle) < defences.trap_rate * ticks / (60 * TICKS_A_SECOND) and raiders.environment_hit_lands(
+        defences.trap_damage, raider.health, raider.max_health, battle.modifier
+    ):
+        damage = raiders.after_armour(defences.trap_damage, raider.armour, raider.softness)
+        _wound(battle, raider, damage, True)
+
+
+@rule
+def raider_dies(battle: Record, raider: Record) -> None:
+    group = battle.groups[raider.group]
+    if raider.state == state.STRAY:
+        raider.state = state.DEAD
+        group.strays -= 1
+    else:
+        state.leave(battle, group.raiders, raider, state.DEAD)
+    group.alive -= 1
+    group.deaths += 1
+    battle.killed += 1
+    _drop_loot(battle, group.tribe, raider.kind)
+    if group.spawners > 0 and group.deaths % group.deaths_a_spawner == 0:
+        break_spawner(battle, raider.group)
+
+
+@rule
+def break_spawner(battle: Record, number: int) -> None:
+    battle.groups[number].spawners -= 1
+    state.note(battle, state.SPAWNER_BROKE, number, battle.groups[number].spawners)
+
+
+@inlined_rule
+def _drop_loot(battle: Record, tribe: int, role: int) -> None:
+    total, tome = raiders.LOOT[tribe, role, 0], raiders.LOOT[tribe, role, 1]
+    for _ in range(raiders.LOOT[tribe, role, 3]):
+        roll = draw_below(battle, total)
+        battle.tomes += roll < tome
+        battle.weapons += (roll >= tome) & (roll < tome + raiders.LOOT[tribe, role, 2])

@@ -1,0 +1,77 @@
+"""The order of a battle's steps."""
+
+from balance.core.compile import Record, inlined_rule, rule
+from balance.games.colony.engine import groups, state, turns
+from balance.games.colony.engine.state import COLONY_TICK, DEFENDERS, RAIDERS, STEP_TICKS
+from balance.games.colony.rules.calendar import DAY_TICKS
+
+
+@rule
+def fight(battle: Record, last_tick: int) -> None:
+    """Play the landed groups to their end, or up to `last_tick`.
+
+    In each step the groups are tended if it is a colony tick, then the defenders act, then the raiders.
+    """
+    battle.now = battle.groups[0].start
+    for number in range(battle.group_count):
+        battle.now = min(battle.now, battle.groups[number].start)
+    while battle.running > 0:
+        if battle.now >= last_tick:
+            battle.outcome = state.UNFINISHED
+            return
+        _play_to_colony_tick(battle)
+        for number in range(battle.group_count):
+            if battle.running > 0 and battle.groups[number].running and battle.now < last_tick:
+                groups.colony_tick(battle, number)
+
+
+@rule
+def _play_to_colony_tick(battle: Record) -> None:
+    end = battle.now + COLONY_TICK
+    while battle.now < end and not groups.all_defeated(battle):
+        _defenders_act(battle)
+        _raiders_act(battle)
+        if battle.running == 0:
+            return
+        battle.now += STEP_TICKS
+    battle.now = end
+
+
+@inlined_rule
+def _take_queue(battle: Record, side: int) -> int:
+    slot = state.wheel_slot(battle.now)
+    first: int = battle.wheel[side, slot]
+    battle.wheel[side, slot] = state.NOBODY
+    return first
+
+
+@inlined_rule
+def _defenders_act(battle: Record) -> None:
+    index = _take_queue(battle, DEFENDERS)
+    while index != state.NOBODY:
+        unit = battle.units[index]
+        following = unit.next
+        if unit.state != state.DEAD:
+            if unit.due < battle.now + STEP_TICKS:
+                turns.defender_turn(battle, unit, index)
+            state.schedule(battle, DEFENDERS, index)
+        index = following
+
+
+@inlined_rule
+def _raiders_act(battle: Record) -> None:
+    index = _take_queue(battle, RAIDERS)
+    while index != state.NOBODY and battle.running > 0:
+        raider = battle.units[index]
+        following = raider.next
+        if raider.state != state.DEAD:
+            if raider.due < battle.now + STEP_TICKS:
+                turns.raider_turn(battle, raider)
+            state.schedule(battle, RAIDERS, index)
+        index = following
+
+
+@rule
+def nightfalls_outlasted(outcome: int, end_tick: int) -> int:
+    """Later nightfalls at which the raid was still running. It expires before its last one is counted."""
+    return end_tick // DAY_TICKS - (outcome == state.EXPIRED)

@@ -1,0 +1,237 @@
+"""Whole runs, night by night: the one kernel of the colony game."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from balance.core.compile import Record, Records, inlined_rule, kernel, rule
+from balance.core.records import NONE
+from balance.core.rng import stream, uniform
+from balance.games.colony.engine import battle as fight
+from balance.games.colony.engine import deploy, population, state
+from balance.games.colony.rules import calendar, horde, raiders, tribes
+
+PACE, PRESENCE, DECISION, HORDE, LANDING, FIGHT = range(6)
+"""The purposes of luck. The last four are keyed by the raid's number."""
+
+ABSENT, GUEST, MANAGER = range(3)
+NIGHTFALL = -1
+"""The kind of a journal entry whose detail is what `calendar.nightfall` returned."""
+
+RAID = np.dtype(
+    [
+        ("run", "i8"),
+        *((name, "i4") for name in ("raid", "night", "gap", "raid_level", "step")),
+        ("modifier", "f8"),
+        *((name, "i4") for name in ("horde", "landings", "spawned", "tribe")),
+        ("by_ship", "?"),
+        *((name, "f8") for name in ("raider_health", "raider_damage")),
+        *((name, "i4") for name in ("killed", "guards_lost", "civilians_lost", "player_deaths", "capacity")),
+        ("loss_share", "f8"),
+        *((name, "i4") for name in ("outcome", "step_after", "delay_after", "seconds", "tomes", "weapons")),
+    ],
+    align=True,
+)
+RUN = np.dtype(
+    [
+        *((name, "i8") for name in ("seed", "run", "raids", "last_night", "horde")),
+        *((name, "i8") for name in ("false_alarms", "final_step", "final_level")),
+        *((name, "i8") for name in ("first_rout", "first_heavy_loss", "first_cap")),  # nights; 0 for never
+        ("over_cap", "f8"),
+        ("calendar", calendar.CALENDAR),
+        ("landing", tribes.LANDING),
+    ],
+    align=True,
+)
+ENTRY = np.dtype([("night", "i8"), *state.EVENT.descr], align=True)
+QUANTITIES = ("survival", "no_heavy_loss", "raid_level", "step", "citizens", "guards", "horde", "at_cap")
+
+
+@kernel
+def play(
+    battle: Record, posts: Records, runs: Records, raids: Records, sums: NDArray[np.int64], event_log: Records
+) -> tuple[int, int]:
+    """Play `runs`, which come with their seed and number. Returns the raids and the journal entries made.
+
+    Entries past the journal's end are only counted, so a first call with none tells how many there are.
+    """
+    raid_count = entries = np.int64(0)
+    for run in runs:
+        _begin(run, battle)
+        _tally(sums, 0, run, battle)
+        presence = stream(run.seed, run.run, PRESENCE, 0)
+        decisions = stream(run.seed, run.run, DECISION, 0)
+        for night in range(1, battle.settings.nights + 1):
+            event = _pass_night(run, battle, _who_is_there(battle.settings, presence, night), decisions)
+            if event != calendar.QUIET:
+                entries = _enter(event_log, entries, night, NIGHTFALL, event)
+            if event == calendar.LAUNCH:
+                last_tick = _last_tick(battle.settings, presence, night)
+                _raid(run, battle, posts, raids[raid_count], night, last_tick)
+                entries = _enter_battle(event_log, entries, night, battle)
+                decisions = stream(run.seed, run.run, DECISION, run.raids)
+                raid_count += 1
+            _tally(sums, night, run, battle)
+        run.final_level = battle.people.level
+    return int(raid_count), int(entries)
+
+
+@rule
+def open_calendar(dates: Record, settings: Record, places: int) -> None:
+    """The calendar on day 0. A save made straight after a raid has yet to settle it."""
+    colony = settings.colony
+    dates.counter, dates.delay, dates.step = colony.nights_since_raid, colony.extra_delay, colony.step
+    dates.pending, dates.nights_running, dates.wind_up = False, 0, calendar.NO_WIND_UP
+    dates.first_losses, dates.loss_share = settings.first_losses, settings.last_losses / places
+    dates.unsettled = colony.nights_since_raid == 0 and settings.last_losses != NONE
+
+
+@rule
+def _begin(run: Record, battle: Record) -> None:
+    population.found(battle.people, battle.settings, uniform(stream(run.seed, run.run, PACE, 0), 0))
+    open_calendar(run.calendar, battle.settings, battle.people.capacity)
+    run.over_cap, run.final_step = 1.0, run.calendar.step
+
+
+@inlined_rule
+def _who_is_there(settings: Record, presence: np.uint64, night: int) -> int:
+    players = settings.players
+    if not settings.world.daylight_cycle:
+        return ABSENT
+    if players.online == 1:
+        return MANAGER
+    roll = uniform(presence, night)
+    if roll < players.online:
+        return MANAGER
+    return GUEST if roll < players.online + (1 - players.online) * players.guests else ABSENT
+
+
+@inlined_rule
+def _pass_night(run: Record, battle: Record, present: int, decisions: np.uint64) -> int:
+    if present == ABSENT:
+        return calendar.QUIET
+    people, settings, dates = battle.people, battle.settings, run.calendar
+    if dates.nights_running == 0:
+        population.pass_day(people, settings)
+    allowed = present == MANAGER and calendar.raids_allowed(settings)
+    # Counted from the window's start, so that a scenario with a later window still meets the same luck.
+    roll = uniform(decisions, dates.counter - settings.server.minimum_nights - dates.delay)
+    event = calendar.nightfall(dates, settings, allowed, people.level, people.capacity, roll)
+    run.false_alarms += event == calendar.FALSE_ALARM
+    if not dates.unsettled:
+        run.final_step = dates.step
+    return event
+
+
+@rule
+def _last_tick(settings: Record, presence: np.uint64, night: int) -> int:
+    """When the horizon cuts off a raid that starts tonight. A frozen night does not age it."""
+    days = 1
+    for later in range(night + 1, settings.nights + 1):
+        days += _who_is_there(settings, presence, later) != ABSENT
+        if days > horde.FOOT_NIGHTS:
+            break
+    return days * calendar.DAY_TICKS
+
+
+@rule
+def _raid(run: Record, battle: Record, posts: Records, row: Record, night: int, last_tick: int) -> None:
+    settings, dates = battle.settings, run.calendar
+    run.raids += 1
+    roll = uniform(stream(run.seed, run.run, HORDE, run.raids), 0)
+    modifier = horde.difficulty_modifier(dates.step, run.over_cap, settings)
+    run.horde = horde.horde_size(battle.people.level, modifier, roll, settings)
+    run.over_cap = horde.over_cap_factor(run.horde, settings)
+
+    battle.rng_state = stream(run.seed, run.run, FIGHT, run.raids)
+    run.landing.rng_state = stream(run.seed, run.run, LANDING, run.raids)
+    deploy.clear_field(battle, horde.difficulty_modifier(dates.step, run.over_cap, settings))
+    landed = deploy.land_horde(battle, run.landing, run.horde)
+    if settings.battle.fixed_losses != NONE:
+        _skip_fight(battle)
+    elif battle.group_count > 0:
+        deploy.call_defenders(battle, posts)
+        fight.fight(battle, last_tick)
+
+    nightfalls = fight.nightfalls_outlasted(battle.outcome, battle.now)
+    losses, share, places = battle.losses, battle.loss_share, battle.people.capacity
+    calendar.record_raid(dates, settings, losses, share, places, nightfalls, battle.wind_up, not landed)
+    _write_row(row, run, battle, night)
+    _mark_firsts(run, battle, night)
+    run.last_night, run.final_step = night, row.step_after
+
+
+@rule
+def _skip_fight(battle: Record) -> None:
+    battle.loss_share, battle.wind_up = battle.settings.battle.fixed_losses, calendar.WIND_UP_AT_END
+    battle.losses = battle.loss_share * battle.people.capacity
+    battle.outcome = state.MERCY if calendar.is_rout(battle.loss_share, battle.settings) else state.BEATEN
+
+
+@rule
+def _write_row(row: Record, run: Record, battle: Record, night: int) -> None:
+    step = run.calendar.step
+    row.run, row.raid, row.night = run.run, run.raids, night
+    row.gap = night - run.last_night if run.last_night else 0
+    row.raid_level, row.step, row.modifier, row.horde = battle.level, step, battle.modifier, run.horde
+    row.landings, row.spawned, row.killed = battle.group_count, battle.spawned, battle.killed
+    row.tribe = battle.groups[0].tribe if battle.group_count else tribes.DROWNED
+    row.by_ship = False
+    for number in range(battle.group_count):
+        row.by_ship |= battle.groups[number].by_ship
+    row.raider_health = raiders.raider_health(battle.level, battle.modifier, row.tribe, raiders.MELEE)
+    row.raider_damage = raiders.raider_damage(battle.level, battle.modifier, row.tribe, raiders.MELEE)
+    row.guards_lost, row.civilians_lost = battle.guards_lost, battle.civilians_lost
+    row.player_deaths = battle.player_deaths
+    row.capacity, row.loss_share, row.outcome = battle.people.capacity, battle.loss_share, battle.outcome
+    row.seconds, row.tomes, row.weapons = battle.now // calendar.TICKS_A_SECOND, battle.tomes, battle.weapons
+    row.delay_after = calendar.delay_after(run.calendar, battle.settings, battle.people.capacity)
+    unfinished = battle.outcome == state.UNFINISHED
+    row.step_after = step if unfinished else calendar.step_after(step, battle.loss_share, battle.settings)
+
+
+@rule
+def _mark_firsts(run: Record, battle: Record, night: int) -> None:
+    if run.first_rout == 0 and battle.outcome == state.MERCY:
+        run.first_rout = night
+    if run.first_heavy_loss == 0 and battle.loss_share > battle.settings.rules.heavy_losses:
+        run.first_heavy_loss = night
+    if run.first_cap == 0 and run.horde > battle.settings.server.max_raiders:
+        run.first_cap = night
+
+
+@inlined_rule
+def _tally(sums: NDArray[np.int64], night: int, run: Record, battle: Record) -> None:
+    """In the order of `QUANTITIES`. The last two are of the latest raid, so a run has them only after one."""
+    people, raided = battle.people, run.raids > 0
+    _add(sums, night, 0, run.first_rout == 0, True)
+    _add(sums, night, 1, run.first_heavy_loss == 0, True)
+    _add(sums, night, 2, people.level, True)
+    _add(sums, night, 3, run.calendar.step, True)
+    _add(sums, night, 4, population.citizens(people), True)
+    _add(sums, night, 5, population.guards_serving(people), True)
+    _add(sums, night, 6, run.horde, raided)
+    _add(sums, night, 7, run.horde > battle.settings.server.max_raiders, raided)
+
+
+@inlined_rule
+def _add(sums: NDArray[np.int64], night: int, quantity: int, value: int, has_data: bool) -> None:
+    sums[night, quantity, 0] += has_data
+    sums[night, quantity, 1] += value
+    sums[night, quantity, 2] += value * value
+
+
+@rule
+def _enter(event_log: Records, entries: np.int64, night: int, kind: int, detail: int) -> np.int64:
+    if entries < len(event_log):
+        entry = event_log[entries]
+        entry.night, entry.kind, entry.detail = night, kind, detail
+    return entries + 1
+
+
+@rule
+def _enter_battle(event_log: Records, entries: np.int64, night: int, battle: Record) -> np.int64:
+    for index in range(min(battle.event_count, len(event_log) - entries)):
+        event, entry = battle.events[index], event_log[entries + index]
+        entry.night, entry.tick, entry.kind = night, event.tick, event.kind
+        entry.group, entry.detail = event.group, event.detail
+    return np.int64(entries + battle.event_count)

@@ -1,0 +1,186 @@
+"""The record that holds a battle, and the bookkeeping of who is where and whose turn it is."""
+
+import numpy as np
+
+from balance.core.compile import Record, inlined_rule, rule
+from balance.core.rng import draw_below
+from balance.games.colony.engine.pack import SETTINGS
+from balance.games.colony.engine.population import POPULATION
+from balance.games.colony.rules import guards
+from balance.games.colony.scenario.parameters import MAX_CITIZENS, MAX_PLAYERS
+
+STEP_TICKS = 10
+COLONY_TICK = 500
+WHEEL_STEPS = 128
+NO_HEALTH = 1e-9  # five capped hits must kill, whatever the rounding
+
+# The scenario's limits bound all of these. A cap of 400 gives 20 groups of 21. A ship's spawners are
+# gone after 2 × its size + 10 deaths, and at most 30 more raiders are alive by then.
+MAX_GROUPS = 20
+MAX_RAIDERS = MAX_GROUPS * (2 * 21 + 10 + 30)
+MAX_DEFENDERS = MAX_CITIZENS + MAX_PLAYERS
+MAX_EVENTS = MAX_CITIZENS + MAX_GROUPS * (10 + 3)
+
+NOBODY = 0  # unit 0 is never used
+FIRST_RAIDER = 1 + MAX_DEFENDERS
+DEFENDERS, RAIDERS = range(2)
+ARROW, BLOW = range(2)  # as a unit's `melee` flag
+DEAD, FIGHTING, FLEEING, AWAY, STRAY, UNLOADED = range(6)
+
+OUTCOMES = ("beaten", "retreat", "ship_destroyed", "expired", "mercy", "aborted", "unfinished")
+BEATEN, RETREAT, SHIP_DESTROYED, EXPIRED, MERCY, ABORTED, UNFINISHED = range(7)
+LANDED, GUARD_FELL, CIVILIAN_FELL, GLOWING, SPAWNER_BROKE, GROUP_ENDED = range(6)
+
+UNIT = np.dtype(
+    [
+        ("health", "f8"),
+        ("max_health", "f8"),
+        ("fixed_damage", "f8"),
+        ("damage", "f8"),
+        ("armour", "f8"),
+        ("softness", "f8"),
+        # What the hot loop would otherwise work out from `kind` and `state`, with a branch each time.
+        ("accuracy", "f8"),  # the chance that its own strike is on target
+        ("exposure", "f8", 2),  # the chance that an arrow, and a blow, on target then hits it
+        ("shield_share", "f8"),
+        ("damage_share", "f8"),  # of a capped hit
+        ("falters_at", "f8"),  # the health under which it retreats or dies
+        ("due", "u4"),  # the tick of its next turn
+        ("safe_until", "u4"),  # it takes no hit before this tick
+        ("timer", "u4"),  # when a raider dies of age, or a fleeing guard gets away
+        ("interval", "u2"),
+        ("visit", "u2"),  # rises as it leaves a fight, which frees whoever had it as a target
+        ("target_visit", "u2"),
+        ("target", "u2"),
+        ("crowd", "u2"),  # melee attackers round it
+        ("next", "u2"),  # the next unit due in the same step
+        ("seat", "u2"),  # its place in a roster
+        ("post", "u2"),
+        ("group", "u1"),
+        ("kind", "u1"),  # a job or a role
+        ("state", "u1"),
+        ("melee", "u1"),
+    ],
+    align=True,
+)
+ROSTER = np.dtype([("count", "i8"), ("members", "u2", MAX_DEFENDERS)], align=True)
+GROUP = np.dtype(
+    [
+        *((name, "i8") for name in ("tribe", "announced", "start", "alive", "strays", "deaths")),
+        *((name, "i8") for name in ("spawners", "deaths_a_spawner")),
+        *((name, "?") for name in ("by_ship", "running", "glowing")),
+        ("raiders", ROSTER),  # those in the fight
+        ("defenders", ROSTER),
+    ],
+    align=True,
+)
+EVENT = np.dtype([(name, "i8") for name in ("tick", "kind", "group", "detail")], align=True)
+BATTLE = np.dtype(
+    [
+        ("rng_state", "u8"),
+        *((name, "i8") for name in ("now", "level", "tier", "breach_ticks", "outcome", "wind_up")),
+        *((name, "i8") for name in ("group_count", "running", "defender_count", "searchers", "event_count")),
+        *((name, "i8") for name in ("spawned", "killed", "tomes", "weapons")),
+        *((name, "i8") for name in ("guards_lost", "civilians_lost", "player_deaths")),
+        *((name, "f8") for name in ("modifier", "losses", "loss_share", "find_chance", "critical_chance")),
+        ("civilians_placed", "?"),
+        ("settings", SETTINGS),
+        ("people", POPULATION),
+        ("wheel", "u2", (2, WHEEL_STEPS)),  # for each side and step, the first unit due
+        ("civilians", ROSTER),
+        ("groups", GROUP, MAX_GROUPS),
+        ("units", UNIT, FIRST_RAIDER + MAX_RAIDERS),
+        ("events", EVENT, MAX_EVENTS),
+    ],
+    align=True,
+)
+
+
+@inlined_rule
+def wheel_slot(tick: int) -> int:
+    return int(np.uint32(tick) // np.uint32(STEP_TICKS)) & (WHEEL_STEPS - 1)  # unsigned division is cheaper
+
+
+@inlined_rule
+def schedule(battle: Record, side: int, index: int) -> None:
+    """Queue a unit for the step of its `due` tick. A far one comes up once a lap until then."""
+    unit = battle.units[index]
+    slot = wheel_slot(unit.due)
+    unit.next, battle.wheel[side, slot] = battle.wheel[side, slot], index
+
+
+@inlined_rule
+def enter(battle: Record, roster: Record, index: int) -> None:
+    unit = battle.units[index]
+    unit.state, unit.seat, unit.crowd = FIGHTING, roster.count, 0
+    roster.members[roster.count] = index
+    roster.count += 1
+
+
+@inlined_rule
+def leave(battle: Record, roster: Record, unit: Record, state: int) -> None:
+    roster.count -= 1
+    last = roster.members[roster.count]
+    roster.members[unit.seat], battle.units[last].seat = last, unit.seat
+    unit.state = state
+    unit.visit += 1
+    drop_target(battle, unit)
+
+
+@inlined_rule
+def stand_ground(battle: Record, unit: Record) -> None:
+    """Set how hits reach a defender who is not fleeing."""
+    ignored = guards.IGNORE_RESEARCH[battle.tier] * (unit.kind == guards.KNIGHT)
+    unit.exposure[ARROW] = unit.exposure[BLOW] = 1 - ignored
+    unit.damage_share = 1.0
+    retreats = unit.kind != guards.PLAYER and battle.tier >= guards.TACTICS_TIER
+    unit.falters_at = guards.LOW_HEALTH * unit.max_health if retreats else NO_HEALTH
+
+
+@inlined_rule
+def take_flight(battle: Record, unit: Record) -> None:
+    unit.state, unit.falters_at = FLEEING, NO_HEALTH
+    unit.exposure[BLOW] *= battle.settings.battle.chase_share
+    if unit.kind != guards.CIVILIAN:
+        unit.damage_share = 1 - guards.FLEEING_RESEARCH[battle.tier]
+
+
+@inlined_rule
+def has_target(battle: Record, unit: Record) -> bool:
+    return bool(battle.units[unit.target].visit == unit.target_visit)
+
+
+@inlined_rule
+def forget_target(unit: Record) -> None:
+    unit.target, unit.target_visit = NOBODY, 1  # nobody's visit stays 0
+
+
+@inlined_rule
+def drop_target(battle: Record, unit: Record) -> None:
+    if has_target(battle, unit):
+        battle.units[unit.target].crowd -= unit.melee
+    forget_target(unit)
+
+
+@inlined_rule
+def pick_target(battle: Record, unit: Record, roster: Record) -> bool:
+    """Take a random member of the roster, or the next with room round it. Shooters need no room."""
+    if roster.count == 0:
+        return False
+    seat = np.uint32(draw_below(battle, roster.count))
+    for _ in range(roster.count):
+        index = roster.members[seat]
+        target = battle.units[index]
+        if np.int64(target.crowd + unit.melee) <= battle.settings.battle.melee_room:
+            unit.target, unit.target_visit = index, target.visit
+            target.crowd += unit.melee
+            return True
+        seat = np.uint32(seat + 1 if seat + 1 < roster.count else 0)
+    return False
+
+
+@rule
+def note(battle: Record, kind: int, group: int, detail: int) -> None:
+    event = battle.events[battle.event_count]
+    event.tick, event.kind, event.group, event.detail = battle.now, kind, group, detail
+    battle.event_count += 1

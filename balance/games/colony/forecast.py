@@ -1,0 +1,177 @@
+"""Exact answers for a colony's starting state, from the rules alone."""
+
+import math
+from bisect import bisect_left
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from balance.contract import Forecast
+from balance.core.compile import Record
+from balance.core.records import new_record
+from balance.document.blocks import Section
+from balance.games.colony import forecast_text
+from balance.games.colony.engine import campaign, population
+from balance.games.colony.engine.pack import pack_settings
+from balance.games.colony.gaps import HOURS_A_NIGHT, Gap, gap_distribution
+from balance.games.colony.rules import calendar, horde, level, raiders, tribes
+from balance.games.colony.scenario.parameters import ColonyScenario
+from balance.games.colony.warnings import blockers, odd_settings
+
+_HIGHEST_LEVEL = 10**9
+
+
+@dataclass(frozen=True, repr=False)
+class ColonyForecast(Forecast):
+    """`gaps` has a row for each case and gap, `steps` one for each step, and `raiders` one for each step,
+    tribe and role. The cases are `next` (from the start), `ordinary`, `after_heavy_losses` and
+    `after_first_raid_mercy`.
+    """
+
+    scenario: ColonyScenario = field(metadata={"json": False})
+    raid_level: int
+    capacity: int
+    level_terms: dict[str, float]
+    step: int
+    blockers: list[str]
+    warnings: list[str]
+    mean_gap: float
+    gap_summary: pd.DataFrame
+    gaps: pd.DataFrame
+    largest_horde: int
+    most_on_foot: int
+    steps: pd.DataFrame
+    raiders: pd.DataFrame
+
+    def sections(self) -> list[Section]:
+        return forecast_text.sections(self)
+
+
+def forecast(scenario: ColonyScenario) -> ColonyForecast:
+    settings, people = pack_settings(scenario), new_record(population.POPULATION)
+    population.found(people, settings, 0.5)
+    raid_level, places = int(people.level), int(people.capacity)
+
+    dates = new_record(calendar.CALENDAR)
+    campaign.open_calendar(dates, settings, places)
+    if dates.unsettled:
+        calendar.settle(dates, settings, places)
+    gaps = {"next": gap_distribution(settings, int(dates.delay), int(dates.counter))} | gaps_after_a_raid(
+        scenario
+    )
+
+    steps = range(calendar.LOWEST_STEP, calendar.HIGHEST_STEP + 1)
+    raiders_by_step = pd.DataFrame(
+        [row for step in steps for row in _raider_rows(step, raid_level, settings)]
+    )
+    largest = scenario.server.max_raiders + 1 if scenario.server.raid_difficulty else 1
+    return ColonyForecast(
+        scenario=scenario,
+        raid_level=raid_level,
+        capacity=places,
+        level_terms=_level_terms(people, settings),
+        step=int(dates.step),
+        blockers=blockers(scenario, raid_level),
+        warnings=odd_settings(scenario, places),
+        mean_gap=gaps["ordinary"].mean,
+        gap_summary=_gap_summary(gaps),
+        gaps=_gap_rows(gaps),
+        largest_horde=largest,
+        most_on_foot=max(map(horde.total_on_foot, range(1, largest + 1))),
+        steps=pd.DataFrame([_step_row(step, raid_level, settings) for step in steps]).set_index("step"),
+        raiders=raiders_by_step,
+    )
+
+
+def gaps_after_a_raid(scenario: ColonyScenario) -> dict[str, Gap]:
+    settings = pack_settings(scenario)
+    return {
+        "ordinary": gap_distribution(settings, 0),
+        "after_heavy_losses": gap_distribution(settings, calendar.heavy_loss_delay(settings)),
+        "after_first_raid_mercy": gap_distribution(settings, calendar.first_mercy_delay(settings)),
+    }
+
+
+def _gap_summary(gaps: dict[str, Gap]) -> pd.DataFrame:
+    rows = [
+        (case, gap.delay, gap.shortest, gap.longest, gap.mean, gap.mean * HOURS_A_NIGHT)
+        for case, gap in gaps.items()
+    ]
+    return pd.DataFrame(
+        rows, columns=["case", "delay", "shortest", "longest", "mean", "mean_hours"]
+    ).set_index("case")
+
+
+def _gap_rows(gaps: dict[str, Gap]) -> pd.DataFrame:
+    rows = [
+        (case, nights, nights * HOURS_A_NIGHT, chance)
+        for case, gap in gaps.items()
+        for nights, chance in gap.chance.items()
+    ]
+    return pd.DataFrame(rows, columns=["case", "nights", "hours", "chance"])
+
+
+def _level_terms(people: Record, settings: Record) -> dict[str, float]:
+    adults, skills, huts, research = map(int, population.level_terms(people, settings))
+    return {
+        "adults": level.ADULT_POINTS * adults,
+        "skills": skills,
+        "huts": huts,
+        "research": level.RESEARCH_POINTS * research,
+        "occupancy": min(1.0, population.citizens(people) / int(people.capacity)),
+    }
+
+
+def _step_row(step: int, raid_level: int, settings: Record) -> dict[str, float]:
+    modifier = horde.difficulty_modifier(step, 1.0, settings)
+    least, most = (
+        horde.horde_size(raid_level, modifier, roll, settings) for roll in (0.0, horde.HIGHEST_DRAW)
+    )
+    return {
+        "step": step,
+        "modifier": modifier,
+        "horde_min": least,
+        "horde_max": most,
+        "most_on_foot": max(map(horde.total_on_foot, range(least, most + 1))),
+        "cap_can_bind": _level_at_cap(modifier, horde.HIGHEST_DRAW, settings),
+        "cap_always_binds": _level_at_cap(modifier, 0.0, settings),
+    }
+
+
+def _level_at_cap(modifier: float, roll: float, settings: Record) -> float:
+    """The lowest raid level at which this roll gives the largest horde; NaN if there is none."""
+    lowest = bisect_left(
+        range(_HIGHEST_LEVEL),
+        True,
+        lo=int(settings.rules.minimum_level),
+        key=lambda raid_level: (
+            horde.horde_size(raid_level, modifier, roll, settings) > settings.server.max_raiders
+        ),
+    )
+    return lowest if lowest < _HIGHEST_LEVEL else math.nan
+
+
+def _raider_rows(step: int, raid_level: int, settings: Record) -> list[dict[str, object]]:
+    """A captain is shown in the weaker of his two sets of armour."""
+    modifier, players = horde.difficulty_modifier(step, 1.0, settings), settings.players
+    rows: list[dict[str, object]] = []
+    for tribe, tribe_name in enumerate(tribes.TRIBES):
+        for role, role_name in enumerate(raiders.ROLES):
+            health = raiders.raider_health(raid_level, modifier, tribe, role)
+            worn, toughness = raiders.worn_armour(tribe, role, False)
+            armour = raiders.limited_armour(raiders.base_armour(modifier, tribe, role) + worn)
+            scaled = raiders.scaled_player_hit(players.hit, health, players.bane)
+            hit = raiders.after_armour(scaled, armour, raiders.softness(toughness))
+            rows.append(
+                {
+                    "step": step,
+                    "tribe": tribe_name,
+                    "role": role_name,
+                    "health": health,
+                    "armour": armour,
+                    "damage": raiders.raider_damage(raid_level, modifier, tribe, role),
+                    "speed": raiders.raider_speed(modifier),
+                    "player_hits": math.ceil(health / hit - 1e-9),
+                }
+            )
+    return rows

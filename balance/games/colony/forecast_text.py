@@ -1,0 +1,150 @@
+"""The colony's forecast in words and tables."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from balance.core.formatting import NO_DATA, number, percent, span
+from balance.document.blocks import Block, Section, Table
+from balance.games.colony.gaps import HOURS_A_NIGHT
+
+if TYPE_CHECKING:
+    from balance.games.colony.forecast import ColonyForecast
+
+CASES = {
+    "next": "Next raid, from now",
+    "ordinary": "Ordinary",
+    "after_heavy_losses": "After heavy losses",
+    "after_first_raid_mercy": "Once the first raid was a rout",
+}
+_HOME_TRIBES = {"desert": "egyptian", "jungle": "amazon", "taiga": "norsemen"}
+_MAX_GAP_ROWS = 70
+
+
+def sections(forecast: ColonyForecast) -> list[Section]:
+    return [_outlook(forecast), _when(forecast), _level(forecast), _hordes(forecast), _raiders(forecast)]
+
+
+def nights_range(shortest: float, longest: float) -> str:
+    return span(shortest, longest) if math.isfinite(longest) else f"{number(shortest)} or more"
+
+
+def _outlook(forecast: ColonyForecast) -> Section:
+    ordinary, now = forecast.gap_summary.loc["ordinary"], forecast.steps.loc[forecast.step]
+    blocks: list[Block] = [f"No raid can come now. {cause}" for cause in forecast.blockers]
+    if forecast.scenario.world.difficulty == "peaceful":
+        blocks.append(
+            "The gaps below hold once that changes. Peaceful makes the modifier 0, so set another "
+            "world.difficulty to see the hordes and raiders that would come."
+        )
+    elif blocks:
+        blocks.append("The figures below hold once that changes.")
+    else:
+        blocks.append(
+            f"Nothing blocks raids. At raid level {forecast.raid_level:,} and step {forecast.step}, "
+            f"the next horde numbers {span(now.horde_min, now.horde_max)}."
+        )
+    blocks += [
+        f"An ordinary gap is {nights_range(ordinary.shortest, ordinary.longest)} nights, "
+        f"{number(ordinary['mean'], 4)} on average ({number(ordinary.mean_hours)} hours of play). "
+        f"No gap can be shorter than {number(ordinary.shortest)} nights.",
+        f"On these server settings no raid announces more than {forecast.largest_horde}, and at most "
+        f"{forecast.most_on_foot} raiders come on foot, as each landing's share is rounded up. "
+        "Ships send waves, and so can bring more.",
+        *(f"Warning: {warning}" for warning in forecast.warnings),
+    ]
+    return Section(f"Forecast for {forecast.scenario.name}", blocks, "rules")
+
+
+def _when(forecast: ColonyForecast) -> Section:
+    summary = [
+        [CASES[case], nights_range(gap.shortest, gap.longest), number(gap["mean"], 4), number(gap.mean_hours)]
+        for case, gap in forecast.gap_summary.iterrows()
+    ]
+    chances = forecast.gaps.query("case != 'next'").pivot(index="nights", columns="case", values="chance")
+    chances = chances.reindex(columns=list(CASES)[1:])
+    shown = chances
+    if len(chances) > _MAX_GAP_ROWS:
+        shown = chances.loc[chances.max(axis=1).nlargest(_MAX_GAP_ROWS).index].sort_index()
+    rows = [
+        [str(nights), f"{nights * HOURS_A_NIGHT:.1f}", *map(percent, row)] for nights, row in shown.iterrows()
+    ]
+    rules = forecast.scenario.rules
+    blocks: list[Block] = [
+        Table(["Gap", "Nights", "Mean", "Mean, hours"], summary),
+        Table(
+            ["Nights", "Hours", *(CASES[case] for case in chances)],
+            rows,
+            "The chance of each gap" if shown is chances else "The likeliest gaps",
+        ),
+        "These follow a raid that is over before the next nightfall; each further night that it lasts adds "
+        f"one. Losses over {percent(rules.heavy_losses, 0)} are heavy, and that includes a rout. If a "
+        "colony's first raid was a rout, the last column replaces the ordinary gap until the colony has "
+        "outgrown those losses. Hours assume that nobody sleeps through a night.",
+    ]
+    return Section("When raids come", blocks, "rules")
+
+
+def _level(forecast: ColonyForecast) -> Section:
+    terms = forecast.level_terms
+    rows = [
+        ["Adults, 5 each", number(terms["adults"])],
+        ["Their skills, 1 for each full 100 of an adult's sum", number(terms["skills"])],
+        ["Huts, 5, 5, 6, 8 or 10 by level", number(terms["huts"])],
+        ["Research, 3 each", number(terms["research"])],
+        [f"× occupancy, of a capacity of {forecast.capacity}", f"{terms['occupancy']:.3f}"],
+        [
+            "Raid level" if forecast.scenario.colony.raid_level is None else "Raid level, as pinned",
+            number(forecast.raid_level),
+        ],
+    ]
+    return Section("Raid level", [Table(["Term", "Points"], rows)], "rules")
+
+
+def _hordes(forecast: ColonyForecast) -> Section:
+    rows = [
+        [
+            _step_label(step, forecast),
+            f"{row.modifier:.2f}",
+            span(row.horde_min, row.horde_max),
+            *map(number, (row.most_on_foot, row.cap_can_bind, row.cap_always_binds)),
+        ]
+        for step, row in forecast.steps.iterrows()
+    ]
+    cap = forecast.scenario.server.max_raiders
+    header = ["Step", "Modifier", "Horde", "Most on foot", "Cap can bind from level", "Always binds from"]
+    note = (
+        f"The cap binds when {cap + 1} are announced. Such a raid multiplies its own raiders' modifier, "
+        f"and the next horde, by {cap + 1}/{cap}; the tables leave that out. "
+        f"A dash ({NO_DATA}) means never."
+    )
+    return Section(f"Hordes at raid level {forecast.raid_level:,}", [Table(header, rows), note], "rules")
+
+
+def _raiders(forecast: ColonyForecast) -> Section:
+    scenario = forecast.scenario
+    tribe = _HOME_TRIBES.get(scenario.world.biome, "barbarian")
+    stats = forecast.raiders.set_index(["step", "tribe", "role"])
+
+    def cells(step: int, tribe: str) -> list[str]:
+        pair = stats.loc[[(step, tribe, "melee"), (step, tribe, "chief")]]
+        return [
+            " / ".join(f"{value:.1f}" for value in pair[name]) for name in ("health", "armour", "damage")
+        ] + [" / ".join(map(str, pair["player_hits"]))]
+
+    header = ["Health", "Armour", "Damage", "Player's hits to kill"]
+    by_step = [[_step_label(step, forecast), *cells(step, tribe)] for step in forecast.steps.index]
+    by_tribe = [[name, *cells(forecast.step, name)] for name in forecast.raiders["tribe"].unique()]
+    blocks: list[Block] = [
+        f"Each cell gives a plain raider, then a chief. The player hits for {number(scenario.players.hit)} "
+        f"(players.hit) with Raider's Bane {scenario.players.bane}. Armour includes what is worn; "
+        "half of all captains wear a better set than the one shown.",
+        Table(["Step", *header], by_step, f"The {tribe} tribe at each step"),
+        Table(["Tribe", *header], by_tribe, f"Every tribe at step {forecast.step}"),
+    ]
+    return Section("Raiders", blocks, "rules")
+
+
+def _step_label(step: int, forecast: ColonyForecast) -> str:
+    return f"{step} (now)" if step == forecast.step else str(step)

@@ -1,0 +1,87 @@
+"""The part of a report that holds a save's raid history against the rules and the simulation."""
+
+from functools import partial
+
+from balance.core.formatting import NO_DATA, counted, listed, number, span
+from balance.document.blocks import Block, Chart, Finding, Section, Table
+from balance.games.colony import history_plots as plots
+from balance.games.colony.analysis import scenario_of
+from balance.games.colony.forecast import forecast
+from balance.games.colony.readers.last_raid import contradiction, horde_range
+from balance.runner.result import Result
+from balance.scenario.layers import SAVED
+from balance.scenario.model import DEFAULT
+
+_TICKS_AN_HOUR = 72_000
+_BEARING_ON_SIZE = (
+    "world.difficulty",
+    "server.raid_difficulty",
+    "server.max_raiders",
+    "colony.step",
+    "colony.raid_level",
+    "players.count",
+)
+
+
+def history_findings(result: Result) -> list[Finding]:
+    scenario = scenario_of(result)
+    if not scenario.colony.history:
+        return []
+    origins = scenario.origins
+    changed = [key for key in _BEARING_ON_SIZE if not origins.get(key, DEFAULT).startswith((SAVED, DEFAULT))]
+    caveat = f" This is judged with {listed(changed)} as the scenario sets, not the save." if changed else ""
+    return [Finding(_verdict(result) + caveat, "rules")]
+
+
+def _verdict(result: Result) -> str:
+    scenario = scenario_of(result)
+    latest, exact = scenario.colony.history[-1], forecast(scenario)
+    subject = f"The latest raid on record, of {counted(latest.horde, 'raider')},"
+    if not latest.modifier:
+        return (
+            f"{subject} cannot be tested against the rules. It has no modifier on record, "
+            "as with raids from before October 2024, when the raid level had another formula."
+        )
+    sizes = horde_range(scenario, exact.capacity, exact.raid_level)
+    if sizes is None:
+        return f"{subject} does not fit the rules. {contradiction(scenario, exact.capacity)}"
+    rules = (
+        f"its modifier of {latest.modifier:g} is right for the step on {scenario.world.difficulty}, "
+        f"and at today's raid level of {exact.raid_level:,} gives a horde of {span(*sizes)}"
+    )
+    if sizes[0] <= latest.horde <= sizes[1]:
+        return f"{subject} fits the rules: {rules}."
+    return (
+        f"{subject} does not fit the rules in size: {rules}. "
+        "The raid level, the raider cap or the number of managers present may have been different that night."
+    )
+
+
+def history_sections(result: Result) -> list[Section]:
+    history = scenario_of(result).colony.history
+    if not history:
+        return []
+    rows = [
+        [
+            str(nth),
+            f"{raid.tick / _TICKS_AN_HOUR:,.1f}",
+            number(raid.horde),
+            f"{raid.modifier:.2f}" if raid.modifier else NO_DATA,
+            number(raid.losses),
+        ]
+        for nth, raid in enumerate(history, 1)
+    ]
+    blocks: list[Block] = [
+        f"The save has {counted(len(history), 'raid')} on record, left of the dashed line. "
+        "To its right the colony is played forward at its present size. "
+        "Loss points are 1 for a guard and 2 for anyone else. Players may have fought in the recorded raids. "
+        "In the simulated ones they do so only with players.fight.",
+        Chart(
+            partial(plots.past_hordes, result), "Recorded and simulated horde sizes, raid by raid", (9, 3.2)
+        ),
+        Chart(partial(plots.past_losses, result), "Recorded and simulated losses, raid by raid", (9, 2.8)),
+        Table(
+            ["Raid", "Hours of play", "Horde", "Modifier", "Loss points"], rows, "The raids on record", True
+        ),
+    ]
+    return [Section("The save's own raids", blocks, "mixed")]

@@ -1,0 +1,1 @@
+"""The mod's files: server settings and world saves."""

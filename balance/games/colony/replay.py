@@ -1,0 +1,86 @@
+"""One run again, told as events."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from balance.contract import Replay
+from balance.core.formatting import counted, percent
+from balance.games.colony.engine import campaign, state
+from balance.games.colony.rules import calendar
+from balance.games.colony.rules.guards import JOBS
+from balance.games.colony.scenario.parameters import ColonyScenario
+from balance.games.colony.simulation import play
+
+TRIBE_NAMES = ("barbarians", "Egyptians", "Amazons", "Norsemen", "pirates", "drowned pirates")
+ENDINGS = {
+    "beaten": "is beaten",
+    "retreat": "retreats",
+    "ship_destroyed": "is beaten and its ship destroyed",
+    "expired": "expires",
+    "mercy": "ends in mercy: the colony is routed",
+    "aborted": "is aborted, with no room for the drowned ship",
+    "unfinished": "is still running at the horizon",
+}
+_NIGHTFALLS = {
+    calendar.WARNING: ("warning", "The ancient tome glints: a raid is called for the next night."),
+    calendar.WAITING: ("waiting", "The raid waits for a manager to come online."),
+    calendar.FALSE_ALARM: ("false_alarm", "False alarm: the raid level is too low."),
+}
+Event = tuple[int, int, str, str]  # night, second of the raid, kind, text
+
+
+def replay(scenario: ColonyScenario, seed: int, run: int) -> Replay:
+    _, entries = play(scenario, seed, run, run + 1, np.zeros(0, campaign.ENTRY))
+    event_log = np.zeros(entries, campaign.ENTRY)
+    batch, _ = play(scenario, seed, run, run + 1, event_log)
+    raids = {raid.night: raid for raid in batch.raids.to_pandas().itertuples()}
+
+    events = [event for entry in event_log.view(np.recarray) for event in _tell(entry, raids)]
+    events += [(raid.night, raid.seconds, "outcome", _outcome(raid)) for raid in raids.values()]
+    events.sort(key=lambda event: (event[0], event[2] == "outcome"))
+    rows = [
+        (night, f"night {night}" + (f" +{second // 60}:{second % 60:02}" if second else ""), kind, text)
+        for night, second, kind, text in events
+    ]
+    return Replay(scenario, run, batch, pd.DataFrame(rows, columns=["time", "when", "kind", "text"]))
+
+
+def _tell(entry: Any, raids: dict[int, Any]) -> Iterator[Event]:
+    night, detail, group = int(entry.night), int(entry.detail), f"Group {entry.group + 1}"
+    when = night, int(entry.tick) // calendar.TICKS_A_SECOND
+    if entry.kind == campaign.NIGHTFALL and detail == calendar.LAUNCH:
+        yield *when, "raid", _launch(raids[night])
+    elif entry.kind == campaign.NIGHTFALL:
+        yield *when, *_NIGHTFALLS[detail]
+    elif entry.kind == state.LANDED:
+        tribe, by_ship = divmod(detail, 2)
+        yield *when, "landing", f"{group} lands: {TRIBE_NAMES[tribe]} {'by ship' if by_ship else 'on foot'}."
+    elif entry.kind == state.GUARD_FELL:
+        yield *when, "death", f"A {JOBS[detail]} falls to {group.lower()}."
+    elif entry.kind == state.CIVILIAN_FELL:
+        yield *when, "death", "A civilian is killed."
+    elif entry.kind == state.GLOWING:
+        yield *when, "glow", f"{group} starts to glow, with {detail} left."
+    elif entry.kind == state.SPAWNER_BROKE:
+        yield *when, "spawner", f"{group} loses a spawner, and has {detail} left."
+    elif raids[night].landings > 1:
+        yield *when, "group_end", f"{group} {ENDINGS[state.OUTCOMES[detail]]}."
+
+
+def _launch(raid: Any) -> str:
+    return (
+        f"Raid {raid.raid}: {raid.horde} announced at level {raid.raid_level:,} and step {raid.step}, "
+        f"with {raid.raider_health:.0f} health and {raid.raider_damage:.1f} damage each."
+    )
+
+
+def _outcome(raid: Any) -> str:
+    step = f"stays at {raid.step}" if raid.step_after == raid.step else f"moves to {raid.step_after}"
+    return (
+        f"Raid {raid.raid} {ENDINGS[raid.outcome]}. Lost: {counted(raid.guards_lost, 'guard')} and "
+        f"{counted(raid.civilians_lost, 'civilian')} ({percent(raid.loss_share)}). "
+        f"Dropped: {counted(raid.tomes, 'tome')} and {counted(raid.weapons, 'weapon')}. The step {step}."
+    )

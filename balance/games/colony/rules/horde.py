@@ -1,0 +1,101 @@
+"""How many raiders come, in what groups, and when a group gives up."""
+
+import numpy as np
+
+from balance.core.compile import Record, rule
+from balance.games.colony.rules.calendar import DAY_TICKS
+
+RAIDERS_A_LANDING = 20
+CHIEF_SHARE, ARCHER_SHARE = 0.1, 0.3
+RETREAT_SHARE, GLOW_SHARE = 0.1, 0.15
+FOOT_NIGHTS, SHIP_NIGHTS = 4, 3
+HIGHEST_DRAW = 1.0 - 2.0**-53
+
+SMALL, MEDIUM, BIG = range(3)
+SHIP_SIZES = ("small", "medium", "big")
+WAVES = np.array([(2, 0, 0), (1, 1, 1), (2, 2, 1)])
+"""Melee raiders, archers and chiefs in a wave, by ship size."""
+
+
+@rule
+def difficulty_modifier(step: int, over_cap: float, settings: Record) -> float:
+    return float(
+        (step / 10 + 0.2) * (settings.server.raid_difficulty / 5) * (settings.world.difficulty / 2) * over_cap
+    )
+
+
+@rule
+def horde_size(level: int, modifier: float, roll: float, settings: Record) -> int:
+    """The announced size. The order of the factors is the mod's, and matters to the last raider."""
+    rules = settings.rules
+    bonus = 1 + settings.players.count * rules.player_bonus
+    spread = roll * (2 * rules.horde_spread) + (1 - rules.horde_spread)
+    return 1 + int(
+        min(settings.server.max_raiders, level / rules.levels_per_raider * modifier * bonus * spread)
+    )
+
+
+@rule
+def over_cap_factor(horde: int, settings: Record) -> float:
+    """Strengthens this raid's raiders, and enlarges the next horde."""
+    return float(max(1.0, horde / settings.server.max_raiders))
+
+
+@rule
+def landings(horde: int) -> tuple[int, int]:
+    """The number of groups, and the size of each."""
+    groups = max(1, horde // RAIDERS_A_LANDING)
+    return groups, -(-horde // groups)
+
+
+@rule
+def foot_ranks(size: int) -> tuple[int, int, int]:
+    """Melee raiders, archers and chiefs in a group on foot."""
+    chiefs, archers = max(1, int(CHIEF_SHARE * size)), max(1, int(ARCHER_SHARE * size))
+    return max(0, size - chiefs - archers), archers, chiefs
+
+
+def total_on_foot(horde: int) -> int:
+    groups, size = landings(horde)
+    return groups * sum(foot_ranks(size))
+
+
+@rule
+def retreats(left: int, size: int) -> bool:
+    return left < int(RETREAT_SHARE * size)
+
+
+@rule
+def glows(left: int, size: int) -> bool:
+    return left < int(GLOW_SHARE * size + 0.5)
+
+
+@rule
+def expiry_tick(by_ship: bool) -> int:
+    return (SHIP_NIGHTS if by_ship else FOOT_NIGHTS) * DAY_TICKS
+
+
+@rule
+def ship_size(size: int) -> int:
+    return SMALL if size <= 5 else MEDIUM if size <= 17 else BIG
+
+
+@rule
+def ship_raider_count(size: int) -> int:
+    return 2 * size
+
+
+@rule
+def deaths_a_spawner(size: int, spawners: int) -> int:
+    """Every so many raider deaths destroy one of a ship's spawners."""
+    return ship_raider_count(size) // spawners + 1
+
+
+@rule
+def wave_is_due(alive: int, spawners: int) -> bool:
+    return alive < 2 * spawners
+
+
+@rule
+def most_aboard(spawners: int) -> int:
+    return 2 * spawners + 10

@@ -1,0 +1,116 @@
+"""A raider's stats, the damage that it takes, and what it drops."""
+
+import numpy as np
+
+from balance.core.compile import inlined_rule, rule
+from balance.games.colony.rules.tribes import AMAZON, BARBARIAN, DROWNED, EGYPTIAN, PIRATE
+
+ROLES = ("melee", "archer", "chief")
+MELEE, ARCHER, CHIEF = range(3)
+
+MELEE_TICKS, ARCHER_TICKS, LOOK_TICKS = 35, 65, 80
+CAMP_TICKS = 1500
+INVULNERABLE_TICKS = 40
+LIFE_TICKS = 36_000
+MAX_HEALTH, MAX_ARMOUR, MAX_DAMAGE = 1024.0, 30.0, 20.0
+SCALED_POINTS, HEALTH_A_POINT = 7.0, 0.03
+REFLECTED_ABOVE, REFLECT_CHANCE = 30.0, 0.2
+
+#                        barbarian egyptian amazon norsemen pirate drowned
+CHIEF_HEALTH = np.array([1.5, 4.5, 1.5, 1.5, 1.3, 2.0])
+CHIEF_DAMAGE = np.array([1.0, 1.0, 1.0, 1.0, 2.0, 0.0])
+
+LOOT = np.array(
+    [
+        [(97, 3, 14, 1), (95, 5, 10, 1), (121, 30, 41, 1)],
+        [(95, 15, 0, 1), (95, 5, 10, 1), (113, 30, 3, 1)],
+        [(100, 5, 15, 1), (100, 5, 15, 1), (190, 30, 80, 1)],
+        [(95, 5, 10, 1), (95, 5, 10, 1), (125, 50, 10, 2)],
+        [(90, 4, 6, 1), (95, 5, 10, 1), (145, 30, 25, 1)],
+        [(90, 4, 6, 1), (95, 5, 10, 1), (145, 30, 25, 1)],
+    ]
+)
+"""By tribe and role: the total weight, the tome's, the weapons' (a shield counts), and the draws a death."""
+
+
+@rule
+def raider_health(level: int, modifier: float, tribe: int, role: int) -> float:
+    factor = CHIEF_HEALTH[tribe] if role == CHIEF else 1.5 if tribe == DROWNED else 1.0
+    return float(min(MAX_HEALTH, max(1.0, (10 + 0.025 * level) * modifier * factor)))
+
+
+@rule
+def raider_damage(level: int, modifier: float, tribe: int, role: int) -> float:
+    bonus = CHIEF_DAMAGE[tribe] if role == CHIEF else 0.0
+    return float(min(MAX_DAMAGE, 2 + modifier * min(3, level // 400) + bonus))
+
+
+@rule
+def base_armour(modifier: float, tribe: int, role: int) -> float:
+    if role != CHIEF:
+        return 0.25 if tribe == DROWNED else modifier
+    if tribe in (PIRATE, DROWNED):
+        return -1.0
+    return (4 if tribe == AMAZON else 2) * modifier
+
+
+@rule
+def worn_armour(tribe: int, role: int, better_set: bool) -> tuple[float, float]:
+    """Armour and toughness. A captain wears one of two sets, with equal odds."""
+    if role == CHIEF and tribe in (PIRATE, DROWNED):
+        return (20.0, 8.0) if better_set else (15.0, 0.0)
+    return 12.0 if role == CHIEF and tribe == BARBARIAN else 0.0, 0.0
+
+
+@rule
+def limited_armour(armour: float) -> float:
+    return min(MAX_ARMOUR, max(0.0, armour))
+
+
+def raider_speed(modifier: float) -> float:
+    return 0.3 if modifier >= 2.4 else 0.25
+
+
+@rule
+def shoots(tribe: int, role: int) -> bool:
+    return role == ARCHER or (role == CHIEF and tribe in (EGYPTIAN, AMAZON))
+
+
+@rule
+def softness(toughness: float) -> float:
+    """The points of armour that each point of a hit cuts through."""
+    return 1 / (2 + toughness / 4)
+
+
+@inlined_rule
+def after_armour(damage: float, armour: float, softness: float) -> float:
+    """Minecraft's formula: each point left takes off 4 %. A fifth of them always count, and 20 at most."""
+    # Multiplied out, so that the least arithmetic waits for `damage`.
+    share = (1 - 0.04 * armour) + 0.04 * softness * damage
+    return damage * max(0.2, min(1 - 0.008 * armour, share))
+
+
+@rule
+def environment_hit_lands(hit: float, health: float, max_health: float, modifier: float) -> bool:
+    """A hit that would cross the floor is ignored whole."""
+    return (health - hit) / max_health >= min(0.6, 0.2 + modifier / 10)
+
+
+@rule
+def scaled_player_hit(hit: float, max_health: float, bane: int) -> float:
+    """A player's hit before armour: its first points count as shares of the raider's health."""
+    scaled = min(hit, SCALED_POINTS)
+    return max(hit, hit - scaled + HEALTH_A_POINT * scaled * max_health * (1 + bane / 5))
+
+
+@rule
+def reflected_damage(hit: float, roll: float) -> float:
+    return hit / 2 if hit > REFLECTED_ABOVE and roll < REFLECT_CHANCE else 0.0
+
+
+@rule
+def damage_to_player(damage: float, world_difficulty: int) -> float:
+    """World difficulty rescales damage to players, and to nobody else."""
+    if world_difficulty == 1:
+        return min(damage, damage / 2 + 1)
+    return damage * 1.5 if world_difficulty == 3 else damage

@@ -1,0 +1,91 @@
+"""A batch of colonies: from a scenario to the kernel, and from its records to tables."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from balance.contract import Batch, category
+from balance.core.compile import Records
+from balance.core.records import new_record
+from balance.games.colony.engine import campaign
+from balance.games.colony.engine.pack import pack_posts, pack_settings
+from balance.games.colony.engine.state import BATTLE, OUTCOMES, UNFINISHED
+from balance.games.colony.rules.tribes import TRIBES
+from balance.games.colony.scenario.parameters import ColonyScenario
+
+
+def most_raids(scenario: ColonyScenario) -> int:
+    """No gap is shorter than the minimum and the night of the warning."""
+    return scenario.nights // (scenario.server.minimum_nights + 1) + 1
+
+
+def simulate(scenario: ColonyScenario, seed: int, start: int, stop: int) -> Batch:
+    return play(scenario, seed, start, stop, np.zeros(0, campaign.ENTRY))[0]
+
+
+def play(scenario: ColonyScenario, seed: int, start: int, stop: int, event_log: Records) -> tuple[Batch, int]:
+    """The batch, and the number of journal entries that it has, whether or not they fitted."""
+    battle = new_record(BATTLE)
+    battle.settings = pack_settings(scenario)
+    runs = np.zeros(stop - start, campaign.RUN).view(np.recarray)
+    runs["seed"], runs["run"] = seed, np.arange(start, stop)
+    raids = np.empty(len(runs) * most_raids(scenario), campaign.RAID).view(np.recarray)
+    sums = np.zeros((scenario.nights + 1, len(campaign.QUANTITIES), 3), np.int64)
+
+    count, entries = campaign.play(battle, pack_posts(scenario), runs, raids, sums, event_log)
+    columns = {name: raids[name][:count].copy() for name in campaign.RAID.names or ()}
+    times = np.arange(scenario.nights + 1, dtype=np.int64)
+    return Batch(_runs_table(scenario, runs, columns, start), _raids_table(columns), times, sums), entries
+
+
+def _unless_zero(nights: NDArray[Any]) -> pa.Array:
+    return pa.array(np.where(nights == 0, np.nan, nights), from_pandas=True)
+
+
+def _raids_table(raids: dict[str, NDArray[Any]]) -> pa.Table:
+    recoded = {
+        "gap": _unless_zero(raids["gap"]),
+        "tribe": category(raids["tribe"], TRIBES),
+        "outcome": category(raids["outcome"], OUTCOMES),
+    }
+    return pa.table(raids | recoded)
+
+
+def _runs_table(
+    scenario: ColonyScenario, runs: Records, raids: dict[str, NDArray[Any]], start: int
+) -> pa.Table:
+    owner = raids["run"] - start
+
+    def total(values: NDArray[Any]) -> NDArray[Any]:
+        return np.bincount(owner, values, len(runs)).astype(np.float64)
+
+    def mean(values: NDArray[Any], counted: NDArray[np.bool_]) -> NDArray[np.float64]:
+        count = total(counted)
+        means = np.full(len(runs), np.nan)
+        np.divide(total(values * counted), count, out=means, where=count > 0)
+        return means
+
+    every, finished = np.ones(len(owner), bool), raids["outcome"] != UNFINISHED
+    return pa.table(
+        {
+            "run": runs["run"],
+            "survived": runs["first_rout"] == 0,
+            "lasted": np.where(runs["first_rout"] == 0, scenario.nights, runs["first_rout"]),
+            "raids": runs["raids"],
+            "no_heavy_loss": runs["first_heavy_loss"] == 0,
+            "first_heavy_loss": _unless_zero(runs["first_heavy_loss"]),
+            "first_cap": _unless_zero(runs["first_cap"]),
+            "mean_gap": mean(raids["gap"], raids["gap"] > 0),
+            "mean_horde": mean(raids["horde"], every),
+            "cap_share": mean(raids["horde"] > scenario.server.max_raiders, every),
+            "mean_loss_share": mean(raids["loss_share"], finished),
+            "heavy_loss_share": mean(raids["loss_share"] > scenario.rules.heavy_losses, finished),
+            **{name: runs[name] for name in ("final_step", "final_level", "false_alarms")},
+            **{
+                name: total(raids[name]).astype(np.int64)
+                for name in ("guards_lost", "civilians_lost", "tomes", "weapons")
+            },
+        }
+    )

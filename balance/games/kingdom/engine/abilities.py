@@ -1,0 +1,132 @@
+"""The abilities that monsters use on their turns. Those that ride on a hit are in `blows` and `harm`."""
+
+from balance.core.compile import Record, inlined_rule, rule
+from balance.core.records import NONE
+from balance.core.rng import draw
+from balance.games.kingdom.engine.basics import apart, length
+from balance.games.kingdom.engine.damage import blame, hit_hero, is_exposed, poison, raise_shield
+from balance.games.kingdom.engine.enums import NEVER, Birth
+from balance.games.kingdom.engine.spawning import spawn_offspring
+from balance.games.kingdom.engine.terrain import draw_land
+
+
+@rule
+def use_abilities(world: Record, monster: Record) -> None:
+    kind = world.monster_kinds[monster.kind]
+    if monster.birth == Birth.SPLIT:
+        return
+    if kind.heal.present and _is_ready(world, monster.heal, kind.heal.uses):
+        heal_allies(world, monster)
+    engaged = monster.target != NONE or monster.building != NONE
+    if kind.ward.present and engaged and _is_ready(world, monster.ward, kind.ward.uses):
+        ward_allies(world, monster)
+    if monster.target == NONE:
+        return
+    if kind.strike.present and world.tick >= monster.strike.ready_at and monster.mark_lands == NEVER:
+        mark_spot(world, monster, world.heroes[monster.target])
+    if monster.birth != Birth.SUMMONED:
+        summon(world, monster, kind.summon, monster.summon)
+        summon(world, monster, kind.last_summon, monster.last_summon)
+
+
+@inlined_rule
+def _is_ready(world: Record, charge: Record, uses: int) -> bool:
+    return bool(world.tick >= charge.ready_at and charge.used < uses)
+
+
+@inlined_rule
+def _use_up(world: Record, charge: Record, every: int) -> None:
+    charge.ready_at, charge.used = world.tick + every, charge.used + 1
+
+
+@rule
+def heal_allies(world: Record, healer: Record) -> None:
+    heal, healed = world.monster_kinds[healer.kind].heal, 0
+    for slot in range(world.monster_slots):
+        ally = world.monsters[slot]
+        wounded = ally.hp < ally.max_hp and ally.alive and slot != healer.slot
+        if wounded and healed < heal.targets and apart(ally, healer) <= heal.radius:
+            ally.hp = min(ally.max_hp, ally.hp + heal.amount)
+            healed += 1
+    if healed:
+        _use_up(world, healer.heal, heal.every)
+
+
+@rule
+def ward_allies(world: Record, bearer: Record) -> None:
+    ward, covered = world.monster_kinds[bearer.kind].ward, 0
+    for offset in range(world.monster_slots):
+        ally = world.monsters[(bearer.slot + offset) % world.monster_slots]  # itself first
+        if ally.alive and covered < ward.targets and apart(ally, bearer) <= ward.radius:
+            raise_shield(world, ally, ward.amount, ward.duration)
+            covered += 1
+    _use_up(world, bearer.ward, ward.every)
+
+
+@rule
+def summon(world: Record, summoner: Record, call: Record, charge: Record) -> None:
+    """A call that the world's limit leaves unanswered is not used up."""
+    if not (
+        call.present and _is_ready(world, charge, call.uses) and summoner.hp <= call.below * summoner.max_hp
+    ):
+        return
+    answered = False
+    for index in range(call.monsters.count):
+        kind = call.monsters.items[index]
+        if world.summoned_alive[kind] < call.world_limit:
+            spawn_offspring(world, summoner, kind, Birth.SUMMONED)
+            world.summoned_alive[kind] += 1
+            answered = True
+    if answered:
+        _use_up(world, charge, call.every)
+
+
+@rule
+def mark_spot(world: Record, monster: Record, victim: Record) -> None:
+    """Mark the ground under a hero. Each hero in the area may notice, and make for its edge."""
+    strike = world.monster_kinds[monster.kind].strike
+    if apart(monster, victim) > strike.range:
+        return
+    _use_up(world, monster.strike, strike.every)
+    monster.mark_x, monster.mark_y, monster.mark_lands = victim.x, victim.y, world.tick + strike.delay
+    world.next_landing = min(world.next_landing, monster.mark_lands)
+    for slot in range(world.hero_slots):
+        hero = world.heroes[slot]
+        if _is_marked(hero, monster, strike.radius) and draw(hero.rng) < world.conduct.sidestep:
+            clear = strike.radius + 0.5
+            hero.safe_x, hero.safe_y = draw_land(world, hero.rng, victim.x, victim.y, clear, clear)
+            hero.sidestep_until = monster.mark_lands + 1
+
+
+@rule
+def _is_marked(hero: Record, monster: Record, radius: float) -> bool:
+    return is_exposed(hero) and length(hero.x - monster.mark_x, hero.y - monster.mark_y) <= radius
+
+
+@rule
+def land_strikes(world: Record) -> None:
+    """A mark dies with its maker."""
+    world.next_landing = NEVER
+    for slot in range(world.monster_slots):
+        monster = world.monsters[slot]
+        if monster.alive and monster.mark_lands <= world.tick:
+            monster.mark_lands = NEVER
+            _land_strike(world, monster, world.monster_kinds[monster.kind].strike)
+        elif monster.alive:
+            world.next_landing = min(world.next_landing, monster.mark_lands)
+
+
+@rule
+def _land_strike(world: Record, monster: Record, strike: Record) -> None:
+    for slot in range(world.hero_slots):
+        hero = world.heroes[slot]
+        if not _is_marked(hero, monster, strike.radius):
+            continue
+        blame(hero.hurt_by, monster)
+        if strike.damage:
+            hit_hero(world, hero, strike.damage)
+        if strike.poison:
+            poison(world, hero, strike.poison, strike.duration)
+        if strike.hex:
+            hero.hex = max(strike.hex, hero.hex) if world.tick < hero.hex_until else strike.hex
+            hero.hex_until = world.tick + strike.duration + 1  # strikes land after this tick's blows

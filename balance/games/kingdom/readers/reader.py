@@ -1,0 +1,138 @@
+"""The kingdom's own files: spreadsheets that patch its tables."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from balance.core.errors import InputError
+from balance.core.formatting import listed
+from balance.core.keys import flatten
+from balance.core.records import alternatives
+from balance.games.kingdom.readers import names
+from balance.games.kingdom.scenario.monsters import LANDS, Lair, Monster
+from balance.games.kingdom.scenario.tables import shipped
+from balance.games.kingdom.scenario.town import Building, HeroClass
+from balance.scenario.layers import Layer, Opened
+from balance.scenario.model import Scenario
+from balance.scenario.parameters import Declaration, Group, declarations
+from balance.spreadsheets.grid import Grid
+from balance.spreadsheets.layout import layouts, read_grids
+from balance.spreadsheets.sheets import read_sheet, sheet_text
+from balance.spreadsheets.vocabulary import Vocabulary, folded
+
+_ROWS: dict[str, type[Group]] = {
+    "monsters": Monster,
+    "lairs": Lair,
+    "heroes": HeroClass,
+    "buildings": Building,
+}
+_REFERENCES = {
+    "monsters": ("troops", "garrison", "raid_cycle", "summon.monsters", "last_summon.monsters", "split.into"),
+    "heroes": ("guild.hero",),
+}
+"""The stats whose values are rows of each table."""
+_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
+
+TABLES = tuple(_ROWS)
+FILE_KEYS = tuple(f"sheets.{table}" for table in TABLES)
+
+
+def open_file(path: Path, colony_id: int | None) -> Opened | None:
+    """A spreadsheet given alone patches free play, in the tables whose rows it names."""
+    if path.suffix.lower() not in _SUFFIXES:
+        return None
+    tables = _tables_in(read_grids(path))
+    if not tables and path.suffix.lower() == ".txt":
+        return None
+    if not tables:
+        raise InputError(
+            f"{path} has no table of known {listed(TABLES, 'or')}. "
+            f"Say which it patches, such as: kingdom --set sheets.monsters={path}"
+        )
+    layers: list[Layer] = []
+    for table in tables:
+        values = {key: value for layer in layers for key, value in layer.values.items()}
+        layers.append(layer_from(table, path, values))
+    return Opened(path.stem, tuple(layers), "kingdom")
+
+
+def _tables_in(grids: list[Grid]) -> list[str]:
+    """For each worksheet, the table that fits it best."""
+    fits: dict[str, list[tuple[int, int, str]]] = {}
+    for table in TABLES:
+        vocabulary = _vocabulary(table, {})
+        for layout in layouts(grids, vocabulary):
+            if known := layout.known_rows(vocabulary):
+                fits.setdefault(layout.grid.title, []).append((known, len(layout.stats), table))
+    best = {max(candidates)[-1] for candidates in fits.values()}
+    return [table for table in TABLES if table in best]
+
+
+def layer_from(key: str, path: Path, values: Mapping[str, Any]) -> Layer:
+    return read_sheet(path, _vocabulary(key.removeprefix("sheets."), values))
+
+
+def idle_keys(origins: Mapping[str, str]) -> list[str]:
+    """A sheet sets ordinary keys, and so makes none idle."""
+    return []
+
+
+def table_csv(table: str, scenario: Scenario) -> str:
+    return sheet_text(_vocabulary(table, scenario.values()))
+
+
+def _vocabulary(table: str, values: Mapping[str, Any]) -> Vocabulary:
+    """`values` are those of the scenario so far, which may have added rows."""
+    stats, rows = _stats(_ROWS[table]), _rows(table, values)
+    headings = names.HEADINGS | (
+        {"gold": f"{names.HEADINGS['gold']}, {names.PRICE_HEADINGS}"} if table == "buildings" else {}
+    )
+    words = {
+        stat: _by_name(declared.choices, names.WORDS) for stat, declared in stats.items() if declared.choices
+    }
+    words |= {"terrain": _by_name(LANDS, names.WORDS), "based_on": _ids(table, rows)}
+    for other, referring in _REFERENCES.items():
+        words |= dict.fromkeys(referring, _ids(other, _rows(other, values)))
+    name_headings = f"{table}, {names.NOUNS[table]}, {names.NAME_HEADINGS[table]}, {names.ANY_NAME_HEADING}"
+    return Vocabulary(
+        table=table,
+        noun=names.NOUNS[table],
+        name_headings=frozenset(map(folded, name_headings.split(","))),
+        ids=words["based_on"],
+        headings=_by_name(stats, headings),
+        stats=stats,
+        words=words,
+        values=rows,
+    )
+
+
+def _stats(row: type[Group], prefix: str = "") -> dict[str, Declaration]:
+    stats = {prefix + name: declared for name, declared in declarations(row).items()}
+    for name, field in row.model_fields.items():
+        for kind in alternatives(field.annotation):
+            if isinstance(kind, type) and issubclass(kind, Group):
+                stats |= _stats(kind, f"{prefix}{name}.")
+    return stats
+
+
+def _rows(table: str, values: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    rows = {identity: flatten(row) for identity, row in shipped(table).items()}
+    for key, value in values.items():
+        if key.startswith(f"{table}."):
+            identity, _, stat = key.removeprefix(f"{table}.").partition(".")
+            rows.setdefault(identity, {})[stat] = value
+    return rows
+
+
+def _ids(table: str, rows: Mapping[str, Mapping[str, Any]]) -> dict[str, str]:
+    russian = {identity: row["name_ru"] for identity, row in rows.items() if row.get("name_ru")}
+    return _by_name(rows, names.ROWS.get(table, russian))
+
+
+def _by_name(ids: Iterable[str], other_names: Mapping[str, str]) -> dict[str, str]:
+    """Each id under its folded self, and under each of its other names."""
+    ids = list(ids)
+    others = {
+        folded(name): one for one in ids if one in other_names for name in str(other_names[one]).split(",")
+    }
+    return others | {folded(one): one for one in ids}

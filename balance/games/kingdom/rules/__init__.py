@@ -1,0 +1,1 @@
+"""What the engine, the forecast and the scenario share."""

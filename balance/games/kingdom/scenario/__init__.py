@@ -1,0 +1,1 @@
+"""The parameters and tables of a kingdom."""

@@ -1,0 +1,157 @@
+"""Playing runs, and turning what the world records into tables."""
+
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from balance.contract import Batch, category
+from balance.core.compile import Records
+from balance.core.errors import InputError
+from balance.core.records import NONE
+from balance.games.kingdom.engine import state
+from balance.games.kingdom.engine.enums import Ending, Origin, Source
+from balance.games.kingdom.engine.pack import new_worlds, run_state
+from balance.games.kingdom.engine.reset import MAPS_TRIED, reset
+from balance.games.kingdom.engine.tick import last_sample, play
+from balance.games.kingdom.rules.clock import SAMPLE, SECOND
+from balance.games.kingdom.scenario.model import Kingdom
+from balance.games.kingdom.timetable import WAVE
+
+QUANTITIES: tuple[str, ...] = state.SNAPSHOT.names or ()
+OUTCOMES = ("repelled", "costly", "castle_fell", "unfinished")
+
+_FEWER = "Lower minutes or map.lairs, or make raids smaller or rarer."
+_FAILURES = {
+    Ending.NO_ROOM: f"the lairs did not fit any of {MAPS_TRIED} maps. Lower map.lairs or raise map.size.",
+    Ending.MONSTER_LIMIT: f"over {state.MAX_MONSTERS:,} monsters were alive at once. {_FEWER}",
+    Ending.RAID_LIMIT: f"there were over {state.MAX_RAIDS:,} raids. {_FEWER}",
+    Ending.LAIR_LIMIT: f"events made over {state.MAX_LAIRS} lairs. Lower minutes or the events' weights.",
+}
+
+
+def simulate(scenario: Kingdom, seed: int, start: int, stop: int) -> Batch:
+    return play_runs(scenario, new_worlds(scenario), seed, start, stop)
+
+
+def play_runs(scenario: Kingdom, worlds: Records, seed: int, start: int, stop: int) -> Batch:
+    """Play runs one after another in `worlds`, which is left as the last one ended."""
+    # Plain views, because looking a field up on the whole record costs as much as a game minute.
+    ending, tick, raid_count = (worlds[name] for name in ("ending", "tick", "raid_count"))
+    tally, raid_log, to_zero = worlds["tally"], worlds["raid_log"][0], run_state(worlds)
+    horizon = int(worlds["horizon"][0])
+    snapshots = worlds["snapshots"][0].view(np.int64).reshape(-1, len(QUANTITIES))
+    ends = np.zeros((stop - start, 2), np.int64)
+    tallies = np.zeros(stop - start, state.TALLY)
+    timelines = np.zeros((stop - start, horizon // SAMPLE + 1, len(QUANTITIES)), np.int64)
+    raids = []
+    if start == stop:
+        reset(worlds, seed, start)
+        play(worlds, 0)
+    for row, run in enumerate(range(start, stop)):
+        to_zero[:] = 0
+        reset(worlds, seed, run)
+        play(worlds, horizon)
+        if ending[0] in _FAILURES:
+            raise InputError(f"{scenario.name}: run {run} cannot be played: {_FAILURES[ending[0]]}")
+        ends[row], tallies[row] = (ending[0], tick[0]), tally[0]
+        # A run that ends early keeps its last figures, so that it stays in every mean.
+        last = last_sample(tick[0])
+        timelines[row, :last], timelines[row, last:] = snapshots[:last], snapshots[last]
+        raids.append(raid_log[: raid_count[0]].tobytes())
+    counts = np.array([len(one) // state.RAID.itemsize for one in raids], np.int64)
+    log = np.frombuffer(b"".join(raids), state.RAID)
+    outcomes = _outcomes(log, np.repeat(ends[:, 0] == Ending.FALLEN, counts))
+    runs = np.arange(start, stop, dtype=np.int64)
+    sums = [np.full(timelines.shape[1:], len(runs)), timelines.sum(axis=0), (timelines**2).sum(axis=0)]
+    return Batch(
+        pa.table(
+            _run_columns(scenario, runs, ends, tallies, timelines[:, -1]) | _raid_means(counts, log, outcomes)
+        ),
+        pa.table(_raid_columns(scenario, runs, counts, log, outcomes)),
+        np.arange(0, horizon + 1, SAMPLE, dtype=np.int64) // SECOND,
+        np.stack(sums, axis=-1).astype(np.int64),
+    )
+
+
+def words(codes: type[IntEnum]) -> Sequence[str]:
+    return [code.name.lower() for code in codes]
+
+
+def _outcomes(log: Records, castle_fell: NDArray[np.bool_]) -> NDArray[np.int64]:
+    """Indices into OUTCOMES."""
+    had_losses = log["heroes_lost"] + log["buildings_lost"] > 0
+    return np.where(log["cleared"] != NONE, had_losses, np.where(castle_fell, 2, 3)).astype(np.int64)
+
+
+def _run_columns(
+    scenario: Kingdom,
+    runs: NDArray[np.int64],
+    ends: NDArray[np.int64],
+    tallies: Records,
+    final: NDArray[np.int64],
+) -> dict[str, Any]:
+    ending, last_second = ends[:, 0], (ends[:, 1] - 1) // SECOND
+    survived, monsters = ending != Ending.FALLEN, list(scenario.monsters)
+    must_attack = scenario.level.victory in ("raze", "boss")
+    last_blow, deaths = tallies["castle_hit_by"], tallies["lost_to_kind"]
+    return {
+        "run": runs,
+        "survived": survived,
+        "lasted": np.where(survived, 60 * scenario.minutes, last_second),
+        "victory": ending == Ending.WON if must_attack else survived,
+        "won_at": np.where(ending == Ending.WON, last_second, np.nan),
+        **{
+            name: np.ascontiguousarray(tallies[name])
+            for name in ("heroes_lost", "buildings_lost", "castle_damage", "monsters_slain", "lairs_razed")
+        },
+        **{f"final_{name}": final[:, QUANTITIES.index(name)].copy() for name in ("guild", "gold")},
+        **{
+            f"lost_to_{word}": tallies["lost_to"][:, index].copy() for index, word in enumerate(words(Origin))
+        },
+        "worst_foe": category(np.where(deaths.any(axis=1), deaths.argmax(axis=1), NONE), monsters),
+        "felled_by": category(np.where(survived, NONE, last_blow["kind"]), monsters),
+        "felled_from": category(np.where(survived, NONE, last_blow["origin"]), words(Origin)),
+    }
+
+
+def _raid_means(counts: NDArray[np.int64], log: Records, outcomes: NDArray[np.int64]) -> dict[str, Any]:
+    row = np.repeat(np.arange(len(counts)), counts)
+
+    def ratio(above: NDArray[Any], below: NDArray[Any]) -> NDArray[np.float64]:
+        totals = [np.bincount(row, weights, len(counts)) for weights in (above, below)]
+        return np.asarray(totals[0] / np.where(totals[1] > 0, totals[1], np.nan))
+
+    return {
+        "raids": counts,
+        "mean_raid_size": ratio(log["party"], np.ones(len(log))),
+        "repelled_share": ratio(
+            outcomes == OUTCOMES.index("repelled"), outcomes != OUTCOMES.index("unfinished")
+        ),
+    }
+
+
+def _raid_columns(
+    scenario: Kingdom,
+    runs: NDArray[np.int64],
+    counts: NDArray[np.int64],
+    log: Records,
+    outcomes: NDArray[np.int64],
+) -> dict[str, Any]:
+    lairs = [*scenario.lairs, WAVE]
+    return {
+        "run": np.repeat(runs, counts),
+        "raid": np.arange(1, len(log) + 1) - np.repeat(counts.cumsum() - counts, counts),
+        "lair": category(log["lair"] % len(lairs), lairs),
+        "source": category(log["source"], words(Source)),
+        "nth": log["nth"].copy(),
+        "second": log["left"] // SECOND,
+        "size": log["party"].copy(),
+        "place_known": log["announced_place"].copy(),
+        "outcome": category(outcomes, OUTCOMES),
+        "cleared": np.where(log["cleared"] != NONE, log["cleared"] // SECOND, np.nan),
+        **{name: log[name].copy() for name in ("heroes_lost", "buildings_lost", "castle_damage")},
+    }

@@ -1,0 +1,1 @@
+"""Playing one scenario's runs, storing them, and reporting on them."""

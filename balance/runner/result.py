@@ -1,0 +1,161 @@
+"""What simulating one scenario gives."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import pandas as pd
+
+from balance.contract import Game, Metric, Replay
+from balance.core.errors import InputError, brief, suggest, whole_number
+from balance.core.formatting import counted, figures, with_interval
+from balance.core.version import VERSION
+from balance.document.blocks import Section, Table, to_html
+from balance.registry import game_named
+from balance.runner.tables import RAIDS, RUNS, Span, Tables
+from balance.scenario.model import Scenario
+from balance.stats.intervals import CONFIDENCE, Estimate, mean_interval
+from balance.stats.moments import Moments
+
+_CHUNK_ROWS = 400_000
+_CHUNK_RUNS = 100_000
+
+
+def metric_named(game: Game, name: str) -> Metric:
+    metrics = {metric.name: metric for metric in game.metrics}
+    if (word := str(name).strip().lower()) not in metrics:
+        raise InputError(f"The {game.name} game has no metric {brief(name)}. {suggest(word, metrics)}")
+    return metrics[word]
+
+
+class Result:
+    """The first `count` runs of a scenario. Tables in a folder stay there until first used."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        seed: int,
+        count: int,
+        tables: Tables,
+        folder: Path | None = None,
+        made_with: tuple[str, int] | None = None,
+    ) -> None:
+        self.scenario, self.seed, self.count, self.folder = scenario, seed, count, folder
+        self.game = game_named(scenario.game)
+        self.version, self.ruleset = made_with or (VERSION, self.game.ruleset)
+        self._tables = tables
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """A row a run."""
+        return self._tables.read(RUNS, Span(0, self.count)).to_pandas()
+
+    @cached_property
+    def raids(self) -> pd.DataFrame:
+        """A row a raid."""
+        return self._tables.read(RAIDS, Span(0, self.count)).to_pandas()
+
+    @cached_property
+    def timeline(self) -> pd.DataFrame:
+        """The mean over runs of each quantity at each time, with its 95 % interval."""
+        binary = {quantity.name for quantity in self.game.quantities if quantity.binary}
+        rows = [
+            (time, name, *mean_interval(Moments.of_sums(*sums), (0, float("inf")), name in binary))
+            for time, name, *sums in zip(*self._tables.sums(self.count).values(), strict=True)
+        ]
+        return pd.DataFrame(rows, columns=["time", "quantity", "mean", "low", "high"])
+
+    def summary(self) -> pd.DataFrame:
+        """By metric: `estimate`, `low` and `high` (95 %), `unit`, and the `runs` that had data."""
+        rows = [
+            (metric.name, *estimate_of(self, metric), metric.unit, moments_of(self, metric).count)
+            for metric in self.game.metrics
+        ]
+        return pd.DataFrame(rows, columns=["metric", "estimate", "low", "high", "unit", "runs"]).set_index(
+            "metric"
+        )
+
+    def chunks(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
+        """`runs` or `raids` in pieces that fit in memory. No run is split between two."""
+        if table not in (RUNS, RAIDS):
+            raise InputError(f"There is no table '{table}'. {suggest(table, (RUNS, RAIDS))}")
+        # Cut at fixed runs, not where batches ended, so that sums of floats never depend on the batches.
+        size = (
+            _CHUNK_RUNS
+            if table == RUNS
+            else int(_CHUNK_ROWS / max(4, self.game.raids_per_run(self.scenario))) + 1
+        )
+        for start in range(0, self.count, size):
+            yield self._tables.read(table, Span(start, min(start + size, self.count)), columns).to_pandas()
+
+    def replay(self, run: int) -> Replay:
+        """Play one run again, with its `events`."""
+        run = whole_number("run", run, 0, self.count - 1)
+        if self.ruleset != self.game.ruleset:
+            raise InputError(
+                f"These runs were made with {self.game.name} ruleset {self.ruleset} "
+                f"(balance {self.version}), and this is ruleset {self.game.ruleset}, "
+                "so a replay would differ. Run the scenario again, into a new folder."
+            )
+        return self.game.replay(self.scenario, self.seed, run)
+
+    @cached_property
+    def _moments(self) -> dict[str, Moments]:
+        moments = dict.fromkeys((metric.name for metric in self.game.metrics), Moments())
+        for chunk in self.chunks(RUNS):
+            for metric in self.game.metrics:
+                if metric.column in chunk:  # a metric may be newer than the stored tables
+                    moments[metric.name] += Moments.of(chunk[metric.column])
+        return moments
+
+    def __repr__(self) -> str:
+        return f"<result: {headline(self)}>"
+
+    def _repr_html_(self) -> str:
+        return to_html([Section(headline(self), [summary_table(self)])])
+
+
+def moments_of(result: Result, metric: Metric) -> Moments:
+    return result._moments[metric.name]
+
+
+def estimate_of(result: Result, metric: Metric, confidence: float = CONFIDENCE) -> Estimate:
+    return mean_interval(moments_of(result, metric), metric.bounds, metric.binary, confidence)
+
+
+def estimate_text(result: Result, name: str) -> str:
+    """A metric for use in a sentence, such as `82.4 % (81.6 to 83.1 %)`."""
+    metric = metric_named(result.game, name)
+    return with_interval(*estimate_of(result, metric), metric.unit)
+
+
+def curve(result: Result, quantity: str) -> pd.DataFrame:
+    """One quantity of the timeline, indexed by time."""
+    known = [one.name for one in result.game.quantities]
+    if quantity not in known:
+        raise InputError(f"The timeline has no quantity '{quantity}'. {suggest(quantity, known)}")
+    return result.timeline[result.timeline["quantity"] == quantity].set_index("time")
+
+
+def mean_curve(result: Result, quantity: str) -> pd.Series:
+    """The same without intervals, which is much quicker for the hundreds of cells of a sweep."""
+    sums = pd.DataFrame(result._tables.sums(result.count)).set_index("time")
+    sums = sums[sums["quantity"] == quantity]
+    return sums["total"] / sums["count"]
+
+
+def headline(result: Result) -> str:
+    return f"{result.scenario.name}: {counted(result.count, *result.game.run_noun)}, seed {result.seed}"
+
+
+def summary_table(result: Result) -> Table:
+    rows = [
+        [
+            metric.name,
+            *figures(*estimate_of(result, metric), metric.unit),
+            metric.description,
+            result.game.basis_labels[metric.basis][0],
+        ]
+        for metric in result.game.metrics
+    ]
+    return Table(["Metric", "Estimate", "95 % interval", "Meaning", "Rests on"], rows)

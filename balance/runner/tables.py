@@ -1,0 +1,168 @@
+"""One scenario's runs, held part by part in memory or in a folder of Parquet files."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from balance.contract import Batch, Game
+from balance.core.errors import InputError
+from balance.core.writing import TEMPORARY, write_atomically
+
+RUNS, RAIDS, SUMS = "runs", "raids", "sums"
+SUM_COLUMNS = ("count", "total", "squares")
+Part = dict[str, Any]
+"""A batch's three tables by name, as Arrow tables or as the bytes of Parquet files."""
+
+
+class Span(NamedTuple):
+    start: int
+    stop: int
+
+
+def make_part(batch: Batch, game: Game, encoded: bool) -> Part:
+    names = [quantity.name for quantity in game.quantities]
+    sums = {
+        "time": np.repeat(batch.times, len(names)),
+        "quantity": pa.array(names).take(np.tile(np.arange(len(names)), len(batch.times))),
+        **{name: batch.sums[:, :, index].ravel() for index, name in enumerate(SUM_COLUMNS)},
+    }
+    part = {RUNS: batch.runs, RAIDS: batch.raids, SUMS: pa.table(sums)}
+    return {name: _encode(table) for name, table in part.items()} if encoded else part
+
+
+def _encode(table: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    pq.write_table(table, sink, compression="zstd", write_page_checksum=True)
+    return bytes(sink.getvalue())
+
+
+class Tables(ABC):
+    """The parts of `runs` and `raids` follow each other from run 0 with no gap or overlap.
+
+    Sums cannot be cut, so asking for fewer runs than a part holds adds one more, shorter, part of sums.
+    """
+
+    encoded: bool
+
+    def __init__(self) -> None:
+        self.spans: list[Span] = []
+        self.short_sums: set[Span] = set()
+
+    @abstractmethod
+    def _put(self, table: str, span: Span, content: Any) -> None: ...
+
+    @abstractmethod
+    def _get(self, table: str, span: Span, columns: Sequence[str] | None) -> pa.Table: ...
+
+    @property
+    def stored(self) -> int:
+        return self.spans[-1].stop if self.spans else 0
+
+    def missing(self, runs: int) -> Span | None:
+        """What is left to simulate before the first `runs` can be read."""
+        if runs > self.stored:
+            return Span(self.stored, runs)
+        last = self._spans_of_sums(runs)[-1]
+        return None if last in self.spans or last in self.short_sums else last
+
+    def add(self, span: Span, part: Part) -> None:
+        if span.start < self.stored:
+            self._put(SUMS, span, part[SUMS])
+            self.short_sums.add(span)
+            return
+        # The runs go last: a part counts as stored once they are there.
+        for table in (SUMS, RAIDS, RUNS):
+            if table in part:
+                self._put(table, span, part[table])
+        self.spans.append(span)
+
+    def read(self, table: str, wanted: Span, columns: Sequence[str] | None = None) -> pa.Table:
+        """The rows of these runs. `run` is always among the columns."""
+        columns = None if columns is None else list(dict.fromkeys(["run", *columns]))
+        pieces = []
+        for span in self.spans:
+            if span.start < wanted.stop and wanted.start < span.stop:
+                piece = self._get(table, span, columns)
+                first, last = np.searchsorted(piece["run"].to_numpy(), wanted)
+                pieces.append(piece.slice(first, last - first))
+        return pa.concat_tables([piece for piece in pieces if len(piece)] or pieces[:1])
+
+    def sums(self, runs: int) -> dict[str, list[Any]]:
+        """The columns of the sums over the first `runs`, added as Python integers, which cannot overflow."""
+        totals = dict.fromkeys(SUM_COLUMNS, np.zeros(1, object))
+        for span in self._spans_of_sums(runs):
+            part = self._get(SUMS, span, None)
+            totals = {name: total + part[name].to_numpy().astype(object) for name, total in totals.items()}
+        labels = {name: part[name].to_pylist() for name in ("time", "quantity")}
+        return labels | {name: total.tolist() for name, total in totals.items()}
+
+    def _spans_of_sums(self, runs: int) -> list[Span]:
+        return [Span(span.start, min(span.stop, runs)) for span in self.spans if span.start < runs]
+
+
+class MemoryTables(Tables):
+    encoded = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._parts: dict[tuple[str, Span], pa.Table] = {}
+
+    def _put(self, table: str, span: Span, content: Any) -> None:
+        self._parts[table, span] = content
+
+    def _get(self, table: str, span: Span, columns: Sequence[str] | None) -> pa.Table:
+        part = self._parts[table, span]
+        return part if columns is None else part.select(columns)
+
+
+class FolderTables(Tables):
+    """Each table is a folder that `pandas.read_parquet` opens as it is."""
+
+    encoded = True
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.folder = folder
+        runs, raids, sums = (self._listed(table) for table in (RUNS, RAIDS, SUMS))
+        for span in sorted(runs & raids & sums):
+            if span.start == self.stored:
+                self.spans.append(span)
+        stops = dict(self.spans)
+        self.short_sums = {span for span in sums if span.stop < stops.get(span.start, 0)}
+
+    def discard_unfinished(self) -> None:
+        """Remove what an interrupted job left half done. Only the holder of the folder's lock may call this."""
+        for table in (RUNS, RAIDS, SUMS):
+            for span in self._listed(table) - set(self.spans) - self.short_sums:
+                self._path(table, span).unlink()
+            for leftover in (self.folder / f"{table}.parquet").glob(f".*{TEMPORARY}"):
+                leftover.unlink()
+
+    def _listed(self, table: str) -> set[Span]:
+        names = (
+            re.fullmatch(r"(\d+)-(\d+)", path.stem)
+            for path in (self.folder / f"{table}.parquet").glob("*.parquet")
+        )
+        return {Span(int(name[1]), int(name[2])) for name in names if name}
+
+    def _path(self, table: str, span: Span) -> Path:
+        return self.folder / f"{table}.parquet" / f"{span.start:08}-{span.stop:08}.parquet"
+
+    def _put(self, table: str, span: Span, content: Any) -> None:
+        write_atomically(self._path(table, span), content)
+
+    def _get(self, table: str, span: Span, columns: Sequence[str] | None) -> pa.Table:
+        path = self._path(table, span)
+        try:
+            with pq.ParquetFile(path, page_checksum_verification=True) as file:
+                return file.read(columns, use_threads=False)
+        except (OSError, pa.ArrowException) as error:
+            raise InputError(
+                f"{path} is damaged ({error}). Delete that file and repeat the command that made the folder."
+            ) from None

@@ -1,0 +1,148 @@
+"""Spreading batches over threads, or over a Dask cluster, through joblib."""
+
+import math
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import joblib
+
+from balance.core.compile import on_compile
+from balance.core.errors import InputError, whole_number
+from balance.core.version import VERSION
+from balance.registry import game_named
+from balance.runner import cluster
+from balance.runner.progress import notify, progress_bar
+from balance.runner.result import Result
+from balance.runner.tables import RAIDS, MemoryTables, Part, Span, Tables, make_part
+from balance.scenario.model import Scenario
+
+MAX_JOBS = 1024
+MAX_BATCH = 100_000
+_WAVE = 64  # batches a worker between two waits, which bounds what a slow disk can leave queued
+
+
+@dataclass
+class Cell:
+    """A scenario, and where its runs go. Studies that need only metrics leave out the raids."""
+
+    scenario: Scenario
+    seed: int
+    tables: Tables = field(default_factory=MemoryTables)
+    keep_raids: bool = True
+
+    def result(self, runs: int) -> Result:
+        return Result(self.scenario, self.seed, runs, self.tables, getattr(self.tables, "folder", None))
+
+
+def play_batch(scenario: Scenario, seed: int, span: Span, encoded: bool, release: tuple[str, int]) -> Part:
+    """The unit of work. It returns its tables, so a worker needs no disk."""
+    game = game_named(scenario.game)
+    if release != (VERSION, game.ruleset):
+        raise InputError(
+            f"A worker has balance {VERSION} with ruleset {game.ruleset}, "
+            f"but this is {release[0]} with ruleset {release[1]}. Install the same release on every worker."
+        )
+    return make_part(game.simulate(scenario, seed, *span), game, encoded)
+
+
+def compile_for(scenario: Scenario) -> None:
+    """Load or compile the game's kernels, saying so if it takes a compile."""
+    message = (
+        f"Compiling the {scenario.game} engine for this machine. "
+        "It takes about half a minute, and is done once."
+    )
+    with on_compile(lambda: notify(message)):
+        game_named(scenario.game).simulate(scenario, 0, 0, 0)
+
+
+class Workers:
+    """`jobs` counts as in joblib: -1 is every core. Use as a context manager."""
+
+    def __init__(
+        self,
+        jobs: int = -1,
+        scheduler: str | None = None,
+        batch_size: int | None = None,
+        progress: bool | None = None,
+    ) -> None:
+        if whole_number("jobs", jobs, -MAX_JOBS, MAX_JOBS) == 0:
+            raise InputError("jobs = 0 is not allowed: give the number of workers, or -1 for every core.")
+        self.count = int(joblib.effective_n_jobs(jobs))
+        self.progress = progress
+        self._batch_size = (
+            None if batch_size is None else whole_number("batch_size", batch_size, 1, MAX_BATCH)
+        )
+        self._scheduler, self._stack = scheduler, ExitStack()
+        self._client: Any = None
+        self._compiled: set[str] = set()
+
+    def __enter__(self) -> Self:
+        if self._scheduler is not None:
+            self._client = self._stack.enter_context(cluster.connect(self._scheduler))
+            self.count = cluster.threads(self._client)
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._stack.close()
+
+    def fill(
+        self, orders: Sequence[tuple[Cell, int]], label: str = "Simulating", quiet: bool = False
+    ) -> None:
+        """Simulate whatever each cell lacks of its first so many runs."""
+        cells = {id(cell.tables): (cell, runs) for cell, runs in orders}.values()
+        needs = [(cell, span) for cell, runs in cells if (span := cell.tables.missing(runs))]
+        if not needs:
+            return
+        for cell, _ in needs:
+            if self._client is None and cell.scenario.game not in self._compiled:
+                compile_for(cell.scenario)
+                self._compiled.add(cell.scenario.game)
+
+        total = sum(span.stop - span.start for _, span in needs)
+        batches = [(cell, piece) for cell, span in needs for piece in self._split(cell, span, total)]
+        with progress_bar(label, total, False if quiet else self.progress) as advance:
+            for first in range(0, len(batches), _WAVE * self.count):
+                wave = batches[first : first + _WAVE * self.count]
+                with warnings.catch_warnings(), closing(self._play(wave)) as parts:  # type: ignore[type-var]
+                    # After an error or Ctrl-C, joblib warns of the tasks that it cancels.
+                    warnings.filterwarnings("ignore", ".*tasks.*", UserWarning, "joblib")
+                    for (cell, span), part in zip(wave, parts, strict=True):
+                        if not cell.keep_raids:
+                            del part[RAIDS]
+                        cell.tables.add(span, part)
+                        advance(span.stop - span.start)
+
+    def _split(self, cell: Cell, span: Span, total: int) -> Iterator[Span]:
+        """Batches of the game's usual size, or smaller where a small job would leave workers idle."""
+        usual = game_named(cell.scenario.game).batch_size(cell.scenario)
+        size = self._batch_size or max(1, usual // 8, min(usual, -(-total // (4 * self.count))))
+        runs = span.stop - span.start
+        if span.start < cell.tables.stored:  # the shorter sums of a stored part come in one piece
+            size = runs
+        elif self._batch_size is None and runs > size * self.count:  # equally many for each worker
+            size = math.ceil(runs / (self.count * math.ceil(runs / (size * self.count))))
+        for start in range(span.start, span.stop, size):
+            yield Span(start, min(start + size, span.stop))
+
+    def _play(self, batches: Sequence[tuple[Cell, Span]]) -> Iterator[Part]:
+        tasks = (
+            joblib.delayed(play_batch)(
+                cell.scenario,
+                cell.seed,
+                span,
+                cell.tables.encoded,
+                (VERSION, game_named(cell.scenario.game).ruleset),
+            )
+            for cell, span in batches
+        )
+        options = {"n_jobs": self.count, "return_as": "generator", "batch_size": 1}
+        if self._client is None:
+            # Kernels release the GIL, so threads scale like processes, and start at once.
+            yield from joblib.Parallel(backend="threading", **options)(tasks)
+        else:
+            with cluster.watch(self._client):
+                backend = cluster.backend(self._client)
+                yield from joblib.Parallel(backend=backend, timeout=cluster.BATCH_SECONDS, **options)(tasks)

@@ -1,0 +1,1 @@
+"""Declaring parameters, validating their values, and knowing where each came from."""

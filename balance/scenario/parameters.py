@@ -1,0 +1,138 @@
+"""Declaring a parameter once: its default, unit, range, description and source."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from types import NoneType
+from typing import Any, Literal, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic.fields import FieldInfo
+
+from balance.core.records import alternatives
+
+Source = Literal["documented", "assumed", "chosen"]
+Range = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Declaration:
+    description: str
+    source: Source
+    unit: str = ""
+    limits: Range | None = None
+    plausible: Range | None = None
+    kinds: tuple[type, ...] = ()
+    choices: tuple[str, ...] = ()
+
+    @property
+    def allowed(self) -> str:
+        """The allowed values in words."""
+        span = f" from {self.limits[0]:,.10g} to {self.limits[1]:,.10g}" if self.limits else ""
+        words = {
+            bool: "true or false",
+            int: f"a whole number{span}",
+            float: f"a number{span}",
+            str: "text",
+            tuple: "a list",
+            NoneType: "none",
+        }
+        return ", or ".join(
+            ([f"one of {', '.join(self.choices)}"] if self.choices else [])
+            + [words.get(kind, "a table") for kind in self.kinds]
+        )
+
+
+def documented(default: Any, description: str, unit: str = "", limits: Range | None = None) -> Any:
+    """A figure from the game's manual or code. A default of `...` makes it required."""
+    return _field(default, Declaration(description, "documented", unit, limits))
+
+
+def assumed(
+    default: Any,
+    description: str,
+    unit: str = "",
+    limits: Range | None = None,
+    plausible: Range | None = None,
+) -> Any:
+    """Our judgement. Sensitivity studies vary it over `plausible`."""
+    return _field(default, Declaration(description, "assumed", unit, limits, plausible))
+
+
+def chosen(default: Any, description: str, unit: str = "", limits: Range | None = None) -> Any:
+    """Part of the question being asked, such as the horizon or the size of a colony."""
+    return _field(default, Declaration(description, "chosen", unit, limits))
+
+
+def _field(default: Any, declaration: Declaration) -> FieldInfo:
+    field: Any = Field(default, description=declaration.description)
+    field.metadata.append(declaration)
+    return field  # type: ignore[no-any-return]
+
+
+class Group(BaseModel):
+    """A table of a scenario. Its fields are parameters, groups, or dicts of groups by id."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _as_people_write_it(cls, value: Any, info: ValidationInfo) -> Any:
+        declared = declarations(cls).get(info.field_name or "")
+        if declared is None:
+            return value
+        if hasattr(value, "tolist"):  # NumPy's numbers and arrays
+            value = value.tolist()
+        if isinstance(value, bool) and bool not in declared.kinds:
+            raise NotAllowed
+        if isinstance(value, str):
+            word = value.strip().lower()
+            if word in declared.choices:
+                return word
+            if word == "none" and NoneType in declared.kinds:
+                return None
+        return value
+
+    @field_validator("*", mode="after")
+    @classmethod
+    def _within_limits(cls, value: Any, info: ValidationInfo) -> Any:
+        declared = declarations(cls).get(info.field_name or "")
+        if declared and declared.limits:
+            low, high = declared.limits
+            for number in value if isinstance(value, tuple) else (value,):
+                if isinstance(number, int | float) and not low <= number <= high:
+                    raise NotAllowed
+        return value
+
+
+class NotAllowed(ValueError):
+    """A value outside its declaration, which words the message."""
+
+
+@cache
+def declarations(group: type[Group]) -> dict[str, Declaration]:
+    """The parameters declared directly on `group`, completed from their type annotations."""
+    found = {}
+    for name, field in group.model_fields.items():
+        for mark in field.metadata:
+            if isinstance(mark, Declaration):
+                options = list(alternatives(field.annotation))
+                literals = [option for option in options if get_origin(option) is Literal]
+                kinds = tuple(get_origin(option) or option for option in options if option not in literals)
+                choices = tuple(word for literal in literals for word in get_args(literal))
+                found[name] = replace(mark, kinds=kinds, choices=choices)
+    return found
+
+
+def walk(group: Group, prefix: str = "") -> Iterator[tuple[str, Any, Declaration]]:
+    """Every parameter under `group`: its dotted key, value and declaration."""
+    declared = declarations(type(group))
+    for name in type(group).model_fields:
+        value = getattr(group, name)
+        if name in declared:
+            yield prefix + name, value, declared[name]
+        elif isinstance(value, Group):
+            yield from walk(value, f"{prefix}{name}.")
+        elif isinstance(value, Mapping):
+            for entry, member in value.items():
+                yield from walk(member, f"{prefix}{name}.{entry}.")

@@ -1,0 +1,117 @@
+"""Finding a table in a spreadsheet: its delimiter or worksheet, its header row, and its columns."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from balance.core.errors import InputError, brief
+from balance.core.formatting import listed
+from balance.core.reading import OLD_OFFICE, ZIP, opened, read_bytes, read_text
+from balance.spreadsheets.grid import Grid, column_letters, split_text
+from balance.spreadsheets.vocabulary import Vocabulary, folded
+from balance.spreadsheets.workbook import MAX_WORKBOOK_BYTES, read_workbook
+
+MAX_TITLE_ROWS = 100
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Rows and columns count from 0. `stats` gives the stat in each column that has one."""
+
+    grid: Grid
+    header: int
+    names: int
+    stats: dict[int, str]
+
+    @property
+    def headings(self) -> list[Any]:
+        return self.grid.rows[self.header]
+
+    def body(self) -> list[tuple[int, dict[int, Any]]]:
+        """The filled cells of each row under the header, leaving out empty rows and repeats of the header."""
+        rows = list(enumerate(self.grid.rows))[self.header + 1 :]
+        filled = [(index, _filled(row)) for index, row in rows if row != self.headings]
+        return [(index, cells) for index, cells in filled if cells]
+
+    def known_rows(self, vocabulary: Vocabulary) -> int:
+        return sum(folded(cells.get(self.names, "")) in vocabulary.ids for _, cells in self.body())
+
+    def column(self, column: int) -> str:
+        heading = self.headings[column] if column < len(self.headings) else ""
+        return f"column {column_letters(column)}" + (f" ({str(heading)[:40]})" if heading else "")
+
+    def place(self, row: int, column: int) -> str:
+        return f"{self.grid.label}, row {row + 1}, {self.column(column)}"
+
+
+def _filled(row: list[Any]) -> dict[int, Any]:
+    return {column: cell for column, cell in enumerate(row) if cell != ""}
+
+
+def read_grids(path: Path) -> list[Grid]:
+    with opened(path) as file:
+        start = file.read(len(ZIP))
+    if start == ZIP:
+        return read_workbook(read_bytes(path, MAX_WORKBOOK_BYTES), str(path))
+    if start == OLD_OFFICE:
+        raise InputError(f"{path} is an old or password-protected Office file. Save it as xlsx or CSV.")
+    return split_text(read_text(path), str(path))
+
+
+def layouts(grids: list[Grid], vocabulary: Vocabulary) -> list[Layout]:
+    """The grids that have a header of this table, the likeliest first."""
+    found = [layout for grid in grids if (layout := _layout(grid, vocabulary))]
+    return sorted(found, key=lambda layout: (-layout.known_rows(vocabulary), -len(layout.stats)))
+
+
+def find_layout(path: Path, vocabulary: Vocabulary) -> Layout:
+    grids = read_grids(path)
+    titles = {vocabulary.table, *vocabulary.name_headings}
+    grids = [grid for grid in grids if folded(grid.title) in titles] or grids
+    found = layouts(grids, vocabulary)
+    rivals = [layout.grid.title for layout in found if layout.grid.title and layout.known_rows(vocabulary)]
+    if len(rivals) > 1:
+        raise InputError(
+            f"{path} has {vocabulary.table} on the sheets {listed([brief(title) for title in rivals])}. "
+            f"Name the one to read '{vocabulary.table}'."
+        )
+    suspects = [found[0].grid] if found else grids
+    if faulty := next((grid for grid in suspects if grid.fault), None):
+        raise InputError(f"{faulty.label}: {faulty.fault}.")
+    if not found:
+        stats = ", ".join([stat for stat in vocabulary.stats if stat != "based_on"][:4])
+        raise InputError(
+            f"{path} has no header row such as '{vocabulary.noun}, {stats}'. "
+            f"For a table to start from, run: balance show --csv {vocabulary.table}"
+        )
+    return found[0]
+
+
+def _layout(grid: Grid, vocabulary: Vocabulary) -> Layout | None:
+    """A title or a note can hold a stat's name too, so the row that has the most of them is the header."""
+    best: Layout | None = None
+    for index, row in enumerate(grid.rows[:MAX_TITLE_ROWS]):
+        if best and any(folded(cell) in vocabulary.ids for cell in row if cell != ""):
+            break
+        stats = {column: stat for column, cell in enumerate(row) if (stat := vocabulary.stat_under(cell))}
+        if stats and len(row) > 1:
+            names = _name_column(grid, index, stats, vocabulary)
+            stats.pop(names, None)
+            if stats and (best is None or len(stats) > len(best.stats)):
+                best = Layout(grid, index, names, stats)
+    return best
+
+
+def _name_column(grid: Grid, header: int, stats: dict[int, str], vocabulary: Vocabulary) -> int:
+    """One headed as such, or else one ahead of the stats. Of several, that with the most known names."""
+    headings, below = grid.rows[header], grid.rows[header + 1 : header + 21]
+
+    def fitness(column: int) -> tuple[int, bool]:
+        names = [row[column] for row in below if column < len(row)]
+        return sum(folded(name) in vocabulary.ids for name in names), any(name != "" for name in names)
+
+    headed = [column for column, text in enumerate(headings) if folded(text) in vocabulary.name_headings]
+    russian = [column for column, stat in stats.items() if stat == "name_ru"]
+    others = [column for column in range(len(headings)) if column not in stats]
+    ahead = [column for column in others if column < min(stats) and fitness(column)[1]]
+    return max(headed or ahead + russian or others, key=fitness, default=len(headings))

@@ -1,0 +1,1 @@
+"""Questions that take several scenarios, or a verdict. Each study has a folder."""

@@ -1,0 +1,102 @@
+"""Figures of comparisons and sensitivity studies."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from balance.contract import Game
+from balance.document import style
+from balance.scenario.model import show_value
+from balance.studies.sensitivity.run import Sensitivity
+
+TORNADO_ROWS = 12
+
+
+def before_and_after(game: Game, curves: Mapping[str, Mapping[str, pd.DataFrame]], figure: Figure) -> None:
+    """A panel for each of the game's curves. `curves` goes by label, and then by quantity."""
+    quantities = {quantity.name: quantity for quantity in game.quantities}
+    for ax, name in zip(figure.subplots(1, len(game.curves), squeeze=False)[0], game.curves, strict=True):
+        looks = [(style.GREY, "--"), (style.BLUE, "-")][-len(curves) :]
+        for (label, by_quantity), (colour, dashes) in zip(curves.items(), looks, strict=True):
+            if name in by_quantity:
+                style.band(ax, by_quantity[name], colour, style.shorten(label), linestyle=dashes)
+        ax.set(title=quantities[name].label, xlabel=game.time_unit.capitalize())
+        ax.set_ylim(0, 1.03 if quantities[name].binary else None)
+        ax.margins(x=0)
+        if quantities[name].binary:
+            style.as_percent(ax.yaxis)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper left", ncols=2)
+
+
+@style.figure
+def tornado(study: Sensitivity, ax: Axes) -> None:
+    """How far the metric moves with each key at either end of its range, over the band of the sampling error."""
+    rows, centre = study.tornado[study.tornado["swing"] > 0].head(TORNADO_ROWS), study.estimate.estimate
+    if rows.empty:
+        return style.no_data(ax, f"No key moves {study.metric.name}.")
+    places = np.arange(len(rows))
+    ax.axvspan(study.estimate.low, study.estimate.high, color=style.LIGHT, label="Sampling error")
+    for end, offset, colour, label in (
+        ("min", -0.19, style.SKY, "At the low end"),
+        ("max", 0.19, style.ORANGE, "At the high end"),
+    ):
+        ends = rows[[f"at_{end}", f"at_{end}_low", f"at_{end}_high"]].set_axis(
+            ["estimate", "low", "high"], axis=1
+        )
+        ax.barh(
+            places + offset,
+            ends["estimate"],
+            0.38,
+            centre,
+            xerr=style.error_bars(ends),
+            color=colour,
+            label=label,
+            error_kw={"linewidth": 0.8},
+        )
+    ax.axvline(centre, color=style.INK, linewidth=1)
+    ax.set_yticks(
+        places,
+        [
+            f"{style.shorten(key)}  ({show_value(row['min'])} to {show_value(row['max'])})"
+            for key, row in rows.iterrows()
+        ],
+    )
+    ax.set(xlabel=study.metric.name, ylim=(len(rows) - 0.5, -0.5))
+    ax.use_sticky_edges = False
+    ax.set_xlim(np.clip(ax.get_xlim(), *study.metric.bounds).tolist())
+    ax.grid(False, axis="y")
+    if study.metric.unit == "share":
+        style.as_percent(ax.xaxis)
+    style.legend_above(ax)
+    return None
+
+
+@style.figure
+def sobol(study: Sensitivity, ax: Axes) -> None:
+    """The share of the metric's variance that each key explains, alone and with its interactions."""
+    rows = study.sobol.sort_values("total", ascending=False)
+    if rows.empty:
+        return style.no_data(ax, "There are no Sobol indices.")
+    places = np.arange(len(rows))
+    for order, offset, colour, label in (
+        ("first", -0.19, style.SKY, "Alone"),
+        ("total", 0.19, style.BLUE, "With its interactions"),
+    ):
+        shares = rows[[order, f"{order}_low", f"{order}_high"]].set_axis(["estimate", "low", "high"], axis=1)
+        ax.barh(
+            places + offset,
+            shares["estimate"],
+            0.38,
+            xerr=style.error_bars(shares),
+            color=colour,
+            label=label,
+            error_kw={"linewidth": 0.8},
+        )
+    ax.set_yticks(places, [style.shorten(key) for key in rows.index])
+    ax.set(xlabel=f"Share of the variance of {study.metric.name}", ylim=(len(rows) - 0.5, -0.5))
+    ax.grid(False, axis="y")
+    style.legend_above(ax)
+    return None

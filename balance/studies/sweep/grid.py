@@ -1,0 +1,135 @@
+"""From a sweep as written to its validated cells."""
+
+import itertools
+import math
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from balance.core.errors import InputError, whole_number
+from balance.core.keys import flatten
+from balance.core.reading import read_toml
+from balance.loading.scenarios import Draft, ScenarioLike, draft
+from balance.loading.studies import MAX_SEED, StudyFile
+from balance.registry import game_named
+from balance.runner.result import metric_named
+from balance.scenario.model import Scenario
+from balance.studies.space import dimensions, point, ranges_by_key, unit_sample
+from balance.studies.sweep.spec import AXIS_TABLES, BASE_AXIS, MAX_CELLS, Axis, Sample, SweepFile
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`labels` holds each cell's swept keys. `axes` groups the keys that move together."""
+
+    name: str
+    settings: SweepFile
+    seed: int
+    axes: list[tuple[str, ...]]
+    labels: list[dict[str, Any]]
+    scenarios: list[Scenario]
+
+
+def is_sweep_file(source: object) -> bool:
+    if (
+        not isinstance(source, str | os.PathLike)
+        or Path(source).suffix.lower() != ".toml"
+        or not Path(source).is_file()
+    ):
+        return False
+    return any(key in read_toml(Path(source)) for key in (*AXIS_TABLES, "question", BASE_AXIS))
+
+
+def plan_grid(
+    source: ScenarioLike,
+    axes: Sequence[Axis] = (),
+    sample: Mapping[str, Any] | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    seed: int | None = None,
+    colony: int | None = None,
+) -> Grid:
+    """`source` is a sweep file, to which the other arguments add, or else the base scenario."""
+    from_file = is_sweep_file(source)
+    file = StudyFile.open(source if from_file else {}, "sweep")  # type: ignore[arg-type]
+    settings = file.validated(SweepFile)
+    seed = settings.seed if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+    try:
+        folders = dict.fromkeys((key for axis in settings.axes() for key in axis.keys), file.folder)
+        axes = [*settings.axes(), *axes]
+        sampled = settings.sample if sample is None else StudyFile.open(sample, "sample").validated(Sample)
+        _refuse_unsound(axes, sampled, flatten(overrides or {}))
+    except InputError as error:
+        raise (file.error(str(error)) if from_file else error) from None
+
+    def base(given: ScenarioLike | None, folder: Path) -> Draft:
+        if given is None:
+            raise file.error('there is no base scenario. Add one, such as scenario = "colony/town".')
+        found = draft(given, folder, colony=colony)
+        return found.overlaid(settings.set, file.where, file.folder).overlaid(overrides or {}, "--set")
+
+    named = [
+        values[axis.keys.index(BASE_AXIS)]
+        for axis in axes
+        if BASE_AXIS in axis.keys
+        for values in axis.points
+    ]
+    bases = {id(given): base(given, folders.get(BASE_AXIS, Path())) for given in named}
+    first = (
+        next(iter(bases.values())) if bases else base(settings.scenario if from_file else source, file.folder)
+    )
+    for name in settings.metrics:
+        metric_named(game_named(first.game), name)
+
+    groups = [axis.keys for axis in axes]
+    if sampled:
+        axes.append(_sampled_axis(first.build(), sampled, seed))
+        groups += [(key,) for key in axes[-1].keys]
+    keys = [key for axis in axes for key in axis.keys]
+    labels, scenarios = [], []
+    for points in itertools.product(*(axis.points for axis in axes)):
+        values = dict(zip(keys, itertools.chain(*points), strict=True))
+        cell = bases[id(values[BASE_AXIS])] if bases else first
+        for key in filter(BASE_AXIS.__ne__, keys):
+            cell = cell.overlaid({key: values[key]}, f"{file.where} axis", folders.get(key, Path()))
+        if cell.game != first.game:
+            raise InputError("A sweep's scenarios must all be of one game, as games have different metrics.")
+        scenarios.append(cell.build())
+        labels.append(_labels(values, scenarios[-1]))
+    return Grid(file.name if from_file else f"{first.name} sweep", settings, seed, groups, labels, scenarios)
+
+
+def _refuse_unsound(axes: Sequence[Axis], sample: Sample | None, fixed: Mapping[str, Any]) -> None:
+    keys = [key for axis in axes for key in axis.keys]
+    keys += [key for key, _ in ranges_by_key(sample.ranges)] if sample else []
+    if not keys:
+        raise InputError("The sweep has no axis. Give one, such as --grid server.max_raiders=40,80.")
+    for key in keys:
+        if keys.count(key) > 1:
+            raise InputError(f"The axis {key} is repeated: a key can be on one axis only.")
+        if key in fixed:
+            raise InputError(f"{key} is both swept and set: drop one of the two.")
+    cells = math.prod(len(axis.points) for axis in axes) * (sample.points if sample else 1)
+    if cells > MAX_CELLS:
+        raise InputError(
+            f"The grid has {cells:,} cells, over the limit of {MAX_CELLS:,}. Use fewer values, or a sample."
+        )
+
+
+def _sampled_axis(scenario: Scenario, sample: Sample, seed: int) -> Axis:
+    space = dimensions(scenario, sample.ranges)
+    points = unit_sample(sample.method, len(space), sample.points, seed)
+    return Axis(tuple(one.key for one in space), tuple(tuple(point(space, row).values()) for row in points))
+
+
+def _labels(values: Mapping[str, Any], scenario: Scenario) -> dict[str, Any]:
+    """The values as the scenario took them, so `Hard` is `hard`. A list becomes text, which pandas can group by."""
+    resolved = scenario.values()
+    labels = {}
+    for key, given in values.items():
+        value = resolved.get(key, given.name if isinstance(given, Scenario) else given)
+        if isinstance(value, list | tuple):
+            value = " + ".join(map(str, value)) or "none"
+        labels[key] = value if value is None or isinstance(value, int | float | str) else str(value)
+    return labels

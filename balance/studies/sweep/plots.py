@@ -1,0 +1,205 @@
+"""Figures of a sweep. They stay readable from two cells to thousands."""
+
+import itertools
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.ticker import MaxNLocator
+
+from balance.core.errors import InputError, suggest
+from balance.core.formatting import number, percent
+from balance.document import style
+from balance.runner.result import curve, mean_curve, metric_named
+from balance.studies.sweep.run import Sweep, cell_labels, estimates_of, is_crossed, swept_keys
+
+MAX_LINES = 8
+MAX_ROWS = 30
+_MAX_TICKS = 24
+_BINS = 6
+_NAMES: dict[str, Any] = {"fontsize": 8, "parse_math": False}  # a caller's own axes lack our style
+_LOOSE_POINTS = {"linestyle": "none", "alpha": 0.6, "elinewidth": 0.6, "rasterized": True}
+_FAINT_POINTS = _LOOSE_POINTS | {"color": style.GREY, "alpha": 0.25, "markersize": 2}
+
+
+def axis_of(sweep: Sweep, key: str) -> tuple[str, ...]:
+    """The keys that move together with `key`."""
+    if key not in swept_keys(sweep):
+        raise InputError(f"'{key}' was not swept. {suggest(key, swept_keys(sweep))}")
+    return next(keys for keys in sweep.axes if key in keys)
+
+
+def is_numeric(sweep: Sweep, key: str) -> bool:
+    column = sweep.cells[key]
+    distinct = column.nunique() == len(sweep.cells[list(axis_of(sweep, key))].drop_duplicates())
+    return bool(column.dtype.kind in "if" and column.notna().all() and distinct)
+
+
+def _colours(count: int, ordered: bool) -> list[Any]:
+    return (
+        list(mpl.colormaps["viridis"](np.linspace(0.05, 0.85, count)))
+        if ordered
+        else list(style.PALETTE[:count])
+    )
+
+
+@style.figure
+def sweep_survival(sweep: Sweep, ax: Axes) -> None:
+    """Every cell's survival curve. Among many, the highest, median and lowest are named."""
+    labels = [style.shorten(label, 60) for label in cell_labels(sweep)]
+    named = dict(enumerate(labels))
+    if len(sweep) > MAX_LINES:
+        curves = [mean_curve(result, "survival") for result in sweep]
+        lines = [np.column_stack([one.index, one.to_numpy(float)]) for one in curves]
+        alpha = min(0.5, max(0.15, 12 / len(sweep)))
+        ax.add_collection(
+            LineCollection(lines, colors=style.GREY, linewidths=0.7, alpha=alpha, rasterized=True)
+        )
+        order = sorted(range(len(sweep)), key=lambda cell: (curves[cell].iloc[-1], curves[cell].mean()))
+        picks = {"Highest": order[-1], "Median": order[len(order) // 2], "Lowest": order[0]}
+        named = {cell: f"{word}: {labels[cell]}" for word, cell in picks.items()}
+    for (cell, label), colour in zip(named.items(), style.PALETTE, strict=False):
+        style.band(ax, curve(sweep[cell], "survival"), colour, label.lstrip("_"), steps=True)
+    ax.set(
+        xlabel=sweep.game.time_unit.capitalize(), ylabel=f"Share of {sweep.game.run_noun[1]}", ylim=(0, 1.03)
+    )
+    ax.margins(x=0)
+    style.as_percent(ax.yaxis)
+    style.legend_above(ax, max(1, min(4, 110 // (8 + max(map(len, named.values()))))))
+
+
+@style.figure
+def sweep_axis(
+    sweep: Sweep,
+    ax: Axes,
+    *,
+    key: str,
+    metric: str = "survival",
+    legend: bool = True,
+    order_by: str | None = None,
+) -> None:
+    """A metric against one swept key, with intervals: a line for each setting of the other keys.
+
+    Where those are many, the cells are grey and the line is their mean. Cells share their luck, so the mean's
+    interval is taken as the mean of theirs, which can only be too wide. Sampled points are not joined.
+    """
+    keys, numeric, rows = axis_of(sweep, key), is_numeric(sweep, key), estimates_of(sweep, metric)
+    crossed = is_crossed(sweep, keys)
+    others = [
+        key for axis in sweep.axes if axis != keys and (crossed or is_crossed(sweep, axis)) for key in axis
+    ]
+    rows = rows.assign(
+        series=cell_labels(sweep, others) if others else "",
+        place=rows[key] if numeric else cell_labels(sweep, keys, named=False),
+    )
+    if not numeric:
+        rows = _placed_in_rows(rows, estimates_of(sweep, order_by or metric)["estimate"], ax)
+
+    if rows["series"].nunique() <= MAX_LINES:
+        ordered = rows["series"].nunique() > 3 and len(others) == 1 and is_numeric(sweep, others[0])
+        _each_series(ax, rows, numeric, ordered, **({} if crossed else _LOOSE_POINTS))
+    elif crossed:
+        _points(ax, rows, numeric, label="Cells", **_FAINT_POINTS)
+        means = rows.groupby("place", as_index=False)[["estimate", "low", "high"]].mean()
+        _points(ax, means, numeric, color=style.BLUE, label="Mean over the other keys")
+    else:
+        _points(ax, rows, numeric, color=style.BLUE, **_LOOSE_POINTS)
+
+    ax.set_title(metric)
+    if numeric:
+        ax.set_xlabel(key)
+        ax.xaxis.set_major_locator(MaxNLocator(5, integer=rows[key].dtype.kind == "i", steps=[1, 2, 5, 10]))
+    else:
+        ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    if metric_named(sweep.game, metric).unit == "share":
+        style.as_percent(ax.yaxis if numeric else ax.xaxis)
+    if legend and ax.get_legend_handles_labels()[0]:
+        ax.legend()
+
+
+def _each_series(ax: Axes, rows: pd.DataFrame, numeric: bool, ordered: bool, **look: Any) -> None:
+    groups = list(rows.groupby("series", sort=False))
+    for index, ((label, cells), colour) in enumerate(
+        zip(groups, _colours(len(groups), ordered), strict=True)
+    ):
+        offset = 0 if numeric else 0.6 * ((index + 0.5) / len(groups) - 0.5)
+        moved = cells.assign(place=cells["place"] + offset)
+        _points(ax, moved, numeric, color=colour, label=style.shorten(label).lstrip("_"), **look)
+
+
+def _placed_in_rows(rows: pd.DataFrame, ranking: pd.Series, ax: Axes) -> pd.DataFrame:
+    """Give each category a row. Many are sorted, and too many keep their two ends."""
+    names = list(dict.fromkeys(rows["place"]))
+    if len(names) > MAX_LINES:
+        names = list(ranking.groupby(rows["place"]).mean().sort_values(ascending=False, kind="stable").index)
+    if len(names) > MAX_ROWS:
+        names = [*names[: MAX_ROWS // 2], f"… {len(names) - MAX_ROWS:,} more …", *names[-MAX_ROWS // 2 :]]
+    ax.set_yticks(range(len(names)), [style.shorten(name, 56) for name in names], **_NAMES)
+    ax.set_ylim(len(names) - 0.5, -0.5)
+    return rows.assign(place=rows["place"].map({name: index for index, name in enumerate(names)})).dropna(
+        subset="place"
+    )
+
+
+def _points(ax: Axes, rows: pd.DataFrame, numeric: bool, **look: Any) -> None:
+    rows = rows.sort_values("place")
+    look = {
+        "marker": "o",
+        "markersize": 3.5,
+        "elinewidth": 1,
+        "linestyle": "-" if numeric else "none",
+        **look,
+    }
+    if numeric:
+        ax.errorbar(rows["place"], rows["estimate"], yerr=style.error_bars(rows), **look)
+    else:
+        ax.errorbar(rows["estimate"], rows["place"], xerr=style.error_bars(rows), **look)
+
+
+@style.figure
+def sweep_heatmap(sweep: Sweep, ax: Axes, *, x: str, y: str, metric: str = "survival") -> None:
+    """A metric over two swept keys, averaged over any others."""
+    values = estimates_of(sweep, metric)["estimate"]
+    grid = values.groupby([_levels(sweep, y), _levels(sweep, x)], observed=True).mean().unstack()
+    share = metric_named(sweep.game, metric).unit == "share"
+    image = ax.imshow(
+        grid.to_numpy(float), aspect="auto", origin="lower", cmap="viridis", interpolation="nearest"
+    )
+    for axis, names in ((ax.xaxis, grid.columns), (ax.yaxis, grid.index)):
+        ticks = range(0, len(names), -(-len(names) // _MAX_TICKS))
+        axis.set_ticks(ticks, [style.shorten(names[tick], 28) for tick in ticks], **_NAMES)
+    if sum(len(name) + 2 for name in grid.columns) > 90:
+        ax.tick_params("x", rotation=90)
+    if grid.shape[1] <= 12 and grid.shape[0] <= 16:
+        darkest, lightest = image.get_clim()
+        for (row, column), value in np.ndenumerate(grid.to_numpy(float)):
+            light = not value < 0.4 * darkest + 0.6 * lightest
+            ax.text(
+                column,
+                row,
+                percent(value) if share else number(value),
+                ha="center",
+                va="center",
+                fontsize=8,
+                color=style.INK if light else "white",
+            )
+    bar = ax.figure.colorbar(image, ax=ax, pad=0.02)
+    if share:
+        style.as_percent(bar.ax.yaxis)
+    ax.set(title=metric, xlabel=", ".join(axis_of(sweep, x)), ylabel=", ".join(axis_of(sweep, y)))
+    ax.grid(False)
+
+
+def _levels(sweep: Sweep, key: str) -> pd.Series:
+    """Each cell's place on one side of a heat map. Sampled numbers fall into bins."""
+    names, values = pd.Series(cell_labels(sweep, axis_of(sweep, key), named=False)), sweep.cells[key]
+    if not is_numeric(sweep, key):
+        return pd.Series(pd.Categorical(names, names.unique()))
+    if values.nunique() > _BINS and not is_crossed(sweep, axis_of(sweep, key)):
+        edges = np.linspace(values.min(), values.max(), _BINS + 1)
+        labels = [f"{number(low)}–{number(high)}" for low, high in itertools.pairwise(edges)]
+        return pd.cut(values, edges, labels=labels, include_lowest=True, ordered=len(set(labels)) == _BINS)
+    return pd.Series(pd.Categorical(names, names[values.sort_values().index].unique()))

@@ -1,0 +1,126 @@
+"""The report of a sweep."""
+
+import itertools
+from collections.abc import Sequence
+from functools import partial
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from balance.contract import Metric
+from balance.core.formatting import counted, figures, span, with_interval
+from balance.document.blocks import Block, Chart, Finding, Section
+from balance.document.page import Page, noted
+from balance.runner.report import assumptions, provenance
+from balance.studies.sweep import plots
+from balance.studies.sweep.run import Sweep, cell_labels, estimates_of, is_crossed, metrics_of, ranked_table
+
+_MAX_HEAT_MAPS = 6
+_MAX_FINDINGS = 3
+_SHORT_TABLE = 30
+_COLUMNS = 3
+
+
+def sweep_page(sweep: Sweep) -> Page:
+    metrics = metrics_of(sweep)
+    survival = Chart(partial(plots.sweep_survival, sweep), "Survival curves by cell", (9, 4.2))
+    tables = [ranked_table(sweep, _SHORT_TABLE)] + (
+        [ranked_table(sweep, folded=True)] if len(sweep) > _SHORT_TABLE else []
+    )
+    notes = noted(note for result in sweep for note in result.scenario.notes)
+    sections = [
+        Section("Findings", [*sweep_findings(sweep), *notes]),
+        Section("Ranking", tables),
+        Section("Survival", [survival], "model"),
+        *(_along(sweep, keys, metrics) for keys in sweep.axes),
+        *_pairs(sweep, metrics),
+        assumptions(sweep[0].scenario),
+        provenance(sweep[0], "The first cell's scenario, seed and versions"),
+    ]
+    runs = sweep.cells["runs"]
+    size = (
+        f"{counted(len(sweep), 'cell')} of {span(runs.min(), runs.max())} runs, all with seed {sweep.seed}."
+    )
+    return Page(
+        f"{sweep.game.title} sweep", sweep.name, f"{sweep.question} {size}", sections, sweep.game.basis_labels
+    )
+
+
+def sweep_findings(sweep: Sweep) -> list[Finding]:
+    labels, findings = cell_labels(sweep), []
+    for metric in metrics_of(sweep)[:_MAX_FINDINGS]:
+        rows = (
+            estimates_of(sweep, metric.name).dropna(subset="estimate").sort_values("estimate", kind="stable")
+        )
+        if rows["estimate"].nunique() < 2:
+            findings.append(Finding(f"{metric.name} does not differ between the cells.", metric.basis))
+            continue
+        lowest, highest = (_extreme(rows, end, labels, metric) for end in (0, -1))
+        overlap = " Those intervals overlap." if rows["high"].iloc[0] >= rows["low"].iloc[-1] else ""
+        findings.append(
+            Finding(
+                f"{metric.name} runs from {lowest}, to {highest}.{overlap}{_strongest_axis(sweep, metric)}",
+                metric.basis,
+            )
+        )
+    return findings
+
+
+def _extreme(rows: pd.DataFrame, end: int, labels: Sequence[str], metric: Metric) -> str:
+    row = rows.iloc[end]
+    ties = int((rows["estimate"] == row.estimate).sum())
+    where = f"in {ties:,} cells" if ties > 1 else f"with {labels[row.name]}"
+    return f"{with_interval(row.estimate, row.low, row.high, metric.unit)} {where}"
+
+
+def _strongest_axis(sweep: Sweep, metric: Metric) -> str:
+    values = estimates_of(sweep, metric.name)["estimate"]
+    means = {keys: values.groupby(cell_labels(sweep, keys)).mean() for keys in sweep.axes}
+    if sum(len(one) > 1 for one in means.values()) < 2 or not all(is_crossed(sweep, keys) for keys in means):
+        return ""
+    keys = max(means, key=lambda axis: means[axis].max() - means[axis].min())
+    reach = figures(means[keys].mean(), means[keys].min(), means[keys].max(), metric.unit, 2)[1]
+    return f" It moves most along {', '.join(keys)}: from {reach}, averaged over the rest."
+
+
+def _along(sweep: Sweep, keys: Sequence[str], metrics: Sequence[Metric]) -> Section:
+    numeric, columns = plots.is_numeric(sweep, keys[0]), min(_COLUMNS, len(metrics))
+    rows = -(-len(metrics) // columns)
+    levels = min(plots.MAX_ROWS + 1, len(set(cell_labels(sweep, keys))))
+
+    def draw(figure: Figure) -> None:
+        panels = figure.subplots(rows, columns, squeeze=False, sharey=not numeric).ravel()
+        for ax, metric in zip(panels, metrics, strict=False):
+            plots.sweep_axis(
+                sweep, ax, key=keys[0], metric=metric.name, legend=False, order_by=metrics[0].name
+            )
+        for ax in panels[len(metrics) :]:
+            ax.remove()
+        handles, labels = panels[0].get_legend_handles_labels()
+        if handles:
+            figure.legend(
+                handles, labels, loc="outside upper left", ncols=max(1, 110 // (8 + max(map(len, labels))))
+            )
+
+    height = 0.5 + rows * (2.3 if numeric else max(1.8, 0.8 + 0.17 * levels))
+    return Section(
+        f"By {', '.join(keys)}",
+        [Chart(draw, f"Each metric against {keys[0]}", (9, height), whole_figure=True)],
+    )
+
+
+def _pairs(sweep: Sweep, metrics: Sequence[Metric]) -> list[Section]:
+    pairs = list(
+        itertools.combinations([keys[0] for keys in sweep.axes if len(set(cell_labels(sweep, keys))) > 1], 2)
+    )
+    wanted = [(metric.name, *pair) for metric in metrics[:_MAX_FINDINGS] for pair in pairs][:_MAX_HEAT_MAPS]
+    blocks: list[Block] = [
+        Chart(
+            partial(plots.sweep_heatmap, sweep, metric=metric, x=x, y=y),
+            f"{metric} over {x} and {y}",
+            (9, 3.6),
+        )
+        for metric, x, y in wanted
+    ]
+    note = "Each square is the mean of its cells. The ranking gives every cell's interval."
+    return [Section("Pairs of axes", [note, *blocks])] if blocks else []

@@ -1,1 +1,0 @@
-"""Running scenarios: batches and workers, stored results, and the studies built on them."""

@@ -1,0 +1,293 @@
+"""Single blows and turns, worked out by hand. The rules run as plain Python on a battle's record."""
+
+import math
+
+import numpy as np
+import pytest
+
+from balance.core.records import new_record
+from balance.games.colony.engine import attacks, deploy, groups, population, state, turns
+from balance.games.colony.engine.pack import pack_posts, pack_settings
+from balance.games.colony.rules import guards, raiders, tribes
+from tests.games.colony.support import assert_mean, assert_share, duel
+
+RANGER = {"colony.knights": 0, "colony.rangers": 1}
+PLAYER = {"colony.knights": 0, "players.count": 1, "players.fight": True}
+TACTICS = {"guards.research_tier": 3}  # the knight has 68 health and 8 armour, and deals 8.5
+
+
+class Field:
+    """A duel's defenders, arrived and facing one group. Raiders come melee first and chiefs last."""
+
+    def __init__(self, values=None, size=10, tribe=tribes.BARBARIAN, by_ship=False, modifier=1.0):
+        scenario = duel(values)
+        self.battle = battle = new_record(state.BATTLE)
+        battle.settings = pack_settings(scenario)
+        population.found(battle.people, battle.settings, 0.5)
+        deploy.clear_field(battle, modifier)
+        deploy.land_group(battle, tribe, size, by_ship)
+        deploy.call_defenders(battle, pack_posts(scenario))
+        self.group, battle.now = battle.groups[0], 2000
+        for index in range(1, battle.defender_count + 1):
+            state.enter(battle, self.group.defenders, index)
+        self.defender, self.raider = battle.units[1], self.raiders[0]
+
+    @property
+    def raiders(self):
+        return list(self.battle.units[state.FIRST_RAIDER :][: self.battle.spawned])
+
+    def hit(self, strike, attacker, index, wait=True):
+        """The health that one strike takes from unit `index`."""
+        target = self.battle.units[index]
+        self.battle.now += state.STEP_TICKS * wait
+        attacker.target, attacker.target_visit, before = index, target.visit, target.health
+        strike(self.battle, attacker)
+        return before - target.health
+
+    def hit_raider(self, wait=True):
+        strike = attacks.player_strikes if self.defender.kind == guards.PLAYER else attacks.guard_strikes
+        return self.hit(strike, self.defender, state.FIRST_RAIDER, wait)
+
+    def hit_defender(self, attacker=0):
+        return self.hit(attacks.raider_strikes, self.raiders[attacker], 1)
+
+    def sample(self, hit, target, count=600):
+        """Many hits, each on the target as it is now."""
+        health, damage = target.health, []
+        for _ in range(count):
+            damage.append(hit())
+            target.health = health
+        return np.round(damage, 6)
+
+    def kill(self, count):
+        for raider in [raider for raider in self.raiders if raider.state != state.DEAD][:count]:
+            attacks.raider_dies(self.battle, raider)
+
+    def tick(self):
+        self.battle.now += state.COLONY_TICK
+        groups.colony_tick(self.battle, 0)
+
+
+@pytest.mark.parametrize(
+    ("values", "health"),
+    [
+        ({}, 20 + 2 + 20 + 15 + 5),
+        ({"guards.tower_share": 0, "guards.barracks_level": 4, "guards.research_tier": 5}, 30 + 8 + 15 + 5),
+        (RANGER | {"server.guard_health": 2}, 2 * (20 + 2 + 20)),
+        ({"colony.knights": 0, "colony.druids": 1}, 20 + 2 + 20 + 12 + 2.5),
+        ({"guards.roster": [{"job": "knight", "hut_level": 5, "stamina": 40}]}, 20 + 10 + 15 + 40),
+    ],
+)
+def test_a_guard_s_health(values, health):
+    assert Field(values).defender.health == health
+
+
+@pytest.mark.parametrize(
+    ("values", "damage"), [({}, 7), (RANGER, 2 + 5 / 5), ({"server.guard_damage": 2}, 14)]
+)
+def test_a_guard_s_hit_loses_a_little_to_armour(values, damage):
+    assert Field(values).hit_raider() == pytest.approx(damage * (1 - 0.2 / 25))
+
+
+def test_a_guard_at_low_health_hits_twice_as_hard():
+    field = Field()
+    field.defender.health = 12
+    assert field.hit_raider() == pytest.approx(14 * 0.992)
+
+
+def test_one_hit_in_six_is_critical_once_researched():
+    field = Field(TACTICS)
+    damage = field.sample(field.hit_raider, field.raider)
+    assert sorted(set(damage)) == pytest.approx([8.5 * 0.992, 1.5 * 8.5 * 0.992])
+    assert_share(damage > 10, 1 / 6)
+
+
+def test_arrows_miss_as_often_as_assumed():
+    field = Field(RANGER | {"battle.ranger_accuracy": 0.7, "battle.raider_accuracy": 0.35})
+    assert_share(field.sample(field.hit_raider, field.raider) > 0, 0.7)
+    assert_share(field.sample(lambda: field.hit_defender(attacker=6), field.defender) > 0, 0.35)
+
+
+def test_an_arrow_s_damage_is_rounded_up():
+    melee, archer, _ = Field(size=3, modifier=0.9).raiders
+    assert (melee.damage, archer.damage) == pytest.approx((4.7, 5))
+
+
+def test_a_unit_takes_one_hit_a_step():
+    field = Field()
+    assert [field.hit_raider(wait) > 0 for wait in (True, False, True)] == [True, False, True]
+
+
+def test_a_new_raider_is_invulnerable_for_40_ticks():
+    field = Field(by_ship=True)
+    field.battle.now = 20
+    assert [field.hit_raider() > 0 for _ in range(2)] == [False, True]
+
+
+def test_armour_reduces_a_raider_s_blow():
+    assert Field().hit_defender() == pytest.approx(5 * (1 - (7 - 5 / 2) / 25))
+
+
+def test_a_blow_is_capped_at_a_fifth_of_health_before_armour():
+    capped = 0.2 * 62 * 0.25
+    assert Field({"server.guard_health": 0.25}).hit_defender() == pytest.approx(
+        capped * (1 - (7 - capped / 2) / 25)
+    )
+
+
+@pytest.mark.parametrize("tier", range(6))
+def test_a_civilian_dies_of_exactly_five_capped_blows(tier):
+    field = Field({"guards.research_tier": tier}, modifier=6.0)
+    deploy.place_civilians(field.battle)
+    lost = []
+    for _ in range(5):
+        field.hit(attacks.raider_strikes, field.raider, 2)
+        lost.append(field.battle.civilians_lost)
+    assert lost == [0, 0, 0, 0, 1]
+    assert field.battle.loss_share == 2 / 8
+
+
+def test_a_knight_ignores_some_blows_and_a_shield_halves_others():
+    field = Field(TACTICS)
+    damage = field.sample(field.hit_defender, field.defender)
+    assert sorted(set(damage)) == pytest.approx([0, 1.95, 3.9])  # 5 × (1 − (8 − 2.5) / 25)
+    assert_share(damage == 0, 0.25)
+    assert_share(damage[damage > 0] < 2, 0.4)
+
+
+def test_a_dead_guard_s_bed_no_longer_counts():
+    field = Field()
+    field.defender.health = 1
+    field.hit_defender()
+    assert (field.battle.guards_lost, field.battle.loss_share) == (1, 1 / 7)
+
+
+def wounded_ranger(values):
+    field = Field(RANGER | values)
+    field.defender.health = 0.2 * field.defender.max_health + 1
+    field.hit_defender()
+    return field
+
+
+def test_without_research_a_wounded_guard_fights_on():
+    assert wounded_ranger({"guards.research_tier": 2}).defender.state == state.FIGHTING
+
+
+def test_a_retreating_guard_is_harder_to_hit_and_takes_less():
+    field = wounded_ranger(TACTICS | {"battle.chase_share": 0.5})
+    damage = field.sample(field.hit_defender, field.defender)
+    assert sorted(set(damage)) == pytest.approx([0, 3 * (1 - (8 - 3 / 2) / 25)])
+    assert_share(damage > 0, 0.5)
+
+
+def test_a_retreating_guard_gets_away_and_returns_with_three_quarters_of_its_health():
+    field = wounded_ranger(TACTICS | {"battle.chase_share": 0})
+    guard, fled = field.defender, field.battle.now
+    seen = []
+    for _ in range(3):
+        turns.defender_turn(field.battle, guard, 1)
+        seen.append((field.battle.now - fled, guard.state))
+        field.battle.now = guard.due
+    assert seen == [(0, state.FLEEING), (200, state.AWAY), (1400, state.FIGHTING)]
+    assert guard.health == 0.75 * 48
+    assert field.hit_defender() == pytest.approx(3.9)
+
+
+@pytest.mark.parametrize(("bane", "scaled"), [(0, 1 + 8.4), (2, 1 + 8.4 * 1.4)])
+def test_a_player_s_hit_is_scaled_and_then_meets_armour(bane, scaled):
+    assert Field(PLAYER | {"players.bane": bane}).hit_raider() == pytest.approx(scaled * 0.992)
+
+
+@pytest.mark.parametrize(("difficulty", "damage"), [("easy", 3.5), ("normal", 5), ("hard", 7.5)])
+def test_a_player_has_no_cap_but_feels_the_world_s_difficulty(difficulty, damage):
+    field = Field(PLAYER | {"players.armour": 0, "world.difficulty": difficulty})
+    assert field.hit_defender() == damage
+
+
+def test_a_dead_player_costs_nothing_and_is_out_for_a_while():
+    field = Field(PLAYER | {"players.armour": 0})
+    for _ in range(4):
+        field.hit_defender()
+    assert (field.battle.player_deaths, field.battle.loss_share) == (1, 0)
+    assert (field.defender.due - field.battle.now, field.defender.health) == (1200, 20)
+
+
+def test_traps_stop_at_the_floor():
+    # The floor is 30 % of 40. A hit of 4 lands from 16 health up, and takes 3.968: seven do.
+    field = Field({"defences.trap_rate": 15})
+    for _ in range(20):
+        field.battle.now += raiders.LOOK_TICKS
+        attacks.spring_trap(field.battle, field.raider, raiders.LOOK_TICKS)
+    assert field.raider.health == pytest.approx(40 - 7 * 3.968)
+
+
+def test_three_melee_raiders_fit_round_a_guard_and_any_number_of_archers():
+    field = Field()
+    found = [state.pick_target(field.battle, raider, field.group.defenders) for raider in field.raiders]
+    assert found == [True] * 3 + [False] * 3 + [True] * 3 + [False]
+    field.kill(1)
+    assert state.pick_target(field.battle, field.raiders[3], field.group.defenders)
+
+
+def test_most_guards_come_quickly_and_the_rest_late():
+    field = Field({"battle.quick_share": 0.8, "battle.quick_seconds": 10})
+    seconds = []
+    for _ in range(3000):
+        deploy.set_out(field.battle, field.defender, 0)
+        seconds.append((field.defender.due - 2010) / 20)
+    assert_mean(seconds, 0.8 * 10 + 0.2 * 120)
+    assert_share(np.array(seconds) > 60, 0.8 * math.exp(-6) + 0.2 * math.exp(-0.5))
+
+
+@pytest.mark.parametrize(
+    ("size", "left", "runs_on"), [(19, 1, True), (20, 2, True), (20, 1, False), (30, 3, True), (30, 2, False)]
+)
+def test_a_foot_group_retreats_with_under_a_tenth_left(size, left, runs_on):
+    field = Field(size=size)
+    field.kill(size - left)
+    field.tick()
+    assert field.group.running == runs_on
+    assert runs_on or field.battle.outcome == state.RETREAT
+
+
+@pytest.mark.parametrize(
+    ("size", "left", "glows"), [(9, 1, False), (10, 2, False), (10, 1, True), (17, 2, True)]
+)
+def test_the_last_few_on_foot_glow(size, left, glows):
+    field = Field(size=size)
+    field.kill(size - left)
+    field.tick()
+    assert field.group.glowing == glows
+
+
+def test_a_ship_s_raiders_glow_once_its_spawners_are_gone():
+    field = Field(size=1, tribe=tribes.PIRATE, by_ship=True)  # one spawner, which breaks at the third death
+    field.kill(2)
+    field.tick()
+    assert (field.group.alive, field.group.glowing) == (2, False)
+    field.kill(1)
+    field.tick()
+    assert (field.group.alive, field.group.glowing) == (1, True)
+
+
+def test_waves_stop_at_two_raiders_a_spawner():
+    field = Field(size=10, tribe=tribes.PIRATE, by_ship=True)  # four spawners and waves of three
+    for _ in range(5):
+        field.tick()
+    assert field.group.alive == 9
+
+
+def test_a_boarder_sets_the_spawners_working_up_to_the_ship_s_limit():
+    values = PLAYER | {"players.board_ships": True, "players.spawner_seconds": 3600}
+    field = Field(values, size=10, tribe=tribes.PIRATE, by_ship=True)
+    for _ in range(3):
+        field.tick()
+    assert (field.group.spawners, field.group.alive) == (4, 2 * 4 + 10)
+
+
+def test_a_later_wave_takes_the_raid_level_of_its_moment():
+    field = Field({"colony.raid_level": "none"}, size=10, tribe=tribes.PIRATE, by_ship=True)
+    field.defender.health = 1
+    field.hit_defender()  # the hamlet's level falls from 80 to 75
+    field.tick()
+    assert (field.raiders[0].max_health, field.raiders[3].max_health) == pytest.approx((12, 11.875))

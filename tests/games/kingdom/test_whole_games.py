@@ -1,0 +1,172 @@
+"""What holds in any game, and that the shipped one behaves like a game."""
+
+import random
+from functools import cache
+
+import numpy as np
+import pytest
+
+from balance.games.kingdom.engine.enums import Activity, Birth, Ending, Origin
+from balance.games.kingdom.engine.pack import new_worlds
+from balance.games.kingdom.engine.reset import reset
+from balance.games.kingdom.engine.terrain import cell_at
+from balance.games.kingdom.engine.tick import play
+from balance.games.kingdom.game import GAME
+from balance.games.kingdom.scenario.model import Kingdom
+from balance.games.kingdom.simulation import play_runs
+
+SHIPPED = Kingdom.build({})
+RUNS = 400
+
+
+def random_scenario(seed):
+    """Any lairs and strategy, with every assumed value drawn from its plausible range."""
+    rng, values = random.Random(seed), {}
+    for one in SHIPPED.parameters():
+        if one.declared.plausible:
+            values[one.key] = (rng.randint if int in one.declared.kinds else rng.uniform)(
+                *one.declared.plausible
+            )
+    breeders = rng.sample(["plague_hatchery", "necromancers_crypt", "slime_pool", "undead_castle"], 2)
+    return Kingdom.build(
+        values
+        | {
+            "difficulty": rng.choice(["easy", "normal", "hard"]),
+            "player.strategy": rng.choice(["turtle", "balanced", "aggressive"]),
+            "player.gold": rng.choice([0, 1500, 30_000]),
+            "level.town": rng.choice([[], ["ossuary", "inn at 61,0"]]),
+            "map.size": rng.choice([250, 1000]),
+            "map.lairs": rng.choice(
+                [rng.randint(1, 8), breeders * 2 if "undead_castle" not in breeders else breeders]
+            ),
+            "settings.boss_challenge": rng.random() < 0.3,
+            "monsters.fission_slime.split.world_limit": 5,
+            "monsters.enemy_necromancer.summon.world_limit": 3,
+        }
+    )
+
+
+def check_units(world):
+    monsters, heroes = world.monsters[: world.monster_slots], world.heroes[: world.hero_slots]
+    monsters, heroes = monsters[monsters["alive"]], heroes[heroes["alive"]]
+    for units in (monsters, heroes):
+        assert ((units["hp"] > 0) & (units["hp"] <= units["max_hp"]) & (units["shield"] >= 0)).all()
+        assert all(
+            world.ground["cost"][[cell_at(x, y) for x, y in zip(units["x"], units["y"], strict=True)]] > 0
+        )
+    assert (world.monsters_alive, world.heroes_alive) == (len(monsters), len(heroes))
+    assert world.wild_alive == (monsters["origin"] == Origin.WILD).sum()
+    assert world.ranked_alive == (monsters["rank"] > 0).sum()
+    assert (monsters["birth"] == Birth.SPLIT).sum() <= 5
+    assert ((monsters["birth"] == Birth.SUMMONED) & (monsters["origin"] != Origin.BOSS)).sum() <= 3
+    assert all(np.bincount(monsters["threat"] + 1, minlength=4)[1:] <= 6)
+    assert (world.lairs["guards"] <= 3).all()
+    assert ((heroes["potions"] <= 3) & (heroes["purse"] >= 0)).all()
+    assert world.monsters["alive"][heroes["target"][heroes["target"] >= 0]].all()
+    in_raids = np.bincount(monsters["raid"] + 1, minlength=world.raid_count + 1)[1:]
+    assert (in_raids == world.raid_log["alive"][: world.raid_count]).all()
+    guests = np.bincount(
+        heroes["venue"][heroes["activity"] >= Activity.RETREAT], minlength=len(world.buildings)
+    )
+    assert (guests == world.buildings["guests"]).all()
+
+
+def check_town(world):
+    assert ((world.buildings["hp"] >= 0) & (world.buildings["hp"] <= world.buildings["max_hp"])).all()
+    held = [
+        world.treasury,
+        world.taxes_due,
+        world.bounty_gold,
+        world.heroes["purse"].sum(),
+        world.lairs["gold"].sum(),
+    ]
+    assert min(held) >= 0
+    assert sum(held) == pytest.approx(world.minted - world.spent)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_hp_stays_in_bounds_limits_hold_and_gold_is_conserved(seed):
+    worlds = new_worlds(random_scenario(seed))
+    world = worlds[0]
+    reset(worlds, seed, 0)
+    while world.tick < world.horizon and world.ending == Ending.PLAYING:
+        play(worlds, min(world.horizon, world.tick + 211))
+        check_units(world)
+        check_town(world)
+    assert world.ending in (Ending.PLAYING, Ending.FALLEN)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_looking_round_on_every_turn_changes_nothing(seed):
+    scenario = random_scenario(seed)
+    worlds = new_worlds(scenario)
+    worlds["keenest_sight"] = worlds["longest_watch"] = 1e4
+    watchful, usual = play_runs(scenario, worlds, 1, 0, 3), GAME.simulate(scenario, 1, 0, 3)
+    assert watchful.runs.to_pandas().equals(usual.runs.to_pandas())
+    assert (watchful.sums == usual.sums).all()
+
+
+def test_a_run_is_the_same_alone_and_after_others():
+    together = GAME.simulate(SHIPPED, 7, 0, 6)
+    alone = [GAME.simulate(SHIPPED, 7, run, run + 1) for run in range(6)]
+    assert together.runs["monsters_slain"].to_pylist() == [
+        one.runs["monsters_slain"][0].as_py() for one in alone
+    ]
+    assert (together.sums == sum(one.sums for one in alone)).all()
+
+
+def test_two_scenarios_meet_the_same_map_and_lairs():
+    changed = SHIPPED.changed({"player.strategy": "aggressive", "difficulty": "hard", "monsters.troll.hp": 9})
+    one, other = (GAME.replay(scenario, 1, 5) for scenario in (SHIPPED, changed))
+    assert (
+        one.terrain == other.terrain
+    ).mean() > 0.99  # each town fills in the water under its own buildings
+    assert one.events["text"][:3].tolist() == other.events["text"][:3].tolist()
+    assert one.events["text"][:3].tolist() != GAME.replay(SHIPPED, 1, 6).events["text"][:3].tolist()
+
+
+@cache
+def batch(strategy="balanced", difficulty="normal"):
+    return GAME.simulate(SHIPPED.changed({"player.strategy": strategy, "difficulty": difficulty}), 1, 0, RUNS)
+
+
+def mean(column, **scenario):
+    return batch(**scenario).runs[column].to_numpy().mean()
+
+
+def test_the_tables_and_the_timeline_agree():
+    runs, raids = batch().runs.to_pandas(), batch().raids.to_pandas()
+    standing = [(runs["survived"] | (runs["lasted"] > time)).sum() for time in batch().times]
+    assert batch().sums[:, 0, 1].tolist() == standing
+    assert (runs.filter(like="lost_to_").sum(axis=1) == runs["heroes_lost"]).all()
+    assert runs["felled_by"].isna().equals(runs["survived"])
+    by_run = raids.groupby("run")[["heroes_lost"]].sum().reindex(runs["run"], fill_value=0)
+    assert by_run["heroes_lost"].tolist() == runs["lost_to_raid"].tolist()
+    assert not runs["survived"][raids.query("outcome == 'castle_fell'")["run"]].any()
+    assert runs["survived"][raids.query("outcome == 'unfinished'")["run"]].all()
+    assert raids.query("outcome == 'repelled'")["heroes_lost"].max() == 0
+
+
+def test_an_idle_kingdom_falls_and_a_played_one_usually_stands():
+    assert mean("survived", strategy="idle") < 0.03
+    assert 0.7 < mean("survived") < 0.95
+
+
+def test_easy_is_safer_than_hard():
+    assert mean("survived", difficulty="easy") > mean("survived", difficulty="hard") + 0.05
+
+
+def test_strategies_differ():
+    assert (
+        mean("lairs_razed", strategy="turtle")
+        < 0.5
+        < mean("lairs_razed")
+        < mean("lairs_razed", strategy="aggressive")
+    )
+    assert mean("heroes_lost", strategy="turtle") < mean("heroes_lost", strategy="aggressive")
+
+
+def test_raids_arrive_and_gold_is_spent():
+    raids = batch().raids.to_pandas()
+    assert (raids.query("second < 2400")["outcome"] == "unfinished").mean() < 0.005
+    assert np.quantile(batch().runs["final_gold"], 0.99) < 3000  # the dearest purchase

@@ -1,0 +1,91 @@
+import pytest
+from hypothesis import given
+
+import balance
+from balance import InputError
+from balance.core.reading import parse_value
+from tests.fuzzing import damaged, seeded
+from tests.games.colony.readers.saves import colony, world, write
+
+TEXT = '# Трудный город\nextends = "colony/town"\n[world]\ndifficulty = "Hard"\n'
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1251"]
+)
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_any_encoding_and_line_ending(tmp_path, encoding, ending):
+    path = write(tmp_path / "town.toml", TEXT.replace("\n", ending).encode(encoding))
+    assert balance.load(path) == balance.load("colony/town", {"world.difficulty": "hard"})
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "is empty"),
+        (b"#" * 2_000_001, "limit of 2 MB"),
+        (b"a = " + b"[" * 5000, "nested too deeply"),
+        (b"a = " + b"[" * 40 + b"]" * 40, "nested too deeply"),
+        (b"a." * 100_000 + b"a = 1", "nested too deeply"),
+        (b"nights = " + b"9" * 5000, "not valid TOML"),
+        (b'{"nights": 5}', "JSON"),
+        (b"%PDF-1.7", "PDF"),
+        (b"\x1f\x8b\x08", "gzip"),
+        (TEXT.encode("utf-16")[:-1], "cut short"),
+        (b'extends = "colony/to', "cut short"),
+        (b"world.difficulty = hard", "Put text in quotes"),
+        (b"players.fight = True", "lower case"),
+        (b"server.guard_damage = 1,5", "decimal point"),
+        (b'extends = "C:\\Users\\me"', "forward slashes"),
+        (b'serverfile = "a.toml"', "Did you mean 'server_file'"),
+        (b'sheets.monster = "a.csv"', "Did you mean 'sheets.monsters'"),
+        (b'server_file = "gone.toml"', "there is no file"),
+        (b"server_file = 3", "give a file's path"),
+        (b'extends = "bad.toml"', "in a loop"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, cause):
+    with pytest.raises(InputError, match=cause):
+        balance.load(write(tmp_path / "bad.toml", content))
+
+
+def test_a_path_is_relative_to_the_file_that_names_it_with_either_slash(tmp_path):
+    write(tmp_path / "pack/config/server.toml", b"[combat]\nmaxRaiders = 30")
+    write(tmp_path / "pack/base.toml", b"server_file = 'config\\server.toml'")
+    assert (
+        balance.load(write(tmp_path / "top.toml", b'extends = "pack/base.toml"'))["server.max_raiders"] == 30
+    )
+
+
+def test_another_extends_replaces_the_colony_and_keeps_what_was_set(tmp_path):
+    saved = balance.load(world(tmp_path, colony(), difficulty=3), {"server.max_raiders": 30})
+    town = balance.load(saved, {"extends": "colony/town"})
+    assert town == balance.load("colony/town", {"server.max_raiders": 30})
+    assert town.notes == ()
+    assert balance.load(town, {"extends": tmp_path, "colony_id": 1}) == saved
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("7", 7),
+        ("true", True),
+        ("Hard", "Hard"),
+        ("[a, [1, b]]", ["a", [1, "b"]]),
+        ("my file.csv", "my file.csv"),
+    ],
+)
+def test_values_on_the_command_line(text, value):
+    assert parse_value(text) == value
+
+
+@seeded(200)
+@given(data=damaged(TEXT.encode()) | damaged(TEXT.encode("utf-16")))
+def test_a_damaged_file_is_read_or_refused(tmp_path, data):
+    path = write(tmp_path / "town.toml", data)
+    try:
+        said = balance.load(path).name
+    except InputError as error:
+        said = str(error)
+    assert "town" in said

@@ -1,0 +1,104 @@
+"""A real scheduler and two worker processes, all on loopback."""
+
+import socket
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+from distributed import Client
+from pandas.testing import assert_frame_equal
+
+import balance
+from balance.runner import cluster as connection
+
+GRID = {"server.max_raiders": [20, 80]}
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    address, processes = f"tcp://127.0.0.1:{free_port()}", []
+
+    def start(*words):
+        command = [
+            sys.executable,
+            "-m",
+            "dask",
+            *words,
+            "--no-dashboard",
+            "--dashboard-address",
+            "127.0.0.1:0",
+        ]
+        processes.append(
+            subprocess.Popen(command, cwd=tmp_path_factory.mktemp("node"), stderr=subprocess.DEVNULL)
+        )
+
+    try:
+        start("scheduler", "--host", address)
+        for _ in range(2):
+            start("worker", address, "--host", "127.0.0.1", "--nthreads", "1", "--no-nanny")
+        with Client(address, timeout=90, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=90)
+            yield address, client, processes
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture(scope="module")
+def local():
+    return balance.sweep("colony/town", GRID, runs=1500)
+
+
+def once_stored(folder, act):
+    """Act in the background as soon as a first batch has come back."""
+
+    def watch():
+        deadline = time.monotonic() + 120
+        while not list(folder.glob("cells/*/runs.parquet/*.parquet")) and time.monotonic() < deadline:
+            time.sleep(0.005)
+        act()
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    return watcher
+
+
+def test_the_cluster_does_the_work_and_gives_identical_results(cluster, local):
+    address, client, _ = cluster
+    remote = balance.sweep("colony/town", GRID, runs=1500, scheduler=address, batch_size=100)
+    assert_frame_equal(remote.raids, local.raids, check_exact=True)
+    assert_frame_equal(remote.timeline, local.timeline, check_exact=True)
+    assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 30
+
+
+def test_results_are_identical_when_a_worker_is_killed(cluster, local, tmp_path):
+    address, client, processes = cluster
+    once_stored(tmp_path, processes[1].kill)
+    remote = balance.sweep("colony/town", GRID, runs=1500, scheduler=address, batch_size=25, out=tmp_path)
+    assert len(client.nthreads()) == 1
+    assert_frame_equal(remote.raids, local.raids, check_exact=True)
+    assert_frame_equal(remote.summary(), local.summary(), check_exact=True)
+
+
+def test_losing_the_scheduler_is_an_error_and_the_work_resumes(cluster, local, tmp_path, monkeypatch):
+    monkeypatch.setattr(connection, "BATCH_SECONDS", 30)
+    address, _, processes = cluster
+    once_stored(tmp_path, processes[0].kill)
+    with pytest.raises(balance.InputError, match="stopped working"):
+        balance.sweep("colony/town", GRID, runs=1500, scheduler=address, batch_size=25, out=tmp_path)
+    assert_frame_equal(balance.sweep("colony/town", GRID, runs=1500, out=tmp_path).raids, local.raids)
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(connection, "CONNECT_SECONDS", 0.5)
+    assert "Cannot reach a Dask scheduler" in cli(f"run --scheduler tcp://127.0.0.1:{free_port()}", 2).stderr
+    assert not list(tmp_path.iterdir())
