@@ -53,7 +53,7 @@ def _batch_size(scenario: Kingdom) -> int:
 GAME = Game(
     name="kingdom",
     title="Wayward Crown",
-    ruleset=1,
+    ruleset=2,
     run_noun=("kingdom", "kingdoms"),
     time_unit="seconds",
     scenario=Kingdom,

@@ -4,11 +4,14 @@ import random
 from functools import cache
 
 import numpy as np
+import pyarrow as pa
 import pytest
+from pandas.testing import assert_frame_equal
 
 from balance.games.kingdom.engine.enums import Activity, Birth, Ending, Origin
 from balance.games.kingdom.engine.pack import new_worlds
 from balance.games.kingdom.engine.reset import reset
+from balance.games.kingdom.engine.state import PREPARED_BYTES
 from balance.games.kingdom.engine.terrain import cell_at
 from balance.games.kingdom.engine.tick import play
 from balance.games.kingdom.game import GAME
@@ -106,13 +109,32 @@ def test_looking_round_on_every_turn_changes_nothing(seed):
     assert (watchful.sums == usual.sums).all()
 
 
-def test_a_run_is_the_same_alone_and_after_others():
-    together = GAME.simulate(SHIPPED, 7, 0, 6)
-    alone = [GAME.simulate(SHIPPED, 7, run, run + 1) for run in range(6)]
-    assert together.runs["monsters_slain"].to_pylist() == [
-        one.runs["monsters_slain"][0].as_py() for one in alone
-    ]
+def with_rubbish(scenario, seed):
+    """A world whose scratch memory holds random bytes, as if any game at all had been played in it."""
+    worlds = new_worlds(scenario)
+    scratch = worlds.view(np.uint8)[PREPARED_BYTES:]
+    scratch[:] = np.random.default_rng(seed).integers(0, 256, len(scratch), np.uint8)
+    return worlds
+
+
+SPARSE = [
+    {},
+    {"guards.count": 0, "wilds.enabled": False},
+    {"map.lairs": 0, "wilds.every": 36_000},
+]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_run_is_the_same_alone_after_others_and_in_its_replay(seed):
+    scenario = random_scenario(seed).changed(SPARSE[seed % len(SPARSE)])
+    together = play_runs(scenario, with_rubbish(scenario, seed), 7, 0, 4)
+    alone = [GAME.simulate(scenario, 7, run, run + 1) for run in range(3)]
+    alone.append(GAME.replay(scenario, 7, 3).batch)
+    for table in ("runs", "raids"):
+        apart = pa.concat_tables(getattr(one, table) for one in alone)
+        assert_frame_equal(getattr(together, table).to_pandas(), apart.to_pandas())
     assert (together.sums == sum(one.sums for one in alone)).all()
+    assert (together.sums >= 0).all()
 
 
 def test_two_scenarios_meet_the_same_map_and_lairs():

@@ -25,6 +25,8 @@ def reset(worlds: Records, seed: int, run: int) -> None:
 def _reset(world: Record, seed: int, run: int) -> None:
     world.seed, world.run = seed, run
     world.bounty_lair = world.job = NONE
+    for slot in range(len(world.heroes)):
+        world.heroes[slot].target = NONE  # zero would be the first monster
     world.next_landing = world.party_deadline = NEVER
     if not _settle_map(world):
         world.ending = Ending.NO_ROOM
