@@ -8,7 +8,6 @@ import pandas as pd
 from balance.core.errors import InputError
 from balance.games.colony.forecast import gaps_after_a_raid
 from balance.games.colony.gaps import Gap
-from balance.games.colony.rules import calendar
 from balance.games.colony.scenario.parameters import ColonyScenario
 from balance.runner.aggregates import counts, means
 from balance.runner.result import Result
@@ -18,7 +17,6 @@ WINDOWS = 3
 LEAST_SAMPLE = 30
 LOSS_BIN = 0.0025
 _MAX_POINTS = 60
-_DAY_SECONDS = calendar.DAY_TICKS // calendar.TICKS_A_SECOND
 
 
 def scenario_of(result: Result) -> ColonyScenario:
@@ -73,7 +71,10 @@ def quiet_shares(result: Result) -> dict[str, pd.DataFrame]:
 
     def with_next_gap(raids: pd.DataFrame) -> pd.DataFrame:
         raids = raids.assign(gap=raids["gap"].shift(-1))
-        return raids[(raids["seconds"] < _DAY_SECONDS) & (raids["night"] <= raids["delay_after"].map(latest))]
+        return raids[
+            (raids["seconds"] < 60 * scenario.world.day_minutes)
+            & (raids["night"] <= raids["delay_after"].map(latest))
+        ]
 
     seen = counts(
         result, "raids", ["delay_after", "gap"], ["gap", "night", "seconds", "delay_after"], with_next_gap

@@ -13,7 +13,7 @@ from balance.document.blocks import Section
 from balance.games.colony import forecast_text
 from balance.games.colony.engine import campaign, population
 from balance.games.colony.engine.pack import pack_settings
-from balance.games.colony.gaps import HOURS_A_NIGHT, Gap, gap_distribution
+from balance.games.colony.gaps import Gap, gap_distribution
 from balance.games.colony.rules import calendar, horde, level, raiders, tribes
 from balance.games.colony.scenario.parameters import ColonyScenario
 from balance.games.colony.warnings import blockers, odd_settings
@@ -49,7 +49,7 @@ class ColonyForecast(Forecast):
 
 def forecast(scenario: ColonyScenario) -> ColonyForecast:
     settings, people = pack_settings(scenario), new_record(population.POPULATION)
-    population.found(people, settings, 0.5)
+    population.reset(people, settings, 0.5)
     raid_level, places = int(people.level), int(people.capacity)
 
     dates = new_record(calendar.CALENDAR)
@@ -74,8 +74,8 @@ def forecast(scenario: ColonyScenario) -> ColonyForecast:
         blockers=blockers(scenario, raid_level),
         warnings=odd_settings(scenario, places),
         mean_gap=gaps["ordinary"].mean,
-        gap_summary=_gap_summary(gaps),
-        gaps=_gap_rows(gaps),
+        gap_summary=_gap_summary(gaps, scenario.world.hours_a_night),
+        gaps=_gap_rows(gaps, scenario.world.hours_a_night),
         largest_horde=largest,
         most_on_foot=max(map(horde.total_on_foot, range(1, largest + 1))),
         steps=pd.DataFrame([_step_row(step, raid_level, settings) for step in steps]).set_index("step"),
@@ -92,9 +92,9 @@ def gaps_after_a_raid(scenario: ColonyScenario) -> dict[str, Gap]:
     }
 
 
-def _gap_summary(gaps: dict[str, Gap]) -> pd.DataFrame:
+def _gap_summary(gaps: dict[str, Gap], hours_a_night: float) -> pd.DataFrame:
     rows = [
-        (case, gap.delay, gap.shortest, gap.longest, gap.mean, gap.mean * HOURS_A_NIGHT)
+        (case, gap.delay, gap.shortest, gap.longest, gap.mean, gap.mean * hours_a_night)
         for case, gap in gaps.items()
     ]
     return pd.DataFrame(
@@ -102,9 +102,9 @@ def _gap_summary(gaps: dict[str, Gap]) -> pd.DataFrame:
     ).set_index("case")
 
 
-def _gap_rows(gaps: dict[str, Gap]) -> pd.DataFrame:
+def _gap_rows(gaps: dict[str, Gap], hours_a_night: float) -> pd.DataFrame:
     rows = [
-        (case, nights, nights * HOURS_A_NIGHT, chance)
+        (case, nights, nights * hours_a_night, chance)
         for case, gap in gaps.items()
         for nights, chance in gap.chance.items()
     ]
@@ -113,12 +113,13 @@ def _gap_rows(gaps: dict[str, Gap]) -> pd.DataFrame:
 
 def _level_terms(people: Record, settings: Record) -> dict[str, float]:
     adults, skills, huts, research = map(int, population.level_terms(people, settings))
+    citizens, era = population.citizens(people), settings.era
     return {
-        "adults": level.ADULT_POINTS * adults,
+        "adults": level.head_points(adults, citizens, era),
         "skills": skills,
         "huts": huts,
-        "research": level.RESEARCH_POINTS * research,
-        "occupancy": min(1.0, population.citizens(people) / int(people.capacity)),
+        "research": int(era.research_points) * research,
+        "occupancy": level.occupancy(citizens, int(people.capacity), era),
     }
 
 
@@ -157,9 +158,8 @@ def _raider_rows(step: int, raid_level: int, settings: Record) -> list[dict[str,
     rows: list[dict[str, object]] = []
     for tribe, tribe_name in enumerate(tribes.TRIBES):
         for role, role_name in enumerate(raiders.ROLES):
-            health = raiders.raider_health(raid_level, modifier, tribe, role)
-            worn, toughness = raiders.worn_armour(tribe, role, False)
-            armour = raiders.limited_armour(raiders.base_armour(modifier, tribe, role) + worn)
+            health = raiders.raider_health(raid_level, modifier, tribe, role, settings)
+            armour, toughness = raiders.raider_armour(modifier, tribe, role, False, settings)
             scaled = raiders.scaled_player_hit(players.hit, health, players.bane)
             hit = raiders.after_armour(scaled, armour, raiders.softness(toughness))
             rows.append(
@@ -169,7 +169,8 @@ def _raider_rows(step: int, raid_level: int, settings: Record) -> list[dict[str,
                     "role": role_name,
                     "health": health,
                     "armour": armour,
-                    "damage": raiders.raider_damage(raid_level, modifier, tribe, role),
+                    "damage": raiders.raider_damage(raid_level, modifier, tribe, role, settings),
+                    "interval": raiders.raider_interval(modifier, tribe, role, settings),
                     "speed": raiders.raider_speed(modifier),
                     "player_hits": math.ceil(health / hit - 1e-9),
                 }

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from balance.core.formatting import NO_DATA, number, percent, span
 from balance.document.blocks import Block, Section, Table
-from balance.games.colony.gaps import HOURS_A_NIGHT
 
 if TYPE_CHECKING:
     from balance.games.colony.forecast import ColonyForecast
@@ -68,7 +67,8 @@ def _when(forecast: ColonyForecast) -> Section:
     if len(chances) > _MAX_GAP_ROWS:
         shown = chances.loc[chances.max(axis=1).nlargest(_MAX_GAP_ROWS).index].sort_index()
     rows = [
-        [str(nights), f"{nights * HOURS_A_NIGHT:.1f}", *map(percent, row)] for nights, row in shown.iterrows()
+        [str(nights), f"{nights * forecast.scenario.world.hours_a_night:.1f}", *map(percent, row)]
+        for nights, row in shown.iterrows()
     ]
     rules = forecast.scenario.rules
     blocks: list[Block] = [

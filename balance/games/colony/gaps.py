@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from balance.core.compile import Record
 from balance.games.colony.rules import calendar
-from balance.games.colony.scenario.parameters import MAX_NIGHTS
+from balance.games.colony.scenario.colony import MAX_NIGHTS
 
-HOURS_A_NIGHT = calendar.DAY_TICKS / calendar.TICKS_A_SECOND / 3600
 _NEGLIGIBLE = 1e-12
 
 
@@ -39,19 +39,26 @@ def gap_distribution(settings: Record, delay: int, counter: int = 0) -> Gap:
         chances.append(calendar.raid_chance(counter + len(chances) + 1, delay, settings))
     called = online * np.array(chances)
 
-    undecided, pending = np.zeros(len(chances)), 0.0
+    undecided, pending = np.zeros((2, len(chances)))
     undecided[0] = 1.0
+    dropped = 0.0 if settings.era.retries else guest  # a raid that cannot launch with only a guest there
     launches: list[float] = []
-    while undecided.sum() + pending > (0 if online == 1 else _NEGLIGIBLE) and len(launches) < MAX_NIGHTS:
-        launches.append(pending * online)
-        pending = pending * (1 - online) + float(undecided @ called)
-        counted = undecided * (guest + online - called)
-        undecided *= frozen
-        undecided[1:] += counted[:-1]
-        undecided[-1] += counted[-1]  # the decision is certain from here on
+    while (undecided + pending).sum() > (0 if online == 1 else _NEGLIGIBLE) and len(launches) < MAX_NIGHTS:
+        launches.append(pending.sum() * online)
+        undecided, pending = (
+            undecided * frozen + _counted_on(undecided * (guest + online - called) + pending * dropped),
+            pending * frozen + _counted_on(undecided * called + pending * (guest - dropped)),
+        )
 
     chance = pd.Series(launches, pd.RangeIndex(1, len(launches) + 1, name="nights"), name="chance")
     chance = chance[chance > 0]
     mean = float(chance @ chance.index) if chance.sum() > 1 - 1e-6 else math.nan
     shortest = int(np.flatnonzero(called)[0]) + 2
     return Gap(delay, chance, shortest, len(launches) if online == 1 else math.inf, mean)
+
+
+def _counted_on(chances: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Move each counter's chance up by one. The last keeps its own, as the decision is certain from there on."""
+    moved = np.concatenate(([0.0], chances[:-1]))
+    moved[-1] += chances[-1]
+    return moved

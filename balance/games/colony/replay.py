@@ -27,6 +27,7 @@ ENDINGS = {
 _NIGHTFALLS = {
     calendar.WARNING: ("warning", "The ancient tome glints: a raid is called for the next night."),
     calendar.WAITING: ("waiting", "The raid waits for a manager to come online."),
+    calendar.DROPPED: ("dropped", "The raid is called off, with no manager online."),
     calendar.FALSE_ALARM: ("false_alarm", "False alarm: the raid level is too low."),
 }
 Event = tuple[int, int, str, str]  # night, second of the raid, kind, text

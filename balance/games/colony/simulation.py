@@ -12,13 +12,15 @@ from balance.core.records import new_record
 from balance.games.colony.engine import campaign
 from balance.games.colony.engine.pack import pack_posts, pack_settings
 from balance.games.colony.engine.state import BATTLE, OUTCOMES, UNFINISHED
+from balance.games.colony.rules.calendar import rain_chance
 from balance.games.colony.rules.tribes import TRIBES
 from balance.games.colony.scenario.parameters import ColonyScenario
 
 
 def most_raids(scenario: ColonyScenario) -> int:
     """No gap is shorter than the minimum and the night of the warning."""
-    return scenario.nights // (scenario.server.minimum_nights + 1) + 1
+    quiet = 1 if rain_chance(pack_settings(scenario)) else scenario.server.minimum_nights
+    return scenario.nights // (quiet + 1) + 1
 
 
 def simulate(scenario: ColonyScenario, seed: int, start: int, stop: int) -> Batch:
@@ -26,7 +28,7 @@ def simulate(scenario: ColonyScenario, seed: int, start: int, stop: int) -> Batc
 
 
 def play(scenario: ColonyScenario, seed: int, start: int, stop: int, event_log: Records) -> tuple[Batch, int]:
-    """The batch, and the number of journal entries that it has, whether or not they fitted."""
+    """The batch, and the number of event log entries that it has, whether or not they fitted."""
     battle = new_record(BATTLE)
     battle.settings = pack_settings(scenario)
     runs = np.zeros(stop - start, campaign.RUN).view(np.recarray)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from balance.core.records import new_record
-from balance.games.colony.engine import attacks, deploy, groups, population, state, turns
+from balance.games.colony.engine import attacks, defenders, deploy, groups, population, state, turns
 from balance.games.colony.engine.pack import pack_posts, pack_settings
 from balance.games.colony.rules import guards, raiders, tribes
 from tests.games.colony.support import assert_mean, assert_share, duel
@@ -23,10 +23,10 @@ class Field:
         scenario = duel(values)
         self.battle = battle = new_record(state.BATTLE)
         battle.settings = pack_settings(scenario)
-        population.found(battle.people, battle.settings, 0.5)
+        population.reset(battle.people, battle.settings, 0.5)
         deploy.clear_field(battle, modifier)
         deploy.land_group(battle, tribe, size, by_ship)
-        deploy.call_defenders(battle, pack_posts(scenario))
+        defenders.call_defenders(battle, pack_posts(scenario))
         self.group, battle.now = battle.groups[0], 2000
         for index in range(1, battle.defender_count + 1):
             state.enter(battle, self.group.defenders, index)
@@ -138,7 +138,7 @@ def test_a_blow_is_capped_at_a_fifth_of_health_before_armour():
 @pytest.mark.parametrize("tier", range(6))
 def test_a_civilian_dies_of_exactly_five_capped_blows(tier):
     field = Field({"guards.research_tier": tier}, modifier=6.0)
-    deploy.place_civilians(field.battle)
+    defenders.place_civilians(field.battle)
     lost = []
     for _ in range(5):
         field.hit(attacks.raider_strikes, field.raider, 2)
@@ -233,7 +233,7 @@ def test_most_guards_come_quickly_and_the_rest_late():
     field = Field({"battle.quick_share": 0.8, "battle.quick_seconds": 10})
     seconds = []
     for _ in range(3000):
-        deploy.set_out(field.battle, field.defender, 0)
+        defenders.set_out(field.battle, field.defender, 0)
         seconds.append((field.defender.due - 2010) / 20)
     assert_mean(seconds, 0.8 * 10 + 0.2 * 120)
     assert_share(np.array(seconds) > 60, 0.8 * math.exp(-6) + 0.2 * math.exp(-0.5))

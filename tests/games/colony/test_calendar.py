@@ -39,17 +39,24 @@ def new_calendar(settings, places):
 
 
 def end_raid(dates, settings, losses, places, outcome=state.BEATEN, tick=2000, by_ship=False):
-    nightfalls, wind_up = fight.nightfalls_outlasted(outcome, tick), groups.wind_up_after(outcome, by_ship)
+    nightfalls, wind_up = (
+        fight.nightfalls_outlasted(outcome, tick, 24_000),
+        groups.wind_up_after(outcome, by_ship),
+    )
     calendar.record_raid(dates, settings, losses, losses / places, places, nightfalls, wind_up, False)
 
 
 def scripted_end(nights):
     """How and when the raid that starts on the first of these nights ends."""
     by_ship = nights.raid_kind.iloc[0] == "ship"
-    for day, night in enumerate(nights.head(horde.expiry_tick(by_ship) // calendar.DAY_TICKS).itertuples()):
+    for day, night in enumerate(
+        nights.head(
+            24_000 * horde.expiry_nights(by_ship, settings_with({})) // calendar.DAY_TICKS
+        ).itertuples()
+    ):
         if night.won_before_next_night or night.losses_tonight > night.capacity / 2:
             return state.BEATEN, day * calendar.DAY_TICKS + 2000, by_ship
-    return state.EXPIRED, horde.expiry_tick(by_ship), by_ship
+    return state.EXPIRED, 24_000 * horde.expiry_nights(by_ship, settings_with({})), by_ship
 
 
 @pytest.mark.parametrize("name", TRACES.scenario.unique())

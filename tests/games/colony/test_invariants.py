@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import balance
 from balance.games.colony.engine import campaign, state
 from balance.games.colony.rules import horde
-from balance.games.colony.scenario.parameters import MAX_CITIZENS
+from balance.games.colony.rules.level import MAX_CITIZENS
 from balance.games.colony.simulation import simulate
 
 SHARES = st.sampled_from([0, 0.1, 0.5, 1])

@@ -15,11 +15,11 @@ class Town:
 
     def __init__(self, values=None, civilians_lost=0, guards_lost=0, pace_roll=0.5):
         self.settings, self.people = settings_with(values or {}), new_record(population.POPULATION)
-        population.found(self.people, self.settings, pace_roll)
+        population.reset(self.people, self.settings, pace_roll)
         for _ in range(civilians_lost):
             population.lose_civilian(self.people, 0.5)
         for post in range(guards_lost):
-            population.lose_guard(self.people, post)
+            population.lose_guard(self.people, post, True)
         population.take_census(self.people, self.settings)
 
     def after(self, days):

@@ -19,6 +19,8 @@ from tests.games.colony.support import (
     settings_with,
 )
 
+DEFAULT = settings_with({})
+ERA = DEFAULT.era
 BIOMES = ("other", "desert", "jungle", "taiga", "ocean")
 LANDING_KINDS = {
     "barbarian": (tribes.BARBARIAN, tribes.ON_FOOT),
@@ -46,10 +48,10 @@ def server_settings(row, players=1):
 def test_raid_level_matches_the_mod():
     for row in reference("raid_level").itertuples():
         adults = row.adults_a + row.adults_b
-        skills = row.adults_a * level.skill_points(row.skill_sum_a)
-        skills += row.adults_b * level.skill_points(row.skill_sum_b)
-        huts = sum(getattr(row, f"huts_l{hut}") * level.hut_points(hut) for hut in range(6))
-        ours = level.raid_level(adults, skills, huts, row.research, adults + row.children, row.capacity)
+        skills = row.adults_a * level.skill_points(row.skill_sum_a, ERA)
+        skills += row.adults_b * level.skill_points(row.skill_sum_b, ERA)
+        huts = sum(getattr(row, f"huts_l{hut}") * level.hut_points(hut, ERA) for hut in range(6))
+        ours = level.raid_level(adults, skills, huts, row.research, adults + row.children, row.capacity, ERA)
         assert ours == row.raid_level, row
 
 
@@ -65,7 +67,7 @@ def test_a_scenario_s_census_gives_the_mod_s_raid_level():
         }
         no_guards = {"knights": 0, "rangers": 0, "druids": 0}
         people = new_record(population.POPULATION)
-        population.found(people, settings_with({"colony": colony | no_guards, "server.max_citizens": 500}), 0)
+        population.reset(people, settings_with({"colony": colony | no_guards, "server.max_citizens": 500}), 0)
         assert people.level == row.raid_level, row
 
 
@@ -100,13 +102,13 @@ def test_raider_stats_match_the_mod():
         settings, who = server_settings(row), (tribes.TRIBES.index(row.tribe), raiders.ROLES.index(row.role))
         over_cap = horde.over_cap_factor(row.max_raiders + row.over_cap, settings)
         modifier = horde.difficulty_modifier(row.step, over_cap, settings)
-        armour = raiders.base_armour(modifier, *who)
+        armour = raiders.base_armour(modifier, *who, ERA)
         ours = (
             modifier,
-            raiders.raider_health(row.raid_level, modifier, *who),
+            raiders.raider_health(row.raid_level, modifier, *who, settings),
             armour,
             raiders.limited_armour(armour),
-            raiders.raider_damage(row.raid_level, modifier, *who),
+            raiders.raider_damage(row.raid_level, modifier, *who, settings),
             raiders.raider_speed(modifier),
         )
         theirs = (row.modifier, row.max_health, row.armour_base, row.armour, row.damage, row.speed)
@@ -131,16 +133,19 @@ def test_a_player_s_hit_is_reflected_as_often_and_as_hard_as_in_the_mod():
 
 def test_environmental_hits_stop_at_the_mod_s_floor():
     for row in reference("environment_hit").itertuples():
-        assert raiders.environment_hit_lands(row.hit, row.health, row.max_health, row.modifier) == row.applied
+        assert (
+            raiders.environment_hit_chance(row.hit, row.health, row.max_health, row.modifier, ERA)
+            == row.applied
+        )
 
 
 @numba.njit
-def count_landings(landing, biome, water, fits, groups, raids):
+def count_landings(landing, biome, water, fits, groups, raids, era):
     counts = np.zeros((len(tribes.TRIBES), 3))
     for _ in range(raids):
         landing.locked = False
         for _ in range(groups):
-            tribe, way = tribes.choose_tribe(landing, biome, water, fits)
+            tribe, way = tribes.choose_tribe(landing, biome, water, fits, era)
             counts[tribe, way] += 1
     return counts
 
@@ -150,7 +155,7 @@ def test_tribes_come_as_often_as_in_the_mod():
     for row in reference("raid_types").itertuples():
         water = ("dry", "surface", "submerged").index(row.water)
         fits = ("none", "surface", "all").index(row.ship_fits)
-        counts = count_landings(landing, BIOMES.index(row.biome), water, fits, row.groups, row.raids)
+        counts = count_landings(landing, BIOMES.index(row.biome), water, fits, row.groups, row.raids, ERA)
         ours = np.array([counts[kind] for kind in LANDING_KINDS.values()])
         theirs = np.array([getattr(row, name) for name in LANDING_KINDS])
 
@@ -198,7 +203,7 @@ def test_a_capped_horde_enlarges_the_next_one():
     ("adaptability", "ticks"), [(1, 35), (8, 35), (9, 30), (23, 30), (24, 25), (38, 25), (39, 20), (99, 20)]
 )
 def test_adaptability_shortens_a_knight_s_interval(adaptability, ticks):
-    assert guards.guard_interval(guards.KNIGHT, adaptability) == ticks
+    assert guards.guard_interval(guards.KNIGHT, adaptability, ERA) == ticks
 
 
 @pytest.mark.parametrize(

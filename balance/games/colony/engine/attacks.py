@@ -1,4 +1,4 @@
-"""One blow, and the death that it may cause. A unit takes at most one hit a step."""
+"""One attack, and the death that it may cause. A unit takes at most one hit a step."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.rng import draw, draw_below
@@ -25,7 +25,9 @@ def guard_strikes(battle: Record, guard: Record) -> None:
     critical = roll < guard.accuracy * battle.critical_chance
     desperate = guard.health <= guards.LOW_HEALTH * guard.max_health
     factor = (1 + critical * guards.CRITICAL_BONUS) * (1 + desperate * guards.LOW_HEALTH_BONUS)
-    damage = raiders.after_armour(guard.fixed_damage + guard.damage * factor, raider.armour, raider.softness)
+    hit = guard.fixed_damage + guard.damage * factor
+    pierced = hit * guard.piercing
+    damage = pierced + raiders.after_armour(hit - pierced, raider.armour, raider.softness)
     _wound(battle, raider, damage, roll < guard.accuracy)
     if raider.health <= 0:
         raider_dies(battle, raider)
@@ -50,6 +52,7 @@ def raider_strikes(battle: Record, raider: Record) -> None:
     target = battle.units[raider.target]
     roll, chance = draw(battle), raider.accuracy * target.exposure[raider.melee]
     damage = raiders.after_armour(_before_armour(battle, raider, target), target.armour, target.softness)
+    damage *= target.unprotected[raider.melee]
     blocked = roll < chance * target.shield_share
     damage = max(blocked * LEAST_BLOCKED_DAMAGE, damage * (1 - blocked * BLOCKED_SHARE))
     _wound(battle, target, damage, roll < chance)
@@ -61,7 +64,8 @@ def raider_strikes(battle: Record, raider: Record) -> None:
 def _before_armour(battle: Record, raider: Record, target: Record) -> float:
     if target.kind == guards.PLAYER:
         return raiders.damage_to_player(raider.damage, battle.settings.world.difficulty)
-    return float(min(raider.damage, guards.HIT_CAP * target.max_health) * target.damage_share)
+    hit = raider.damage * target.mounted[raider.melee]
+    return float(min(hit, guards.HIT_CAP * target.max_health) * target.damage_share)
 
 
 @rule
@@ -92,13 +96,13 @@ def _citizen_dies(battle: Record, unit: Record) -> None:
         state.leave(battle, battle.civilians, unit, state.DEAD)
         population.lose_civilian(people, draw(battle))
         battle.civilians_lost += 1
-        state.note(battle, state.CIVILIAN_FELL, 0, 0)
+        state.log_event(battle, state.CIVILIAN_FELL, 0, 0)
     else:
         state.leave(battle, battle.groups[unit.group].defenders, unit, state.DEAD)
-        population.lose_guard(people, unit.post)
+        population.lose_guard(people, unit.post, unit.kind != guards.CAVALRY)
         battle.guards_lost += 1
         battle.searchers -= 1
-        state.note(battle, state.GUARD_FELL, unit.group, unit.kind)
+        state.log_event(battle, state.GUARD_FELL, unit.group, unit.kind)
     population.take_census(people, battle.settings)
     battle.losses = level.GUARD_WEIGHT * battle.guards_lost + level.CIVILIAN_WEIGHT * battle.civilians_lost
     battle.loss_share = battle.losses / people.capacity
@@ -110,18 +114,21 @@ def _citizen_dies(battle: Record, unit: Record) -> None:
 def spring_trap(battle: Record, raider: Record, ticks: int) -> None:
     """At most one trap between a raider's turns, which are further apart than the mod's cooldown."""
     defences = battle.settings.defences
-    if draw(battle) < defences.trap_rate * ticks / (60 * TICKS_A_SECOND) and raiders.environment_hit_lands(
-        defences.trap_damage, raider.health, raider.max_health, battle.modifier
-    ):
+    lands = raiders.environment_hit_chance(
+        defences.trap_damage, raider.health, raider.max_health, battle.modifier, battle.settings.era
+    )
+    if draw(battle) < lands * defences.trap_rate * ticks / (60 * TICKS_A_SECOND):
         damage = raiders.after_armour(defences.trap_damage, raider.armour, raider.softness)
         _wound(battle, raider, damage, True)
+        if raider.health <= 0:
+            raider_dies(battle, raider)
 
 
 @rule
 def raider_dies(battle: Record, raider: Record) -> None:
     group = battle.groups[raider.group]
     if raider.state == state.STRAY:
-        raider.state = state.DEAD
+        raider.state = state.GONE
         group.strays -= 1
     else:
         state.leave(battle, group.raiders, raider, state.DEAD)
@@ -129,14 +136,18 @@ def raider_dies(battle: Record, raider: Record) -> None:
     group.deaths += 1
     battle.killed += 1
     _drop_loot(battle, group.tribe, raider.kind)
-    if group.spawners > 0 and group.deaths % group.deaths_a_spawner == 0:
+    if (
+        battle.settings.era.kills_break_spawners
+        and group.spawners > 0
+        and group.deaths % group.deaths_a_spawner == 0
+    ):
         break_spawner(battle, raider.group)
 
 
 @rule
 def break_spawner(battle: Record, number: int) -> None:
     battle.groups[number].spawners -= 1
-    state.note(battle, state.SPAWNER_BROKE, number, battle.groups[number].spawners)
+    state.log_event(battle, state.SPAWNER_BROKE, number, battle.groups[number].spawners)
 
 
 @inlined_rule

@@ -3,7 +3,6 @@
 from balance.core.compile import Record, inlined_rule, rule
 from balance.games.colony.engine import groups, state, turns
 from balance.games.colony.engine.state import COLONY_TICK, DEFENDERS, RAIDERS, STEP_TICKS
-from balance.games.colony.rules.calendar import DAY_TICKS
 
 
 @rule
@@ -68,10 +67,12 @@ def _raiders_act(battle: Record) -> None:
             if raider.due < battle.now + STEP_TICKS:
                 turns.raider_turn(battle, raider)
             state.schedule(battle, RAIDERS, index)
+        else:
+            raider.state = state.GONE
         index = following
 
 
 @rule
-def nightfalls_outlasted(outcome: int, end_tick: int) -> int:
+def nightfalls_outlasted(outcome: int, end_tick: int, day_ticks: int) -> int:
     """Later nightfalls at which the raid was still running. It expires before its last one is counted."""
-    return end_tick // DAY_TICKS - (outcome == state.EXPIRED)
+    return end_tick // day_ticks - (outcome == state.EXPIRED)

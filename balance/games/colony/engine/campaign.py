@@ -7,15 +7,15 @@ from balance.core.compile import Record, Records, inlined_rule, kernel, rule
 from balance.core.records import NONE
 from balance.core.rng import stream, uniform
 from balance.games.colony.engine import battle as fight
-from balance.games.colony.engine import deploy, population, state
+from balance.games.colony.engine import defenders, deploy, population, state
 from balance.games.colony.rules import calendar, horde, raiders, tribes
 
 PACE, PRESENCE, DECISION, HORDE, LANDING, FIGHT = range(6)
-"""The purposes of luck. The last four are keyed by the raid's number."""
+"""The purposes of the random streams. The last four are keyed by the raid's number."""
 
 ABSENT, GUEST, MANAGER = range(3)
 NIGHTFALL = -1
-"""The kind of a journal entry whose detail is what `calendar.nightfall` returned."""
+"""The kind of an event log entry whose detail is what `calendar.nightfall` returned."""
 
 RAID = np.dtype(
     [
@@ -50,9 +50,9 @@ QUANTITIES = ("survival", "no_heavy_loss", "raid_level", "step", "citizens", "gu
 def play(
     battle: Record, posts: Records, runs: Records, raids: Records, sums: NDArray[np.int64], event_log: Records
 ) -> tuple[int, int]:
-    """Play `runs`, which come with their seed and number. Returns the raids and the journal entries made.
+    """Play `runs`, which come with their seed and number. Returns the raids and the log entries made.
 
-    Entries past the journal's end are only counted, so a first call with none tells how many there are.
+    Entries past the log's end are only counted, so a first call with none tells how many there are.
     """
     raid_count = entries = np.int64(0)
     for run in runs:
@@ -79,7 +79,11 @@ def play(
 def open_calendar(dates: Record, settings: Record, places: int) -> None:
     """The calendar on day 0. A save made straight after a raid has yet to settle it."""
     colony = settings.colony
-    dates.counter, dates.delay, dates.step = colony.nights_since_raid, colony.extra_delay, colony.step
+    dates.counter, dates.delay, dates.step = (
+        colony.nights_since_raid,
+        colony.extra_delay * settings.era.delays,
+        colony.step,
+    )
     dates.pending, dates.nights_running, dates.wind_up = False, 0, calendar.NO_WIND_UP
     dates.first_losses, dates.loss_share = settings.first_losses, settings.last_losses / places
     dates.unsettled = colony.nights_since_raid == 0 and settings.last_losses != NONE
@@ -87,7 +91,7 @@ def open_calendar(dates: Record, settings: Record, places: int) -> None:
 
 @rule
 def _begin(run: Record, battle: Record) -> None:
-    population.found(battle.people, battle.settings, uniform(stream(run.seed, run.run, PACE, 0), 0))
+    population.reset(battle.people, battle.settings, uniform(stream(run.seed, run.run, PACE, 0), 0))
     open_calendar(run.calendar, battle.settings, battle.people.capacity)
     run.over_cap, run.final_step = 1.0, run.calendar.step
 
@@ -113,7 +117,7 @@ def _pass_night(run: Record, battle: Record, present: int, decisions: np.uint64)
     if dates.nights_running == 0:
         population.pass_day(people, settings)
     allowed = present == MANAGER and calendar.raids_allowed(settings)
-    # Counted from the window's start, so that a scenario with a later window still meets the same luck.
+    # Counted from the window's start, so that a scenario with a later window still has the same draws.
     roll = uniform(decisions, dates.counter - settings.server.minimum_nights - dates.delay)
     event = calendar.nightfall(dates, settings, allowed, people.level, people.capacity, roll)
     run.false_alarms += event == calendar.FALSE_ALARM
@@ -128,9 +132,9 @@ def _last_tick(settings: Record, presence: np.uint64, night: int) -> int:
     days = 1
     for later in range(night + 1, settings.nights + 1):
         days += _who_is_there(settings, presence, later) != ABSENT
-        if days > horde.FOOT_NIGHTS:
+        if days > max(horde.FOOT_NIGHTS, horde.expiry_nights(True, settings)):
             break
-    return days * calendar.DAY_TICKS
+    return int(days * settings.day_ticks)
 
 
 @rule
@@ -149,10 +153,10 @@ def _raid(run: Record, battle: Record, posts: Records, row: Record, night: int, 
     if settings.battle.fixed_losses != NONE:
         _skip_fight(battle)
     elif battle.group_count > 0:
-        deploy.call_defenders(battle, posts)
+        defenders.call_defenders(battle, posts)
         fight.fight(battle, last_tick)
 
-    nightfalls = fight.nightfalls_outlasted(battle.outcome, battle.now)
+    nightfalls = fight.nightfalls_outlasted(battle.outcome, battle.now, settings.day_ticks)
     losses, share, places = battle.losses, battle.loss_share, battle.people.capacity
     calendar.record_raid(dates, settings, losses, share, places, nightfalls, battle.wind_up, not landed)
     _write_row(row, run, battle, night)
@@ -178,8 +182,12 @@ def _write_row(row: Record, run: Record, battle: Record, night: int) -> None:
     row.by_ship = False
     for number in range(battle.group_count):
         row.by_ship |= battle.groups[number].by_ship
-    row.raider_health = raiders.raider_health(battle.level, battle.modifier, row.tribe, raiders.MELEE)
-    row.raider_damage = raiders.raider_damage(battle.level, battle.modifier, row.tribe, raiders.MELEE)
+    row.raider_health = raiders.raider_health(
+        battle.level, battle.modifier, row.tribe, raiders.MELEE, battle.settings
+    )
+    row.raider_damage = raiders.raider_damage(
+        battle.level, battle.modifier, row.tribe, raiders.MELEE, battle.settings
+    )
     row.guards_lost, row.civilians_lost = battle.guards_lost, battle.civilians_lost
     row.player_deaths = battle.player_deaths
     row.capacity, row.loss_share, row.outcome = battle.people.capacity, battle.loss_share, battle.outcome

@@ -12,22 +12,24 @@ SPAWNER_BATCH, SPAWNER_PAUSES_AT = 4, 6
 @rule
 def colony_tick(battle: Record, number: int) -> None:
     group = battle.groups[number]
-    if battle.now >= horde.expiry_tick(group.by_ship):
+    if battle.now >= horde.expiry_nights(group.by_ship, battle.settings) * battle.settings.day_ticks:
         _end_group(battle, number, state.EXPIRED)
         return
     if battle.now >= raiders.LIFE_TICKS:
         _die_of_age(battle, number)
     if group.by_ship:
         _tend_ship(battle, number)
-    elif _gives_up(group):
+    elif _gives_up(battle, group):
         _end_group(battle, number, state.RETREAT if group.alive else state.BEATEN)
     if not group.running:
         return
     if not group.glowing and (
-        group.spawners == 0 if group.by_ship else horde.glows(group.alive, group.announced)
+        group.spawners == 0
+        if group.by_ship
+        else horde.glows(group.alive, group.announced, battle.settings.era)
     ):
         group.glowing = True
-        state.note(battle, state.GLOWING, number, group.alive)
+        state.log_event(battle, state.GLOWING, number, group.alive)
     if group.strays > 0 and battle.searchers > 0 and battle.now > group.start:
         _search_for_strays(battle, number)
 
@@ -37,19 +39,22 @@ def all_defeated(battle: Record) -> bool:
     """Whether nobody is left to fight and the next colony tick ends every group, so no turn can matter."""
     for number in range(battle.group_count):
         group = battle.groups[number]
-        if group.running and (group.raiders.count + group.spawners > 0 or not _gives_up(group)):
+        if group.running and (group.raiders.count + group.spawners > 0 or not _gives_up(battle, group)):
             return False
     return True
 
 
 @inlined_rule
-def _gives_up(group: Record) -> bool:
-    return bool(group.alive == 0 or (not group.by_ship and horde.retreats(group.alive, group.announced)))
+def _gives_up(battle: Record, group: Record) -> bool:
+    if group.alive == 0 or group.by_ship:
+        return bool(group.alive == 0)
+    nightfalls = battle.now // battle.settings.day_ticks if battle.settings.era.retreat_grows else 0
+    return horde.retreats(group.alive, group.announced, nightfalls, battle.settings.era)
 
 
 @rule
 def _die_of_age(battle: Record, number: int) -> None:
-    for index in range(FIRST_RAIDER, FIRST_RAIDER + battle.spawned):
+    for index in range(FIRST_RAIDER, FIRST_RAIDER + battle.slots):
         raider = battle.units[index]
         if (
             raider.group == number
@@ -65,7 +70,7 @@ def _search_for_strays(battle: Record, number: int) -> None:
     chance = deploy.chance_within(
         COLONY_TICK, assumed.glow_search_seconds if group.glowing else assumed.search_seconds
     )
-    for index in range(FIRST_RAIDER, FIRST_RAIDER + battle.spawned):
+    for index in range(FIRST_RAIDER, FIRST_RAIDER + battle.slots):
         raider = battle.units[index]
         if raider.state == state.STRAY and raider.group == number and draw(battle) < chance:
             group.strays -= 1
@@ -119,7 +124,7 @@ def _end_group(battle: Record, number: int, outcome: int) -> None:
     group.running = False
     battle.running -= 1
     battle.outcome, battle.wind_up = outcome, wind_up_after(outcome, group.by_ship)
-    state.note(battle, state.GROUP_ENDED, number, outcome)
+    state.log_event(battle, state.GROUP_ENDED, number, outcome)
 
 
 @rule

@@ -1,91 +1,180 @@
 """A scenario packed into the records that rules and kernels read."""
 
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from balance.core.compile import Record, Records
-from balance.core.records import NONE, Packer, new_record
-from balance.games.colony.rules import guards, level
-from balance.games.colony.scenario.parameters import ColonyScenario, Guard
+from balance.core.records import NONE, Packer, new_record, record
+from balance.games.colony.rules import calendar, guards, level
+from balance.games.colony.scenario.builds import ERA
+from balance.games.colony.scenario.guards import Gear, Guard, Guards
+from balance.games.colony.scenario.parameters import ColonyScenario
 
-POST = np.dtype(
-    [
-        ("job", "i8"),
-        ("hut_level", "i8"),
-        ("attack_skill", "i8"),
-        ("health_skill", "i8"),
-        ("sword", "f8"),
-        ("armour", "f8"),
-        ("toughness", "f8"),
-        ("in_tower", "?"),
-    ],
-    align=True,
+ALL_RESEARCH = 206
+_RESEARCH_LIMITS = (25, 50, 100, 150, 500)
+_SKILLS = ("adaptability", "stamina", "agility", "mana")
+
+POST = record(
+    **dict.fromkeys(
+        ("job", "hut_level", *_SKILLS, "sharpness", "power", "protection", "arrow_protection"), int
+    ),
+    **dict.fromkeys(("weapon", "armour", "toughness"), float),
+    **dict.fromkeys(("in_tower", "armed", "shield", "arrows"), bool),
 )
 """One guard's place, as it is in the full-grown colony."""
+SIZE = record(
+    **dict.fromkeys(
+        ("citizens", "children", "guards", "beds", "hut_points", "research", "research_limit"), int
+    )
+)
+"""A colony at the start or the end of its growth."""
 
-
-_PACKER = Packer()
-SETTINGS = _PACKER.layout(ColonyScenario, skill_points=int, hut_points=int, first_losses=int, last_losses=int)
+_PACKER = Packer(skipped=("mod_version", "minecraft", "refit"))
+SETTINGS = _PACKER.layout(
+    ColonyScenario,
+    era=ERA,
+    start=SIZE,
+    end=SIZE,
+    day_ticks=int,
+    skill_points=int,
+    first_losses=int,
+    last_losses=int,
+)
 
 
 @lru_cache(maxsize=16)
 def pack_settings(scenario: ColonyScenario) -> Record:
-    """The scenario as a record: `settings.server.max_raiders`, and so on."""
-    settings, colony = new_record(SETTINGS), scenario.colony
+    """Pack the scenario as a record: `settings.server.max_raiders`, and so on."""
+    settings, colony, history = new_record(SETTINGS), scenario.colony, scenario.colony.history
     _PACKER.pack(settings, scenario)
-    settings.colony.beds = colony.citizens if colony.beds is None else colony.beds
-    settings.skill_points = sum(map(level.skill_points, np.resize(colony.skill_sum, colony.adults)))
-    settings.hut_points = sum(count * level.hut_points(index + 1) for index, count in enumerate(colony.huts))
-    settings.first_losses = colony.history[0].losses if colony.history else NONE
-    settings.last_losses = colony.history[-1].losses if colony.history else NONE
+    settings.era = era = scenario.mod_build.packed()
+    settings.server.ranger_damage = scenario.server.ranger_damage or scenario.server.guard_damage
+    settings.day_ticks = round(scenario.world.day_minutes * 60 * calendar.TICKS_A_SECOND)
+    settings.skill_points = sum(
+        level.skill_points(one, era) for one in np.resize(colony.skill_sum, colony.adults)
+    )
+    # To the mod, an entry with no landing is a first raid like any other.
+    settings.first_losses = history[0].losses * (not history[0].empty_before) if history else NONE
+    settings.last_losses = history[-1].losses if history else NONE
+    if scenario.growth.to_citizens is not None:
+        settings.growth.nights = scenario.growth.nights or scenario.nights
+    for size, values in zip((settings.start, settings.end), _sizes(scenario, era), strict=True):
+        for name, value in values.items():
+            size[name] = value
     return settings
+
+
+def _sizes(scenario: ColonyScenario, era: Record) -> tuple[dict[str, int], dict[str, int]]:
+    """The colony on day 0, and when it has grown. Growing on adds huts and research in step with the citizens."""
+    colony, growth = scenario.colony, scenario.growth
+    described = {
+        "citizens": colony.citizens,
+        "children": colony.children,
+        "guards": colony.guards,
+        "beds": colony.citizens if colony.beds is None else colony.beds,
+        "hut_points": sum(count * level.hut_points(index, era) for index, count in enumerate(colony.huts, 1)),
+        "research": colony.research,
+        "research_limit": colony.research_limit,
+    }
+    if growth.from_founding:
+        founded = {
+            "citizens": growth.citizens,
+            "beds": growth.citizens,
+            "children": 0,
+            "guards": 0,
+            "research": 0,
+        }
+        return described | founded | {"hut_points": growth.huts * level.hut_points(1, era)}, described
+    if growth.to_citizens is None:
+        return described, described
+    citizens = max(colony.citizens, min(growth.to_citizens, scenario.server.max_citizens))
+    scale = citizens / max(1, colony.citizens)
+    guards_then = round(colony.guards * scale) if growth.to_guards is None else growth.to_guards
+    return described, described | {
+        "citizens": citizens,
+        "guards": min(guards_then, colony.guards + citizens - colony.citizens),
+        "beds": max(described["beds"], citizens),
+        "hut_points": round(described["hut_points"] * scale),
+        "research": max(colony.research, min(ALL_RESEARCH, round(colony.research * scale))),
+        "research_limit": max(colony.research_limit, min(one for one in _RESEARCH_LIMITS if one >= citizens)),
+    }
 
 
 @lru_cache(maxsize=16)
 def pack_posts(scenario: ColonyScenario) -> Records:
-    """Every guard's place, with the jobs so mixed that any first few are in proportion. Towers come first."""
-    counts = (scenario.colony.knights, scenario.colony.rangers, scenario.colony.druids)
+    """Pack every guard's place: those of the colony described, and then any that it gains by growing on."""
+    counts, usual = scenario.colony.guards_by_job, scenario.guards
+    added = int(pack_settings(scenario).end.guards) - sum(counts)
+    mix = counts if any(counts) else [job == guards.KNIGHT for job in range(len(counts))]
+    gained = _shared_out([count * added / sum(mix) for count in mix], added)
+    serving = [*_in_posts(counts, usual.roster, usual), *_in_posts(gained, (), usual)]
+    return np.array([_post(guard, usual) for guard in serving], POST).view(np.recarray)
+
+
+def _in_posts(counts: Sequence[int], roster: Sequence[Guard], usual: Guards) -> list[Guard]:
+    """List the guards with their jobs so mixed that any first few are in proportion. Towers come first."""
     places = sorted(
         ((nth + 0.5) / count, job, nth) for job, count in enumerate(counts) for nth in range(count)
     )
-    known = [[guard for guard in scenario.guards.roster if guard.job == job] for job in guards.JOBS]
-    usual = [max(0, count - len(named)) for count, named in zip(counts, known, strict=True)]
-    towers = _towers_by_job(usual, scenario.guards.tower_share)
-    rows = [
-        _known_post(job, known[job][nth])
-        if nth < len(known[job])
-        else _usual_post(job, nth - len(known[job]) < towers[job], scenario)
-        for _, job, nth in places
-    ]
-    return np.array(rows, POST).view(np.recarray)
+    by_job = [[guard for guard in roster if guard.job == job] for job in guards.JOBS]
+    others = [max(0, count - len(named)) for count, named in zip(counts, by_job, strict=True)]
+    shares = [count * usual.tower_share * (job != guards.CAVALRY) for job, count in enumerate(others)]
+    housed = sum(others) - others[guards.CAVALRY]
+    for job, towers in enumerate(_shared_out(shares, int(housed * usual.tower_share + 0.5))):
+        by_job[job] += [_usual_guard(job, True, usual)] * towers
+        by_job[job] += [_usual_guard(job, False, usual)] * (others[job] - towers)
+    return [by_job[job][nth] for _, job, nth in places]
 
 
-def _towers_by_job(counts: list[int], share: float) -> list[int]:
-    """Each job gets its share of the guard towers, and the largest remainders get those left over."""
-    towers = [int(count * share) for count in counts]
-    for _ in range(int(sum(counts) * share + 0.5) - sum(towers)):
-        towers[max(range(len(counts)), key=lambda job: counts[job] * share - towers[job])] += 1
-    return towers
+def _shared_out(shares: Sequence[float], total: int) -> list[int]:
+    """Round shares to whole numbers that add up to `total`: the largest remainders get what is left over."""
+    whole = [int(share) for share in shares]
+    for _ in range(total - sum(whole)):
+        whole[max(range(len(shares)), key=lambda index: shares[index] - whole[index])] += 1
+    return whole
 
 
-def _known_post(job: int, guard: Guard) -> tuple[Any, ...]:
-    knight = job == guards.KNIGHT
-    skills = (guard.adaptability, guard.stamina) if knight else (guard.agility, guard.mana)
-    return (
-        job,
-        guard.hut_level,
-        *skills,
-        guards.SWORDS[guard.sword],
-        guard.armour,
-        guard.toughness,
-        guard.in_tower,
+def _usual_guard(job: int, in_tower: bool, usual: Guards) -> Guard:
+    armour, toughness = guards.ARMOUR_SETS[usual.armour]
+    hut = {"hut_level": usual.tower_level if in_tower else usual.barracks_level, "in_tower": in_tower}
+    gear = {"sword": usual.sword, "armour": armour, "toughness": toughness}
+    return Guard.model_validate(
+        {"job": guards.JOBS[job], **hut, **gear, **dict.fromkeys(_SKILLS, usual.skill)}
     )
 
 
-def _usual_post(job: int, in_tower: bool, scenario: ColonyScenario) -> tuple[Any, ...]:
-    usual = scenario.guards
-    hut_level = usual.tower_level if in_tower else usual.barracks_level
-    gear = guards.SWORDS[usual.sword], *guards.ARMOUR_SETS[usual.armour]
-    return job, hut_level, usual.skill, usual.skill, *gear, in_tower
+def _post(guard: Guard, usual: Guards) -> tuple[Any, ...]:
+    job, refit = guards.JOBS.index(guard.job), usual.refit
+    post: dict[str, Any] = dict(guard) | {"job": job}
+    for stat, most in (("armour", 30), ("toughness", 20)):
+        corrections = (_stat(item, stat, usual.gear) - (getattr(item, stat) or 0) for item in guard.stand_ins)
+        post[stat] = min(most, max(0, post[stat] + sum(corrections)))
+    if refit.armour:
+        post["armour"], post["toughness"] = guards.ARMOUR_SETS[refit.armour]
+        post["protection"] = post["arrow_protection"] = 0
+    if refit.skill:
+        post |= dict.fromkeys(_SKILLS, refit.skill)
+    if refit.sword:
+        post |= {"sword": refit.sword, "sharpness": 0}
+
+    damage = guards.AXES if job == guards.HUSCARL else guards.SWORDS
+    modded = [
+        _stat(item, "damage", usual.gear) + guards.OVER_TOOLTIP for item in guard.stand_ins if item.damage
+    ]
+    post["weapon"] = damage.get(post["sword"]) or max(modded, default=damage["iron"])
+    has_blade = guards.fights_hand_to_hand(job) and post["sword"] != "none"
+    post["armed"] = has_blade or (guards.shoots(job) and (guard.bow or refit.bows))
+    post["shield"] = guard.shield and job in (guards.KNIGHT, guards.CAVALRY)
+    return tuple(post[name] for name in POST.names or ())
+
+
+def _stat(item: Gear, stat: str, gear: Iterable[Gear]) -> float:
+    """Look up one stat of a modded item: as the scenario gives it, or else as its stand-in has it."""
+    if getattr(item, stat) is None:
+        return 0.0
+    given = (getattr(entry, stat) for entry in gear if fnmatchcase(item.item, entry.item))
+    return float(next((value for value in given if value is not None), getattr(item, stat)))

@@ -5,9 +5,8 @@ import numpy as np
 from balance.core.compile import Record, rule
 from balance.core.records import NONE
 from balance.games.colony.rules import level
-from balance.games.colony.scenario.parameters import MAX_CITIZENS
+from balance.games.colony.rules.level import MAX_CITIZENS
 
-FREE_ADULTS_BELOW = 4
 NOVICE_SKILL = 5
 LONG_AGO = -1e9
 
@@ -21,6 +20,7 @@ POPULATION = np.dtype(
         ("children", "i8"),
         ("posts", "i8"),
         ("vacancies", "i8"),
+        ("beds_lost", "i8"),
         ("maturing", "f8"),
         ("novices", "f8"),  # adults who have yet to earn their skill points
         ("skilled_on", "f8"),
@@ -28,6 +28,7 @@ POPULATION = np.dtype(
         ("level", "i8"),
         ("steady", "?"),  # nothing will change until somebody dies
         ("vacant", "u1", MAX_CITIZENS),
+        ("has_bed", "u1", MAX_CITIZENS),  # of a vacant post: whether its guard slept there
         ("changed_on", "f8", MAX_CITIZENS),  # the day on which a post fell vacant or was filled
     ],
     align=True,
@@ -35,15 +36,15 @@ POPULATION = np.dtype(
 
 
 @rule
-def found(people: Record, settings: Record, pace_roll: float) -> None:
-    """The colony on day 0. `pace_roll` is uniform on [0, 1)."""
-    colony, growth = settings.colony, settings.growth
-    people.day, people.vacancies, people.maturing, people.novices, people.skilled_on = 0, 0, 0.0, 0.0, 0.0
+def reset(people: Record, settings: Record, pace_roll: float) -> None:
+    """Set up the colony of day 0. `pace_roll` is uniform on [0, 1)."""
+    growth = settings.growth
+    people.day = people.vacancies = people.beds_lost = 0
+    people.maturing = people.novices = people.skilled_on = 0.0
     people.growth_days = growth.nights * (1 + growth.spread * (2 * pace_roll - 1))
     people.progress = 0.0 if growth.nights else 1.0
-    people.full_size = growth.citizens if growth.nights else colony.citizens
-    people.children = 0 if growth.nights else colony.children
-    for post in range(colony.knights + colony.rangers + colony.druids):
+    people.full_size, people.children = settings.start.citizens, settings.start.children
+    for post in range(settings.end.guards):
         people.vacant[post], people.changed_on[post] = False, LONG_AGO
     people.posts = _posts_for(people.full_size, settings)
     people.civilians = people.full_size - people.children - people.posts
@@ -73,39 +74,51 @@ def grown_count(start: int, end: int, progress: float) -> int:
 @rule
 def beds(people: Record, settings: Record) -> int:
     """A dead guard's bed is lost until the post is filled."""
-    return int(
-        grown_count(settings.growth.citizens, settings.colony.beds, people.progress) - people.vacancies
-    )
+    return int(grown_count(settings.start.beds, settings.end.beds, people.progress) - people.beds_lost)
+
+
+@rule
+def capacity(people: Record, settings: Record) -> int:
+    limit = grown_count(settings.start.research_limit, settings.end.research_limit, people.progress)
+    return level.capacity(beds(people, settings), limit, settings.server.max_citizens)
+
+
+@rule
+def maturity(people: Record, settings: Record) -> float:
+    """How near skills, gear and research are to those described. A colony that grows on has them already."""
+    return 1.0 if settings.growth.to_citizens != NONE else float(people.progress)
 
 
 @rule
 def level_terms(people: Record, settings: Record) -> tuple[int, int, int, int]:
     """Adults, their skill points, hut points and finished researches."""
     colony, adults = settings.colony, citizens(people) - people.children
-    skilled = max(0.0, adults - people.novices) * people.progress
+    skilled = max(0.0, adults - people.novices) * maturity(people, settings)
     skills = int(settings.skill_points * skilled / max(1, colony.citizens - colony.children))
-    huts = grown_count(settings.growth.huts * level.hut_points(1), settings.hut_points, people.progress)
-    return adults, skills, huts, grown_count(0, colony.research, people.progress)
+    huts = grown_count(settings.start.hut_points, settings.end.hut_points, people.progress)
+    return adults, skills, huts, grown_count(settings.start.research, settings.end.research, people.progress)
 
 
 @rule
 def take_census(people: Record, settings: Record) -> None:
     """Bring the capacity and the raid level up to date."""
     colony = settings.colony
-    people.capacity = level.capacity(
-        beds(people, settings), colony.research_limit, settings.server.max_citizens
-    )
+    people.capacity = capacity(people, settings)
     adults, skills, huts, research = level_terms(people, settings)
-    people.level = level.raid_level(adults, skills, huts, research, citizens(people), people.capacity)
+    people.level = level.raid_level(
+        adults, skills, huts, research, citizens(people), people.capacity, settings.era
+    )
     if colony.raid_level != NONE:
         people.level = colony.raid_level
     people.steady = False
 
 
 @rule
-def lose_guard(people: Record, post: int) -> None:
+def lose_guard(people: Record, post: int, has_bed: bool) -> None:
     people.vacant[post], people.changed_on[post] = True, people.day
     people.vacancies += 1
+    people.has_bed[post] = has_bed
+    people.beds_lost += has_bed
 
 
 @rule
@@ -119,7 +132,7 @@ def lose_civilian(people: Record, roll: float) -> None:
 @rule
 def guard_progress(people: Record, settings: Record) -> float:
     """Guards' gear, skill and research can run ahead of a growing colony's size."""
-    return float(people.progress**settings.growth.guard_curve)
+    return float(maturity(people, settings) ** settings.growth.guard_curve)
 
 
 @rule
@@ -146,17 +159,19 @@ def pass_day(people: Record, settings: Record) -> None:
 
 @rule
 def _posts_for(size: int, settings: Record) -> int:
-    colony = settings.colony
-    return int((colony.knights + colony.rangers + colony.druids) * size / max(1, colony.citizens) + 0.5)
+    """Posts grow in step with the citizens: from none in a new colony, and else from those that it has."""
+    start, end, grows_on = settings.start, settings.end, settings.growth.to_citizens != NONE
+    first_size, first_posts = start.citizens * grows_on, start.guards * grows_on
+    added = (end.guards - first_posts) * (size - first_size) / max(1, end.citizens - first_size)
+    return int(first_posts + added + 0.5)
 
 
 @rule
 def _grow(people: Record, settings: Record) -> None:
     """Newcomers are adults, and some of them fill new posts."""
-    colony = settings.colony
     people.progress = min(1.0, people.day / people.growth_days)
-    planned = grown_count(settings.growth.citizens, colony.citizens, people.progress)
-    size = max(people.full_size, min(planned, colony.research_limit, settings.server.max_citizens))
+    planned = grown_count(settings.start.citizens, settings.end.citizens, people.progress)
+    size = max(people.full_size, min(planned, settings.end.research_limit, settings.server.max_citizens))
     posts = _posts_for(size, settings)
     people.civilians += (size - people.full_size) - (posts - people.posts)
     people.full_size, people.posts = size, posts
@@ -187,6 +202,7 @@ def _hire(people: Record, settings: Record) -> None:
         if people.vacant[post] and people.day - people.changed_on[post] >= settings.recovery.hire_days:
             people.vacant[post], people.changed_on[post] = False, people.day
             people.vacancies -= 1
+            people.beds_lost -= people.has_bed[post]
             if people.civilians == 0:
                 _add_novices(people, 1, settings)
             people.civilians -= 1
@@ -197,7 +213,6 @@ def _refill(people: Record, settings: Record) -> None:
     """Children are born into the free beds within a day. A vacant post's bed takes no child."""
     colony = settings.colony
     wanted = people.full_size - people.vacancies
-    _add_novices(people, min(FREE_ADULTS_BELOW, wanted) - citizens(people), settings)
+    _add_novices(people, min(settings.server.initial_citizens, wanted) - citizens(people), settings)
     if colony.births:
-        room = level.capacity(beds(people, settings), colony.research_limit, settings.server.max_citizens)
-        people.children += max(0, min(wanted, room) - citizens(people))
+        people.children += max(0, min(wanted, capacity(people, settings)) - citizens(people))

@@ -4,10 +4,10 @@ import numpy as np
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.rng import draw_below
-from balance.games.colony.engine.pack import SETTINGS
+from balance.games.colony.engine.pack import POST, SETTINGS
 from balance.games.colony.engine.population import POPULATION
 from balance.games.colony.rules import guards
-from balance.games.colony.scenario.parameters import MAX_CITIZENS, MAX_PLAYERS
+from balance.games.colony.rules.level import MAX_CITIZENS, MAX_PLAYERS
 
 STEP_TICKS = 10
 COLONY_TICK = 500
@@ -15,7 +15,8 @@ WHEEL_STEPS = 128
 NO_HEALTH = 1e-9  # five capped hits must kill, whatever the rounding
 
 # The scenario's limits bound all of these. A cap of 400 gives 20 groups of 21. A ship's spawners are
-# gone after 2 × its size + 10 deaths, and at most 30 more raiders are alive by then.
+# gone after 2 × its size + 10 deaths, and at most 30 more raiders are alive by then. Where kills break
+# no spawners there is no such bound, and new raiders take the slots of the dead.
 MAX_GROUPS = 20
 MAX_RAIDERS = MAX_GROUPS * (2 * 21 + 10 + 30)
 MAX_DEFENDERS = MAX_CITIZENS + MAX_PLAYERS
@@ -24,8 +25,8 @@ MAX_EVENTS = MAX_CITIZENS + MAX_GROUPS * (10 + 3)
 NOBODY = 0  # unit 0 is never used
 FIRST_RAIDER = 1 + MAX_DEFENDERS
 DEFENDERS, RAIDERS = range(2)
-ARROW, BLOW = range(2)  # as a unit's `melee` flag
-DEAD, FIGHTING, FLEEING, AWAY, STRAY, UNLOADED = range(6)
+ARROW, MELEE = range(2)  # as a unit's `melee` flag
+DEAD, FIGHTING, FLEEING, AWAY, STRAY, UNLOADED, GONE = range(7)  # gone: dead, and in no queue
 
 OUTCOMES = ("beaten", "retreat", "ship_destroyed", "expired", "mercy", "aborted", "unfinished")
 BEATEN, RETREAT, SHIP_DESTROYED, EXPIRED, MERCY, ABORTED, UNFINISHED = range(7)
@@ -37,11 +38,14 @@ UNIT = np.dtype(
         ("max_health", "f8"),
         ("fixed_damage", "f8"),
         ("damage", "f8"),
+        ("piercing", "f8"),  # the share of its hit that ignores armour
         ("armour", "f8"),
         ("softness", "f8"),
         # What the hot loop would otherwise work out from `kind` and `state`, with a branch each time.
         ("accuracy", "f8"),  # the chance that its own strike is on target
-        ("exposure", "f8", 2),  # the chance that an arrow, and a blow, on target then hits it
+        ("exposure", "f8", 2),  # the chance that an arrow, and a melee attack, on target then hits it
+        ("mounted", "f8", 2),  # multiplies an arrow, and a melee hit, before the cap
+        ("unprotected", "f8", 2),  # the share of each that its enchantments let through
         ("shield_share", "f8"),
         ("damage_share", "f8"),  # of a capped hit
         ("falters_at", "f8"),  # the health under which it retreats or dies
@@ -78,14 +82,16 @@ EVENT = np.dtype([(name, "i8") for name in ("tick", "kind", "group", "detail")],
 BATTLE = np.dtype(
     [
         ("rng_state", "u8"),
-        *((name, "i8") for name in ("now", "level", "tier", "breach_ticks", "outcome", "wind_up")),
+        *((name, "i8") for name in ("now", "level", "breach_ticks", "outcome", "wind_up")),
         *((name, "i8") for name in ("group_count", "running", "defender_count", "searchers", "event_count")),
-        *((name, "i8") for name in ("spawned", "killed", "tomes", "weapons")),
+        *((name, "i8") for name in ("spawned", "slots", "killed", "tomes", "weapons")),
         *((name, "i8") for name in ("guards_lost", "civilians_lost", "player_deaths")),
         *((name, "f8") for name in ("modifier", "losses", "loss_share", "find_chance", "critical_chance")),
         ("civilians_placed", "?"),
         ("settings", SETTINGS),
         ("people", POPULATION),
+        ("research", guards.RESEARCH),  # as far as a growing colony has come
+        ("recruit", POST),  # the guard being equipped
         ("wheel", "u2", (2, WHEEL_STEPS)),  # for each side and step, the first unit due
         ("civilians", ROSTER),
         ("groups", GROUP, MAX_GROUPS),
@@ -130,19 +136,19 @@ def leave(battle: Record, roster: Record, unit: Record, state: int) -> None:
 @inlined_rule
 def stand_ground(battle: Record, unit: Record) -> None:
     """Set how hits reach a defender who is not fleeing."""
-    ignored = guards.IGNORE_RESEARCH[battle.tier] * (unit.kind == guards.KNIGHT)
-    unit.exposure[ARROW] = unit.exposure[BLOW] = 1 - ignored
+    ignored = guards.IGNORE_RESEARCH[battle.research.blocking] * guards.fights_hand_to_hand(unit.kind)
+    unit.exposure[ARROW] = unit.exposure[MELEE] = 1 - ignored
     unit.damage_share = 1.0
-    retreats = unit.kind != guards.PLAYER and battle.tier >= guards.TACTICS_TIER
+    retreats = unit.kind != guards.PLAYER and battle.research.retreat > 0
     unit.falters_at = guards.LOW_HEALTH * unit.max_health if retreats else NO_HEALTH
 
 
 @inlined_rule
 def take_flight(battle: Record, unit: Record) -> None:
     unit.state, unit.falters_at = FLEEING, NO_HEALTH
-    unit.exposure[BLOW] *= battle.settings.battle.chase_share
+    unit.exposure[MELEE] *= battle.settings.battle.chase_share
     if unit.kind != guards.CIVILIAN:
-        unit.damage_share = 1 - guards.FLEEING_RESEARCH[battle.tier]
+        unit.damage_share = 1 - guards.FLEEING_RESEARCH[battle.research.fleeing]
 
 
 @inlined_rule
@@ -180,7 +186,7 @@ def pick_target(battle: Record, unit: Record, roster: Record) -> bool:
 
 
 @rule
-def note(battle: Record, kind: int, group: int, detail: int) -> None:
+def log_event(battle: Record, kind: int, group: int, detail: int) -> None:
     event = battle.events[battle.event_count]
     event.tick, event.kind, event.group, event.detail = battle.now, kind, group, detail
     battle.event_count += 1

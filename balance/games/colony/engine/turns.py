@@ -2,7 +2,7 @@
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.rng import draw, draw_below
-from balance.games.colony.engine import attacks, deploy, state
+from balance.games.colony.engine import attacks, defenders, state
 from balance.games.colony.engine.state import COLONY_TICK
 from balance.games.colony.rules import guards, raiders
 from balance.games.colony.rules.calendar import TICKS_A_SECOND
@@ -30,7 +30,7 @@ def _find_civilian(battle: Record, raider: Record, group: Record) -> bool:
     if battle.now < group.start + battle.breach_ticks or draw(battle) >= battle.find_chance:
         return False
     if not battle.civilians_placed:
-        deploy.place_civilians(battle)
+        defenders.place_civilians(battle)
     return state.pick_target(battle, raider, battle.civilians)
 
 
@@ -46,9 +46,7 @@ def defender_turn(battle: Record, unit: Record, index: int) -> None:
         _move_on_or_wait(battle, unit)
         return
     unit.due += unit.interval
-    if unit.kind != guards.DRUID and (
-        state.has_target(battle, unit) or state.pick_target(battle, unit, group.raiders)
-    ):
+    if unit.damage > 0 and (state.has_target(battle, unit) or state.pick_target(battle, unit, group.raiders)):
         if unit.kind == guards.PLAYER:
             attacks.player_strikes(battle, unit)
         else:
@@ -76,7 +74,7 @@ def _move_on_or_wait(battle: Record, unit: Record) -> None:
             other = battle.groups[number]
             if other.running and other.raiders.count + other.spawners > 0:
                 state.leave(battle, own.defenders, unit, state.AWAY)
-                deploy.set_out(battle, unit, number)
+                defenders.set_out(battle, unit, number)
                 return
     # Waves and strays turn up only on colony ticks.
     unit.due = (battle.now // COLONY_TICK + 1) * COLONY_TICK + draw_below(battle, unit.interval)

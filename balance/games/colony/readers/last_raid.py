@@ -4,10 +4,9 @@ import math
 
 from balance.games.colony.engine.pack import pack_settings
 from balance.games.colony.rules import calendar, horde
-from balance.games.colony.scenario.parameters import ColonyScenario, World
-from balance.scenario.parameters import declarations
+from balance.games.colony.rules.world import DIFFICULTIES
+from balance.games.colony.scenario.parameters import ColonyScenario
 
-DIFFICULTIES = declarations(World)["difficulty"].choices
 _CUT = 0.0101  # the mod cuts a recorded modifier to two decimals, so 1.8 can read 1.79
 
 

@@ -9,7 +9,8 @@ from balance.document.blocks import Section, Table
 from balance.games.colony.readers.save import open_save
 from balance.games.colony.readers.server import is_server_file, read_server_file
 from balance.games.colony.readers.world import is_save
-from balance.games.colony.scenario.parameters import Guards, Server
+from balance.games.colony.scenario.guards import Guards
+from balance.games.colony.scenario.world import Server
 from balance.scenario.layers import SAVED, Layer, Opened
 from balance.scenario.model import DEFAULT, Scenario, show_value
 

@@ -4,12 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from balance.core.formatting import counted, listed
-from balance.games.colony.readers.last_raid import DIFFICULTIES, contradiction
+from balance.games.colony.readers.last_raid import contradiction
 from balance.games.colony.readers.save_guards import guard_values
 from balance.games.colony.readers.save_tags import MOD, Hut, SavedColony
 from balance.games.colony.readers.server import read_server_file
 from balance.games.colony.readers.world import SETTINGS, Save, describe, read_save
 from balance.games.colony.rules import calendar, level
+from balance.games.colony.rules.world import DIFFICULTIES
 from balance.games.colony.scenario.parameters import ColonyScenario
 from balance.scenario.layers import SAVED, Layer, Opened
 

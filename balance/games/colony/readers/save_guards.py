@@ -63,7 +63,7 @@ def guard_values(colony: SavedColony, finished: set[str]) -> tuple[dict[str, Any
     roster = [_guard(guard, posts.get(guard.id) or next(spare)) for guard in serving]
 
     jobs = Counter(guard["job"] for guard in roster)
-    values = {f"colony.{job}s": jobs[job] for job in JOBS} | _usual_guard(roster)
+    values = {f"colony.{job}s": jobs[job] for job in JOBS[:3]} | _usual_guard(roster)
     values |= {"guards.roster": roster, "guards.research_tier": research_tier(finished)}
     return values, _fallbacks(colony, serving, unplaced)
 

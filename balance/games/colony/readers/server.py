@@ -14,7 +14,7 @@ from balance.core.errors import InputError, brief, suggest
 from balance.core.formatting import listed
 from balance.core.keys import flatten
 from balance.core.reading import MAX_TEXT_BYTES, encoding_of, parse_toml, read_bytes, read_text
-from balance.games.colony.scenario.parameters import Server
+from balance.games.colony.scenario.world import Server
 from balance.scenario.layers import Layer
 from balance.scenario.parameters import declarations
 

@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from balance.core.compile import Record, rule
+from balance.games.colony.rules.world import DESERT
 
-DAY_TICKS = 24_000
 TICKS_A_SECOND = 20
 LOWEST_STEP, HIGHEST_STEP = 1, 14
 HEAVY_LOSS_DELAY, FIRST_MERCY_DELAY = 0.4, 2  # times the "average" nights
 
-QUIET, WARNING, WAITING, FALSE_ALARM, LAUNCH = range(5)
+QUIET, WARNING, WAITING, FALSE_ALARM, LAUNCH, DROPPED = range(6)
 """What a nightfall brings. The tome glints from a warning until the launch or false alarm."""
 
 NO_WIND_UP, WIND_UP_AT_END, WIND_UP_AFTER_SETTLING = range(3)
@@ -43,6 +43,18 @@ def raids_allowed(settings: Record) -> bool:
 @rule
 def raid_chance(counter: int, delay: int, settings: Record) -> float:
     """The chance that tonight's decision calls a raid for tomorrow."""
+    chance = _chance_by_counter(counter, delay, settings)
+    return chance + (1 - chance) * rain_chance(settings)
+
+
+@rule
+def rain_chance(settings: Record) -> float:
+    """In the oldest builds, rain at a desert colony calls a raid whatever the counter says."""
+    return float(settings.world.rain) if settings.era.desert_rain and settings.world.biome == DESERT else 0.0
+
+
+@rule
+def _chance_by_counter(counter: int, delay: int, settings: Record) -> float:
     minimum, average = settings.server.minimum_nights, settings.server.average_nights
     if counter < minimum + delay:
         return 0.0
@@ -65,7 +77,8 @@ def nightfall(calendar: Record, settings: Record, allowed: bool, level: int, pla
         calendar.pending = allowed and roll < raid_chance(calendar.counter, calendar.delay, settings)
         return WARNING if calendar.pending else QUIET
     if not allowed:
-        return WAITING
+        calendar.pending = settings.era.retries
+        return WAITING if calendar.pending else DROPPED
     calendar.pending = False
     if level < settings.rules.minimum_level:
         calendar.delay = 0
@@ -130,12 +143,12 @@ def is_rout(loss_share: float, settings: Record) -> bool:
 
 @rule
 def heavy_loss_delay(settings: Record) -> int:
-    return math.ceil(HEAVY_LOSS_DELAY * float(settings.server.average_nights))
+    return math.ceil(HEAVY_LOSS_DELAY * float(settings.server.average_nights)) if settings.era.delays else 0
 
 
 @rule
 def first_mercy_delay(settings: Record) -> int:
-    return int(FIRST_MERCY_DELAY * settings.server.average_nights)
+    return int(FIRST_MERCY_DELAY * settings.server.average_nights) if settings.era.delays else 0
 
 
 @rule

@@ -1,34 +1,51 @@
-"""Citizens' and guards' stats. Combat research is one tier, which picks an entry of each list."""
+"""Citizens' and guards' stats, from their skills, gear and research."""
 
 import numpy as np
 
-from balance.core.compile import rule
+from balance.core.compile import Record, rule
+from balance.games.colony.rules.raiders import real_interval
 
-JOBS = ("knight", "ranger", "druid")
-KNIGHT, RANGER, DRUID, PLAYER, CIVILIAN = range(5)
+JOBS = ("knight", "ranger", "druid", "huscarl", "marksman", "cavalry")
+KNIGHT, RANGER, DRUID, HUSCARL, MARKSMAN, CAVALRY, PLAYER, CIVILIAN = range(8)
 
 BASE_HEALTH, TOWER_HEALTH = 20.0, 20.0
 HIT_CAP = 0.2
 LOW_HEALTH, RETURN_HEALTH = 0.2, 0.75
-RANGER_TICKS, DRUID_TICKS = 65, 45
-RANGER_BASE_DAMAGE = 2.0
+RANGER_BASE_DAMAGE, REAL_ARROW_DAMAGE = 2.0, 2.0
 CRITICAL_CHANCE, CRITICAL_BONUS, LOW_HEALTH_BONUS = 1 / 6, 0.5, 1.0
+PLAIN_WEAPON, NEW_AXE = (
+    6.0,
+    3.0,
+)  # a spear, or any sword where swords do not count; an axe that goes by its wear
+HORSE_SHARE, MOUNTED_ARROW_FACTOR = 0.2, 1.2
+
+RESEARCH_LINES = (
+    *("health", "melee_damage", "ranged_damage", "melee_armour", "ranged_armour", "blocking", "fleeing"),
+    *("critical_hits", "shields", "retreat", "arrows"),
+)
+RESEARCH = np.dtype([(line, "i8") for line in RESEARCH_LINES], align=True)
+"""How many researches of each line are finished. That picks an entry of the lists below."""
 TACTICS_TIER = 3  # shields, retreat and critical hits
 
-HEALTH_RESEARCH = np.array([0.0, 2, 4, 6, 8, 10])
+HEALTH_RESEARCH = np.array([0.0, 2, 4, 6, 8, 10, 20])
 DAMAGE_RESEARCH = np.array([0.0, 0.5, 1, 1.5, 2, 4])
 ARMOUR_RESEARCH = np.array([0.0, 0.05, 0.1, 0.25, 0.5, 1])
 IGNORE_RESEARCH = np.array([0.0, 0.05, 0.1, 0.25, 0.5, 0.5])
 FLEEING_RESEARCH = np.array([0.0, 0.2, 0.3, 0.4, 0.75, 0.75])
 
-SWORDS = {"wood": 6.0, "stone": 7.0, "iron": 8.0, "diamond": 9.0, "netherite": 10.0}
+SWORDS = {"wood": 6.0, "gold": 6.0, "stone": 7.0, "iron": 8.0, "diamond": 9.0, "netherite": 10.0}
 """A knight's damage with each sword."""
+AXES = {"wood": 9.0, "gold": 9.0, "stone": 11.0, "iron": 11.0, "diamond": 11.0, "netherite": 12.0}
+"""A huscarl's with each axe."""
+OVER_TOOLTIP = 2.0
+"""How much more a guard deals with a weapon than the attack damage that its tooltip gives."""
 ARMOUR_SETS = {
     "bare": (0.0, 0.0),
     "leather": (7.0, 0.0),
     "gold": (11.0, 0.0),
     "chain": (12.0, 0.0),
     "iron": (15.0, 0.0),
+    "plate": (20.0, 0.0),
     "diamond": (20.0, 8.0),
     "netherite": (20.0, 12.0),
 }
@@ -36,38 +53,80 @@ ARMOUR_SETS = {
 
 
 @rule
-def citizen_health(tier: int) -> float:
-    return float(BASE_HEALTH + HEALTH_RESEARCH[tier])
+def shoots(job: int) -> bool:
+    return job in (RANGER, MARKSMAN)
 
 
 @rule
-def guard_health(job: int, tier: int, hut_level: int, in_tower: bool, health_skill: int) -> float:
-    """Before the server's multiplier. `health_skill` is a knight's Stamina or a druid's Mana."""
-    bonus = 15.0 + health_skill if job == KNIGHT else 12.0 + health_skill / 2 if job == DRUID else 0.0
-    return citizen_health(tier) + 2 * hut_level + (TOWER_HEALTH if in_tower else 0.0) + bonus
+def fights_hand_to_hand(job: int) -> bool:
+    return job in (KNIGHT, HUSCARL, CAVALRY)
 
 
 @rule
-def guard_damage(job: int, tier: int, sword: float, attack_skill: int) -> tuple[float, float]:
-    """The fixed part of a hit, and the part that low health and critical hits multiply.
-
-    `attack_skill` is a knight's Adaptability or a ranger's Agility.
-    """
-    if job == KNIGHT:
-        return 0.0, sword + DAMAGE_RESEARCH[tier]
-    if job == RANGER:
-        return RANGER_BASE_DAMAGE, attack_skill / 5 + DAMAGE_RESEARCH[tier]
-    return 0.0, 0.0
+def citizen_health(research: Record) -> float:
+    return float(BASE_HEALTH + HEALTH_RESEARCH[research.health])
 
 
 @rule
-def guard_interval(job: int, attack_skill: int) -> int:
-    if job == KNIGHT:
-        # Attacks are tried every 5 ticks, and the delay must be strictly over.
-        return 5 * (max(16, 32 - attack_skill // 3) // 5 + 1)
-    return RANGER_TICKS if job == RANGER else DRUID_TICKS
+def guard_health(guard: Record, research: Record) -> float:
+    """A guard's health, before the server's multiplier."""
+    bonus = 0.0
+    if fights_hand_to_hand(guard.job):
+        bonus = (20.0 if guard.job == CAVALRY else 15.0) + guard.stamina
+    elif guard.job == DRUID:
+        bonus = 12.0 + guard.mana / 2
+    tower = TOWER_HEALTH if guard.in_tower else 0.0
+    return float(citizen_health(research) + 2 * guard.hut_level + tower + bonus)
 
 
 @rule
-def guard_armour(job: int, tier: int, worn: float) -> float:
-    return worn if job == DRUID else float(int(worn * (1 + ARMOUR_RESEARCH[tier])))
+def guard_damage(guard: Record, research: Record, settings: Record) -> tuple[float, float, float]:
+    """A hit's fixed part, the part that low health and critical hits multiply, and the share that ignores armour."""
+    era, piercing = settings.era, 0.5 + guard.adaptability / 200
+    if not guard.armed:
+        return 0.0, 0.0, 0.0
+    if not shoots(guard.job):
+        hit = (
+            _weapon_damage(guard, era) + DAMAGE_RESEARCH[research.melee_damage]
+        ) * settings.server.guard_damage
+        return 0.0, float(int(hit)) if era.whole_damage else hit, piercing * (guard.job == HUSCARL)
+
+    arrows = guard.arrows and research.arrows > 0
+    agility = float(guard.agility // 5) if era.whole_damage else guard.agility / 5
+    scaled = agility + guard.power + DAMAGE_RESEARCH[research.ranged_damage] + REAL_ARROW_DAMAGE * arrows
+    factor, further = settings.server.ranger_damage * era.ranger_factor, 0.0
+    if guard.job == MARKSMAN:
+        further = 10 * piercing * arrows
+        factor = settings.server.ranger_damage * (1 - piercing) * (1 + further)
+    return RANGER_BASE_DAMAGE * factor, (scaled + era.ranger_bonus) * factor, further / (1 + further)
+
+
+@rule
+def _weapon_damage(guard: Record, era: Record) -> float:
+    if guard.job == HUSCARL:
+        weapon = guard.weapon if era.axes_count else NEW_AXE
+    else:
+        weapon = guard.weapon if era.swords_count and guard.job == KNIGHT else PLAIN_WEAPON
+    sharpness = (guard.sharpness + 1) / 2 if guard.sharpness > 0 else 0.0
+    return float(weapon + sharpness * era.enchantment_share)
+
+
+@rule
+def guard_interval(job: int, adaptability: int, era: Record) -> int:
+    if fights_hand_to_hand(job):
+        return real_interval(max(16, 32 - adaptability // (2 if job == HUSCARL else 3)))
+    return real_interval(max(20, 60 - era.ranger_haste * adaptability) if job == RANGER else 40)
+
+
+@rule
+def guard_armour(job: int, research: Record, worn: float) -> float:
+    if job == DRUID:
+        return worn
+    finished = research.ranged_armour if shoots(job) else research.melee_armour
+    return float(int(worn * (1 + ARMOUR_RESEARCH[finished])))
+
+
+@rule
+def after_protection(levels: int) -> float:
+    """The share of a hit that Protection enchantments let through."""
+    return 1 - 0.04 * min(20, levels)

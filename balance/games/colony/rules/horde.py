@@ -3,11 +3,10 @@
 import numpy as np
 
 from balance.core.compile import Record, rule
-from balance.games.colony.rules.calendar import DAY_TICKS
 
 RAIDERS_A_LANDING = 20
 CHIEF_SHARE, ARCHER_SHARE = 0.1, 0.3
-RETREAT_SHARE, GLOW_SHARE = 0.1, 0.15
+GLOW_SHARE = 0.15
 FOOT_NIGHTS, SHIP_NIGHTS = 4, 3
 HIGHEST_DRAW = 1.0 - 2.0**-53
 
@@ -38,7 +37,7 @@ def horde_size(level: int, modifier: float, roll: float, settings: Record) -> in
 @rule
 def over_cap_factor(horde: int, settings: Record) -> float:
     """Strengthens this raid's raiders, and enlarges the next horde."""
-    return float(max(1.0, horde / settings.server.max_raiders))
+    return float(max(1.0, horde / settings.server.max_raiders)) if settings.era.over_cap else 1.0
 
 
 @rule
@@ -61,18 +60,23 @@ def total_on_foot(horde: int) -> int:
 
 
 @rule
-def retreats(left: int, size: int) -> bool:
-    return left < int(RETREAT_SHARE * size)
+def retreats(left: int, size: int, nightfalls: int, era: Record) -> bool:
+    """Whether a group on foot gives up, after so many later nightfalls."""
+    share = era.retreat_share * size * (1 + nightfalls * era.retreat_grows)
+    return left < int(share + era.retreat_rounding)
 
 
 @rule
-def glows(left: int, size: int) -> bool:
-    return left < int(GLOW_SHARE * size + 0.5)
+def glows(left: int, size: int, era: Record) -> bool:
+    return bool(era.glow and left < int(GLOW_SHARE * size + 0.5))
 
 
 @rule
-def expiry_tick(by_ship: bool) -> int:
-    return (SHIP_NIGHTS if by_ship else FOOT_NIGHTS) * DAY_TICKS
+def expiry_nights(by_ship: bool, settings: Record) -> int:
+    """The nightfall, counted from its landing, at which a group leaves."""
+    if not by_ship:
+        return FOOT_NIGHTS
+    return int(settings.server.ship_days) if settings.era.ship_days_setting else SHIP_NIGHTS
 
 
 @rule

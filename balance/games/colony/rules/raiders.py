@@ -2,19 +2,20 @@
 
 import numpy as np
 
-from balance.core.compile import inlined_rule, rule
-from balance.games.colony.rules.tribes import AMAZON, BARBARIAN, DROWNED, EGYPTIAN, PIRATE
+from balance.core.compile import Record, inlined_rule, rule
+from balance.games.colony.rules.tribes import AMAZON, BARBARIAN, DROWNED, EGYPTIAN, NORSEMEN, PIRATE
 
 ROLES = ("melee", "archer", "chief")
 MELEE, ARCHER, CHIEF = range(3)
 
-MELEE_TICKS, ARCHER_TICKS, LOOK_TICKS = 35, 65, 80
+LOOK_TICKS = 80
 CAMP_TICKS = 1500
 INVULNERABLE_TICKS = 40
 LIFE_TICKS = 36_000
 MAX_HEALTH, MAX_ARMOUR, MAX_DAMAGE = 1024.0, 30.0, 20.0
 SCALED_POINTS, HEALTH_A_POINT = 7.0, 0.03
 REFLECTED_ABOVE, REFLECT_CHANCE = 30.0, 0.2
+IMMUNE_FROM = 1.4  # the modifier, in builds with no floor for traps
 
 #                        barbarian egyptian amazon norsemen pirate drowned
 CHIEF_HEALTH = np.array([1.5, 4.5, 1.5, 1.5, 1.3, 2.0])
@@ -34,19 +35,51 @@ LOOT = np.array(
 
 
 @rule
-def raider_health(level: int, modifier: float, tribe: int, role: int) -> float:
+def raider_health(level: int, modifier: float, tribe: int, role: int, settings: Record) -> float:
+    """A pack's multiplier comes after the game's limits."""
     factor = CHIEF_HEALTH[tribe] if role == CHIEF else 1.5 if tribe == DROWNED else 1.0
-    return float(min(MAX_HEALTH, max(1.0, (10 + 0.025 * level) * modifier * factor)))
+    if tribe == NORSEMEN:
+        factor = settings.era.norse_health[role]
+    return float(
+        min(MAX_HEALTH, max(1.0, (10 + 0.025 * level) * modifier * factor)) * settings.raiders.health
+    )
 
 
 @rule
-def raider_damage(level: int, modifier: float, tribe: int, role: int) -> float:
+def raider_damage(level: int, modifier: float, tribe: int, role: int, settings: Record) -> float:
     bonus = CHIEF_DAMAGE[tribe] if role == CHIEF else 0.0
-    return float(min(MAX_DAMAGE, 2 + modifier * min(3, level // 400) + bonus))
+    return float(min(MAX_DAMAGE, 2 + modifier * min(3, level // 400) + bonus) * settings.raiders.damage)
 
 
 @rule
-def base_armour(modifier: float, tribe: int, role: int) -> float:
+def real_interval(delay: int) -> int:
+    """The ticks between attacks. They are tried every 5 ticks, and the nominal delay must be strictly over."""
+    return 5 * (delay // 5 + 1)
+
+
+@rule
+def raider_interval(modifier: float, tribe: int, role: int, settings: Record) -> int:
+    era, difficulty = settings.era, settings.server.raid_difficulty
+    if not shoots(tribe, role):
+        return real_interval(era.melee_delay - era.melee_haste * difficulty)
+    delay = int(max(20.0, 60 - era.archer_haste * difficulty * modifier))
+    return real_interval(delay * (era.amazon_archer_factor if tribe == AMAZON and role == ARCHER else 1))
+
+
+@rule
+def raider_armour(
+    modifier: float, tribe: int, role: int, better_set: bool, settings: Record
+) -> tuple[float, float]:
+    """Armour and toughness, with what is worn."""
+    worn, toughness = worn_armour(tribe, role, better_set)
+    armour = base_armour(modifier, tribe, role, settings.era) + worn
+    return limited_armour(armour * settings.raiders.armour), toughness
+
+
+@rule
+def base_armour(modifier: float, tribe: int, role: int, era: Record) -> float:
+    if tribe == NORSEMEN:
+        return float(era.norse_armour_factor[role] * modifier + era.norse_armour[role])
     if role != CHIEF:
         return 0.25 if tribe == DROWNED else modifier
     if tribe in (PIRATE, DROWNED):
@@ -91,9 +124,13 @@ def after_armour(damage: float, armour: float, softness: float) -> float:
 
 
 @rule
-def environment_hit_lands(hit: float, health: float, max_health: float, modifier: float) -> bool:
-    """A hit that would cross the floor is ignored whole."""
-    return (health - hit) / max_health >= min(0.6, 0.2 + modifier / 10)
+def environment_hit_chance(
+    hit: float, health: float, max_health: float, modifier: float, era: Record
+) -> float:
+    """The share of such hits that land. Where there is a floor, one that would cross it is ignored whole."""
+    if era.trap_floor:
+        return 1.0 if (health - hit) / max_health >= min(0.6, 0.2 + modifier / 10) else 0.0
+    return 0.0 if modifier >= IMMUNE_FROM else 1 / max(1, int(2 * modifier))
 
 
 @rule

@@ -1,0 +1,140 @@
+"""Putting defenders on the field: guards, fighting players and civilians."""
+
+from balance.core.compile import Record, Records, rule
+from balance.core.records import NONE
+from balance.core.rng import draw, draw_exponential
+from balance.games.colony.engine import population, state
+from balance.games.colony.engine.state import ARROW, DEFENDERS, MELEE, STEP_TICKS
+from balance.games.colony.rules import guards, raiders
+from balance.games.colony.rules.calendar import TICKS_A_SECOND
+
+STARTING_WEAPON, STARTING_ARMOUR = guards.SWORDS["stone"], guards.ARMOUR_SETS["leather"][0]
+
+
+@rule
+def update_research(research: Record, people: Record, settings: Record) -> None:
+    """Fill in how far each line has come. One that the scenario does not give follows the tier."""
+    given, progress = settings.guards.research, population.guard_progress(people, settings)
+    tier = population.grown_count(0, settings.guards.research_tier, progress)
+    tactics = int(tier >= guards.TACTICS_TIER)
+    research.health = _finished(given.health, tier, progress)
+    research.melee_damage = _finished(given.melee_damage, tier, progress)
+    research.ranged_damage = _finished(given.ranged_damage, tier, progress)
+    research.melee_armour = _finished(given.melee_armour, tier, progress)
+    research.ranged_armour = _finished(given.ranged_armour, tier, progress)
+    research.blocking = _finished(given.blocking, tier, progress)
+    research.fleeing = _finished(given.fleeing, tier, progress)
+    research.critical_hits = _finished(given.critical_hits, tactics, progress)
+    research.shields = _finished(given.shields, tactics, progress)
+    research.retreat = _finished(given.retreat, tactics, progress)
+    research.arrows = _finished(given.arrows, 0, progress)
+
+
+@rule
+def _finished(given: int, by_tier: int, progress: float) -> int:
+    return by_tier if given == NONE else population.grown_count(0, given, progress)
+
+
+@rule
+def call_defenders(battle: Record, posts: Records) -> None:
+    """Deal the guards out among the landings, job by job, and then the players who fight."""
+    people, players = battle.people, battle.settings.players
+    for job in range(len(guards.JOBS)):
+        for post in range(people.posts):
+            if posts[post].job == job and not people.vacant[post]:
+                describe_guard(battle.recruit, posts, post, people, battle.settings)
+                _equip_guard(battle, _send_defender(battle, job), post, battle.recruit)
+    for _ in range(players.count if players.fight else 0):
+        unit = _send_defender(battle, guards.PLAYER)
+        unit.health = unit.max_health = guards.BASE_HEALTH
+        unit.armour, unit.softness = players.armour, raiders.softness(0.0)
+        unit.damage = players.hit
+        unit.interval = int(players.hit_seconds * TICKS_A_SECOND + 0.5)
+        state.stand_ground(battle, unit)
+    battle.searchers = battle.defender_count
+
+
+@rule
+def _new_defender(battle: Record, kind: int) -> Record:
+    battle.defender_count += 1
+    unit = battle.units[battle.defender_count]
+    unit.kind, unit.melee, unit.safe_until = kind, not guards.shoots(kind), 0
+    unit.accuracy = 1.0 if unit.melee else battle.settings.battle.ranger_accuracy
+    unit.shield_share = 0.0
+    unit.mounted[ARROW] = unit.mounted[MELEE] = unit.unprotected[ARROW] = unit.unprotected[MELEE] = 1.0
+    state.forget_target(unit)
+    return unit
+
+
+@rule
+def _send_defender(battle: Record, kind: int) -> Record:
+    number = battle.defender_count % battle.group_count
+    unit = _new_defender(battle, kind)
+    set_out(battle, unit, number)
+    state.schedule(battle, DEFENDERS, battle.defender_count)
+    return unit
+
+
+@rule
+def set_out(battle: Record, unit: Record, number: int) -> None:
+    """Most guards reach a landing quickly, and the rest late. A fighting player is always quick."""
+    assumed = battle.settings.battle
+    quick = draw(battle) < assumed.quick_share or unit.kind == guards.PLAYER
+    delay = draw_exponential(
+        battle, (assumed.quick_seconds if quick else assumed.late_seconds) * TICKS_A_SECOND
+    )
+    unit.state, unit.group = state.AWAY, number
+    unit.due = max(battle.now + STEP_TICKS, battle.groups[number].start) + int(delay)
+
+
+@rule
+def describe_guard(guard: Record, posts: Records, post: int, people: Record, settings: Record) -> None:
+    """Fill in `guard` as the holder of a post is today: less than its full self, if new or in a young colony."""
+    full, progress = posts[post], population.guard_progress(people, settings)
+    learned = progress * population.experience(people, post, settings)
+    guard.job, guard.in_tower = full.job, full.in_tower
+    guard.armed, guard.shield, guard.arrows = full.armed, full.shield, full.arrows
+    guard.adaptability = population.grown_count(population.NOVICE_SKILL, full.adaptability, learned)
+    guard.stamina = population.grown_count(population.NOVICE_SKILL, full.stamina, learned)
+    guard.agility = population.grown_count(population.NOVICE_SKILL, full.agility, learned)
+    guard.mana = population.grown_count(population.NOVICE_SKILL, full.mana, learned)
+    guard.hut_level = population.grown_count(1, full.hut_level, progress)
+    guard.weapon = population.grown(STARTING_WEAPON, full.weapon, progress)
+    guard.armour = population.grown(STARTING_ARMOUR, full.armour, progress)
+    guard.toughness = full.toughness * progress
+    guard.sharpness = population.grown_count(0, full.sharpness, progress)
+    guard.power = population.grown_count(0, full.power, progress)
+    guard.protection = population.grown_count(0, full.protection, progress)
+    guard.arrow_protection = population.grown_count(0, full.arrow_protection, progress)
+
+
+@rule
+def _equip_guard(battle: Record, unit: Record, post: int, guard: Record) -> None:
+    settings, research = battle.settings, battle.research
+    unit.post = post
+    unit.health = unit.max_health = guards.guard_health(guard, research) * settings.server.guard_health
+    unit.fixed_damage, unit.damage, unit.piercing = guards.guard_damage(guard, research, settings)
+    unit.armour = raiders.limited_armour(guards.guard_armour(guard.job, research, guard.armour))
+    unit.softness = raiders.softness(guard.toughness)
+    unit.interval = guards.guard_interval(guard.job, guard.adaptability, settings.era)
+    unit.unprotected[MELEE] = guards.after_protection(guard.protection)
+    unit.unprotected[ARROW] = guards.after_protection(guard.protection + 2 * guard.arrow_protection)
+    if guard.shield and research.shields > 0:
+        unit.shield_share = settings.battle.shield_share
+    if guard.job == guards.CAVALRY:
+        unit.mounted[MELEE] = 1 - guards.HORSE_SHARE
+        unit.mounted[ARROW] = unit.mounted[MELEE] * guards.MOUNTED_ARROW_FACTOR
+    state.stand_ground(battle, unit)
+
+
+@rule
+def place_civilians(battle: Record) -> None:
+    """Done only once a raider finds one, which many raids never come to."""
+    battle.civilians_placed, battle.civilians.count = True, 0
+    for _ in range(battle.people.civilians + battle.people.children):
+        unit = _new_defender(battle, guards.CIVILIAN)
+        unit.health = unit.max_health = guards.citizen_health(battle.research)
+        unit.armour, unit.softness = 0.0, raiders.softness(0.0)
+        state.enter(battle, battle.civilians, battle.defender_count)
+        state.stand_ground(battle, unit)
+        state.take_flight(battle, unit)

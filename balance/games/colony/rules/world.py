@@ -1,0 +1,10 @@
+"""The choices of a world, in the order by which the rules know them."""
+
+from typing import Literal, get_args
+
+Difficulty = Literal["peaceful", "easy", "normal", "hard"]
+Biome = Literal["other", "desert", "jungle", "taiga", "ocean"]
+
+DIFFICULTIES: tuple[str, ...] = get_args(Difficulty)
+"""In the order of Minecraft's own numbers, which the modifier multiplies by."""
+DESERT, JUNGLE, TAIGA, OCEAN = map(get_args(Biome).index, ("desert", "jungle", "taiga", "ocean"))
