@@ -49,13 +49,9 @@ def end_raid(dates, settings, losses, places, outcome=state.BEATEN, tick=2000, b
 def scripted_end(nights):
     """How and when the raid that starts on the first of these nights ends."""
     by_ship = nights.raid_kind.iloc[0] == "ship"
-    for day, night in enumerate(
-        nights.head(
-            24_000 * horde.expiry_nights(by_ship, settings_with({})) // calendar.DAY_TICKS
-        ).itertuples()
-    ):
+    for day, night in enumerate(nights.head(horde.expiry_nights(by_ship, settings_with({}))).itertuples()):
         if night.won_before_next_night or night.losses_tonight > night.capacity / 2:
-            return state.BEATEN, day * calendar.DAY_TICKS + 2000, by_ship
+            return state.BEATEN, day * 24_000 + 2000, by_ship
     return state.EXPIRED, 24_000 * horde.expiry_nights(by_ship, settings_with({})), by_ship
 
 
