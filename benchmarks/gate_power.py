@@ -13,9 +13,7 @@ from typing import Any
 
 import balance
 from balance.core.formatting import with_interval
-from balance.runner.workers import Workers
 from balance.stats.intervals import proportion
-from balance.studies.gate.cases import open_gate, update_baseline
 
 SCENARIOS: dict[str, dict[str, Any]] = {
     "calendar": {"extends": "colony/town", "nights": 100, "battle.fixed_losses": 0.1},
@@ -39,7 +37,7 @@ REFERENCE_SEED = 10**9
 
 
 def true_shift(name: str, metric: str, runs: int) -> float:
-    """Measured with far more runs than the gate ever makes, and with other luck."""
+    """Measured with far more runs than the gate ever makes, and with another seed."""
     keys = dict(SCENARIOS[name])
     before = balance.load(keys.pop("extends"), keys)
     after = balance.load(before, SHIFTS[name, metric])
@@ -65,7 +63,7 @@ def measure(trials: int, reference_runs: int = 200_000) -> dict[str, Counter[str
             "checks": shifted + OTHER_CHECKS,
         }
         for trial in range(trials):
-            update_baseline(open_gate(gate, seed=1000 + 3 * trial), Workers(1, progress=False))
+            balance.update_baseline(gate, seed=1000 + 3 * trial, jobs=1, progress=False)
             verdicts["unchanged"][
                 balance.check(gate, seed=1001 + 3 * trial, jobs=1, progress=False).verdict
             ] += 1

@@ -17,7 +17,7 @@ from balance.cli import app
 from balance.core.formatting import span
 from balance.document.blocks import Section, Table
 from balance.document.markdown import to_markdown
-from balance.registry import NAMES, game_named
+from balance.registry import BUILT_IN, game_named
 from balance.scenario.model import show_value
 from balance.scenario.parameters import walk
 
@@ -36,9 +36,11 @@ any id in a table, whose values `balance show` lists.
 
 def parameters_page() -> str:
     sections = []
-    for name in NAMES:
+    for name in BUILT_IN:
         game, rows = game_named(name), {}
         for key, value, declared in walk(balance.load(name)):
+            if declared.retired:
+                continue
             pattern = re.sub(r"^(\w+)\.\w+\.", r"\1.*.", key)
             plain = list(value) if isinstance(value, tuple) else value
             shown = (

@@ -6,8 +6,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import balance
-from balance.loading.presets import presets
-from balance.registry import NAMES
+from balance.registry import BUILT_IN as NAMES
 
 SHORT = {
     "colony": {"nights": 120, "world.coast": 0.4, "players.online": 0.8, "players.fight": True},
@@ -105,7 +104,7 @@ def test_survival_plot_takes_and_returns_axes(result):
     assert ax.lines[0].get_ydata()[-1] == result.runs["survived"].mean()
 
 
-@pytest.mark.parametrize("name", presets())
+@pytest.mark.parametrize("name", balance.show().data)
 def test_every_preset_survives_a_trip_through_its_toml(name, cli, tmp_path):
     (tmp_path / "copy.toml").write_bytes(cli(f"show {name} --toml").stdout_bytes)
     assert balance.load("copy.toml") == balance.load(name)

@@ -1,6 +1,6 @@
 """The `balance` command: thin wrappers over the Python API.
 
-Each command imports what it needs when it runs, so that `balance --help` answers at once.
+The package loads its functions on first use, so that `balance --help` answers at once.
 """
 
 import errno
@@ -12,10 +12,10 @@ from typing import Annotated, Any
 
 import typer
 
-from balance.cli import decisions, inspecting, running, studies
+from balance.cli import check, compare, forecast, output, replay, report, run, sensitivity, show, sweep, tune
 from balance.core.errors import InputError
+from balance.core.formatting import printable
 from balance.core.version import VERSION
-from balance.document.blocks import printable
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
@@ -48,7 +48,8 @@ def _with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def guarded(*arguments: Any, **options: Any) -> None:
         try:
-            return command(*arguments, **options)
+            with output.printing_warnings():
+                return command(*arguments, **options)
         except InputError as error:
             message, code = f"Error: {error}", BAD_INPUT
         except BrokenPipeError:
@@ -67,16 +68,16 @@ def _with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
 
 
 for _command in (
-    running.run,
-    inspecting.show,
-    inspecting.forecast,
-    running.replay,
-    running.report,
-    studies.sweep,
-    studies.compare,
-    decisions.check,
-    decisions.sensitivity,
-    decisions.tune,
+    run.run,
+    show.show,
+    forecast.forecast,
+    replay.replay,
+    report.report,
+    sweep.sweep,
+    compare.compare,
+    check.check,
+    sensitivity.sensitivity,
+    tune.tune,
 ):
     app.command()(_with_plain_errors(_command))
 

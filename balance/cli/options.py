@@ -1,29 +1,26 @@
 """Options that several commands share, and turning them into arguments of the Python API."""
 
-import itertools
-import sys
+import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from balance.core.reading import parse_value, split_assignment
-from balance.document.blocks import Section, printable
+from balance.core.errors import InputError, brief
+from balance.core.reading import parse_value, split_assignment, split_list
+from balance.scenario.origins import Overrides
 
-if TYPE_CHECKING:
-    from balance.scenario.model import Scenario
-
-SCENARIO_HELP = "A preset, a scenario file, a minecolonies-server.toml or a world folder."
+SCENARIO_HELP = "A preset, a scenario file, a game's .py file, a server's settings or a world folder."
 Source = Annotated[str, Argument(metavar="SCENARIO", help=SCENARIO_HELP)]
 Folder = Annotated[Path, Argument(metavar="DIR", help="A folder that --out wrote.")]
 Sets = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a scenario key. Repeatable.")
 ]
 Runs = Annotated[int | None, Option(help="Runs of each scenario; with --precision, the runs to start with.")]
-Seed = Annotated[int, Option(help="The same seed gives the same luck.")]
+Seed = Annotated[int, Option(help="The same seed gives the same runs.")]
 OwnSeed = Annotated[
-    int | None, Option("--seed", help="The same seed gives the same luck. [default: the file's, or 1]")
+    int | None, Option("--seed", help="The same seed gives the same runs. [default: the file's, or 1]")
 ]
 Jobs = Annotated[int, Option(help="Workers; -1 is one a core. The results do not depend on it.")]
 Out = Annotated[
@@ -42,54 +39,30 @@ Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Send the batch
 ColonyId = Annotated[int | None, Option("--colony", metavar="ID", help="Which colony of a world save.")]
 Csv = Annotated[bool, Option("--csv", help="Also write the tables as CSV, for a spreadsheet.")]
 
-REPORTS = Path("reports")
+_RANGE = re.compile(r"(-?[\d.]*\d)\.\.(-?[\d.]*\d)(?::([\d.]*\d))?")
 
 
-def assignments(
-    texts: Sequence[str] | None, option: str = "--set", example: str = "KEY=VALUE"
-) -> dict[str, Any]:
+def assignments(texts: Sequence[str] | None, option: str = "--set", example: str = "KEY=VALUE") -> Overrides:
     pairs = (split_assignment(text, option, example) for text in texts or ())
-    return {key: parse_value(value) for key, value in pairs}
+    return Overrides({key: parse_value(value) for key, value in pairs}, option)
 
 
 def precisions(texts: Sequence[str] | None) -> dict[str, Any]:
     return assignments(texts, "--precision", "METRIC=HALF_WIDTH")
 
 
-def load_scenario(source: str, sets: Sequence[str] | None, colony: int | None = None) -> "Scenario":
-    from balance.loading.scenarios import draft
-
-    scenario = draft(source, colony=colony).overlaid(assignments(sets), "--set").build()
-    warn(scenario.notes)
-    return scenario
-
-
-def warn(notes: Sequence[str]) -> None:
-    for note in dict.fromkeys(notes):
-        print(f"Warning: {printable(note)}", file=sys.stderr)
-
-
-def default_folder(name: str, manifest: dict[str, Any]) -> Path:
-    """The first folder under reports/ of this name that is free, or that holds this very work."""
-    from balance.core.writing import file_stem
-    from balance.runner.store import conflict
-
-    folders = (
-        REPORTS / (file_stem(name) + (f"-{count}" if count > 1 else "")) for count in itertools.count(1)
-    )
-    return next(folder for folder in folders if conflict(folder, manifest) is None)
-
-
-def emit(
-    as_json: bool, data: Any, sections: Sequence[Section], written: Path | None = None, what: str = "Report"
-) -> None:
-    """Print a command's result, and name the file that it wrote."""
-    from balance.document.json_output import to_json
-    from balance.document.terminal import print_sections
-
-    if as_json:
-        print(to_json(data))
-    else:
-        print_sections(sections)
-    if written:
-        print(f"{what}: {printable(str(written))}", file=sys.stderr if as_json else sys.stdout)
+def grid(texts: Sequence[str] | None) -> dict[Any, Any]:
+    """Read axes written as `KEY=A,B`, `KEY=1..10`, `KEY=0..1:0.25`, or `KEY1,KEY2=[A1,A2],[B1,B2]`."""
+    axes: dict[Any, Any] = {}
+    for text in texts or ():
+        name, values = split_assignment(text, "--grid", "KEY=A,B")
+        key, items = tuple(split_list(name)) if "," in name else name, split_list(values) if values else []
+        if key in axes:
+            raise InputError(f"The axis {name} is repeated: a key can be on one axis only.")
+        if "" in items:
+            raise InputError(f"The axis {name} has an empty value in {brief(values)}.")
+        if match := _RANGE.fullmatch(values):
+            axes[key] = dict(zip(("from", "to", "step"), map(parse_value, match.groups("1")), strict=True))
+        else:
+            axes[key] = [parse_value(item) for item in items]
+    return axes

@@ -1,1 +1,1 @@
-"""What every game and every study shares: parameters, luck, compiling, and the game contract."""
+"""What everything shares: errors, random streams, compiling, records, formatting and files."""

@@ -2,57 +2,99 @@
 
 import math
 from collections.abc import Sequence
+from typing import Self
 
-NO_DATA = "–"
+
+class Number(str):
+    """A figure as it is printed, which keeps its `value`. A table aligns these to the right.
+
+    `lines` are the pieces that a narrow table may put one under the other: an estimate, and then its interval.
+    """
+
+    value: float
+    lines: tuple[str, ...]
+
+    def __new__(cls, text: str, value: float = math.nan, interval: str = "") -> Self:
+        self = super().__new__(cls, f"{text} ({interval})" if interval else text)
+        self.value, self.lines = value, (text, f"({interval})") if interval else (text,)
+        return self
 
 
-def number(value: float, digits: int = 3) -> str:
+NO_DATA = Number("–")
+_SCALES = {"share": (100, " %"), "points": (100, " pts")}
+
+
+def fixed(value: float, decimals: int) -> Number:
+    """Write a number with so many decimals."""
+    return Number(f"{value:,.{decimals}f}", value)
+
+
+def ordinal(value: int) -> Number:
+    """Write the number of a run or a cell as a command takes it, with no separator."""
+    return Number(str(value), value)
+
+
+def number(value: float, digits: int = 3) -> Number:
     """About `digits` significant digits, with no exponent and no loss of whole digits."""
     if not math.isfinite(value):
         return NO_DATA
     if value == int(value):
-        return f"{int(value):,}"
-    return f"{value:,.{min(6, max(0, digits - 1 - math.floor(math.log10(abs(value)))))}f}"
+        return Number(f"{int(value):,}", value)
+    return fixed(value, min(6, max(0, digits - 1 - math.floor(math.log10(abs(value))))))
 
 
-def percent(share: float, decimals: int = 1) -> str:
+def percent(share: float, decimals: int = 1) -> Number:
     """A share as a percentage that reads 0 or 100 only if it is."""
     if not math.isfinite(share):
         return NO_DATA
     while decimals < 4 and share not in (0, 1) and round(100 * share, decimals) in (0, 100):
         decimals += 1
-    return f"{100 * share:.{0 if share in (0, 1) else decimals}f} %"
+    return Number(f"{100 * share:.{0 if share in (0, 1) else decimals}f} %", share)
 
 
 def figures(
     estimate: float, low: float, high: float, unit: str = "", most_decimals: int = 4
-) -> tuple[str, str]:
+) -> tuple[Number, Number]:
     """An estimate and its interval, to the decimals that the interval supports. Shares become percentages."""
     if not math.isfinite(estimate):
         return NO_DATA, NO_DATA
-    scale, suffix = (100, " %") if unit == "share" else (1, "")
+    scale, suffix = _SCALES.get(unit, (1, ""))
     width = (high - low) * scale
     if not math.isfinite(width) or width < 1e-9:
-        text = number(round(estimate * scale, 9), 4) + suffix
-        return text, f"{text.removesuffix(suffix)} to {text}" if math.isfinite(width) else NO_DATA
+        text = number(round(estimate * scale, 9), 4)
+        interval = Number(f"{text} to {text}{suffix}", estimate) if math.isfinite(width) else NO_DATA
+        return Number(text + suffix, estimate), interval
     decimals = min(most_decimals, max(0, -math.floor(math.log10(width / 4))))
     middle, start, end = (f"{value * scale:z,.{decimals}f}" for value in (estimate, low, high))
-    return middle + suffix, f"{start} to {end}{suffix}"
+    return Number(middle + suffix, estimate), Number(f"{start} to {end}{suffix}", estimate)
 
 
-def with_interval(estimate: float, low: float, high: float, unit: str = "") -> str:
+def with_interval(estimate: float, low: float, high: float, unit: str = "") -> Number:
     """Such as `82.4 % (81.6 to 83.1 %)`."""
     middle, interval = figures(estimate, low, high, unit, 2)
-    return middle if interval == NO_DATA else f"{middle} ({interval})"
+    return middle if interval is NO_DATA else Number(middle, estimate, interval)
 
 
-def span(low: float, high: float) -> str:
-    return f"{low:,.10g}" if low == high else f"{low:,.10g} to {high:,.10g}"
+def change(estimate: float, low: float, high: float, unit: str = "") -> tuple[Number, Number]:
+    """Write a difference, with its sign, and its interval. That of two shares is in percentage points."""
+    middle, interval = figures(estimate, low, high, "points" if unit == "share" else "")
+    shows_a_rise = estimate > 0 and middle.strip("0. pts")
+    return Number(("+" if shows_a_rise else "") + middle, estimate), interval
+
+
+def change_with_interval(estimate: float, low: float, high: float, unit: str = "") -> Number:
+    """Such as `+6 pts (2 to 9 pts)`."""
+    middle, interval = change(estimate, low, high, unit)
+    return Number(middle, estimate, interval)
+
+
+def span(low: float, high: float) -> Number:
+    return Number(f"{low:,.10g}" if low == high else f"{low:,.10g} to {high:,.10g}", low)
 
 
 def band_text(least: float, most: float, unit: str = "") -> str:
     """Limits, of which one may be infinite, such as `at least 95 %`."""
-    scale, suffix = (100, " %") if unit == "share" else (1, "")
+    scale, suffix = _SCALES.get(unit, (1, ""))
     if math.isfinite(most - least):
         return span(least * scale, most * scale) + suffix
     word, limit = ("at least", least) if math.isfinite(least) else ("at most", most)
@@ -70,3 +112,8 @@ def counted(count: float, singular: str, plural: str = "") -> str:
 
 def listed(items: Sequence[str], last: str = "and") -> str:
     return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def printable(text: str) -> str:
+    """One line with no control characters, which terminals obey and XML forbids."""
+    return text if text.isprintable() else "".join(one if one.isprintable() else " " for one in text)

@@ -32,7 +32,7 @@ def nest(values: Mapping[str, Any]) -> dict[str, Any]:
         table = tables
         for depth, part in enumerate(path, 1):
             table = table.setdefault(part, {})
-            if not isinstance(table, dict):
+            if type(table) is not dict:
                 raise InputError(f"Unknown key '{key}': {'.'.join(path[:depth])} is a value, not a table.")
         if isinstance(table.get(name), dict):
             raise InputError(

@@ -1,6 +1,7 @@
 """Reading text and TOML as people save them."""
 
 import codecs
+import math
 import re
 import tomllib
 from collections.abc import Iterator
@@ -9,28 +10,16 @@ from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
+from charset_normalizer import CharsetMatch, from_bytes
+
 from balance.core.errors import InputError, brief
 
 MAX_TEXT_BYTES = 2_000_000
 MAX_NESTING = 32
 GZIP, ZIP, OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
-_CODE_PAGE = "latin-1"
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
-_NOT_TEXT = {
-    GZIP: "gzip data, such as a part of a world save",
-    ZIP: "a zip archive or a workbook",
-    OLD_OFFICE: "an Office document",
-    b"%PDF": "a PDF document",
-    b"\x89PNG": "a picture",
-    b"\xff\xd8\xff": "a picture",
-    b"PAR1": "a Parquet table",
-}
+# Latin-1 stands for the code page of any other comment, since it reads every byte.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "latin_1"]
 _OTHER_LANGUAGES = {r"\{\\rtf": "rich text", r"\{|\[\s*\{": "JSON", "<": "HTML or XML", "---": "YAML"}
 _REMEDIES = {
     "^```": "Remove the lines of backticks.",
@@ -73,49 +62,23 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def encoding_of(data: bytes) -> str:
-    """A codec that reads `data` and writes it back unchanged. Latin-1 stands for any Windows code page."""
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    # UTF-16 without a mark: ASCII characters leave a zero in one half of each pair.
-    even, odd = data[::2].count(0), data[1::2].count(0)
-    if max(even, odd) > len(data) / 20 + 4 * min(even, odd):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        return _CODE_PAGE
-    return "utf-8"
-
-
-def decode(data: bytes, path: Path) -> str:
-    """Text with no byte order mark, and with lines that end in a line feed."""
-    for start, kind in _NOT_TEXT.items():
-        if data.startswith(start):
-            raise InputError(f"{path} is {kind}, not a text file.")
-    encoding = encoding_of(data)
-    try:
-        if encoding == _CODE_PAGE:
-            text = data.removeprefix(codecs.BOM_UTF8).decode(_code_page(data), errors="replace")
-        else:
-            text = data.decode(encoding)
-    except UnicodeDecodeError:
-        raise InputError(
-            f"{path} is cut short or damaged: it is not whole {encoding.upper()} text."
-        ) from None
-    if "\0" in text:
-        raise InputError(f"{path} holds binary data, and is not a text file.")
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _code_page(data: bytes) -> str:
-    """Russian words are runs of high bytes, where Western ones have a single accent here and there."""
-    return "cp1251" if re.search(rb"[\xc0-\xff]{3}", data) else "cp1252"
+def decoded(data: bytes, path: Path) -> CharsetMatch:
+    """Find the text in a file's bytes, and its `encoding`."""
+    # No limit on odd characters: a comment in another code page is all odd, and can be most of a short file.
+    match = from_bytes(
+        data.removeprefix(codecs.BOM_UTF8),
+        cp_isolation=_ENCODINGS,
+        threshold=math.inf,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None or "\0" in str(match):
+        raise InputError(f"{path} is not a text file, or is damaged or cut short.")
+    return match
 
 
 def read_text(path: Path) -> str:
-    text = decode(read_bytes(path, MAX_TEXT_BYTES), path)
+    """Read a file as text whose lines end in a line feed."""
+    text = re.sub(r"\r\n?", "\n", str(decoded(read_bytes(path, MAX_TEXT_BYTES), path))).lstrip("\ufeff")
     if not text.strip():
         raise InputError(f"{path} is empty.")
     return text

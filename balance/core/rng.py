@@ -1,12 +1,14 @@
 """Counter-based random numbers (SplitMix64), keyed by seed, run, purpose and occasion.
 
-A run's luck depends on nothing but its key. So it is the same in any batch and on any worker, and two
-scenarios meet the same luck at the same occasion.
+A draw depends on nothing but its key. So a run is the same in any batch and on any worker, and two
+scenarios get the same draws at the same occasion: common random numbers.
 """
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from balance.core.compile import Record, inlined_rule, kernel
 
@@ -53,6 +55,14 @@ def draw(holder: Record) -> float:
     """The next draw of the stream in a record's `rng_state` field (uint64), uniform on [0, 1)."""
     holder.rng_state += _GOLDEN
     return _fraction(_mix(holder.rng_state))
+
+
+def uniforms(seed: int, runs: ArrayLike, purpose: int, occasion: ArrayLike) -> NDArray[np.float64]:
+    """Take the first draw of each run's stream, all at once in NumPy."""
+    key: Any = np.zeros(1, np.uint64)
+    for part in (seed, runs, purpose, occasion, 0):
+        key = _mix(key + (np.array(part, ndmin=1).astype(np.uint64) + np.uint64(1)) * _GOLDEN)
+    return np.asarray((key >> np.uint64(11)) * 2.0**-53)
 
 
 @inlined_rule

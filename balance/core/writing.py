@@ -3,14 +3,10 @@
 import os
 import re
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
-
-import tomlkit
-
-from balance.scenario.model import Parameter
+from typing import BinaryIO
 
 TEMPORARY = ".partial"
 
@@ -41,41 +37,3 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def write_atomically(path: Path, content: bytes | str) -> None:
     with replacing(path) as file:
         file.write(content.encode(errors="replace") if isinstance(content, str) else content)
-
-
-def scenario_toml(extends: str, parameters: Iterable[Parameter]) -> str:
-    """A scenario file that sets `parameters`, each with its meaning as a comment."""
-    tables: dict[str, list[str]] = {"": [f"extends = {_value(extends)}"]}
-    for parameter in parameters:
-        table, _, name = parameter.key.rpartition(".")
-        declared = parameter.declared
-        unit = f" ({declared.unit})" if declared.unit else ""
-        tables.setdefault(table, []).append(
-            f"{name} = {_value(parameter.value)}  # {declared.source}{unit}: {declared.description}"
-        )
-    blocks = [
-        [f"[{tomlkit.key(table.split('.')).as_string()}]", *lines] if table else lines
-        for table, lines in tables.items()
-    ]
-    return "\n\n".join("\n".join(block) for block in blocks) + "\n"
-
-
-def typed_value(value: Any) -> str:
-    """`value` as `--set` would take it."""
-    if isinstance(value, str | os.PathLike):
-        return str(value)
-    return _value(value.tolist() if hasattr(value, "tolist") else value)
-
-
-def _value(value: object) -> str:
-    if isinstance(value, dict):
-        return (
-            "{"
-            + ", ".join(f"{tomlkit.key(key).as_string()} = {_value(item)}" for key, item in value.items())
-            + "}"
-        )
-    if isinstance(value, list):
-        items = [_value(item) for item in value]
-        tall = any(isinstance(item, dict) for item in value)
-        return "[\n" + "".join(f"    {item},\n" for item in items) + "]" if tall else f"[{', '.join(items)}]"
-    return str(tomlkit.item("none" if value is None else value).as_string())

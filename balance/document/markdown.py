@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from html import escape
 
-from balance.document.blocks import Chart, Command, Section, Table, printable
+from balance.core.formatting import printable
+from balance.document.blocks import Chart, Command, Section, Table
 
 _MARKUP = re.compile(r"[\\`*\[\]|~$!]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)](?= )")
 # Mentions, references, emoji and bare links are found after escapes are undone, so those get an invisible joiner.
@@ -18,7 +19,7 @@ def _text(text: str) -> str:
 
 def _table(table: Table) -> str:
     rule = ["---:" if numeric else "---" for numeric in table.numeric()]
-    rows = [list(map(_text, table.header)), rule, *(list(map(_text, row)) for row in table.rows)]
+    rows = [list(map(_text, table.header)), rule, *(list(map(_text, row)) for row in table.texts())]
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 

@@ -2,23 +2,20 @@
 
 import base64
 import io
-import shlex
 import warnings
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import jinja2
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
-from balance.core.formatting import counted
 from balance.core.version import VERSION
-from balance.document.blocks import Basis, Chart, Command, Finding, Section, table_html
+from balance.document.blocks import Basis, Chart, Command, Finding, Section
+from balance.document.html import table_html
 from balance.document.style import SIZE, STYLE
 
 _DPI = 144
-_MAX_NOTES = 30
 
 
 @dataclass(frozen=True)
@@ -59,15 +56,3 @@ def _chart_uri(chart: Chart) -> str:
         lambda figure: chart.draw(figure if chart.whole_figure else figure.subplots()), "svg", chart.size
     )
     return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
-
-
-def command(*words: str | int | Path) -> Command:
-    return Command(shlex.join(["balance", *map(str, words)]))
-
-
-def noted(notes: Iterable[str]) -> list[Finding]:
-    """The warnings from reading a study's files, each once."""
-    texts = list(dict.fromkeys(notes))
-    if len(texts) > _MAX_NOTES:
-        texts[_MAX_NOTES:] = [f"{counted(len(texts) - _MAX_NOTES, 'more warning')}."]
-    return [Finding(f"Note: {text}") for text in texts]

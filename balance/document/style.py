@@ -1,8 +1,9 @@
 """The look that all figures share."""
 
 import functools
+import inspect
 from collections.abc import Callable
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 import matplotlib as mpl
 import pandas as pd
@@ -10,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from balance.document.blocks import printable
+from balance.core.formatting import printable
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"
@@ -42,29 +43,41 @@ STYLE: dict[Any, Any] = {
     "svg.hashsalt": "balance",
 }
 
-Subject = TypeVar("Subject")
+Subject = TypeVar("Subject", contravariant=True)
 Options = ParamSpec("Options")
 
 
-def _shown_figure() -> Figure:
+def shown_figure() -> Figure:
     import matplotlib.pyplot as plt  # it picks a screen, which a report has no need of
 
     return plt.figure(figsize=SIZE, layout="constrained")
 
 
-def figure(draw: Callable[Concatenate[Subject, Axes, Options], None]) -> Callable[..., Axes]:
-    """Make `draw(subject, ax, ...)` a plot function: `ax` becomes optional, and is returned."""
+class Plot(Protocol[Subject, Options]):
+    def __call__(
+        self, subject: Subject, /, ax: Axes | None = None, *_: Options.args, **options: Options.kwargs
+    ) -> Axes: ...
 
-    @functools.wraps(draw, assigned=("__module__", "__name__", "__qualname__", "__doc__"))
-    def plot(subject: Subject, ax: Axes | None = None, **options: Any) -> Axes:
+
+def figure(draw: Callable[Concatenate[Subject, Axes, Options], None]) -> Plot[Subject, Options]:
+    """Make `draw(subject, ax, ...)` a plot function: `ax` becomes optional, and is returned."""
+    first, axes, *rest = inspect.signature(draw).parameters.values()
+    optional = axes.replace(default=None, annotation=Axes | None)
+    signature = inspect.Signature([first, optional, *rest], return_annotation=Axes)
+
+    @functools.wraps(draw)
+    def plot(*arguments: Any, **options: Any) -> Axes:
+        options = {first.name if name == "subject" else name: value for name, value in options.items()}
+        given = signature.bind(*arguments, **options).arguments
+        ax: Axes | None = given.pop("ax", None)
         # Made outside the style, whose end would undo the interactive mode that Jupyter's first figure sets.
-        canvas = _shown_figure() if ax is None else ax.figure
+        canvas = shown_figure() if ax is None else ax.figure
         with mpl.rc_context(STYLE):
             ax = ax or canvas.add_subplot()
-            draw(subject, ax, **options)  # type: ignore[call-arg]
+            draw(given.pop(first.name), ax, **given)  # type: ignore[call-arg]
         return ax
 
-    del plot.__wrapped__
+    plot.__signature__ = signature  # type: ignore[attr-defined]
     return plot
 
 

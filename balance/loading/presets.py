@@ -1,28 +1,29 @@
-"""The scenarios that ship inside the package."""
+"""The scenarios that ship with a game."""
 
 from pathlib import Path
 
-from balance.registry import NAMES, game_named
+from balance.contract import Game
+from balance.registry import game_named, is_game
 
 
-def presets(games: tuple[str, ...] = NAMES) -> dict[str, Path]:
-    found = {}
-    for game in games:
-        folder = game_named(game).presets
-        found[game] = folder / "default.toml"
-        found |= {
-            f"{game}/{path.stem}": path for path in sorted(folder.glob("*.toml")) if path.stem != "default"
-        }
-    return found
+def presets_of(game: Game) -> dict[str, Path | None]:
+    """List a game's presets by name. Its main one has no file if it is just the defaults."""
+    files = {path.stem: path for path in sorted(Path(game.presets).glob("*.toml"))} if game.presets else {}
+    main = files.pop("default", None)
+    return {game.source: main} | {f"{game.source}/{stem.lower()}": path for stem, path in files.items()}
 
 
-def find_preset(name: str) -> tuple[str, Path] | None:
-    """The game and file of a preset, if `name` is one."""
+def find_preset(name: str) -> tuple[Game, Path | None] | None:
+    """Find the game and file of a preset, if `name` is one."""
     name = name.strip().lower()
-    game = name.partition("/")[0]
-    path = presets((game,)).get(name) if game in NAMES else None
-    return (game, path) if path else None
+    if not is_game(game_name := name.partition("/")[0]):
+        return None
+    game = game_named(game_name)
+    presets = presets_of(game)
+    return (game, presets[name]) if name in presets else None
 
 
-def describe_preset(path: Path) -> str:
-    return path.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")
+def describe_preset(game: Game, path: Path | None) -> str:
+    """Take the comment on a preset's first line."""
+    first = path.read_text(encoding="utf-8").partition("\n")[0] if path else ""
+    return first.lstrip("# ") if first.startswith("#") else game.title

@@ -13,12 +13,13 @@ from balance.core.errors import InputError, brief, suggest
 from balance.core.keys import MAX_DEPTH, flatten
 from balance.core.reading import read_toml
 from balance.loading.scenarios import Draft, draft, draft_from_table
+from balance.scenario.origins import Origin, origin_of
 from balance.scenario.parameters import Group, chosen
 from balance.scenario.validation import Conflict, explain
 
 MAX_RUNS = 10_000_000
 MAX_SEED = 2**63 - 1
-LEAST_RUNS_FOR_A_VERDICT = 30
+MIN_RUNS_FOR_A_VERDICT = 30
 StudyLike = str | os.PathLike[str] | Mapping[str, Any]
 Model = TypeVar("Model", bound=Group)
 
@@ -79,14 +80,16 @@ class StudyFile:
                 'there is no scenario. Add one, such as [scenarios.town] with extends = "colony/town".'
             )
         drafts = {
-            name: draft_from_table(table, f"{self.where} [scenarios.{name}]", self.folder)
+            name: draft_from_table(table, Origin(f"{self.where} [scenarios.{name}]", "file"), self.folder)
             if isinstance(table, Mapping)
             else draft(table, self.folder)
             for name, table in tables.items()
         }
         for key, value in flatten(overrides or {}).items():
             owners = [name for name, one in drafts.items() if one.takes(key)]
-            drafts |= {name: drafts[name].overlaid({key: value}, "--set") for name in owners or drafts}
+            drafts |= {
+                name: drafts[name].overlaid({key: value}, origin_of(overrides)) for name in owners or drafts
+            }
         return drafts
 
     def require_scenario(self, name: str, known: Mapping[str, Any], user: str) -> None:

@@ -1,21 +1,33 @@
-"""One function a figure. Each takes its subject and an optional `ax`, and returns the axes.
+"""One function for each figure. Each takes its subject and an optional `ax`, and returns the axes.
 
-Figures for one game only are in `plots.colony` and `plots.kingdom`. Each of those also provides
-`mark_survival(result, ax)` and `draw_replay(replay, figure)` to shared code.
+Figures for one game only are in `plots.colony` and `plots.kingdom`.
 """
 
-from importlib import import_module
 from types import ModuleType
 
-from balance.registry import NAMES
-from balance.runner.plots import survival, timeline
+from balance.plots.curves import survival
+from balance.runner.plots import histogram, timeline
 from balance.studies.sensitivity.plots import sobol, tornado
 from balance.studies.sweep.plots import sweep_axis, sweep_heatmap, sweep_survival
 
-__all__ = ["sobol", "survival", "sweep_axis", "sweep_heatmap", "sweep_survival", "timeline", "tornado"]
+__all__ = [
+    "histogram",
+    "sobol",
+    "survival",
+    "sweep_axis",
+    "sweep_heatmap",
+    "sweep_survival",
+    "timeline",
+    "tornado",
+]
 
 
 def __getattr__(name: str) -> ModuleType:
-    if name not in NAMES:
+    """Import a game's figures on first use, as they bring its engine."""
+    if name == "colony":
+        import balance.plots.colony as figures
+    elif name == "kingdom":
+        import balance.plots.kingdom as figures  # type: ignore[no-redef]
+    else:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return import_module(f"{__name__}.{name}")
+    return figures

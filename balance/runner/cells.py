@@ -1,56 +1,69 @@
 """Several scenarios in one study: each in memory, or in its own folder under the study's."""
 
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from balance.registry import game_of
 from balance.runner import store
+from balance.runner.manifest import MANIFEST, Manifest, header, scenario_manifest, write_manifest
 from balance.runner.result import Result
-from balance.runner.tables import MemoryTables
+from balance.runner.store import CELLS
+from balance.runner.tables import MemoryParts
 from balance.runner.workers import Cell
 from balance.scenario.model import Scenario
 
-CELLS = "cells"
 
-
-def study_manifest(kind: str, scenarios: Sequence[Scenario], seed: int) -> store.Manifest:
+def study_manifest(kind: str, scenarios: Sequence[Scenario], seed: int) -> Manifest:
     """A cell's folder is named for its scenario's values, so a changed scenario never meets old runs."""
     cells = [{"folder": scenario.fingerprint(), "name": scenario.name, "runs": 0} for scenario in scenarios]
-    return store.header(kind, scenarios[0].game, seed) | {CELLS: cells}
+    return header(kind, scenarios[0], seed) | {CELLS: cells}
 
 
 def run_cells(
     scenarios: Sequence[Scenario],
-    manifest: store.Manifest,
+    manifest: Manifest,
     folder: Path | None,
-    spend: Callable[[list[Cell]], Sequence[int]],
+    play: Callable[[list[Cell]], list[Result]],
 ) -> list[Result]:
-    """`spend` fills the cells and returns how many runs each has. `manifest` is written once it has."""
+    """Have `play` fill a cell for each scenario, and then store `manifest`. Equal scenarios share their runs."""
     entries, seed = manifest[CELLS], manifest["seed"]
-    with nullcontext() if folder is None else store.claim(folder, manifest):
-        tables = {
-            name: MemoryTables() if folder is None else store.resumed_tables(folder / CELLS / name)
-            for name in {entry["folder"] for entry in entries}
-        }
-        cells = [
-            Cell(scenario, seed, tables[entry["folder"]])
-            for scenario, entry in zip(scenarios, entries, strict=True)
-        ]
-        counts = spend(cells)
-        if folder is not None:
-            for scenario, entry, runs in zip(scenarios, entries, counts, strict=True):
-                entry["runs"] = runs
-                store.write_manifest(
-                    folder / CELLS / entry["folder"], store.scenario_manifest("cell", scenario, seed, runs)
-                )
-            store.write_manifest(folder, manifest)
-    return [cell.result(runs) for cell, runs in zip(cells, counts, strict=True)]
+    marks = [entry["folder"] for entry in entries]
+    if folder is None:
+        memory = {mark: MemoryParts() for mark in marks}
+        return play(
+            [Cell(scenario, seed, memory[mark]) for scenario, mark in zip(scenarios, marks, strict=True)]
+        )
+    with store.claim(folder, manifest):
+        start, names = header("cell", scenarios[0], seed), store.cell_folders(folder, marks)
+        parts = {mark: store.resumed_parts(folder / CELLS / name) for mark, name in names.items()}
+        cells = [Cell(scenario, seed, parts[mark]) for scenario, mark in zip(scenarios, marks, strict=True)]
+        for scenario, mark in zip(scenarios, marks, strict=True):
+            if not (
+                parts[mark].folder / MANIFEST
+            ).exists():  # so that even an unfinished cell says what it is
+                write_manifest(parts[mark].folder, scenario_manifest(start, scenario, 0))
+        results = play(cells)
+        for result, entry, mark in zip(results, entries, marks, strict=True):
+            entry.update(runs=result.count, folder=names[mark])
+            write_manifest(parts[mark].folder, scenario_manifest(start, result.scenario, result.count))
+        write_manifest(folder, manifest)
+    return results
 
 
-def open_cells(folder: Path, manifest: store.Manifest) -> list[Result]:
+def open_cells(folder: Path, manifest: Manifest) -> list[Result]:
     if not all(entry["runs"] for entry in manifest[CELLS]):
         raise store.unfinished(folder)
     return [
         store.open_result(folder / CELLS / Path(entry["folder"]).name, entry["runs"], entry["name"])
         for entry in manifest[CELLS]
     ]
+
+
+def study_notes(scenarios: Sequence[Scenario], varied: Iterable[str] = ()) -> list[str]:
+    """Gather the scenarios' warnings, and name each varied key that can matter in none of them."""
+    notes: list[str] = [note for scenario in scenarios for note in scenario.notes]
+    for key in varied:
+        causes = (game_of(scenario).idle(scenario, key) for scenario in scenarios)
+        if (cause := next(causes)) and all(causes):
+            notes.append(f"A change of {key} cannot matter here: {cause.rstrip('.')}.")
+    return list(dict.fromkeys(notes))

@@ -1,13 +1,17 @@
 """Reaching a Dask scheduler."""
 
 import multiprocessing
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import joblib
 
+from balance.contract import Game
 from balance.core.errors import InputError
+from balance.scenario.model import Scenario
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 30
@@ -40,6 +44,16 @@ def connect(address: str) -> Iterator[Any]:
                 f"Start one: dask worker {address}"
             ) from None
         yield client
+
+
+def packed(game: Game, scenario: Scenario) -> bytes:
+    """Pickle a scenario for a worker. A game from a file or a notebook travels with it, code and all."""
+    import cloudpickle
+
+    module = sys.modules.get(getattr(game.code, "__module__", ""))
+    if module and Path(game.source).is_absolute():
+        cloudpickle.register_pickle_by_value(module)
+    return bytes(cloudpickle.dumps((None if game.compiles else game, scenario)))
 
 
 def threads(client: Any) -> int:

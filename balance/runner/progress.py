@@ -1,17 +1,27 @@
 """A progress bar for a terminal or a notebook, and notices on the way."""
 
+import logging
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from html import escape
-from importlib import import_module
 
 from rich import progress as bars
 from rich.console import Console
 
 Advance = Callable[[int], None]
 _NOTEBOOK_REFRESH_SECONDS = 0.2
+
+
+_LOG = logging.getLogger("balance")
+_LOG.addHandler(logging.NullHandler())
+
+
+def warn(notes: Iterable[str]) -> None:
+    """Log a study's notes before its work starts. The command prints them; in Python, they are on the result."""
+    for note in notes:
+        _LOG.warning("%s", note)
 
 
 def notify(message: str) -> None:
@@ -44,7 +54,8 @@ def progress_bar(label: str, total: int, wanted: bool | None) -> Iterator[Advanc
 @contextmanager
 def _notebook_bar(label: str, total: int) -> Iterator[Advance]:
     """Plain HTML, which needs no widget extension."""
-    display = import_module("IPython.display")
+    from IPython import display
+
     done, shown_at = 0, 0.0
 
     def picture() -> object:

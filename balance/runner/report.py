@@ -1,56 +1,107 @@
 """The report of one scenario: the frame that every game fills."""
 
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
+from matplotlib.figure import Figure
 
-from balance.core.formatting import counted, number, percent, span
-from balance.document.blocks import Block, Command, Section, Table
-from balance.document.page import Page, command, noted
-from balance.registry import game_module
-from balance.runner.result import Result, summary_table
-from balance.scenario.model import DEFAULT, Scenario, parameter_table, show_value
+from balance.core.formatting import counted, number, ordinal, percent, span
+from balance.document.blocks import Block, Chart, Command, Finding, Section, Table, command, noted
+from balance.document.page import Page
+from balance.runner import plots
+from balance.runner.result import Result, curve, estimate_text, rules_in_use, summary_table
+from balance.scenario.model import Scenario, parameter_table, show_value
+from balance.scenario.origins import DEFAULT
+
+_MAX_FINDINGS = 4
+_MAX_CHARTS = 9
+_COLUMNS = 3
 
 
 def run_page(result: Result) -> Page:
-    game, own = result.game, game_module("reporting", result.game.name)
+    game = result.game
+    findings, own = game.findings(result), game.sections(result)
+    rules = [Finding(text) for text in rules_in_use([result.scenario])]
     sections = [
-        Section("Findings", [*own.findings(result), *noted(result.scenario.notes)]),
-        *own.sections(result),
+        Section(
+            "Findings",
+            [*(_findings(result) if findings is None else findings), *rules, *noted(result.scenario.notes)],
+        ),
+        *(_sections(result) if own is None else own),
         Section("All metrics", [summary_table(result)]),
-        _notable_runs(result),
-        assumptions(result.scenario),
+        *([_notable_runs(result)] if game.rank_by else []),
+        *assumptions(result.scenario),
         provenance(result),
     ]
     subtitle = f"{counted(result.count, *game.run_noun)} simulated with seed {result.seed}"
     return Page(f"{game.title} balance report", result.scenario.name, subtitle, sections, game.basis_labels)
 
 
+def _findings(result: Result) -> list[Finding]:
+    texts = {
+        metric.name: f"{metric.description}: {estimate_text(result, metric.name)}."
+        for metric in result.game.metrics
+    }
+    if "survival" in texts:
+        texts["survival"] = f"{estimate_text(result, 'survival')} of runs survive."
+    if "survival" in result.game.curves and (standing := curve(result, "survival")["mean"]).min() <= 0.5:
+        texts["survival"] += (
+            f" Half have ended within {(standing <= 0.5).idxmax():,} {result.game.time_unit}."
+        )
+    return [Finding(text) for text in list(texts.values())[:_MAX_FINDINGS]]
+
+
+def _sections(result: Result) -> list[Section]:
+    """Draw what any game has: its timeline, and the spread of its columns."""
+    curves = [
+        Chart(partial(plots.survival, result), "The share of runs still standing")
+        if one.name == "survival"
+        else Chart(partial(plots.timeline, result, quantity=one.name), f"{one.label} through time", (9, 2.8))
+        for one in result.game.quantities[:_MAX_CHARTS]
+    ]
+    names = [metric.name for metric in result.game.metrics if not metric.binary][:_MAX_CHARTS]
+    rows = -(-len(names) // _COLUMNS)
+
+    def draw(figure: Figure) -> None:
+        for place, name in enumerate(names, 1):
+            plots.histogram(result, figure.add_subplot(rows, min(_COLUMNS, len(names)), place), metric=name)
+
+    spread: list[Block] = [
+        "The share of runs with each value.",
+        Chart(draw, "Histograms of the metrics", (9, 2.4 * rows), True),
+    ]
+    return [
+        *([Section("Through time", curves)] if curves else []),
+        *([Section("From run to run", spread)] if names else []),
+    ]
+
+
 def _notable_runs(result: Result) -> Section:
-    own = game_module("reporting", result.game.name)
-    keys = pd.concat(result.chunks("runs", ["survived", "lasted", own.BADNESS]))
+    game = result.game
+    keys = pd.concat(result.chunks("runs", ["survived", "lasted", game.rank_by]))
     ranked = keys.sort_values(
-        ["survived", "lasted", own.BADNESS, "run"], ascending=[True, True, False, True]
+        ["survived", "lasted", game.rank_by, "run"], ascending=[True, True, False, True]
     )["run"]
     picks = {
         "Worst": int(ranked.iloc[0]),
         "Median": int(ranked.iloc[len(ranked) // 2]),
         "Best": int(ranked.iloc[-1]),
     }
-    columns = {"lasted": f"Lasted, {result.game.time_unit}", **own.RUN_COLUMNS}
+    columns = {"lasted": f"Lasted, {game.time_unit}", **game.run_columns}
     chunks = result.chunks("runs", list(columns))
     runs = pd.concat(chunk[chunk["run"].isin(picks.values())] for chunk in chunks).set_index("run")
-    shares = {metric.column for metric in result.game.metrics if metric.unit == "share"}
+    shares = {metric.column for metric in game.metrics if metric.unit == "share"}
     rows = [
         [
             label,
-            str(run),
+            ordinal(run),
             *((percent if name in shares else number)(float(runs.loc[run, name])) for name in columns),
         ]
         for label, run in picks.items()
     ]
     blocks: list[Block] = [
-        f"Ranked by how long they lasted, and then by {columns[own.BADNESS].lower()}. "
+        f"Ranked by how long they lasted, and then by {columns[game.rank_by].lower()}. "
         "A replay tells one event by event.",
         Table(["", "Run", *columns.values()], rows),
     ]
@@ -65,7 +116,8 @@ def _as_typed(folder: Path) -> str:
     return f"./{folder}" if str(folder).startswith("-") else str(folder)
 
 
-def assumptions(scenario: Scenario) -> Section:
+def assumptions(scenario: Scenario) -> list[Section]:
+    """List the assumed values in a section, if there are any."""
     assumed = [one for one in scenario.parameters() if one.declared.source == "assumed"]
     rows = [
         [
@@ -77,14 +129,17 @@ def assumptions(scenario: Scenario) -> Section:
         for one in assumed
     ]
     text = (
-        "The game does not document these values, so they are our judgement. "
+        "The game does not document these values, so they are the modeller's judgement. "
         "Comparisons between scenarios depend on them less than levels do. "
         "The command balance sensitivity shows how far they move an answer."
     )
     table = Table(
-        ["Key", "Value", "Plausible", "Meaning"], rows, f"{len(rows)} assumed values", folded=len(rows) > 40
+        ["Key", "Value", "Plausible", "Meaning"],
+        rows,
+        counted(len(rows), "assumed value"),
+        folded=len(rows) > 40,
     )
-    return Section("Assumptions", [text, table])
+    return [Section("Assumptions", [text, table])] if rows else []
 
 
 def provenance(result: Result, title: str = "Scenario, seed and versions") -> Section:

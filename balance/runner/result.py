@@ -1,8 +1,9 @@
 """What simulating one scenario gives."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -10,9 +11,10 @@ from balance.contract import Game, Metric, Replay
 from balance.core.errors import InputError, brief, suggest, whole_number
 from balance.core.formatting import counted, figures, with_interval
 from balance.core.version import VERSION
-from balance.document.blocks import Section, Table, to_html
-from balance.registry import game_named
-from balance.runner.tables import RAIDS, RUNS, Span, Tables
+from balance.document.blocks import Section, Table
+from balance.document.html import Shown
+from balance.registry import game_of
+from balance.runner.tables import RAIDS, RUNS, Parts, Span
 from balance.scenario.model import Scenario
 from balance.stats.intervals import CONFIDENCE, Estimate, mean_interval
 from balance.stats.moments import Moments
@@ -21,29 +23,38 @@ _CHUNK_ROWS = 400_000
 _CHUNK_RUNS = 100_000
 
 
+class Maker(NamedTuple):
+    """What made some runs: the release, the game's ruleset, and the digest of a user's game."""
+
+    version: str
+    ruleset: int
+    revision: str
+
+
 def metric_named(game: Game, name: str) -> Metric:
-    metrics = {metric.name: metric for metric in game.metrics}
+    metrics = {word.lower(): metric for metric in game.metrics for word in (metric.column, metric.name)}
     if (word := str(name).strip().lower()) not in metrics:
-        raise InputError(f"The {game.name} game has no metric {brief(name)}. {suggest(word, metrics)}")
+        known = [metric.name for metric in game.metrics]
+        raise InputError(f"The {game.name} game has no metric {brief(name)}. {suggest(word, known)}")
     return metrics[word]
 
 
-class Result:
-    """The first `count` runs of a scenario. Tables in a folder stay there until first used."""
+class Result(Shown):
+    """The first `count` runs of a `scenario`, played with a `seed`. Tables in a `folder` stay there until used."""
 
     def __init__(
         self,
         scenario: Scenario,
         seed: int,
         count: int,
-        tables: Tables,
+        tables: Parts,
         folder: Path | None = None,
-        made_with: tuple[str, int] | None = None,
+        maker: Maker | None = None,
     ) -> None:
         self.scenario, self.seed, self.count, self.folder = scenario, seed, count, folder
-        self.game = game_named(scenario.game)
-        self.version, self.ruleset = made_with or (VERSION, self.game.ruleset)
-        self._tables = tables
+        self.game = game_of(scenario)
+        self.version, self.ruleset, self._revision = maker or Maker(VERSION, self.game.ruleset, "")
+        self._tables, self._timeline_runs = tables, count
 
     @cached_property
     def runs(self) -> pd.DataFrame:
@@ -58,10 +69,10 @@ class Result:
     @cached_property
     def timeline(self) -> pd.DataFrame:
         """The mean over runs of each quantity at each time, with its 95 % interval."""
-        binary = {quantity.name for quantity in self.game.quantities if quantity.binary}
+        known = {quantity.name: (quantity.bounds, quantity.binary) for quantity in self.game.quantities}
         rows = [
-            (time, name, *mean_interval(Moments.of_sums(*sums), (0, float("inf")), name in binary))
-            for time, name, *sums in zip(*self._tables.sums(self.count).values(), strict=True)
+            (time, name, *mean_interval(Moments.of_sums(*sums), *known.get(name, ())))
+            for time, name, *sums in zip(*self._tables.sums(self._timeline_runs).values(), strict=True)
         ]
         return pd.DataFrame(rows, columns=["time", "quantity", "mean", "low", "high"])
 
@@ -111,8 +122,27 @@ class Result:
     def __repr__(self) -> str:
         return f"<result: {headline(self)}>"
 
-    def _repr_html_(self) -> str:
-        return to_html([Section(headline(self), [summary_table(self)])])
+    def sections(self) -> list[Section]:
+        return [Section(headline(self), [*rules_in_use([self.scenario]), summary_table(self)])]
+
+
+def first_runs(result: Result, count: int) -> Result:
+    """Cut a result's tables short. Its timeline cannot be cut, and stays that of all its runs."""
+    head = Result(result.scenario, result.seed, count, result._tables, result.folder)
+    head.game, head.version, head.ruleset = result.game, result.version, result.ruleset
+    head._revision, head._timeline_runs = result._revision, result._timeline_runs
+    return head
+
+
+def same_runs(a: Result, b: Result) -> bool:
+    """Tell whether two results are known to hold the very same runs."""
+    same_game = a.game is b.game or a._revision == b._revision != ""
+    return same_game and (a.scenario, a.seed, a.ruleset) == (b.scenario, b.seed, b.ruleset)
+
+
+def rules_in_use(scenarios: Iterable[Scenario]) -> list[str]:
+    """Say which of a game's sets of rules the scenarios play, each once."""
+    return list(filter(None, dict.fromkeys(game_of(one).rules_in_use(one) for one in scenarios)))
 
 
 def moments_of(result: Result, metric: Metric) -> Moments:
@@ -139,7 +169,7 @@ def curve(result: Result, quantity: str) -> pd.DataFrame:
 
 def mean_curve(result: Result, quantity: str) -> pd.Series:
     """The same without intervals, which is much quicker for the hundreds of cells of a sweep."""
-    sums = pd.DataFrame(result._tables.sums(result.count)).set_index("time")
+    sums = pd.DataFrame(result._tables.sums(result._timeline_runs)).set_index("time")
     sums = sums[sums["quantity"] == quantity]
     return sums["total"] / sums["count"]
 
@@ -149,13 +179,14 @@ def headline(result: Result) -> str:
 
 
 def summary_table(result: Result) -> Table:
+    labels = result.game.basis_labels
     rows = [
         [
             metric.name,
             *figures(*estimate_of(result, metric), metric.unit),
             metric.description,
-            result.game.basis_labels[metric.basis][0],
+            *([labels[metric.basis][0]] if labels else []),
         ]
         for metric in result.game.metrics
     ]
-    return Table(["Metric", "Estimate", "95 % interval", "Meaning", "Rests on"], rows)
+    return Table(["Metric", "Estimate", "95 % interval", "Meaning", *(["Rests on"] if labels else [])], rows)

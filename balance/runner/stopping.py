@@ -1,52 +1,76 @@
-"""How many runs to make: a fixed number, or as many as a precision needs."""
+"""How many runs to make: a fixed number, or as many as it takes to settle a question."""
 
 import math
-import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
-from pathlib import Path
 
 from balance.contract import Game, Metric
 from balance.core.errors import InputError, brief, whole_number
 from balance.core.formatting import counted, number
-from balance.loading.studies import LEAST_RUNS_FOR_A_VERDICT, MAX_RUNS
-from balance.registry import game_named
+from balance.loading.studies import MAX_RUNS, MIN_RUNS_FOR_A_VERDICT
+from balance.runner.limits import refuse_oversized
 from balance.runner.progress import notify
 from balance.runner.result import Result, estimate_of, metric_named, moments_of
 from balance.runner.workers import Cell, Workers
-from balance.scenario.model import Scenario
 from balance.stats.intervals import Estimate
 
-FIRST_LOOK = 200
+FIRST_CHECKPOINT = 200
 BUDGET_FACTOR = 20
-MAX_MEMORY_BYTES = 2_000_000_000
-_MEMORY_BYTES_A_ROW = 256  # the Arrow table and its pandas copy
-_LEAST_DISK_BYTES_A_ROW = 5
 
 
 def doubling(first: int, last: int) -> list[int]:
-    """Fixed run counts to look at, so that where work stops never depends on the workers."""
-    looks = [first]
-    while looks[-1] < last:
-        looks.append(min(2 * looks[-1], last))
-    return looks
+    """List fixed run counts to look at, so that where work stops never depends on the workers."""
+    checkpoints = [first]
+    while checkpoints[-1] < last:
+        checkpoints.append(min(2 * checkpoints[-1], last))
+    return checkpoints
+
+
+def play_until(
+    groups: Sequence[Sequence[Cell]],
+    checkpoints: Sequence[int],
+    settled: Callable[[int, list[Result]], bool],
+    workers: Workers,
+    label: str = "Simulating",
+) -> list[list[Result]]:
+    """Take each group of cells from checkpoint to checkpoint, until `settled(its index, its results)` holds.
+
+    This is the one stopping loop. It returns each group's results where it stopped.
+    """
+    counts, pending = [0] * len(groups), list(range(len(groups)))
+    results: list[list[Result]] = [[] for _ in groups]
+    for runs in checkpoints:
+        for index in pending:
+            counts[index] = runs
+        orders = [(cell, count) for group, count in zip(groups, counts, strict=True) for cell in group]
+        refuse_oversized(
+            [(cell.scenario, count) for cell, count in orders if cell.keep_raids], orders[0][0].folder
+        )
+        workers.fill([(cell, runs) for index in pending for cell in groups[index]], label)
+        for index in pending:
+            results[index] = [cell.result(runs) for cell in groups[index]]
+        if not (pending := [index for index in pending if not settled(index, results[index])]):
+            break
+    return results
 
 
 @dataclass(frozen=True)
-class Effort:
-    looks: Sequence[int]
+class StoppingRule:
+    """The run counts to look at, and the half-width that each metric's interval must reach."""
+
+    checkpoints: Sequence[int]
     half_widths: Mapping[Metric, float]
 
     @classmethod
-    def plan(
+    def of(
         cls,
         game: Game,
         runs: int | None,
         precision: Mapping[str, float] | None = None,
         max_runs: int | None = None,
-    ) -> "Effort":
+    ) -> "StoppingRule":
         if not precision:
             if max_runs is not None:
                 raise InputError(
@@ -59,81 +83,44 @@ class Effort:
             if isinstance(width, bool) or not isinstance(width, Real) or not 0 < width < math.inf:
                 raise InputError(f"The precision of {name} must be a number above 0, not {brief(width)}.")
         budget = (
-            None
-            if max_runs is None
-            else whole_number("max_runs", max_runs, LEAST_RUNS_FOR_A_VERDICT, MAX_RUNS)
+            None if max_runs is None else whole_number("max_runs", max_runs, MIN_RUNS_FOR_A_VERDICT, MAX_RUNS)
         )
-        first = min(FIRST_LOOK, budget or MAX_RUNS) if runs is None else runs
-        first = whole_number("With a precision, runs", first, LEAST_RUNS_FOR_A_VERDICT, budget or MAX_RUNS)
+        first = min(FIRST_CHECKPOINT, budget or MAX_RUNS) if runs is None else runs
+        first = whole_number("With a precision, runs", first, MIN_RUNS_FOR_A_VERDICT, budget or MAX_RUNS)
         widths = {metric_named(game, name): width for name, width in precision.items()}
         return cls(doubling(first, budget or max(first, BUDGET_FACTOR * game.default_runs)), widths)
 
-    def shortfalls(self, estimate: Callable[[Metric], Estimate], *results: Result) -> list[str]:
+    def play(
+        self,
+        groups: Sequence[Sequence[Cell]],
+        workers: Workers,
+        estimate: Callable[..., Estimate] = estimate_of,
+    ) -> list[Result]:
+        """Play each group until `estimate(*its results, metric)` is precise enough, and list all the results."""
+        shortfalls: dict[int, list[str]] = {}
+
+        def precise(index: int, results: list[Result]) -> bool:
+            shortfalls[index] = self._shortfalls(partial(estimate, *results), results)
+            return not shortfalls[index]
+
+        played = play_until(groups, self.checkpoints, precise, workers)
+        if unmet := list(filter(None, shortfalls.values())):
+            where = f" in {len(unmet):,} of {len(groups):,} cells. In the first" if len(groups) > 1 else ""
+            notify(
+                f"Warning: the budget of {self.checkpoints[-1]:,} runs is spent{where}: "
+                f"{'; '.join(unmet[0])}. Raise max_runs."
+            )
+        return [result for group in played for result in group]
+
+    def _shortfalls(self, estimate: Callable[[Metric], Estimate], results: Sequence[Result]) -> list[str]:
         """A handful of runs with data can agree by chance, so their narrow interval does not count."""
         causes = []
         for metric, wanted in self.half_widths.items():
             count = min(moments_of(result, metric).count for result in results)
-            if count < LEAST_RUNS_FOR_A_VERDICT:
+            if count < MIN_RUNS_FOR_A_VERDICT:
                 causes.append(
                     f"{metric.name} has " + (f"data in only {counted(count, 'run')}" if count else "no data")
                 )
             elif (width := estimate(metric).half_width) > wanted:
                 causes.append(f"{metric.name} is at ±{number(width, 2)}, not ±{wanted:g}")
         return causes
-
-    def spend(self, cells: Sequence[Cell], workers: Workers, folder: Path | None) -> list[int]:
-        """Give each cell runs until it is precise enough, and return how many each took."""
-        counts = [0] * len(cells)
-        pending: dict[int, list[str]] = {index: [] for index in range(len(cells))}
-        for runs in self.looks:
-            counts = [runs if index in pending else count for index, count in enumerate(counts)]
-            refuse_oversized(
-                [(cell.scenario, count) for cell, count in zip(cells, counts, strict=True)], folder
-            )
-            workers.fill([(cells[index], runs) for index in pending])
-            for index in pending:
-                result = cells[index].result(runs)
-                pending[index] = self.shortfalls(partial(estimate_of, result), result)
-            pending = {index: causes for index, causes in pending.items() if causes}
-        if pending:
-            where = f" in {len(pending):,} of {len(cells):,} cells. In the first" if len(cells) > 1 else ""
-            self.report_shortfall(next(iter(pending.values())), where)
-        return counts
-
-    def report_shortfall(self, causes: Sequence[str], where: str = "") -> None:
-        notify(
-            f"Warning: the budget of {self.looks[-1]:,} runs is spent{where}: "
-            f"{'; '.join(causes)}. Raise max_runs."
-        )
-
-
-def rows_of(scenario: Scenario, runs: int) -> float:
-    return runs * (1 + game_named(scenario.game).raids_per_run(scenario))
-
-
-def _refuse_too_much_memory(orders: Sequence[tuple[Scenario, int]]) -> None:
-    size = _MEMORY_BYTES_A_ROW * sum(rows_of(scenario, runs) for scenario, runs in orders)
-    if size > MAX_MEMORY_BYTES:
-        raise InputError(
-            f"{sum(runs for _, runs in orders):,} runs would take about {size / 1e9:,.1f} GB of memory, "
-            f"over the limit of {MAX_MEMORY_BYTES / 1e9:.0f} GB. "
-            "Give a folder as out=, and the tables will stay on disk."
-        )
-
-
-def _refuse_too_much_disk(orders: Sequence[tuple[Scenario, int]], folder: Path) -> None:
-    size = _LEAST_DISK_BYTES_A_ROW * sum(rows_of(scenario, runs) for scenario, runs in orders)
-    existing = next(place for place in (folder.absolute(), *folder.absolute().parents) if place.exists())
-    # Against the whole disk, since a job that is resumed has some of its files already.
-    if size > (disk := shutil.disk_usage(existing).total):
-        raise InputError(
-            f"{sum(runs for _, runs in orders):,} runs need over {size / 1e9:,.0f} GB, "
-            f"and the disk of {folder} holds {disk / 1e9:,.0f} GB. Ask for fewer runs or a shorter horizon."
-        )
-
-
-def refuse_oversized(orders: Sequence[tuple[Scenario, int]], folder: Path | None) -> None:
-    if folder is None:
-        _refuse_too_much_memory(orders)
-    else:
-        _refuse_too_much_disk(orders, folder)

@@ -1,115 +1,58 @@
-"""Result folders: their manifests, their lock, and the checks that keep different work apart."""
+"""Result folders: their names, their lock, and the checks that keep different work apart."""
 
-import hashlib
-import json
+import itertools
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock, Timeout
 
 from balance.core.errors import InputError
-from balance.core.reading import read_bytes
-from balance.core.version import VERSION
-from balance.core.writing import TEMPORARY, write_atomically
-from balance.registry import game_named
-from balance.runner.result import Result
-from balance.runner.tables import FolderTables
-from balance.scenario.model import Scenario, differences, show_value
+from balance.core.writing import TEMPORARY, file_stem
+from balance.runner.manifest import (
+    MANIFEST,
+    Manifest,
+    read_manifest,
+    readable,
+    stored_scenario,
+    write_manifest,
+)
+from balance.runner.result import Maker, Result
+from balance.runner.tables import FolderParts
+from balance.scenario.model import differences, show_value
 
-FORMAT = 1
-MANIFEST = "manifest.json"
-PRODUCT = "raid-balance"
+CELLS = "cells"
+REPORT = "report.html"
+REPORTS = Path("reports")
 _LOCK = ".lock"
 _HARMLESS = (_LOCK, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep")
-_MAX_MANIFEST_BYTES = 200_000_000
 
-Manifest = dict[str, Any]
 PathLike = str | os.PathLike[str]
+Out = PathLike | bool | None
+"""A folder; True for one under `reports/`, named for the work; or None to write nothing."""
 
 
-def header(kind: str, game: str, seed: int) -> Manifest:
-    """What every manifest starts with."""
-    ruleset = game_named(game).ruleset
-    return {
-        "product": PRODUCT,
-        "format": FORMAT,
-        "kind": kind,
-        "version": VERSION,
-        "game": game,
-        "ruleset": ruleset,
-        "seed": seed,
-    }
-
-
-def report_manifest(kind: str, *identity: object) -> Manifest:
-    """For a folder with a report and no tables. Only a study of the same `identity` may write there again."""
-    study = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
-    return {"product": PRODUCT, "format": FORMAT, "kind": kind, "study": study}
-
-
-def scenario_manifest(kind: str, scenario: Scenario, seed: int, runs: int) -> Manifest:
-    """`runs` is 0 until the work is finished."""
-    about = {"runs": runs, "name": scenario.name, "notes": scenario.notes, "origins": scenario.origins}
-    return header(kind, scenario.game, seed) | about | {"scenario": scenario.values()}
-
-
-def write_manifest(folder: Path, manifest: Manifest) -> None:
-    write_atomically(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
-
-
-def read_manifest(folder: Path) -> Manifest:
-    path = folder / MANIFEST
-    if not path.is_file():
-        cause = f"it has no {MANIFEST}" if folder.is_dir() else "it is a file"
-        raise InputError(
-            f"{folder} is not a result folder: {cause if folder.exists() else 'it does not exist'}."
-        )
-    data = read_bytes(path, _MAX_MANIFEST_BYTES)
-    try:
-        manifest = json.loads(data)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is damaged: {error}.") from None
-    if not isinstance(manifest, dict) or manifest.get("product") != PRODUCT:
-        raise InputError(f"{folder} is not a result folder: its {MANIFEST} belongs to something else.")
-    if manifest.get("format") != FORMAT:
-        raise InputError(
-            f"{folder} has format {manifest.get('format')}, and this release reads {FORMAT}. Upgrade balance."
-        )
-    return manifest
-
-
-@contextmanager
-def readable(folder: Path) -> Iterator[None]:
-    """Report a manifest with missing or wrong entries as damaged."""
-    try:
-        yield
-    except InputError:
-        raise
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
-        raise InputError(f"{folder / MANIFEST} is damaged: an entry is missing or wrong ({error}).") from None
-
-
-def stored_scenario(manifest: Manifest) -> Scenario:
-    return game_named(manifest["game"]).scenario.build(
-        manifest["scenario"],
-        name=manifest["name"],
-        origins=manifest["origins"],
-        notes=tuple(manifest["notes"]),
-    )
+def folder_for(out: Out, name: str, wanted: Manifest) -> Path | None:
+    """Choose the folder for some work, and refuse one that holds other work."""
+    if out is None or out is False:
+        return None
+    if out is True:
+        names = (file_stem(name) + (f"-{count}" if count > 1 else "") for count in itertools.count(1))
+        return next(REPORTS / one for one in names if _conflict(REPORTS / one, wanted) is None)
+    _refuse_conflict(Path(out), wanted)
+    return Path(out)
 
 
 def open_result(folder: Path, runs: int | None = None, name: str | None = None) -> Result:
-    """A study gives `runs` and `name`, since two of its cells can share one folder."""
+    """Open one scenario's folder. A study gives `runs` and `name`, since two of its cells can share one."""
     manifest = read_manifest(folder) | ({"name": name} if name else {})
     with readable(folder):
-        tables, runs = FolderTables(folder), int(manifest["runs"] if runs is None else runs)
-        if runs <= 0 or tables.missing(runs):
+        parts, runs = FolderParts(folder), int(manifest["runs"] if runs is None else runs)
+        if runs <= 0 or parts.missing(runs):
             raise unfinished(folder)
-        made_with = str(manifest["version"]), int(manifest["ruleset"])
-        return Result(stored_scenario(manifest), int(manifest["seed"]), runs, tables, folder, made_with)
+        maker = Maker(str(manifest["version"]), int(manifest["ruleset"]), str(manifest["revision"]))
+        return Result(stored_scenario(manifest), int(manifest["seed"]), runs, parts, folder, maker)
 
 
 def unfinished(folder: Path) -> InputError:
@@ -118,8 +61,24 @@ def unfinished(folder: Path) -> InputError:
     )
 
 
-def conflict(folder: Path, wanted: Manifest) -> str | None:
-    """Why `wanted` cannot go into `folder`, if it cannot."""
+def cell_folders(folder: Path, fingerprints: Collection[str]) -> dict[str, str]:
+    """Name the folder under `cells/` for each fingerprint.
+
+    A cell is named for the fingerprint that it had when it was stored. That changes when a later release adds a
+    key, so cells of other names are matched by what their scenarios mean today.
+    """
+    names = {fingerprint: fingerprint for fingerprint in fingerprints}
+    stored = {path.name for path in (folder / CELLS).glob("*")}
+    lacking = set(names) - stored
+    for name in sorted(stored - set(names)) if lacking else ():
+        with suppress(InputError), readable(folder):
+            if (meaning := stored_scenario(read_manifest(folder / CELLS / name)).fingerprint()) in lacking:
+                names[meaning] = name
+    return names
+
+
+def _conflict(folder: Path, wanted: Manifest) -> str | None:
+    """Say why `wanted` cannot go into `folder`, if it cannot."""
     if not folder.exists():
         return None
     if not folder.is_dir():
@@ -132,24 +91,28 @@ def conflict(folder: Path, wanted: Manifest) -> str | None:
         return f"holds something else ({others[0]})" if others else None
     try:
         with readable(folder):
-            return _mismatch(read_manifest(folder), wanted)
+            return _mismatch(folder, read_manifest(folder), wanted)
     except InputError as error:
         return f"holds something else ({str(error).rstrip('.')})"
 
 
-def _mismatch(found: Manifest, wanted: Manifest) -> str | None:
+def _mismatch(folder: Path, found: Manifest, wanted: Manifest) -> str | None:
     kind = wanted["kind"]
     for key in ("kind", "game", "ruleset", "seed"):
         if found.get(key) != wanted.get(key):
             return f"holds results with {key} {found.get(key)}, not {wanted.get(key)}"
+    if found.get("revision", "") != wanted.get("revision", ""):
+        return f"holds results of the game {found['game']} as it was before its code was edited"
     if found.get("study") != wanted.get("study"):
         return f"holds the report of another {kind}"
+    stored, asked = ([cell["folder"] for cell in one.get(CELLS, ())] for one in (found, wanted))
+    asked = list(map(cell_folders(folder, asked).__getitem__, asked))
     if "axes" in wanted:  # a sweep may gain and lose cells, and still ask the same question
-        if not set(_cell_folders(found)) & set(_cell_folders(wanted)):
+        if not set(stored) & set(asked):
             return f"holds another {kind}, with no scenario in common with this one"
         if not set().union(*found["axes"]) & set().union(*wanted["axes"]):
             return f"holds another {kind}, with no axis in common with this one"
-    elif _cell_folders(found) != _cell_folders(wanted):
+    elif stored != asked:
         return f"holds a {kind} of other scenarios"
     if "scenario" in wanted:
         for key, (old, new) in differences(stored_scenario(found).values(), wanted["scenario"]).items():
@@ -158,12 +121,8 @@ def _mismatch(found: Manifest, wanted: Manifest) -> str | None:
     return None
 
 
-def _cell_folders(manifest: Manifest) -> list[str]:
-    return [cell["folder"] for cell in manifest.get("cells", ())]
-
-
-def refuse_conflict(folder: Path, wanted: Manifest) -> None:
-    if cause := conflict(folder, wanted):
+def _refuse_conflict(folder: Path, wanted: Manifest) -> None:
+    if cause := _conflict(folder, wanted):
         raise InputError(
             f"{folder} {cause}. Nothing was changed: choose another output folder, or delete that one."
         )
@@ -172,7 +131,6 @@ def refuse_conflict(folder: Path, wanted: Manifest) -> None:
 @contextmanager
 def claim(folder: Path, wanted: Manifest) -> Iterator[None]:
     """Hold the folder for writing. The lock is the system's, so it ends with the process, however that ends."""
-    refuse_conflict(folder, wanted)
     folder.mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / _LOCK)
     try:
@@ -182,7 +140,7 @@ def claim(folder: Path, wanted: Manifest) -> Iterator[None]:
             f"Another process is writing to {folder}. Wait for it, or choose another folder."
         ) from None
     try:
-        refuse_conflict(folder, wanted)
+        _refuse_conflict(folder, wanted)
         if not (folder / MANIFEST).exists():
             write_manifest(folder, wanted)
         yield
@@ -190,7 +148,7 @@ def claim(folder: Path, wanted: Manifest) -> Iterator[None]:
         lock.release()
 
 
-def resumed_tables(folder: Path) -> FolderTables:
-    tables = FolderTables(folder)
-    tables.discard_unfinished()
-    return tables
+def resumed_parts(folder: Path) -> FolderParts:
+    parts = FolderParts(folder)
+    parts.discard_unfinished()
+    return parts

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from balance.contract import Batch, Game
+from balance.contract import Game, Tables
 from balance.core.errors import InputError
 from balance.core.writing import TEMPORARY, write_atomically
 
@@ -25,11 +25,11 @@ class Span(NamedTuple):
     stop: int
 
 
-def make_part(batch: Batch, game: Game, encoded: bool) -> Part:
+def make_part(batch: Tables, game: Game, encoded: bool) -> Part:
     names = [quantity.name for quantity in game.quantities]
     sums = {
         "time": np.repeat(batch.times, len(names)),
-        "quantity": pa.array(names).take(np.tile(np.arange(len(names)), len(batch.times))),
+        "quantity": pa.array(names * len(batch.times), pa.string()),
         **{name: batch.sums[:, :, index].ravel() for index, name in enumerate(SUM_COLUMNS)},
     }
     part = {RUNS: batch.runs, RAIDS: batch.raids, SUMS: pa.table(sums)}
@@ -42,13 +42,14 @@ def _encode(table: pa.Table) -> bytes:
     return bytes(sink.getvalue())
 
 
-class Tables(ABC):
+class Parts(ABC):
     """The parts of `runs` and `raids` follow each other from run 0 with no gap or overlap.
 
     Sums cannot be cut, so asking for fewer runs than a part holds adds one more, shorter, part of sums.
     """
 
     encoded: bool
+    folder: Path | None = None
 
     def __init__(self) -> None:
         self.spans: list[Span] = []
@@ -91,7 +92,10 @@ class Tables(ABC):
                 piece = self._get(table, span, columns)
                 first, last = np.searchsorted(piece["run"].to_numpy(), wanted)
                 pieces.append(piece.slice(first, last - first))
-        return pa.concat_tables([piece for piece in pieces if len(piece)] or pieces[:1])
+        # A user's game may give whole numbers in one batch, and fractions in another.
+        return pa.concat_tables(
+            [one for one in pieces if len(one)] or pieces[:1], promote_options="permissive"
+        )
 
     def sums(self, runs: int) -> dict[str, list[Any]]:
         """The columns of the sums over the first `runs`, added as Python integers, which cannot overflow."""
@@ -106,7 +110,7 @@ class Tables(ABC):
         return [Span(span.start, min(span.stop, runs)) for span in self.spans if span.start < runs]
 
 
-class MemoryTables(Tables):
+class MemoryParts(Parts):
     encoded = False
 
     def __init__(self) -> None:
@@ -121,10 +125,11 @@ class MemoryTables(Tables):
         return part if columns is None else part.select(columns)
 
 
-class FolderTables(Tables):
+class FolderParts(Parts):
     """Each table is a folder that `pandas.read_parquet` opens as it is."""
 
     encoded = True
+    folder: Path
 
     def __init__(self, folder: Path) -> None:
         super().__init__()

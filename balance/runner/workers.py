@@ -1,22 +1,25 @@
 """Spreading batches over threads, or over a Dask cluster, through joblib."""
 
 import math
+import pickle
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 import joblib
 
-from balance.core.compile import on_compile
+from balance.contract import Game
 from balance.core.errors import InputError, whole_number
 from balance.core.version import VERSION
-from balance.registry import game_named
+from balance.registry import game_of
 from balance.runner import cluster
 from balance.runner.progress import notify, progress_bar
 from balance.runner.result import Result
-from balance.runner.tables import RAIDS, MemoryTables, Part, Span, Tables, make_part
+from balance.runner.tables import RAIDS, MemoryParts, Part, Parts, Span, make_part
 from balance.scenario.model import Scenario
 
 MAX_JOBS = 1024
@@ -30,32 +33,46 @@ class Cell:
 
     scenario: Scenario
     seed: int
-    tables: Tables = field(default_factory=MemoryTables)
+    tables: Parts = field(default_factory=MemoryParts)
     keep_raids: bool = True
 
+    @property
+    def folder(self) -> Path | None:
+        return self.tables.folder
+
+    @cached_property
+    def game(self) -> Game:
+        return game_of(self.scenario)
+
     def result(self, runs: int) -> Result:
-        return Result(self.scenario, self.seed, runs, self.tables, getattr(self.tables, "folder", None))
+        return Result(self.scenario, self.seed, runs, self.tables, self.folder)
 
 
-def play_batch(scenario: Scenario, seed: int, span: Span, encoded: bool, release: tuple[str, int]) -> Part:
-    """The unit of work. It returns its tables, so a worker needs no disk."""
-    game = game_named(scenario.game)
-    if release != (VERSION, game.ruleset):
+def play_batch(scenario: Scenario, seed: int, span: Span, encoded: bool) -> Part:
+    """Do the unit of work. It returns its tables, so a worker needs no disk."""
+    game = game_of(scenario)
+    return make_part(game.play(scenario, seed, *span), game, encoded)
+
+
+def _play_remotely(packed: bytes, release: tuple[str, int], *batch: Any) -> Part:
+    """Play a batch on a cluster's worker, once that is known to have the same rules."""
+    _, scenario = pickle.loads(packed) if release[0] == VERSION else (None, None)
+    if scenario is None or game_of(scenario).ruleset != release[1]:
         raise InputError(
-            f"A worker has balance {VERSION} with ruleset {game.ruleset}, "
-            f"but this is {release[0]} with ruleset {release[1]}. Install the same release on every worker."
+            f"A worker has balance {VERSION}, but this is {release[0]} with ruleset {release[1]}. "
+            "Install the same release on every worker."
         )
-    return make_part(game.simulate(scenario, seed, *span), game, encoded)
+    return play_batch(scenario, *batch)
 
 
 def compile_for(scenario: Scenario) -> None:
     """Load or compile the game's kernels, saying so if it takes a compile."""
-    message = (
-        f"Compiling the {scenario.game} engine for this machine. "
-        "It takes about half a minute, and is done once."
-    )
-    with on_compile(lambda: notify(message)):
-        game_named(scenario.game).simulate(scenario, 0, 0, 0)
+    if (game := game_of(scenario)).compiles:
+        from balance.core.compile import on_compile
+
+        message = f"Compiling the {game.name} engine for this machine. It takes about half a minute, and is done once."
+        with on_compile(lambda: notify(message)):
+            game.play(scenario, 0, 0, 0)
 
 
 class Workers:
@@ -117,7 +134,7 @@ class Workers:
 
     def _split(self, cell: Cell, span: Span, total: int) -> Iterator[Span]:
         """Batches of the game's usual size, or smaller where a small job would leave workers idle."""
-        usual = game_named(cell.scenario.game).batch_size(cell.scenario)
+        usual = cell.game.batch_size(cell.scenario)
         size = self._batch_size or max(1, usual // 8, min(usual, -(-total // (4 * self.count))))
         runs = span.stop - span.start
         if span.start < cell.tables.stored:  # the shorter sums of a stored part come in one piece
@@ -128,21 +145,24 @@ class Workers:
             yield Span(start, min(start + size, span.stop))
 
     def _play(self, batches: Sequence[tuple[Cell, Span]]) -> Iterator[Part]:
-        tasks = (
-            joblib.delayed(play_batch)(
-                cell.scenario,
-                cell.seed,
-                span,
-                cell.tables.encoded,
-                (VERSION, game_named(cell.scenario.game).ruleset),
-            )
-            for cell, span in batches
-        )
         options = {"n_jobs": self.count, "return_as": "generator", "batch_size": 1}
         if self._client is None:
             # Kernels release the GIL, so threads scale like processes, and start at once.
-            yield from joblib.Parallel(backend="threading", **options)(tasks)
+            yield from joblib.Parallel(backend="threading", **options)(
+                joblib.delayed(play_batch)(cell.scenario, cell.seed, span, cell.tables.encoded)
+                for cell, span in batches
+            )
         else:
+            tasks = (
+                joblib.delayed(_play_remotely)(
+                    cluster.packed(cell.game, cell.scenario),
+                    (VERSION, cell.game.ruleset),
+                    cell.seed,
+                    span,
+                    cell.tables.encoded,
+                )
+                for cell, span in batches
+            )
             with cluster.watch(self._client):
                 backend = cluster.backend(self._client)
                 yield from joblib.Parallel(backend=backend, timeout=cluster.BATCH_SECONDS, **options)(tasks)

@@ -5,27 +5,25 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-PRESET, SAVED = "preset ", "saved "
-FOUNDATIONS = (PRESET, SAVED)
-"""How the origins and notes of a scenario's lowest layers begin. Another `extends` replaces those."""
+from balance.scenario.origins import Origin
 
 
 @dataclass(frozen=True)
 class Layer:
-    """`values` go by dotted key. `server_path` is set if they are those of a server's settings file."""
+    """Values by dotted key. `file_key` is the key that could name their file, such as a game's settings."""
 
-    origin: str
+    origin: Origin
     values: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
-    server_path: Path | None = None
+    file_key: str = ""
 
 
 @dataclass(frozen=True)
 class Opened:
     """A file of a game's own, taken as a whole scenario: `layers` over `preset`, or else over the defaults.
 
-    `variants` are the presets that a forecast tries in place of that one. `save` is set if `colony_id` can
-    choose within the file, and `undecided` is the error to give if it must, and has not.
+    `variants` are the presets that a forecast tries in place of that one. `save` is set if the game's
+    `choice_key` can choose within the file, and `undecided` is the error to give if it must, and has not.
     """
 
     name: str

@@ -2,19 +2,20 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from pydantic import PrivateAttr, ValidationError
 
 from balance.core.errors import InputError, suggest
+from balance.core.formatting import Number
 from balance.core.keys import flatten, nest
-from balance.document.blocks import Section, Table, to_html
+from balance.document.blocks import Section, Table
+from balance.document.html import to_html
+from balance.scenario.origins import DEFAULT, Note, Origin, Provenance
 from balance.scenario.parameters import Declaration, Group, walk
 from balance.scenario.validation import explain
-
-DEFAULT = "default"
 
 
 @dataclass(frozen=True)
@@ -22,16 +23,17 @@ class Parameter:
     key: str
     value: Any
     declared: Declaration
-    origin: str
+    origin: Origin
 
 
 class Scenario(Group):
-    """Every parameter of one case. Read one with `scenario["server.max_raiders"]`; make one with `load`."""
+    """Every parameter of one case. Read one with `scenario["nights"]`; make one with `load`.
 
-    game: ClassVar[str]
-    _name: str = PrivateAttr("")
-    _origins: dict[str, str] = PrivateAttr(default_factory=dict)
-    _notes: tuple[str, ...] = PrivateAttr(())
+    For a game of your own, subclass it, and declare each parameter with `documented`, `assumed` or `chosen`.
+    """
+
+    game: ClassVar[str] = ""
+    _provenance: Provenance = PrivateAttr(Provenance())
 
     @classmethod
     def build(
@@ -40,52 +42,63 @@ class Scenario(Group):
         *,
         name: str = "",
         origins: Mapping[str, str] | None = None,
-        notes: tuple[str, ...] = (),
+        notes: Iterable[str] = (),
+        files: Mapping[str, Origin] | None = None,
     ) -> Self:
         """Validate dotted `values`. `origins` says where each came from, the latest last."""
-        name, origins = name or cls.game, dict(origins or {})
+        name, sources = name or cls.game, {key: Origin.of(one) for key, one in (origins or {}).items()}
         try:
             scenario = cls.model_validate(nest(flatten(values)))
         except ValidationError as error:
-            raise explain(error, cls, origins, name) from None
+            raise explain(error, cls, sources, name) from None
         except InputError as error:
-            raise InputError(f"{next(reversed(origins.values()), name)}: {error}") from None
-        scenario._name, scenario._origins, scenario._notes = name, origins, notes
+            raise InputError(f"{next(reversed(sources.values()), name)}: {error}") from None
+        scenario._provenance = Provenance(name, sources, tuple(map(Note.of, notes)), files or {})
         return scenario
 
     def changed(self, values: Mapping[str, Any], origin: str = "override", name: str | None = None) -> Self:
-        """A copy with some values replaced."""
-        values = flatten(values)
-        kept = {key: source for key, source in self._origins.items() if key not in values}
+        """Make a copy with some values replaced."""
+        values, before = flatten(values), self._provenance
+        kept = {key: source for key, source in before.origins.items() if key not in values}
         return self.build(
             self.values() | values,
-            name=name or self._name,
-            origins=kept | dict.fromkeys(values, origin),
-            notes=self._notes,
+            name=name or before.name,
+            origins=kept | dict.fromkeys(values, Origin.of(origin)),
+            notes=[note for note in before.notes if values.keys().isdisjoint(note.keys)],
+            files=before.files,
         )
 
     @property
     def name(self) -> str:
-        return self._name or self.game
+        return self._provenance.name or self.game
 
     @property
-    def notes(self) -> tuple[str, ...]:
-        """Warnings from reading the scenario's files."""
-        return self._notes
+    def notes(self) -> tuple[Note, ...]:
+        """Warnings: from reading the scenario's files, and of values that do not do what they seem to."""
+        return tuple(dict.fromkeys((*self._provenance.notes, *map(Note.of, self._warnings()))))
+
+    def _warnings(self) -> Iterator[str]:
+        """Find the notes that follow from the values and their origins. A game extends this."""
+        own = {key for key, origin in self._provenance.origins.items() if origin.is_users}
+        for key, _, declared in walk(self) if own else ():
+            if declared.retired and key in own:
+                yield f"{key} no longer has any effect. {declared.description}"
 
     @property
-    def origins(self) -> dict[str, str]:
+    def origins(self) -> dict[str, Origin]:
         """Where each value that is not a default came from."""
-        return dict(self._origins)
+        return dict(self._provenance.origins)
 
     def values(self) -> dict[str, Any]:
         """Every value by dotted key, as JSON would hold it."""
         return flatten(self.model_dump(mode="json"))
 
     def parameters(self) -> Iterator[Parameter]:
-        values = self.values()
+        """List every parameter in use, with its value, declaration and origin."""
+        values, origins = self.values(), self._provenance.origins
         for key, _, declared in walk(self):
-            yield Parameter(key, values.get(key), declared, self._origins.get(key, DEFAULT))
+            if not declared.retired:
+                yield Parameter(key, values.get(key), declared, origins.get(key, DEFAULT))
 
     def fingerprint(self) -> str:
         """Equal for scenarios with equal values, whatever their names and origins."""
@@ -114,10 +127,15 @@ class Scenario(Group):
 
     def _repr_html_(self) -> str:
         parameters = list(self.parameters())
-        given = [one for one in parameters if one.origin != DEFAULT]
+        given = [one for one in parameters if one.origin.kind != "default"]
         tables = [parameter_table(given)] if given else []
         tables.append(parameter_table(parameters, f"All {len(parameters):,} parameters", folded=True))
         return to_html([Section(f"Scenario {self.name}", [*self.notes, *tables])])
+
+
+def provenance(scenario: Scenario) -> Provenance:
+    """Tell how a scenario came about. It is no attribute, so that it takes no name from a game's parameters."""
+    return scenario._provenance
 
 
 class UnknownKey(InputError, KeyError):
@@ -128,12 +146,12 @@ class UnknownKey(InputError, KeyError):
 def show_value(value: Any, width: int = 60) -> str:
     """A parameter's value for a table cell."""
     if value is None:
-        return "none"
+        return Number("none")
     if isinstance(value, list) and value and isinstance(value[0], dict):
         return f"{len(value)} entries"
-    text = (
-        f"{value:.6g}" if isinstance(value, float) else json.dumps(value, ensure_ascii=False).replace('"', "")
-    )
+    if type(value) in (int, float) or isinstance(value, float):
+        return Number(f"{value:.6g}" if isinstance(value, float) else str(value), value)
+    text = json.dumps(value, ensure_ascii=False).replace('"', "")
     return text if len(text) <= width else text[: width - 1] + "…"
 
 

@@ -24,6 +24,7 @@ class Declaration:
     plausible: Range | None = None
     kinds: tuple[type, ...] = ()
     choices: tuple[str, ...] = ()
+    retired: bool = False
 
     @property
     def allowed(self) -> str:
@@ -35,6 +36,7 @@ class Declaration:
             float: f"a number{span}",
             str: "text",
             tuple: "a list",
+            list: "a list",
             NoneType: "none",
         }
         return ", or ".join(
@@ -44,7 +46,7 @@ class Declaration:
 
 
 def documented(default: Any, description: str, unit: str = "", limits: Range | None = None) -> Any:
-    """A figure from the game's manual or code. A default of `...` makes it required."""
+    """Declare a figure from the game's manual or code. `limits` are the least and most allowed."""
     return _field(default, Declaration(description, "documented", unit, limits))
 
 
@@ -55,13 +57,18 @@ def assumed(
     limits: Range | None = None,
     plausible: Range | None = None,
 ) -> Any:
-    """Our judgement. Sensitivity studies vary it over `plausible`."""
+    """Declare a value that is the modeller's judgement. Sensitivity studies vary it over `plausible`."""
     return _field(default, Declaration(description, "assumed", unit, limits, plausible))
 
 
 def chosen(default: Any, description: str, unit: str = "", limits: Range | None = None) -> Any:
-    """Part of the question being asked, such as the horizon or the size of a colony."""
+    """Declare a part of the question being asked, such as the horizon or the size of a colony."""
     return _field(default, Declaration(description, "chosen", unit, limits))
+
+
+def retired(default: Any, advice: str, unit: str = "", limits: Range | None = None) -> Any:
+    """Keep a key that no rule uses any more: it loads and can be read, and setting it warns with `advice`."""
+    return _field(default, Declaration(advice, "chosen", unit, limits, retired=True))
 
 
 def _field(default: Any, declaration: Declaration) -> FieldInfo:
@@ -99,7 +106,7 @@ class Group(BaseModel):
         declared = declarations(cls).get(info.field_name or "")
         if declared and declared.limits:
             low, high = declared.limits
-            for number in value if isinstance(value, tuple) else (value,):
+            for number in value if isinstance(value, tuple | list) else (value,):
                 if isinstance(number, int | float) and not low <= number <= high:
                     raise NotAllowed
         return value
@@ -114,14 +121,20 @@ def declarations(group: type[Group]) -> dict[str, Declaration]:
     """The parameters declared directly on `group`, completed from their type annotations."""
     found = {}
     for name, field in group.model_fields.items():
-        for mark in field.metadata:
-            if isinstance(mark, Declaration):
-                options = list(alternatives(field.annotation))
-                literals = [option for option in options if get_origin(option) is Literal]
-                kinds = tuple(get_origin(option) or option for option in options if option not in literals)
-                choices = tuple(word for literal in literals for word in get_args(literal))
-                found[name] = replace(mark, kinds=kinds, choices=choices)
+        options = list(alternatives(field.annotation))
+        mark = next((mark for mark in field.metadata if isinstance(mark, Declaration)), None)
+        if mark is None and any(map(_holds_groups, options)):
+            continue
+        literals = [option for option in options if get_origin(option) is Literal]
+        kinds = tuple(get_origin(option) or option for option in options if option not in literals)
+        choices = tuple(word for literal in literals for word in get_args(literal))
+        mark = mark or Declaration(field.description or "", "chosen")
+        found[name] = replace(mark, kinds=kinds, choices=choices)
     return found
+
+
+def _holds_groups(annotation: Any) -> bool:
+    return get_origin(annotation) is dict or (isinstance(annotation, type) and issubclass(annotation, Group))
 
 
 def walk(group: Group, prefix: str = "") -> Iterator[tuple[str, Any, Declaration]]:

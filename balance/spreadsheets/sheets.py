@@ -12,6 +12,7 @@ from typing import Any
 from balance.core.errors import InputError, brief, suggest
 from balance.core.formatting import counted
 from balance.scenario.layers import Layer
+from balance.scenario.origins import Origin
 from balance.spreadsheets.cells import EITHER_WAY, BadCell, Notation, allows, is_number, unit_words
 from balance.spreadsheets.layout import Layout, find_layout
 from balance.spreadsheets.vocabulary import Vocabulary, folded
@@ -30,7 +31,7 @@ _UNCHANGED: Any = object()
 
 
 def read_sheet(path: Path, vocabulary: Vocabulary) -> Layer:
-    return _Patch(find_layout(path, vocabulary), vocabulary).layer(str(path))
+    return _Patch(find_layout(path, vocabulary), vocabulary).layer(Origin.file(path))
 
 
 class _Patch:
@@ -46,7 +47,7 @@ class _Patch:
         self.places: dict[str, str] = {}
         self.notes: list[str] = []
 
-    def layer(self, origin: str) -> Layer:
+    def layer(self, origin: Origin) -> Layer:
         for row, cells in self.body:
             self._read_row(row, cells)
         if len(self.notes) > _MAX_NOTES:

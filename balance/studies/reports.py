@@ -10,18 +10,19 @@ from balance.document.csv_output import write_csv
 from balance.document.page import Page
 from balance.runner.report import run_page
 from balance.runner.result import Result
-from balance.runner.store import PathLike
+from balance.runner.store import REPORT, PathLike
 from balance.runner.tables import RAIDS, RUNS
-from balance.studies.compare.report import comparison_page, sensitivity_page, tuning_page
-from balance.studies.compare.run import Comparison
+from balance.studies.compare.report import comparison_page
+from balance.studies.compare.result import Comparison
 from balance.studies.gate.report import gate_page
-from balance.studies.gate.run import GateResult
-from balance.studies.sensitivity.run import Sensitivity
+from balance.studies.gate.result import GateResult
+from balance.studies.sensitivity.report import sensitivity_page
+from balance.studies.sensitivity.result import Sensitivity
 from balance.studies.sweep.report import sweep_page
-from balance.studies.sweep.run import Sweep
-from balance.studies.tune.run import Tuning
+from balance.studies.sweep.result import Sweep
+from balance.studies.tune.report import tuning_page
+from balance.studies.tune.result import Tuning
 
-REPORT = "report.html"
 _PAGES: dict[type, Callable[[Any], Page]] = {
     Result: run_page,
     Sweep: sweep_page,
@@ -33,22 +34,32 @@ _PAGES: dict[type, Callable[[Any], Page]] = {
 
 
 def report(
-    study: Result | Sweep | Comparison | GateResult | Sensitivity | Tuning, path: PathLike | None = None
+    study: Result | Sweep | Comparison | GateResult | Sensitivity | Tuning,
+    path: PathLike | None = None,
+    *,
+    csv: bool = False,
 ) -> Path:
-    """Write a self-contained HTML report, by default into the study's folder, and return its path."""
+    """Write a self-contained HTML report, by default into the study's folder, and return its path.
+
+    With `csv`, also write the tables of a result or a sweep beside it, for a spreadsheet.
+    """
     if type(study) not in _PAGES:
         raise InputError(
             f"A report needs the result of a study, not {brief(study)}. Open a folder with balance.read."
         )
+    if csv and not isinstance(study, Result | Sweep):
+        raise InputError("Only a result or a sweep has tables to write as CSV.")
     if path is None:
-        if (folder := getattr(study, "folder", None)) is None:
+        if (folder := study.folder) is None:
             raise InputError("This study is not in a folder, so give the report a path.")
         path = folder / REPORT
     write_atomically(Path(path), _PAGES[type(study)](study).html())
+    if csv and isinstance(study, Result | Sweep):
+        _write_tables(study, Path(path).parent)
     return Path(path)
 
 
-def write_tables(study: Result | Sweep, folder: Path) -> None:
+def _write_tables(study: Result | Sweep, folder: Path) -> None:
     summary = study.summary()
     write_csv(folder / "summary.csv", [summary.reset_index() if summary.index.name else summary])
     write_csv(folder / "timeline.csv", [study.timeline])

@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 from balance.core.errors import InputError, brief, suggest
 from balance.loading.scenarios import load
 from balance.loading.studies import dotted
+from balance.registry import game_of
 from balance.runner.result import Result
 from balance.runner.workers import Cell, Workers
-from balance.scenario.layers import PRESET
 from balance.scenario.model import Scenario
 
 
@@ -82,8 +82,8 @@ def assumed_dimensions(*scenarios: Scenario) -> list[Dimension]:
     """The assumed parameters over their plausible ranges, except those that the user has set."""
     first, *others = scenarios
     values, other_values = first.values(), [other.values() for other in others]
-    own = {key for one in scenarios for key, origin in one.origins.items() if not origin.startswith(PRESET)}
-    usual = load(first.game).values()
+    own = {key for one in scenarios for key, origin in one.origins.items() if origin.kind != "preset"}
+    usual = load(game_of(first)).values()
     keys = [
         parameter.key
         for parameter in first.parameters()
@@ -93,6 +93,10 @@ def assumed_dimensions(*scenarios: Scenario) -> list[Dimension]:
         and (parameter.key not in own or parameter.value == usual.get(parameter.key))
         and all(other.get(parameter.key) == values[parameter.key] for other in other_values)
     ]
+    if not keys:
+        raise InputError(
+            f"{first.name} has no assumed parameter with a plausible range left to vary. Name some keys."
+        )
     return dimensions(first, dict.fromkeys(keys))
 
 
@@ -114,8 +118,8 @@ def point(space: Sequence[Dimension], fractions: Iterable[float]) -> dict[str, A
 def evaluate(
     scenarios: Sequence[Scenario], runs: int, seed: int, workers: Workers, label: str, quiet: bool = False
 ) -> list[Result]:
-    """Results with metrics but no raids, all with the same luck. Equal scenarios are simulated once."""
-    marks = [scenario.fingerprint() for scenario in scenarios]
+    """Results with metrics but no raids, all with common random numbers. Equal scenarios are simulated once."""
+    marks = [(type(scenario), scenario.fingerprint()) for scenario in scenarios]
     cells = {
         mark: Cell(scenario, seed, keep_raids=False) for mark, scenario in zip(marks, scenarios, strict=True)
     }

@@ -3,7 +3,8 @@ import math
 import pytest
 
 from balance.core.formatting import band_text, percent, with_interval
-from balance.document.blocks import Section, Table, to_html
+from balance.document.blocks import Section, Table
+from balance.document.html import to_html
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from pandas.testing import assert_frame_equal
 
 import balance
 from balance.runner import store, tables, workers
+from balance.runner.manifest import header, scenario_manifest
 
 SWEEP = "sweep colony/town --set nights=100 --grid server.max_raiders=10,20,30,40,50,60 --runs 4000 --jobs 1 --out"
 
@@ -152,7 +153,9 @@ def test_an_older_ruleset_can_be_read_but_not_extended_or_replayed(quick_town, t
 
 
 def test_a_second_process_cannot_write_to_a_folder_in_use(tmp_path):
-    with store.claim(tmp_path, store.scenario_manifest("run", balance.load("colony"), 1, 0)):
+    with store.claim(
+        tmp_path, scenario_manifest(header("run", colony := balance.load("colony"), 1), colony, 0)
+    ):
         second = subprocess.run(
             [sys.executable, "-m", "balance", "run", "--out", tmp_path], capture_output=True, text=True
         )
@@ -162,7 +165,7 @@ def test_a_second_process_cannot_write_to_a_folder_in_use(tmp_path):
 
 @pytest.mark.parametrize(
     ("changes", "cause"),
-    [({"format": 2}, "Upgrade"), ({"scenario": 5}, "damaged"), ({"runs": 11}, "unfinished")],
+    [({"format": 99}, "Upgrade"), ({"scenario": 5}, "damaged"), ({"runs": 11}, "unfinished")],
 )
 def test_a_bad_manifest_is_named(quick_town, tmp_path, changes, cause):
     balance.simulate(quick_town, runs=10, out=tmp_path)

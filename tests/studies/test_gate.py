@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import balance
-from balance.studies.gate.report import reproduction
+from balance.studies.gate.result import reproduction
 from benchmarks.gate_power import measure
 
 HEAD = """
@@ -90,7 +90,7 @@ def test_a_limit_at_the_true_value_is_inconclusive_and_fails_only_when_strict(ga
     (row,) = json.loads(gate(text, "--json").stdout)["checks"]
     assert (row["verdict"], row["runs"]) == ("inconclusive", 800)
     assert row["runs_needed"] > 800
-    assert ElementTree.parse("out/junit.xml").getroot().get("skipped") == "1"
+    assert ElementTree.parse("out/junit.xml").find("testsuite").get("skipped") == "1"
     assert "It would take about" in gate(text, "--strict", 1).stdout
     assert ElementTree.parse("out/junit.xml").getroot().get("failures") == "1"
 
@@ -108,7 +108,7 @@ def test_a_limit_at_the_true_value_is_inconclusive_and_fails_only_when_strict(ga
         (HEAD + gap_check("min = 5\nmax = 4"), "min = 5 is above max = 4"),
         (HEAD + gap_check("max = nan"), "a number"),
         (HEAD + gap_check("max = 95").replace("mean_gap", "survival"), "write 95 % as 0.95"),
-        (HEAD + "server.raids_enabled = false\n" + gap_check("max = 20"), "mean_gap has no data"),
+        (HEAD.replace("nights = 100", "nights = 5") + gap_check("max = 20"), "mean_gap has no data"),
     ],
 )
 def test_a_gate_never_passes_by_accident(gate, text, cause):

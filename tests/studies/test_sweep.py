@@ -6,8 +6,9 @@ from matplotlib.figure import Figure
 from pandas.testing import assert_frame_equal
 
 import balance
-from balance.studies.sweep.report import sweep_findings
-from balance.studies.sweep.spec import axes_of, axis_from_option
+from balance.cli import options
+from balance.studies.sweep.result import sweep_findings
+from balance.studies.sweep.spec import axes_of
 
 FILE = """
 question = "Does <b>$x$</b> matter?"
@@ -91,7 +92,7 @@ def test_a_sample_has_one_point_in_each_stratum(quick_town, method, tmp_path):
     ],
 )
 def test_axes_on_the_command_line(text, points):
-    assert list(axis_from_option(text).points) == points
+    assert list(axes_of(options.grid([text]))[0].points) == points
 
 
 def test_an_axis_of_combinations():

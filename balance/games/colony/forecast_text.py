@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from balance.core.formatting import NO_DATA, number, percent, span
+from balance.core.formatting import NO_DATA, Number, fixed, number, percent, span
 from balance.document.blocks import Block, Section, Table
 
 if TYPE_CHECKING:
@@ -26,7 +26,9 @@ def sections(forecast: ColonyForecast) -> list[Section]:
 
 
 def nights_range(shortest: float, longest: float) -> str:
-    return span(shortest, longest) if math.isfinite(longest) else f"{number(shortest)} or more"
+    return (
+        span(shortest, longest) if math.isfinite(longest) else Number(f"{number(shortest)} or more", shortest)
+    )
 
 
 def _outlook(forecast: ColonyForecast) -> Section:
@@ -67,7 +69,7 @@ def _when(forecast: ColonyForecast) -> Section:
     if len(chances) > _MAX_GAP_ROWS:
         shown = chances.loc[chances.max(axis=1).nlargest(_MAX_GAP_ROWS).index].sort_index()
     rows = [
-        [str(nights), f"{nights * forecast.scenario.world.hours_a_night:.1f}", *map(percent, row)]
+        [number(nights), fixed(nights * forecast.scenario.world.hours_a_night, 1), *map(percent, row)]
         for nights, row in shown.iterrows()
     ]
     rules = forecast.scenario.rules
@@ -93,7 +95,7 @@ def _level(forecast: ColonyForecast) -> Section:
         ["Their skills, 1 for each full 100 of an adult's sum", number(terms["skills"])],
         ["Huts, 5, 5, 6, 8 or 10 by level", number(terms["huts"])],
         ["Research, 3 each", number(terms["research"])],
-        [f"× occupancy, of a capacity of {forecast.capacity}", f"{terms['occupancy']:.3f}"],
+        [f"× occupancy, of a capacity of {forecast.capacity}", fixed(terms["occupancy"], 3)],
         [
             "Raid level" if forecast.scenario.colony.raid_level is None else "Raid level, as pinned",
             number(forecast.raid_level),
@@ -106,7 +108,7 @@ def _hordes(forecast: ColonyForecast) -> Section:
     rows = [
         [
             _step_label(step, forecast),
-            f"{row.modifier:.2f}",
+            fixed(row.modifier, 2),
             span(row.horde_min, row.horde_max),
             *map(number, (row.most_on_foot, row.cap_can_bind, row.cap_always_binds)),
         ]
@@ -127,11 +129,12 @@ def _raiders(forecast: ColonyForecast) -> Section:
     tribe = _HOME_TRIBES.get(scenario.world.biome, "barbarian")
     stats = forecast.raiders.set_index(["step", "tribe", "role"])
 
-    def cells(step: int, tribe: str) -> list[str]:
+    def cells(step: int, tribe: str) -> list[Number]:
         pair = stats.loc[[(step, tribe, "melee"), (step, tribe, "chief")]]
         return [
-            " / ".join(f"{value:.1f}" for value in pair[name]) for name in ("health", "armour", "damage")
-        ] + [" / ".join(map(str, pair["player_hits"]))]
+            Number(" / ".join(f"{value:.1f}" for value in pair[name]))
+            for name in ("health", "armour", "damage")
+        ] + [Number(" / ".join(map(str, pair["player_hits"])))]
 
     header = ["Health", "Armour", "Damage", "Player's hits to kill"]
     by_step = [[_step_label(step, forecast), *cells(step, tribe)] for step in forecast.steps.index]
@@ -147,4 +150,4 @@ def _raiders(forecast: ColonyForecast) -> Section:
 
 
 def _step_label(step: int, forecast: ColonyForecast) -> str:
-    return f"{step} (now)" if step == forecast.step else str(step)
+    return Number(f"{step} (now)", step) if step == forecast.step else number(step)

@@ -1,14 +1,22 @@
 """The colony game as shared code sees it."""
 
 from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING
 
-from balance.contract import SHARE, Game, Metric, Quantity
+from balance.contract import SHARE, Batch, Forecast, Game, Metric, Quantity, Replay, Tables
+from balance.document.blocks import Finding, Section
+from balance.games.colony import forecast, replay, simulation
 from balance.games.colony.engine.campaign import QUANTITIES
-from balance.games.colony.forecast import forecast
-from balance.games.colony.replay import replay
+from balance.games.colony.readers.reader import ColonyReader
 from balance.games.colony.rules.calendar import HIGHEST_STEP, LOWEST_STEP
 from balance.games.colony.scenario.parameters import ColonyScenario
-from balance.games.colony.simulation import most_raids, simulate
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from balance.runner.result import Result
 
 METRICS = (
     Metric("survival", "share", "Colonies never routed", bounds=SHARE, binary=True, stored_as="survived"),
@@ -38,30 +46,75 @@ _QUANTITIES = {
 }
 
 
-def _batch_size(scenario: ColonyScenario) -> int:
-    return max(1, min(2000, 3_000_000 // (most_raids(scenario) * (scenario.colony.citizens + 20))))
+class ColonyGame(Game):
+    name, title, ruleset = "colony", "MineColonies", 1
+    scenario = ColonyScenario
+    presets = Path(__file__).parent / "presets"
+    reader, choice_key = ColonyReader(), "colony_id"
+    compiles, source_digest = True, ""
+    run_noun, time_unit = ("colony", "colonies"), "nights"
+    metrics = METRICS
+    quantities = tuple(Quantity(name, *_QUANTITIES[name]) for name in QUANTITIES)
+    curves = ("survival", "horde", "step")
+    basis_labels = MappingProxyType(
+        {
+            "rules": ("game rules", "Follows from the mod's rules alone."),
+            "mixed": ("rules + model", "The mod's rules, fed with the losses and growth of our model."),
+            "model": ("battle model", "Rests on our model of the fight and its assumed values."),
+        }
+    )
+    run_columns = MappingProxyType(
+        {
+            "raids": "Raids",
+            "mean_loss_share": "Losses a raid",
+            "guards_lost": "Guards killed",
+            "civilians_lost": "Civilians killed",
+            "final_step": "Final step",
+        }
+    )
+    rank_by = "mean_loss_share"
+
+    def raids_per_run(self, scenario: ColonyScenario) -> int:
+        return simulation.most_raids(scenario)
+
+    def batch_size(self, scenario: ColonyScenario) -> int:
+        return max(
+            1, min(2000, 3_000_000 // (self.raids_per_run(scenario) * (scenario.colony.citizens + 20)))
+        )
+
+    def blockers(self, scenario: ColonyScenario) -> list[str]:
+        return forecast.forecast(scenario).blockers
+
+    def simulate(self, scenario: ColonyScenario, batch: Batch) -> Tables:
+        return simulation.simulate(scenario, batch.seed, batch.runs.start, batch.runs.stop)
+
+    def forecast(self, scenario: ColonyScenario) -> Forecast:
+        return forecast.forecast(scenario)
+
+    def replay(self, scenario: ColonyScenario, seed: int, run: int) -> Replay:
+        return replay.replay(scenario, seed, run)
+
+    # Reports and figures are imported on first use, as matplotlib is slow to load.
+
+    def findings(self, result: "Result") -> list[Finding]:
+        from balance.games.colony import report
+
+        return report.findings(result)
+
+    def sections(self, result: "Result") -> list[Section]:
+        from balance.games.colony import report
+
+        return report.sections(result)
+
+    def mark_survival(self, result: "Result", ax: "Axes") -> None:
+        from balance.games.colony import plots
+
+        plots.mark_survival(result, ax)
+
+    def draw_replay(self, replay: Replay, figure: "Figure") -> None:
+        from balance.games.colony import plots
+
+        plots.draw_replay(replay, figure)
 
 
-GAME = Game(
-    name="colony",
-    title="MineColonies",
-    ruleset=1,
-    run_noun=("colony", "colonies"),
-    time_unit="nights",
-    scenario=ColonyScenario,
-    presets=Path(__file__).parent / "presets",
-    metrics=METRICS,
-    quantities=tuple(Quantity(name, *_QUANTITIES[name]) for name in QUANTITIES),
-    curves=("survival", "horde", "step"),
-    default_runs=10_000,
-    basis_labels={
-        "rules": ("game rules", "Follows from the mod's rules alone."),
-        "mixed": ("rules + model", "The mod's rules, fed with the losses and growth of our model."),
-        "model": ("battle model", "Rests on our model of the fight and its assumed values."),
-    },
-    batch_size=_batch_size,
-    raids_per_run=most_raids,
-    simulate=simulate,
-    forecast=forecast,
-    replay=replay,
-)
+GAME = ColonyGame()

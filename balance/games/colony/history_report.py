@@ -2,15 +2,14 @@
 
 from functools import partial
 
-from balance.core.formatting import NO_DATA, counted, listed, number, span
+from balance.core.formatting import NO_DATA, counted, fixed, listed, number, span
 from balance.document.blocks import Block, Chart, Finding, Section, Table
 from balance.games.colony import history_plots as plots
 from balance.games.colony.analysis import scenario_of
 from balance.games.colony.forecast import forecast
 from balance.games.colony.readers.last_raid import contradiction, horde_range
 from balance.runner.result import Result
-from balance.scenario.layers import SAVED
-from balance.scenario.model import DEFAULT
+from balance.scenario.origins import DEFAULT
 
 _TICKS_AN_HOUR = 72_000
 _BEARING_ON_SIZE = (
@@ -28,7 +27,7 @@ def history_findings(result: Result) -> list[Finding]:
     if not scenario.colony.history:
         return []
     origins = scenario.origins
-    changed = [key for key in _BEARING_ON_SIZE if not origins.get(key, DEFAULT).startswith((SAVED, DEFAULT))]
+    changed = [key for key in _BEARING_ON_SIZE if origins.get(key, DEFAULT).kind not in ("saved", "default")]
     caveat = f" This is judged with {listed(changed)} as the scenario sets, not the save." if changed else ""
     return [Finding(_verdict(result) + caveat, "rules")]
 
@@ -63,10 +62,10 @@ def history_sections(result: Result) -> list[Section]:
         return []
     rows = [
         [
-            str(nth),
-            f"{raid.tick / _TICKS_AN_HOUR:,.1f}",
+            number(nth),
+            fixed(raid.tick / _TICKS_AN_HOUR, 1),
             number(raid.horde),
-            f"{raid.modifier:.2f}" if raid.modifier else NO_DATA,
+            fixed(raid.modifier, 2) if raid.modifier else NO_DATA,
             number(raid.losses),
         ]
         for nth, raid in enumerate(history, 1)

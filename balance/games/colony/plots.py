@@ -10,9 +10,9 @@ from balance.contract import Replay
 from balance.core.formatting import counted, percent, span
 from balance.document import style
 from balance.games.colony import analysis as data
+from balance.games.colony.engine.campaign import QUANTITIES
 from balance.games.colony.forecast import gaps_after_a_raid
 from balance.games.colony.forecast_text import CASES
-from balance.games.colony.game import GAME
 from balance.games.colony.rules.calendar import HIGHEST_STEP, LOWEST_STEP
 from balance.runner.aggregates import counts
 from balance.runner.result import Result, curve
@@ -197,8 +197,7 @@ def tribes(result: Result, ax: Axes) -> None:
 
 def draw_replay(replay: Replay, figure: Figure) -> None:
     raids: pd.DataFrame = replay.batch.raids.to_pandas()
-    names = [quantity.name for quantity in GAME.quantities]
-    series = pd.DataFrame(replay.batch.sums[:, :, 1], replay.batch.times, names)
+    series = pd.DataFrame(replay.batch.sums[:, :, 1], replay.batch.times, list(QUANTITIES))
     figure.set_size_inches(9, 8)
     people, hordes, lost, steps = figure.subplots(4, sharex=True)
     width = max(0.8, replay.scenario.nights / 120)

@@ -14,14 +14,6 @@ from balance.runner.aggregates import counts
 from balance.runner.plots import survival
 from balance.runner.result import Result, estimate_text
 
-RUN_COLUMNS = {
-    "raids": "Raids",
-    "mean_loss_share": "Losses a raid",
-    "guards_lost": "Guards killed",
-    "civilians_lost": "Civilians killed",
-    "final_step": "Final step",
-}
-BADNESS = "mean_loss_share"
 _OUTCOMES = {
     "beaten": "Beaten: no raider was left.",
     "retreat": "Retreat: under a tenth were left, and they gave up.",

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from balance.contract import Batch, category
+from balance.contract import Tables, category
 from balance.core.compile import Records
 from balance.core.records import new_record
 from balance.games.colony.engine import campaign
@@ -23,11 +23,13 @@ def most_raids(scenario: ColonyScenario) -> int:
     return scenario.nights // (quiet + 1) + 1
 
 
-def simulate(scenario: ColonyScenario, seed: int, start: int, stop: int) -> Batch:
+def simulate(scenario: ColonyScenario, seed: int, start: int, stop: int) -> Tables:
     return play(scenario, seed, start, stop, np.zeros(0, campaign.ENTRY))[0]
 
 
-def play(scenario: ColonyScenario, seed: int, start: int, stop: int, event_log: Records) -> tuple[Batch, int]:
+def play(
+    scenario: ColonyScenario, seed: int, start: int, stop: int, event_log: Records
+) -> tuple[Tables, int]:
     """The batch, and the number of event log entries that it has, whether or not they fitted."""
     battle = new_record(BATTLE)
     battle.settings = pack_settings(scenario)
@@ -39,7 +41,7 @@ def play(scenario: ColonyScenario, seed: int, start: int, stop: int, event_log: 
     count, entries = campaign.play(battle, pack_posts(scenario), runs, raids, sums, event_log)
     columns = {name: raids[name][:count].copy() for name in campaign.RAID.names or ()}
     times = np.arange(scenario.nights + 1, dtype=np.int64)
-    return Batch(_runs_table(scenario, runs, columns, start), _raids_table(columns), times, sums), entries
+    return Tables(_runs_table(scenario, runs, columns, start), _raids_table(columns), times, sums), entries
 
 
 def _unless_zero(nights: NDArray[Any]) -> pa.Array:

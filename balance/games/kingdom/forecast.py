@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from balance.contract import Forecast
-from balance.core.formatting import NO_DATA, counted, number, span
+from balance.core.formatting import NO_DATA, Number, counted, fixed, number, span
 from balance.document.blocks import Block, Section, Table
 from balance.games.kingdom.engine.assault import quorum
 from balance.games.kingdom.rules.clock import clock
@@ -49,7 +49,7 @@ class KingdomForecast(Forecast):
                 roll_call(card.residents),
                 roll_call(card.guards),
                 number(card.hp),
-                str(card.quorum),
+                number(card.quorum),
             ]
             for name, card in self.lairs.iterrows()
         ]
@@ -79,9 +79,9 @@ class KingdomForecast(Forecast):
             return Section(title, [self._by_period()], "rules")
         rows = [
             [
-                clock(raid.second),
+                Number(clock(raid.second), raid.second),
                 spoken(raid.lair),
-                str(raid.size),
+                number(raid.size),
                 spoken(raid.target),
                 roll_call(raid.troops),
             ]
@@ -102,7 +102,7 @@ class KingdomForecast(Forecast):
         for period, row in sent.iterrows():
             lairs, end = row.drop(WAVE), min(self.scenario.minutes, (period + 1) * minutes)
             worst = f"{lairs.max()} ({spoken(lairs.idxmax())})" if lairs.any() else "0"
-            rows.append([span(period * minutes, end), f"{lairs.mean():.1f}", worst, str(row[WAVE])])
+            rows.append([span(period * minutes, end), fixed(lairs.mean(), 1), worst, number(row[WAVE])])
         columns = 4 if self.scenario.level.waves else 3
         header = ["Minutes", "From the average lair", "From the worst", "In waves"]
         return Table(
@@ -130,10 +130,10 @@ class KingdomForecast(Forecast):
 
 def _timetable_cells(card: Any) -> list[str]:
     if pd.isna(card.first_raid):
-        return [NO_DATA, NO_DATA, NO_DATA, "no raids", "0", "0"]
-    times = [clock(card.first_raid), clock(card.raid_every)]
+        return [NO_DATA, NO_DATA, NO_DATA, "no raids", number(0), number(0)]
+    times = [Number(clock(time), time) for time in (card.first_raid, card.raid_every)]
     size = span(card.first_size, card.last_size) if card.raids else NO_DATA
-    return [*times, size, spoken(card.target), str(card.raids), str(card.raiders)]
+    return [*times, size, spoken(card.target), number(card.raids), number(card.raiders)]
 
 
 def forecast(scenario: Kingdom) -> KingdomForecast:

@@ -1,12 +1,20 @@
 """The kingdom game as shared code sees it."""
 
 from pathlib import Path
+from types import MappingProxyType
+from typing import TYPE_CHECKING
 
-from balance.contract import SHARE, Game, Metric, Quantity
-from balance.games.kingdom.forecast import forecast
-from balance.games.kingdom.replay import replay
+from balance.contract import SHARE, Batch, Forecast, Game, Metric, Quantity, Replay, Tables
+from balance.document.blocks import Finding, Section
+from balance.games.kingdom import forecast, replay, simulation
+from balance.games.kingdom.readers.reader import KingdomReader
 from balance.games.kingdom.scenario.model import Kingdom
-from balance.games.kingdom.simulation import QUANTITIES, simulate
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from balance.runner.result import Result
 
 METRICS = (
     Metric(
@@ -39,40 +47,79 @@ _LABELS = {
 }
 
 
-def _raids_per_run(scenario: Kingdom) -> float:
-    """As if every lair, and two more from events, raided as often as the most eager."""
-    periods = [scenario.lairs[name].raid_every_s for name in scenario.lair_pool()]
-    shortest = min([300, *filter(None, periods)])
-    return (scenario.lair_count + 2) * 60 * scenario.minutes / shortest + len(scenario.level.waves)
+class KingdomGame(Game):
+    name, title, ruleset = "kingdom", "Wayward Crown", 2
+    scenario = Kingdom
+    presets = Path(__file__).parent / "presets"
+    reader = KingdomReader()
+    compiles, source_digest = True, ""
+    default_runs = 1000
+    run_noun, time_unit = ("kingdom", "kingdoms"), "seconds"
+    metrics = METRICS
+    quantities = tuple(Quantity(name, _LABELS[name], name == "survival") for name in simulation.QUANTITIES)
+    curves = ("survival", "guild", "monsters")
+    basis_labels = MappingProxyType(
+        {
+            "rules": ("game rules", "Follows from the game's manual alone."),
+            "mixed": (
+                "rules + model",
+                "The manual's rules, fed with assumed values or with our model's outcomes.",
+            ),
+            "model": (
+                "play model",
+                "Rests on our model of heroes and the player, and on its assumed values.",
+            ),
+        }
+    )
+    run_columns = MappingProxyType(
+        {
+            "raids": "Raids",
+            "heroes_lost": "Heroes killed",
+            "castle_damage": "Damage to the castle",
+            "lairs_razed": "Lairs razed",
+        }
+    )
+    rank_by = "castle_damage"
+
+    def raids_per_run(self, scenario: Kingdom) -> float:
+        """As if every lair, and two more from events, raided as often as the most eager."""
+        periods = [scenario.lairs[name].raid_every_s for name in scenario.lair_pool()]
+        shortest = min([300, *filter(None, periods)])
+        return (scenario.lair_count + 2) * 60 * scenario.minutes / shortest + len(scenario.level.waves)
+
+    def batch_size(self, scenario: Kingdom) -> int:
+        return max(1, min(500, int(40_000 / (scenario.minutes * (8 + scenario.lair_count)))))
+
+    def simulate(self, scenario: Kingdom, batch: Batch) -> Tables:
+        return simulation.simulate(scenario, batch.seed, batch.runs.start, batch.runs.stop)
+
+    def forecast(self, scenario: Kingdom) -> Forecast:
+        return forecast.forecast(scenario)
+
+    def replay(self, scenario: Kingdom, seed: int, run: int) -> Replay:
+        return replay.replay(scenario, seed, run)
+
+    # Reports and figures are imported on first use, as matplotlib is slow to load.
+
+    def findings(self, result: "Result") -> list[Finding]:
+        from balance.games.kingdom import report
+
+        return report.findings(result)
+
+    def sections(self, result: "Result") -> list[Section]:
+        from balance.games.kingdom import report
+
+        return report.sections(result)
+
+    def mark_survival(self, result: "Result", ax: "Axes") -> None:
+        from balance.games.kingdom import plots
+
+        plots.mark_survival(result, ax)
+
+    def draw_replay(self, replay: Replay, figure: "Figure") -> None:
+        from balance.games.kingdom import plots
+
+        plots.draw_replay(replay, figure)
 
 
-def _batch_size(scenario: Kingdom) -> int:
-    return max(1, min(500, int(40_000 / (scenario.minutes * (8 + scenario.lair_count)))))
-
-
-GAME = Game(
-    name="kingdom",
-    title="Wayward Crown",
-    ruleset=2,
-    run_noun=("kingdom", "kingdoms"),
-    time_unit="seconds",
-    scenario=Kingdom,
-    presets=Path(__file__).parent / "presets",
-    metrics=METRICS,
-    quantities=tuple(Quantity(name, _LABELS[name], binary=name == "survival") for name in QUANTITIES),
-    curves=("survival", "guild", "monsters"),
-    default_runs=1000,
-    basis_labels={
-        "rules": ("game rules", "Follows from the game's manual alone."),
-        "mixed": (
-            "rules + model",
-            "The manual's rules, fed with assumed values or with our model's outcomes.",
-        ),
-        "model": ("play model", "Rests on our model of heroes and the player, and on its assumed values."),
-    },
-    batch_size=_batch_size,
-    raids_per_run=_raids_per_run,
-    simulate=simulate,
-    forecast=forecast,
-    replay=replay,
-)
+GAME = KingdomGame()

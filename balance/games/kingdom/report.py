@@ -12,14 +12,6 @@ from balance.games.kingdom.timetable import spoken
 from balance.runner.plots import survival
 from balance.runner.result import Result, curve, estimate_text
 
-RUN_COLUMNS = {
-    "raids": "Raids",
-    "heroes_lost": "Heroes killed",
-    "castle_damage": "Damage to the castle",
-    "lairs_razed": "Lairs razed",
-}
-BADNESS = "castle_damage"
-
 _GOALS = {"raze": "raze every lair", "boss": "beat the boss"}
 _NOT_MODELLED = (
     "The player is a fixed script, and cannot react as a person would. Left out are castle paths and their "

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from balance.contract import Batch, category
+from balance.contract import Tables, category
 from balance.core.compile import Records
 from balance.core.errors import InputError
 from balance.core.records import NONE
@@ -33,11 +33,11 @@ _FAILURES = {
 }
 
 
-def simulate(scenario: Kingdom, seed: int, start: int, stop: int) -> Batch:
+def simulate(scenario: Kingdom, seed: int, start: int, stop: int) -> Tables:
     return play_runs(scenario, new_worlds(scenario), seed, start, stop)
 
 
-def play_runs(scenario: Kingdom, worlds: Records, seed: int, start: int, stop: int) -> Batch:
+def play_runs(scenario: Kingdom, worlds: Records, seed: int, start: int, stop: int) -> Tables:
     """Play runs one after another in `worlds`, which is left as the last one ended."""
     # Plain views, because looking a field up on the whole record costs as much as a game minute.
     ending, tick, raid_count = (worlds[name] for name in ("ending", "tick", "raid_count"))
@@ -67,7 +67,7 @@ def play_runs(scenario: Kingdom, worlds: Records, seed: int, start: int, stop: i
     outcomes = _outcomes(log, np.repeat(ends[:, 0] == Ending.FALLEN, counts))
     runs = np.arange(start, stop, dtype=np.int64)
     sums = [np.full(timelines.shape[1:], len(runs)), timelines.sum(axis=0), (timelines**2).sum(axis=0)]
-    return Batch(
+    return Tables(
         pa.table(
             _run_columns(scenario, runs, ends, tallies, timelines[:, -1]) | _raid_means(counts, log, outcomes)
         ),

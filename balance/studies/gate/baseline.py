@@ -13,8 +13,8 @@ from balance.core.errors import InputError
 from balance.core.reading import read_bytes
 from balance.core.writing import write_atomically
 from balance.loading.studies import MAX_RUNS
+from balance.runner.manifest import PRODUCT
 from balance.runner.result import Result, curve, moments_of
-from balance.runner.store import PRODUCT
 from balance.stats.moments import Moments
 
 FORMAT = 1
@@ -40,6 +40,7 @@ class Entry(_Strict):
 
     game: str
     ruleset: int
+    revision: str = ""
     seed: int
     metrics: dict[str, Figure]
     curves: dict[str, dict[str, list[float]]]
@@ -70,6 +71,7 @@ def entry_for(result: Result) -> Entry:
     return Entry(
         game=result.game.name,
         ruleset=result.ruleset,
+        revision=result.game.revision(),
         seed=result.seed,
         metrics={
             name: Figure(
@@ -134,7 +136,7 @@ def refuse_other_file(path: Path) -> None:
 
 def write_baseline(path: Path, entries: Mapping[str, Entry]) -> None:
     baseline = Baseline(product=PRODUCT, format=FORMAT, scenarios=dict(sorted(entries.items())))
-    write_atomically(path, _laid_out(baseline.model_dump()) + "\n")
+    write_atomically(path, _laid_out(baseline.model_dump(exclude_defaults=True)) + "\n")
 
 
 def _laid_out(value: Any, indent: str = "") -> str:

@@ -2,9 +2,8 @@
 
 from xml.etree import ElementTree
 
-from balance.document.blocks import printable
-from balance.studies.gate.report import changes_text, explanation, limit_text, reproduction
-from balance.studies.gate.run import GateResult
+from balance.core.formatting import printable
+from balance.studies.gate.result import FAULT, GateResult, changes_text, explanation, limit_text, reproduction
 
 
 def to_junit(gate: GateResult) -> bytes:
@@ -24,9 +23,13 @@ def to_junit(gate: GateResult) -> bytes:
                 )
                 lines = [explanation(outcome), *changes_text(trial), reproduction(gate, trial).text]
                 problem.text = "\n".join(map(printable, lines))
+        for count, fault in enumerate(trial.faults, 1):
+            testcase = ElementTree.SubElement(suite, "testcase", classname=name, name=f"{FAULT} {count}")
+            ElementTree.SubElement(testcase, "failure", message=printable(fault)).text = printable(fault)
     for element in (root, *root):
         for attribute, tag in (("tests", "testcase"), ("failures", "failure"), ("skipped", "skipped")):
             element.set(attribute, str(len(element.findall(f".//{tag}"))))
         element.set("errors", "0")
+    del root.attrib["skipped"]  # the schema has it only on a suite
     ElementTree.indent(root)
     return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)) + b"\n"

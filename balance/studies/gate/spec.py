@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from balance.loading.studies import LEAST_RUNS_FOR_A_VERDICT, MAX_RUNS, MAX_SEED, Band
+from balance.loading.studies import MAX_RUNS, MAX_SEED, MIN_RUNS_FOR_A_VERDICT, Band
 from balance.scenario.parameters import Group, chosen
 from balance.scenario.validation import Conflict
 
@@ -29,8 +29,8 @@ class Check(Band):
 
 
 class GateFile(Group):
-    runs: int = chosen(1000, "Runs at the first look.", "", (LEAST_RUNS_FOR_A_VERDICT, MAX_RUNS))
-    max_runs: int | None = chosen(None, "The budget of a scenario.", "", (LEAST_RUNS_FOR_A_VERDICT, MAX_RUNS))
+    runs: int = chosen(1000, "Runs at the first look.", "", (MIN_RUNS_FOR_A_VERDICT, MAX_RUNS))
+    max_runs: int | None = chosen(None, "The budget of a scenario.", "", (MIN_RUNS_FOR_A_VERDICT, MAX_RUNS))
     seed: int = chosen(1, "The seed.", "", (0, MAX_SEED))
     baseline: str | None = chosen(None, "The baseline's path.")
     scenarios: dict[str, Any] = chosen({}, "Scenarios by name.")

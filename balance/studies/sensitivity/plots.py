@@ -1,34 +1,13 @@
-"""Figures of comparisons and sensitivity studies."""
-
-from collections.abc import Mapping
+"""Figures of a sensitivity study."""
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from balance.contract import Game
 from balance.document import style
 from balance.scenario.model import show_value
-from balance.studies.sensitivity.run import Sensitivity
+from balance.studies.sensitivity.result import Sensitivity
 
 TORNADO_ROWS = 12
-
-
-def before_and_after(game: Game, curves: Mapping[str, Mapping[str, pd.DataFrame]], figure: Figure) -> None:
-    """A panel for each of the game's curves. `curves` goes by label, and then by quantity."""
-    quantities = {quantity.name: quantity for quantity in game.quantities}
-    for ax, name in zip(figure.subplots(1, len(game.curves), squeeze=False)[0], game.curves, strict=True):
-        looks = [(style.GREY, "--"), (style.BLUE, "-")][-len(curves) :]
-        for (label, by_quantity), (colour, dashes) in zip(curves.items(), looks, strict=True):
-            if name in by_quantity:
-                style.band(ax, by_quantity[name], colour, style.shorten(label), linestyle=dashes)
-        ax.set(title=quantities[name].label, xlabel=game.time_unit.capitalize())
-        ax.set_ylim(0, 1.03 if quantities[name].binary else None)
-        ax.margins(x=0)
-        if quantities[name].binary:
-            style.as_percent(ax.yaxis)
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper left", ncols=2)
 
 
 @style.figure

@@ -8,16 +8,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from balance.contract import Game
 from balance.core.errors import InputError, whole_number
 from balance.core.keys import flatten
 from balance.core.reading import read_toml
 from balance.loading.scenarios import Draft, ScenarioLike, draft
 from balance.loading.studies import MAX_SEED, StudyFile
-from balance.registry import game_named
+from balance.registry import game_of
+from balance.runner.cells import study_manifest, study_notes
+from balance.runner.manifest import Manifest
 from balance.runner.result import metric_named
+from balance.runner.stopping import StoppingRule
+from balance.runner.store import CELLS
 from balance.scenario.model import Scenario
+from balance.scenario.origins import Origin, origin_of
 from balance.studies.space import dimensions, point, ranges_by_key, unit_sample
-from balance.studies.sweep.spec import AXIS_TABLES, BASE_AXIS, MAX_CELLS, Axis, Sample, SweepFile
+from balance.studies.sweep.spec import AXIS_TABLES, BASE_AXIS, MAX_CELLS, Axis, Sample, SweepFile, axes_of
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,33 @@ class Grid:
     axes: list[tuple[str, ...]]
     labels: list[dict[str, Any]]
     scenarios: list[Scenario]
+
+    @property
+    def game(self) -> Game:
+        return game_of(self.scenarios[0])
+
+    def notes(self) -> list[str]:
+        return study_notes(self.scenarios, self.labels[0])
+
+    def stopping_rule(
+        self, runs: int | None, precision: Mapping[str, float] | None, max_runs: int | None
+    ) -> StoppingRule:
+        """What is given here wins over what the sweep's file says."""
+        file = self.settings
+        return StoppingRule.of(
+            self.game,
+            file.runs if runs is None else runs,
+            precision or file.precision,
+            file.max_runs if max_runs is None else max_runs,
+        )
+
+    def manifest(self) -> Manifest:
+        manifest = study_manifest("sweep", self.scenarios, self.seed)
+        cells = [
+            entry | {"values": labels} for entry, labels in zip(manifest.pop(CELLS), self.labels, strict=True)
+        ]
+        about = {"name": self.name, "question": self.settings.question, "metrics": self.settings.metrics}
+        return manifest | about | {"axes": self.axes, CELLS: cells}
 
 
 def is_sweep_file(source: object) -> bool:
@@ -44,20 +77,20 @@ def is_sweep_file(source: object) -> bool:
 
 def plan_grid(
     source: ScenarioLike,
-    axes: Sequence[Axis] = (),
+    grid: Mapping[Any, Any] | None = None,
     sample: Mapping[str, Any] | None = None,
     overrides: Mapping[str, Any] | None = None,
     seed: int | None = None,
-    colony: int | None = None,
+    choice: int | None = None,
 ) -> Grid:
     """`source` is a sweep file, to which the other arguments add, or else the base scenario."""
-    from_file = is_sweep_file(source)
+    from_file, given = is_sweep_file(source), axes_of({} if grid is None else grid)
     file = StudyFile.open(source if from_file else {}, "sweep")  # type: ignore[arg-type]
     settings = file.validated(SweepFile)
     seed = settings.seed if seed is None else whole_number("seed", seed, 0, MAX_SEED)
     try:
         folders = dict.fromkeys((key for axis in settings.axes() for key in axis.keys), file.folder)
-        axes = [*settings.axes(), *axes]
+        axes = [*settings.axes(), *given]
         sampled = settings.sample if sample is None else StudyFile.open(sample, "sample").validated(Sample)
         _refuse_unsound(axes, sampled, flatten(overrides or {}))
     except InputError as error:
@@ -66,8 +99,10 @@ def plan_grid(
     def base(given: ScenarioLike | None, folder: Path) -> Draft:
         if given is None:
             raise file.error('there is no base scenario. Add one, such as scenario = "colony/town".')
-        found = draft(given, folder, colony=colony)
-        return found.overlaid(settings.set, file.where, file.folder).overlaid(overrides or {}, "--set")
+        found = draft(given, folder, choice=choice)
+        return found.overlaid(settings.set, Origin(file.where, "file"), file.folder).overlaid(
+            overrides or {}, origin_of(overrides)
+        )
 
     named = [
         values[axis.keys.index(BASE_AXIS)]
@@ -80,7 +115,7 @@ def plan_grid(
         next(iter(bases.values())) if bases else base(settings.scenario if from_file else source, file.folder)
     )
     for name in settings.metrics:
-        metric_named(game_named(first.game), name)
+        metric_named(first.game, name)
 
     groups = [axis.keys for axis in axes]
     if sampled:
@@ -92,8 +127,8 @@ def plan_grid(
         values = dict(zip(keys, itertools.chain(*points), strict=True))
         cell = bases[id(values[BASE_AXIS])] if bases else first
         for key in filter(BASE_AXIS.__ne__, keys):
-            cell = cell.overlaid({key: values[key]}, f"{file.where} axis", folders.get(key, Path()))
-        if cell.game != first.game:
+            cell = cell.overlaid({key: values[key]}, Origin(f"{file.where} axis"), folders.get(key, Path()))
+        if cell.game is not first.game:
             raise InputError("A sweep's scenarios must all be of one game, as games have different metrics.")
         scenarios.append(cell.build())
         labels.append(_labels(values, scenarios[-1]))
@@ -104,7 +139,7 @@ def _refuse_unsound(axes: Sequence[Axis], sample: Sample | None, fixed: Mapping[
     keys = [key for axis in axes for key in axis.keys]
     keys += [key for key, _ in ranges_by_key(sample.ranges)] if sample else []
     if not keys:
-        raise InputError("The sweep has no axis. Give one, such as --grid server.max_raiders=40,80.")
+        raise InputError("The sweep has no axis. Give one, such as --grid KEY=40,80.")
     for key in keys:
         if keys.count(key) > 1:
             raise InputError(f"The axis {key} is repeated: a key can be on one axis only.")

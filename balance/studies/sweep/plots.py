@@ -1,6 +1,7 @@
 """Figures of a sweep. They stay readable from two cells to thousands."""
 
 import itertools
+from collections.abc import Sequence
 from typing import Any
 
 import matplotlib as mpl
@@ -13,8 +14,9 @@ from matplotlib.ticker import MaxNLocator
 from balance.core.errors import InputError, suggest
 from balance.core.formatting import number, percent
 from balance.document import style
-from balance.runner.result import curve, mean_curve, metric_named
-from balance.studies.sweep.run import Sweep, cell_labels, estimates_of, is_crossed, swept_keys
+from balance.runner.plots import survival_axes
+from balance.runner.result import Result, curve, mean_curve, metric_named
+from balance.studies.sweep.result import Sweep, cell_labels, estimates_of, is_crossed, swept_keys
 
 MAX_LINES = 8
 MAX_ROWS = 30
@@ -48,26 +50,26 @@ def _colours(count: int, ordered: bool) -> list[Any]:
 
 @style.figure
 def sweep_survival(sweep: Sweep, ax: Axes) -> None:
-    """Every cell's survival curve. Among many, the highest, median and lowest are named."""
-    labels = [style.shorten(label, 60) for label in cell_labels(sweep)]
+    """Draw every cell's survival curve. Among many, the highest, median and lowest are named."""
+    survival_curves(list(sweep), cell_labels(sweep), ax)
+
+
+def survival_curves(results: Sequence[Result], names: Sequence[str], ax: Axes) -> None:
+    labels = [style.shorten(name, 60) for name in names]
     named = dict(enumerate(labels))
-    if len(sweep) > MAX_LINES:
-        curves = [mean_curve(result, "survival") for result in sweep]
+    if len(results) > MAX_LINES:
+        curves = [mean_curve(result, "survival") for result in results]
         lines = [np.column_stack([one.index, one.to_numpy(float)]) for one in curves]
-        alpha = min(0.5, max(0.15, 12 / len(sweep)))
+        alpha = min(0.5, max(0.15, 12 / len(results)))
         ax.add_collection(
             LineCollection(lines, colors=style.GREY, linewidths=0.7, alpha=alpha, rasterized=True)
         )
-        order = sorted(range(len(sweep)), key=lambda cell: (curves[cell].iloc[-1], curves[cell].mean()))
+        order = sorted(range(len(results)), key=lambda cell: (curves[cell].iloc[-1], curves[cell].mean()))
         picks = {"Highest": order[-1], "Median": order[len(order) // 2], "Lowest": order[0]}
         named = {cell: f"{word}: {labels[cell]}" for word, cell in picks.items()}
     for (cell, label), colour in zip(named.items(), style.PALETTE, strict=False):
-        style.band(ax, curve(sweep[cell], "survival"), colour, label.lstrip("_"), steps=True)
-    ax.set(
-        xlabel=sweep.game.time_unit.capitalize(), ylabel=f"Share of {sweep.game.run_noun[1]}", ylim=(0, 1.03)
-    )
-    ax.margins(x=0)
-    style.as_percent(ax.yaxis)
+        style.band(ax, curve(results[cell], "survival"), colour, label.lstrip("_"), steps=True)
+    survival_axes(results[0].game, ax)
     style.legend_above(ax, max(1, min(4, 110 // (8 + max(map(len, named.values()))))))
 
 
@@ -83,7 +85,7 @@ def sweep_axis(
 ) -> None:
     """A metric against one swept key, with intervals: a line for each setting of the other keys.
 
-    Where those are many, the cells are grey and the line is their mean. Cells share their luck, so the mean's
+    Where those are many, the cells are grey and the line is their mean. Cells share their random numbers, so the mean's
     interval is taken as the mean of theirs, which can only be too wide. Sampled points are not joined.
     """
     keys, numeric, rows = axis_of(sweep, key), is_numeric(sweep, key), estimates_of(sweep, metric)
@@ -93,7 +95,7 @@ def sweep_axis(
     ]
     rows = rows.assign(
         series=cell_labels(sweep, others) if others else "",
-        place=rows[key] if numeric else cell_labels(sweep, keys, named=False),
+        place=sweep.cells[key] if numeric else cell_labels(sweep, keys, named=False),
     )
     if not numeric:
         rows = _placed_in_rows(rows, estimates_of(sweep, order_by or metric)["estimate"], ax)
@@ -111,7 +113,9 @@ def sweep_axis(
     ax.set_title(metric)
     if numeric:
         ax.set_xlabel(key)
-        ax.xaxis.set_major_locator(MaxNLocator(5, integer=rows[key].dtype.kind == "i", steps=[1, 2, 5, 10]))
+        ax.xaxis.set_major_locator(
+            MaxNLocator(5, integer=sweep.cells[key].dtype.kind == "i", steps=[1, 2, 5, 10])
+        )
     else:
         ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     if metric_named(sweep.game, metric).unit == "share":

@@ -4,16 +4,22 @@ import itertools
 from collections.abc import Sequence
 from functools import partial
 
-import pandas as pd
 from matplotlib.figure import Figure
 
 from balance.contract import Metric
-from balance.core.formatting import counted, figures, span, with_interval
-from balance.document.blocks import Block, Chart, Finding, Section
-from balance.document.page import Page, noted
+from balance.core.formatting import counted, span
+from balance.document.blocks import Block, Chart, Finding, Section, noted
+from balance.document.page import Page
 from balance.runner.report import assumptions, provenance
+from balance.runner.result import rules_in_use
 from balance.studies.sweep import plots
-from balance.studies.sweep.run import Sweep, cell_labels, estimates_of, is_crossed, metrics_of, ranked_table
+from balance.studies.sweep.result import (
+    Sweep,
+    cell_labels,
+    metrics_of,
+    ranked_table,
+    sweep_findings,
+)
 
 _MAX_HEAT_MAPS = 6
 _MAX_FINDINGS = 3
@@ -27,14 +33,14 @@ def sweep_page(sweep: Sweep) -> Page:
     tables = [ranked_table(sweep, _SHORT_TABLE)] + (
         [ranked_table(sweep, folded=True)] if len(sweep) > _SHORT_TABLE else []
     )
-    notes = noted(note for result in sweep for note in result.scenario.notes)
+    notes = [*map(Finding, rules_in_use(result.scenario for result in sweep)), *noted(sweep.notes)]
     sections = [
         Section("Findings", [*sweep_findings(sweep), *notes]),
         Section("Ranking", tables),
-        Section("Survival", [survival], "model"),
+        *([Section("Survival", [survival], "model")] if "survival" in sweep.game.curves else []),
         *(_along(sweep, keys, metrics) for keys in sweep.axes),
         *_pairs(sweep, metrics),
-        assumptions(sweep[0].scenario),
+        *assumptions(sweep[0].scenario),
         provenance(sweep[0], "The first cell's scenario, seed and versions"),
     ]
     runs = sweep.cells["runs"]
@@ -44,43 +50,6 @@ def sweep_page(sweep: Sweep) -> Page:
     return Page(
         f"{sweep.game.title} sweep", sweep.name, f"{sweep.question} {size}", sections, sweep.game.basis_labels
     )
-
-
-def sweep_findings(sweep: Sweep) -> list[Finding]:
-    labels, findings = cell_labels(sweep), []
-    for metric in metrics_of(sweep)[:_MAX_FINDINGS]:
-        rows = (
-            estimates_of(sweep, metric.name).dropna(subset="estimate").sort_values("estimate", kind="stable")
-        )
-        if rows["estimate"].nunique() < 2:
-            findings.append(Finding(f"{metric.name} does not differ between the cells.", metric.basis))
-            continue
-        lowest, highest = (_extreme(rows, end, labels, metric) for end in (0, -1))
-        overlap = " Those intervals overlap." if rows["high"].iloc[0] >= rows["low"].iloc[-1] else ""
-        findings.append(
-            Finding(
-                f"{metric.name} runs from {lowest}, to {highest}.{overlap}{_strongest_axis(sweep, metric)}",
-                metric.basis,
-            )
-        )
-    return findings
-
-
-def _extreme(rows: pd.DataFrame, end: int, labels: Sequence[str], metric: Metric) -> str:
-    row = rows.iloc[end]
-    ties = int((rows["estimate"] == row.estimate).sum())
-    where = f"in {ties:,} cells" if ties > 1 else f"with {labels[row.name]}"
-    return f"{with_interval(row.estimate, row.low, row.high, metric.unit)} {where}"
-
-
-def _strongest_axis(sweep: Sweep, metric: Metric) -> str:
-    values = estimates_of(sweep, metric.name)["estimate"]
-    means = {keys: values.groupby(cell_labels(sweep, keys)).mean() for keys in sweep.axes}
-    if sum(len(one) > 1 for one in means.values()) < 2 or not all(is_crossed(sweep, keys) for keys in means):
-        return ""
-    keys = max(means, key=lambda axis: means[axis].max() - means[axis].min())
-    reach = figures(means[keys].mean(), means[keys].min(), means[keys].max(), metric.unit, 2)[1]
-    return f" It moves most along {', '.join(keys)}: from {reach}, averaged over the rest."
 
 
 def _along(sweep: Sweep, keys: Sequence[str], metrics: Sequence[Metric]) -> Section:

@@ -2,14 +2,12 @@
 
 import itertools
 import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal
 
 from balance.core.errors import InputError, brief
-from balance.core.reading import parse_value, split_assignment, split_list
 from balance.loading.studies import MAX_RUNS, MAX_SEED, dotted
 from balance.scenario.parameters import Group, chosen
 
@@ -17,7 +15,6 @@ MAX_CELLS = 5_000
 BASE_AXIS = "scenario"
 AXIS_TABLES = ("grid", "together", "sample")
 _MARKERS = frozenset({"from", "to", "choose"})
-_RANGE = re.compile(r"(-?[\d.]*\d)\.\.(-?[\d.]*\d)(?::([\d.]*\d))?")
 
 
 class Sample(Group):
@@ -57,17 +54,6 @@ def axes_of(grid: Mapping[Any, Any]) -> list[Axis]:
     if not isinstance(grid, Mapping):
         raise InputError(f"A grid is a dict of keys and their values, not {brief(grid)}.")
     return [_axis(key, given) for key, given in dotted(grid, _MARKERS)]
-
-
-def axis_from_option(text: str) -> Axis:
-    """`KEY=A,B`, `KEY=1..10`, `KEY=0..1:0.25`, or `KEY1,KEY2=[A1,A2],[B1,B2]`."""
-    key, values = split_assignment(text, "--grid", "KEY=A,B")
-    if match := _RANGE.fullmatch(values):
-        return _axis(key, dict(zip(("from", "to", "step"), map(parse_value, match.groups("1")), strict=True)))
-    items = split_list(values) if values else []
-    if "" in items:
-        raise InputError(f"The axis {key} has an empty value in {brief(values)}.")
-    return _axis(tuple(split_list(key)) if "," in key else key, [parse_value(item) for item in items])
 
 
 def _axis(key: Any, given: Any) -> Axis:

@@ -1,17 +1,18 @@
 """A tuning's answer as files that can be used as they are."""
 
 from pathlib import Path
-from typing import Any
 
-from balance.core.writing import file_stem, scenario_toml, write_atomically
-from balance.games.colony.readers.server import rewritten
+from balance.core.writing import file_stem, write_atomically
+from balance.loading.listing import extends_for
 from balance.loading.scenarios import load
+from balance.registry import game_of
 from balance.scenario.model import differences
-from balance.studies.tune.run import Tuning
+from balance.scenario.toml import scenario_toml
+from balance.studies.tune.result import Tuning
 
 
 def write_answers(study: Tuning, folder: Path) -> list[Path]:
-    """Each scenario with the new values, and a copy of each server file with only those changed."""
+    """Write each scenario with the new values, and a copy of each of its game's own files that they change."""
     files: dict[Path, str | bytes] = {}
 
     def add(name: str, content: str | bytes) -> None:
@@ -19,26 +20,16 @@ def write_answers(study: Tuning, folder: Path) -> list[Path]:
         names = (name if count == 1 else f"{count}-{name}" for count in range(1, len(files) + 2))
         files[folder / next(free for free in names if free.lower() not in taken)] = content
 
-    for server in study.problem.server_files:
-        if changes := _server_changes(study, server):
-            add(server.name, rewritten(server, changes))
+    rewritten = [
+        game_of(today).reader.export(today, study.values) for today in study.problem.scenarios.values()
+    ]
+    for path, data in {path: data for some in rewritten for path, data in some.items()}.items():
+        add(path.name, data)
+    heading = "" if study.met else "The nearest setting found. It is not confirmed to meet the targets."
     for name, scenario in study.scenarios.items():
-        keys = {*differences(load(scenario.game).values(), scenario.values()), *study.values}
-        note = "" if study.met else "# The nearest setting found. It is not confirmed to meet the targets.\n"
-        add(
-            f"{file_stem(name)}.toml",
-            note + scenario_toml(scenario.game, (one for one in scenario.parameters() if one.key in keys)),
-        )
+        keys = {*differences(load(game_of(scenario)).values(), scenario.values()), *study.values}
+        parameters = (one for one in scenario.parameters() if one.key in keys)
+        add(f"{file_stem(name)}.toml", scenario_toml(extends_for(scenario, folder), parameters, heading))
     for path, content in files.items():
         write_atomically(path, content)
     return list(files)
-
-
-def _server_changes(study: Tuning, server: Path) -> dict[str, Any]:
-    """A key beside the file may hold the answer already, and then the file has still to change."""
-    alone = load(server)
-    return {
-        key: value
-        for key, value in study.values.items()
-        if key.startswith("server.") and (key in study.changes or value != alone[key])
-    }

@@ -11,7 +11,7 @@ import numpy as np
 from balance.studies.space import Dimension
 
 Setting = tuple[int, ...]
-"""An index into each knob's values."""
+"""An index into each variable's values."""
 
 _MAX_LEVELS = 1000
 _AT_ONCE = 8
@@ -19,7 +19,7 @@ _POPULATION = 16
 _EVOLUTION_SHARE = 0.6
 
 
-class Miss(NamedTuple):
+class Violation(NamedTuple):
     """How far the estimates, and their whole intervals, lie outside the targets. Zero meets them."""
 
     estimates: float
@@ -27,7 +27,7 @@ class Miss(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Knob:
+class Variable:
     """The values that one key may take, and how large a change each is: 1 is the width of its range."""
 
     key: str
@@ -35,7 +35,7 @@ class Knob:
     changes: list[float]
 
     @classmethod
-    def of(cls, dimension: Dimension, today: Sequence[Any]) -> "Knob":
+    def of(cls, dimension: Dimension, today: Sequence[Any]) -> "Variable":
         """`today` has the key's value in each scenario. A real number is searched in round steps."""
         if dimension.choices:
             values = list(dimension.choices)
@@ -74,26 +74,32 @@ class Knob:
 class Search:
     """Tries every setting in order of change if the budget allows, and otherwise differential evolution."""
 
-    knobs: Sequence[Knob]
-    assess: Callable[[list[Setting]], list[Miss]]
+    variables: Sequence[Variable]
+    assess: Callable[[list[Setting]], list[Violation]]
     budget: int
     seed: int
-    tried: dict[Setting, Miss] = field(default_factory=dict)
+    tried: dict[Setting, Violation] = field(default_factory=dict)
 
     @property
     def exhaustive(self) -> bool:
-        return math.prod(len(knob.values) for knob in self.knobs) <= self.budget
+        return math.prod(len(variable.values) for variable in self.variables) <= self.budget
 
     def change(self, setting: Setting) -> float:
-        return round(sum(knob.changes[index] for knob, index in zip(self.knobs, setting, strict=True)), 12)
+        return round(
+            sum(variable.changes[index] for variable, index in zip(self.variables, setting, strict=True)), 12
+        )
 
     def cost(self, setting: Setting) -> float:
         """Any setting that safely meets the targets beats any that does not."""
-        miss = self.tried.get(setting, Miss(math.inf, math.inf)).intervals
-        return self.change(setting) if miss == 0 else 1e6 + min(miss, 1e6) + 1e-6 * self.change(setting)
+        violation = self.tried.get(setting, Violation(math.inf, math.inf)).intervals
+        return (
+            self.change(setting)
+            if violation == 0
+            else 1e6 + min(violation, 1e6) + 1e-6 * self.change(setting)
+        )
 
     def run(self) -> None:
-        home = tuple(knob.home for knob in self.knobs)
+        home = tuple(variable.home for variable in self.variables)
         self._try([home], self.budget)
         if self.tried[home].intervals == 0:
             return
@@ -110,11 +116,11 @@ class Search:
 
     def _try_in_order(self) -> None:
         settings = sorted(
-            itertools.product(*(range(len(knob.values)) for knob in self.knobs)), key=self.change
+            itertools.product(*(range(len(variable.values)) for variable in self.variables)), key=self.change
         )
         for first in range(0, len(settings), _AT_ONCE):
             self._try(settings[first : first + _AT_ONCE], self.budget)
-            if any(miss.intervals == 0 for miss in self.tried.values()):
+            if any(violation.intervals == 0 for violation in self.tried.values()):
                 return
 
     def _evolve(self, home: Setting) -> None:
@@ -129,10 +135,10 @@ class Search:
 
         differential_evolution(
             costs,
-            [(0, len(knob.values) - 1) for knob in self.knobs],
+            [(0, len(variable.values) - 1) for variable in self.variables],
             x0=home,
             integrality=True,
-            popsize=max(2, _POPULATION // len(self.knobs)),
+            popsize=max(2, _POPULATION // len(self.variables)),
             maxiter=self.budget,
             tol=0,
             polish=False,
@@ -157,22 +163,22 @@ class Search:
 
     def _moved(self, setting: Setting, moves: Mapping[int, int]) -> Setting:
         return tuple(
-            min(len(knob.values) - 1, max(0, index + moves.get(position, 0)))
-            for position, (knob, index) in enumerate(zip(self.knobs, setting, strict=True))
+            min(len(variable.values) - 1, max(0, index + moves.get(position, 0)))
+            for position, (variable, index) in enumerate(zip(self.variables, setting, strict=True))
         )
 
     def _single_steps(self, setting: Setting) -> Iterator[Setting]:
         """All the way back to today's value, half of the way and so on, and a stride either way."""
-        for position, knob in enumerate(self.knobs):
-            back = knob.home - setting[position]
+        for position, variable in enumerate(self.variables):
+            back = variable.home - setting[position]
             halved = (int(back / 2**halvings) for halvings in range(abs(back).bit_length()))
-            for move in (*halved, knob.stride, -knob.stride):
+            for move in (*halved, variable.stride, -variable.stride):
                 yield self._moved(setting, {position: move})
 
     def _double_steps(self, setting: Setting) -> Iterator[Setting]:
-        for pair in itertools.combinations(range(len(self.knobs)), 2):
+        for pair in itertools.combinations(range(len(self.variables)), 2):
             for signs in itertools.product((1, -1), repeat=2):
-                moves = {at: sign * self.knobs[at].stride for at, sign in zip(pair, signs, strict=True)}
+                moves = {at: sign * self.variables[at].stride for at, sign in zip(pair, signs, strict=True)}
                 yield self._moved(setting, moves)
 
     def finalists(self, most: int) -> list[Setting]:

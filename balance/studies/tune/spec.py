@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
-from balance.loading.studies import LEAST_RUNS_FOR_A_VERDICT, MAX_RUNS, MAX_SEED, Band
+from balance.loading.studies import MAX_RUNS, MAX_SEED, MIN_RUNS_FOR_A_VERDICT, Band
 from balance.scenario.parameters import Group, chosen
 from balance.scenario.validation import Conflict
 
@@ -22,7 +22,7 @@ class Target(Band):
 class TuningFile(Group):
     question: str = chosen("", "What the study asks.")
     runs: int | None = chosen(
-        None, "Runs for each setting tried.", "", (LEAST_RUNS_FOR_A_VERDICT, MAX_RUNS // 100)
+        None, "Runs for each setting tried.", "", (MIN_RUNS_FOR_A_VERDICT, MAX_RUNS // 100)
     )
     seed: int = chosen(1, "The seed.", "", (0, MAX_SEED))
     budget: int = chosen(300, "The most settings to try.", "", (10, 5000))

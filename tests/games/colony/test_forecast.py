@@ -5,7 +5,7 @@ import math
 import pytest
 
 import balance
-from balance.document.blocks import to_html
+from balance.document.html import to_html
 from tests.games.colony.support import raids_of
 
 

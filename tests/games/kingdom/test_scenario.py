@@ -25,7 +25,7 @@ OGRES = {
 def test_a_preset_round_trips_and_plays(preset):
     scenario = balance.load(preset)
     assert Kingdom.build(scenario.values()) == scenario
-    assert GAME.simulate(scenario, 1, 0, 2).runs["raids"].to_numpy().min() > 0
+    assert GAME.play(scenario, 1, 0, 2).runs["raids"].to_numpy().min() > 0
 
 
 def test_an_added_monster_and_lair_raid_with_their_bases_other_stats():
@@ -128,7 +128,7 @@ def test_a_full_world_is_an_error_and_never_a_dropped_monster():
         "map.lairs": ["graveyard"] * 20
     }
     with pytest.raises(InputError, match="over 20,000 monsters were alive at once"):
-        GAME.simulate(Kingdom.build(values), 1, 0, 1)
+        GAME.play(Kingdom.build(values), 1, 0, 1)
 
 
 def test_a_scenario_loads_without_numba():

@@ -63,7 +63,7 @@ def test_every_lair_raids_at_its_listed_times_with_its_sizes_and_troops(lair, di
     listed = listed_raids(expected("lairs")[lair], extra)
     stage.play(3600)
     monsters, names = stage.world.monsters[: stage.world.monster_slots], list(stage.scenario.monsters)
-    raids = GAME.simulate(stage.scenario, 1, 0, 1).raids.to_pandas()
+    raids = GAME.play(stage.scenario, 1, 0, 1).raids.to_pandas()
     troops = [
         [names[kind] for kind in monsters["kind"][monsters["raid"] == raid]] for raid in range(len(raids))
     ]

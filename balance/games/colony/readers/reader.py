@@ -4,61 +4,67 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from balance.contract import Reader
 from balance.core.formatting import listed
 from balance.document.blocks import Section, Table
 from balance.games.colony.readers.save import open_save
-from balance.games.colony.readers.server import is_server_file, read_server_file
+from balance.games.colony.readers.server import SERVER_FILE, is_server_file, read_server_file, rewritten
 from balance.games.colony.readers.world import is_save
-from balance.games.colony.scenario.guards import Guards
+from balance.games.colony.scenario.parameters import ColonyScenario
 from balance.games.colony.scenario.world import Server
-from balance.scenario.layers import SAVED, Layer, Opened
-from balance.scenario.model import DEFAULT, Scenario, show_value
+from balance.scenario.layers import Layer, Opened
+from balance.scenario.model import Scenario, provenance, show_value
+from balance.scenario.origins import DEFAULT, Origin
 
-FILE_KEYS = ("server_file",)
-TABLES = ()
-_USUAL_GUARD = [f"guards.{name}" for name in Guards.model_fields if name not in ("roster", "research_tier")]
 _SIZES = ("colony/hamlet", "colony/village", "colony/town", "colony/capital")
 
 
-def open_file(path: Path, colony_id: int | None) -> Opened | None:
-    if is_save(path):
-        return open_save(path, colony_id)
-    if is_server_file(path):
-        return Opened(path.stem, (read_server_file(path).layer(str(path)),), "colony", _SIZES)
-    return None
+class ColonyReader(Reader):
+    file_keys = (SERVER_FILE,)
 
+    def open(self, path: Path, choice: int | None) -> Opened | None:
+        if is_save(path):
+            return open_save(path, choice)
+        if is_server_file(path):
+            return Opened(path.stem, (self.layer(SERVER_FILE, path, {}),), "colony", _SIZES)
+        return None
 
-def layer_from(key: str, path: Path, values: Mapping[str, Any]) -> Layer:
-    return read_server_file(path).layer(str(path))
+    def layer(self, key: str, path: Path, values: Mapping[str, Any]) -> Layer:
+        return read_server_file(path).layer(Origin.file(path))
 
+    def readings(self, scenario: Scenario) -> tuple[list[Section], dict[str, Any]]:
+        """Tell what became of each raid setting of the server file."""
+        source = provenance(scenario).files.get(SERVER_FILE)
+        if source is None or (path := source.path) is None:
+            return [], {}
+        server, rows = read_server_file(path), []
+        for setting in Server.model_fields:
+            key = f"server.{setting}"
+            origin = scenario.origins.get(key, DEFAULT)
+            status = (
+                "defaulted" if origin is DEFAULT else "read" if origin.path == path else f"set by {origin}"
+            )
+            spellings = [spelling.rpartition(".")[2] for spelling in server.keys.get(setting, [])]
+            rows.append([key, show_value(scenario[key]), status, ", ".join(spellings)])
+        ignored = (
+            f"Ignored under [combat]: {listed(server.ignored)}."
+            if server.ignored
+            else "No key under [combat] is ignored."
+        )
+        table = Table(["Setting", "Value", "Status", "Key in the file"], rows)
+        reading = {"value": path, "unit": "", "origin": path, "source": "chosen"}
+        statuses = {"settings": {key: status for key, _, status, _ in rows}, "ignored": server.ignored}
+        return [Section(f"Server file {path}", [table, ignored])], {SERVER_FILE: reading | statuses}
 
-def idle_keys(origins: Mapping[str, str]) -> list[str]:
-    if not origins.get("guards.roster", "").startswith(SAVED):
-        return []
-    return [
-        f"{key} describes only guards beyond those of the save. "
-        "Set guards.roster = [] for it to describe all."
-        for key in _USUAL_GUARD
-        if not origins.get(key, SAVED).startswith(SAVED)
-    ]
-
-
-def server_reading(path: Path, scenario: Scenario) -> tuple[Section, dict[str, Any]]:
-    """What became of each raid setting of a server file, for the terminal and as data."""
-    server, rows = read_server_file(path), []
-    for setting in Server.model_fields:
-        key = f"server.{setting}"
-        origin = scenario.origins.get(key, DEFAULT)
-        given = "read" if origin.endswith(str(path)) else f"set by {origin}"
-        status = "defaulted" if origin == DEFAULT else given
-        spellings = [spelling.rpartition(".")[2] for spelling in server.keys.get(setting, [])]
-        rows.append([key, show_value(scenario[key]), status, ", ".join(spellings)])
-    ignored = (
-        f"Ignored under [combat]: {listed(server.ignored)}."
-        if server.ignored
-        else "No key under [combat] is ignored."
-    )
-    section = Section(
-        f"Server file {path}", [Table(["Setting", "Value", "Status", "Key in the file"], rows), ignored]
-    )
-    return section, {"settings": {key: status for key, _, status, _ in rows}, "ignored": server.ignored}
+    def export(self, scenario: Scenario, values: Mapping[str, Any]) -> dict[Path, bytes]:
+        """A key beside the server file may hold a value already, and then the file has still to change."""
+        source = provenance(scenario).files.get(SERVER_FILE)
+        if source is None or (path := source.path) is None:
+            return {}
+        alone = ColonyScenario.build(self.layer(SERVER_FILE, path, {}).values)
+        changes = {
+            key: value
+            for key, value in values.items()
+            if key.startswith("server.") and not value == scenario[key] == alone[key]
+        }
+        return {path: rewritten(path, changes)} if changes else {}

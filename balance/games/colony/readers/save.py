@@ -12,7 +12,8 @@ from balance.games.colony.readers.world import SETTINGS, Save, describe, read_sa
 from balance.games.colony.rules import calendar, level
 from balance.games.colony.rules.world import DIFFICULTIES
 from balance.games.colony.scenario.parameters import ColonyScenario
-from balance.scenario.layers import SAVED, Layer, Opened
+from balance.scenario.layers import Layer, Opened
+from balance.scenario.origins import Note, Origin
 
 _FINISHED, _LOCKED = 2, 3
 _TOP_LEVEL, _TAVERN_BEDS, _FIRST_LIMIT = 5, 4, 25
@@ -30,11 +31,17 @@ def open_save(path: Path, colony_id: int | None) -> Opened:
         return Opened(save.name, save=path, undecided=_choice(path, save, colony_id))
 
     colony = matches[0]
-    origin = f"{SAVED}colony {colony.id} of {save.name}"
+    origin = Origin(f"saved colony {colony.id} of {save.name}", "saved")
     values, fallbacks = _colony_values(colony)
     values |= _world_values(save)
     settings = (
-        [read_server_file(save.settings).layer(f"{SAVED}settings {save.settings}")] if save.settings else []
+        [
+            read_server_file(save.settings).layer(
+                Origin(f"saved settings {save.settings}", "saved", save.settings)
+            )
+        ]
+        if save.settings
+        else []
     )
     checked = values | {key: value for layer in settings for key, value in layer.values.items()}
     scenario = ColonyScenario.build(checked, name=origin)
@@ -45,7 +52,7 @@ def open_save(path: Path, colony_id: int | None) -> Opened:
             f"several dimensions have a colony {colony.id}, and that in the {colony.place} is read. "
             "For another, give its own file under minecolonies/."
         )
-    layer = Layer(origin, values, tuple(f"{origin}: {text}" for text in warnings))
+    layer = Layer(origin, values, tuple(Note.of(text).about(origin) for text in warnings))
     name = f"{save.name}, colony {colony.id}" if len(save.colonies) > 1 else save.name
     return Opened(name, (layer, *settings), save=path)
 
@@ -117,7 +124,8 @@ def _doubts(scenario: ColonyScenario) -> list[str]:
     doubt = contradiction(
         scenario, level.capacity(colony.beds or 0, colony.research_limit, scenario.server.max_citizens)
     )
-    return [f"{doubt} Set world.difficulty or server.raid_difficulty if play differs."] if doubt else []
+    keys = ["world.difficulty", "server.raid_difficulty"]
+    return [Note(f"{doubt} Set {listed(keys, 'or')} if play differs.", keys)] if doubt else []
 
 
 def _gaps(save: Save) -> list[str]:
@@ -129,10 +137,16 @@ def _gaps(save: Save) -> list[str]:
     ]
     if save.level is None or save.level.difficulty is None:
         gaps.append(
-            "no level.dat gives the difficulty, so normal is assumed. Set world.difficulty if it differs."
+            Note(
+                "no level.dat gives the difficulty, so normal is assumed. Set world.difficulty if it differs.",
+                ["world.difficulty"],
+            )
         )
     if save.settings is None:
         gaps.append(
-            f"no {SETTINGS} was found, so the mod's defaults are assumed. Set server_file to name one."
+            Note(
+                f"no {SETTINGS} was found, so the mod's defaults are assumed. Set server_file to name one.",
+                ["server_file"],
+            )
         )
     return gaps

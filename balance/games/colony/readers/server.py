@@ -1,5 +1,6 @@
 """The mod's `minecolonies-server.toml`, in every spelling that its versions have used."""
 
+import codecs
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,12 +14,14 @@ from tomlkit.exceptions import TOMLKitError
 from balance.core.errors import InputError, brief, suggest
 from balance.core.formatting import listed
 from balance.core.keys import flatten
-from balance.core.reading import MAX_TEXT_BYTES, encoding_of, parse_toml, read_bytes, read_text
+from balance.core.reading import MAX_TEXT_BYTES, decoded, parse_toml, read_bytes, read_text
 from balance.games.colony.scenario.world import Server
 from balance.scenario.layers import Layer
+from balance.scenario.origins import Note, Origin
 from balance.scenario.parameters import declarations
 
 MAX_KEYS = 5_000
+SERVER_FILE = "server_file"
 SPELLINGS = {
     "raids_enabled": ("combat.dobarbariansspawn", "combat.enablecolonyraids"),
     "raid_difficulty": ("combat.barbarianhordedifficulty", "combat.raidDifficulty"),
@@ -57,9 +60,11 @@ class ServerFile:
     ignored: list[str]
     warnings: list[str]
 
-    def layer(self, origin: str) -> Layer:
+    def layer(self, origin: Origin) -> Layer:
         values = {f"server.{setting}": value for setting, value in self.values.items()}
-        return Layer(origin, values, tuple(f"{origin}: {text}" for text in self.warnings), self.path)
+        return Layer(
+            origin, values, tuple(Note.of(text).about(origin) for text in self.warnings), SERVER_FILE
+        )
 
 
 def is_server_file(path: Path) -> bool:
@@ -164,8 +169,11 @@ def _damage_by_job(by_job: list[str], used: list[str], entries: Mapping[str, Any
         return []
     given = listed([f"{_bare(key)} = {brief(entries[key])}" for key in by_job])
     return [
-        f"this file has {given}, but today one multiplier serves all guards: "
-        f"{used[0].rpartition('.')[2]} is used. Set server.guard_damage for another."
+        Note(
+            f"this file has {given}, but today one multiplier serves all guards: "
+            f"{used[0].rpartition('.')[2]} is used. Set server.guard_damage for another.",
+            ["server.guard_damage"],
+        )
     ]
 
 
@@ -192,13 +200,12 @@ def _in_section(key: str) -> str:
 def rewritten(path: Path, changes: Mapping[str, Any]) -> bytes:
     """A copy of the file with only these `server.*` values changed: comments, layout and encoding stay."""
     server, data = read_server_file(path), read_bytes(path, MAX_TEXT_BYTES)
-    encoding = encoding_of(data)
-    text = data.decode(encoding)
-    mark = "\ufeff" if text.startswith("\ufeff") else ""
+    match = decoded(data, path)
+    text, mark = str(match), codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8)
     endings = set(re.findall(r"\r\n?|\n", text))
     ending = endings.pop() if len(endings) == 1 else "\n"
     try:
-        document = tomlkit.parse(text.removeprefix(mark).replace(ending, "\n"))
+        document = tomlkit.parse(text.replace(ending, "\n"))
     except TOMLKitError as error:
         raise InputError(f"{path} cannot be rewritten: {error}.") from None
     for key, value in changes.items():
@@ -210,7 +217,7 @@ def rewritten(path: Path, changes: Mapping[str, Any]) -> bytes:
         if value != server.values.get(setting):
             for spelling in _keys_to_write(setting, server):
                 _put(document, spelling, checked)
-    return (mark + tomlkit.dumps(document).replace("\n", ending)).encode(encoding)
+    return mark + tomlkit.dumps(document).replace("\n", ending).encode(match.encoding)
 
 
 def _keys_to_write(setting: str, server: ServerFile) -> list[str]:

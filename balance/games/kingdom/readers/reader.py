@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from balance.contract import Reader
 from balance.core.errors import InputError
 from balance.core.formatting import listed
 from balance.core.keys import flatten
@@ -34,26 +35,35 @@ _REFERENCES = {
 _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 
 TABLES = tuple(_ROWS)
-FILE_KEYS = tuple(f"sheets.{table}" for table in TABLES)
 
 
-def open_file(path: Path, colony_id: int | None) -> Opened | None:
-    """A spreadsheet given alone patches free play, in the tables whose rows it names."""
-    if path.suffix.lower() not in _SUFFIXES:
-        return None
-    tables = _tables_in(read_grids(path))
-    if not tables and path.suffix.lower() == ".txt":
-        return None
-    if not tables:
-        raise InputError(
-            f"{path} has no table of known {listed(TABLES, 'or')}. "
-            f"Say which it patches, such as: kingdom --set sheets.monsters={path}"
-        )
-    layers: list[Layer] = []
-    for table in tables:
-        values = {key: value for layer in layers for key, value in layer.values.items()}
-        layers.append(layer_from(table, path, values))
-    return Opened(path.stem, tuple(layers), "kingdom")
+class KingdomReader(Reader):
+    file_keys = tuple(f"sheets.{table}" for table in TABLES)
+    tables = TABLES
+
+    def open(self, path: Path, choice: int | None) -> Opened | None:
+        """A spreadsheet given alone patches free play, in the tables whose rows it names."""
+        if path.suffix.lower() not in _SUFFIXES:
+            return None
+        tables = _tables_in(read_grids(path))
+        if not tables and path.suffix.lower() == ".txt":
+            return None
+        if not tables:
+            raise InputError(
+                f"{path} has no table of known {listed(TABLES, 'or')}. "
+                f"Say which it patches, such as: kingdom --set sheets.monsters={path}"
+            )
+        layers: list[Layer] = []
+        for table in tables:
+            values = {key: value for layer in layers for key, value in layer.values.items()}
+            layers.append(self.layer(table, path, values))
+        return Opened(path.stem, tuple(layers), "kingdom")
+
+    def layer(self, key: str, path: Path, values: Mapping[str, Any]) -> Layer:
+        return read_sheet(path, _vocabulary(key.removeprefix("sheets."), values))
+
+    def table_csv(self, table: str, scenario: Scenario) -> str:
+        return sheet_text(_vocabulary(table, scenario.values()))
 
 
 def _tables_in(grids: list[Grid]) -> list[str]:
@@ -66,19 +76,6 @@ def _tables_in(grids: list[Grid]) -> list[str]:
                 fits.setdefault(layout.grid.title, []).append((known, len(layout.stats), table))
     best = {max(candidates)[-1] for candidates in fits.values()}
     return [table for table in TABLES if table in best]
-
-
-def layer_from(key: str, path: Path, values: Mapping[str, Any]) -> Layer:
-    return read_sheet(path, _vocabulary(key.removeprefix("sheets."), values))
-
-
-def idle_keys(origins: Mapping[str, str]) -> list[str]:
-    """A sheet sets ordinary keys, and so makes none idle."""
-    return []
-
-
-def table_csv(table: str, scenario: Scenario) -> str:
-    return sheet_text(_vocabulary(table, scenario.values()))
 
 
 def _vocabulary(table: str, values: Mapping[str, Any]) -> Vocabulary:

@@ -15,7 +15,7 @@ from balance.games.kingdom.scenario.monsters import Lair, Monster, Rank
 from balance.games.kingdom.scenario.parameters import Difficulty
 from balance.games.kingdom.scenario.tables import completed, shipped
 from balance.games.kingdom.scenario.town import Building, HeroClass, Strategy
-from balance.scenario.model import Parameter, Scenario
+from balance.scenario.model import Parameter, Scenario, provenance
 from balance.scenario.parameters import chosen
 
 _OPEN_TABLES = ("monsters", "lairs", "heroes", "buildings", "strategies")
@@ -91,11 +91,7 @@ class Kingdom(Scenario):
                 for stat, value in kept.items()
                 if not stat.startswith(row) or value != kept.get(base + stat.removeprefix(row))
             }
-        start = (
-            self.build(kept | rebased, name=self.name, origins=self.origins, notes=self.notes)
-            if rebased
-            else self
-        )
+        start = self.build(kept | rebased, **vars(provenance(self))) if rebased else self
         return Scenario.changed(start, values, origin, name)
 
     def parameters(self) -> Iterator[Parameter]:

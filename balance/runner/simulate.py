@@ -1,16 +1,17 @@
-"""Simulating or forecasting one scenario."""
+"""Simulating one scenario."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
-from balance.contract import Forecast
 from balance.core.errors import whole_number
 from balance.loading.scenarios import ScenarioLike, load
 from balance.loading.studies import MAX_SEED
-from balance.registry import game_named
+from balance.registry import game_of
 from balance.runner import store
+from balance.runner.limits import refuse_oversized
+from balance.runner.manifest import header, scenario_manifest, write_manifest
+from balance.runner.progress import warn
 from balance.runner.result import Result
-from balance.runner.stopping import Effort, refuse_oversized
+from balance.runner.stopping import StoppingRule
 from balance.runner.workers import Cell, Workers
 
 
@@ -20,7 +21,7 @@ def simulate(
     runs: int | None = None,
     seed: int = 1,
     jobs: int = -1,
-    out: store.PathLike | None = None,
+    out: store.Out = None,
     precision: Mapping[str, float] | None = None,
     max_runs: int | None = None,
     scheduler: str | None = None,
@@ -30,11 +31,12 @@ def simulate(
     """Play a scenario many times. The result depends on the scenario, `seed` and the runs, and on nothing else.
 
     Args:
-        scenario: What `load` returned, a preset's name, or a path.
+        scenario: What `load` returned, or anything that it takes.
         runs: How many; the game's default if None. With `precision`, how many to start with.
-        seed: Scenarios with the same seed meet the same luck.
+        seed: Scenarios with the same seed use common random numbers.
         jobs: Threads to use; -1 is one a core.
-        out: A folder to stream the tables to. Runs that it already holds are not made again.
+        out: A folder to stream the tables to, or True for one under `reports/`. Runs that it already
+            holds are not made again.
         precision: Metrics and half-widths. The runs double until each 95 % interval is that narrow.
         max_runs: The budget for `precision`.
         scheduler: The address of a Dask scheduler to send the batches to.
@@ -42,22 +44,16 @@ def simulate(
         progress: Whether to show a bar; None shows one in a terminal or notebook.
     """
     scenario, seed = load(scenario), whole_number("seed", seed, 0, MAX_SEED)
-    effort = Effort.plan(game_named(scenario.game), runs, precision, max_runs)
-    folder = None if out is None else Path(out)
-    refuse_oversized([(scenario, effort.looks[0])], folder)
+    rule = StoppingRule.of(game_of(scenario), runs, precision, max_runs)
+    start = header("run", scenario, seed)
+    folder = store.folder_for(out, scenario.name, scenario_manifest(start, scenario, 0))
+    refuse_oversized([(scenario, rule.checkpoints[0])], folder)
+    warn(scenario.notes)
 
     with Workers(jobs, scheduler, batch_size, progress) as workers:
         if folder is None:
-            cell = Cell(scenario, seed)
-            return cell.result(effort.spend([cell], workers, None)[0])
-        with store.claim(folder, store.scenario_manifest("run", scenario, seed, 0)):
-            cell = Cell(scenario, seed, store.resumed_tables(folder))
-            count = effort.spend([cell], workers, folder)[0]
-            store.write_manifest(folder, store.scenario_manifest("run", scenario, seed, count))
-            return cell.result(count)
-
-
-def forecast(scenario: ScenarioLike) -> Forecast:
-    """What the game's rules give for the starting state, exactly and with no sampling."""
-    scenario = load(scenario)
-    return game_named(scenario.game).forecast(scenario)
+            return rule.play([[Cell(scenario, seed)]], workers)[0]
+        with store.claim(folder, scenario_manifest(start, scenario, 0)):
+            (result,) = rule.play([[Cell(scenario, seed, store.resumed_parts(folder))]], workers)
+            write_manifest(folder, scenario_manifest(start, scenario, result.count))
+            return result

@@ -1,0 +1,65 @@
+"""Printing a command's answer and its warnings."""
+
+import logging
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import balance
+from balance.core.formatting import printable
+from balance.document.blocks import Section
+
+_LOG = logging.getLogger("balance")
+
+
+class _Warnings(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self.seen: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (note := record.getMessage()) not in self.seen:
+            self.seen.add(note)
+            print(f"Warning: {printable(note)}", file=sys.stderr)
+
+
+@contextmanager
+def printing_warnings() -> Iterator[None]:
+    """Print each warning that a study logs, once."""
+    _LOG.addHandler(handler := _Warnings())
+    try:
+        yield
+    finally:
+        _LOG.removeHandler(handler)
+
+
+def warn(notes: Iterable[str]) -> None:
+    for note in notes:
+        _LOG.warning("%s", note)
+
+
+def emit(as_json: bool, data: Any, sections: Sequence[Section], **written: Path) -> None:
+    """Print a command's answer, and name the files that it wrote."""
+    from balance.document.json_output import to_json
+    from balance.document.terminal import print_sections
+
+    if as_json:
+        print(to_json(data))
+    else:
+        print_sections(sections)
+    for what, path in written.items():
+        print(f"{what.capitalize()}: {printable(str(path))}", file=sys.stderr if as_json else sys.stdout)
+
+
+def report_in(folder: Path | None) -> Path:
+    """Name the report of a study that wrote its own."""
+    return (folder or Path()) / "report.html"
+
+
+def rules(*scenarios: "balance.Scenario") -> dict[str, Any]:
+    """Name the rules in use for JSON, in a game that has several sets of them."""
+    from balance.runner.result import rules_in_use
+
+    return {"rules": texts} if (texts := rules_in_use(scenarios)) else {}

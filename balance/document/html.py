@@ -1,0 +1,59 @@
+"""Sections as HTML fragments, and the base of everything that shows itself in Jupyter."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from html import escape
+
+from balance.core.formatting import Number
+from balance.document.blocks import Chart, Command, Section, Table
+
+
+class Shown(ABC):
+    """An answer that a terminal and a notebook show from the same sections."""
+
+    @abstractmethod
+    def sections(self) -> list[Section]:
+        """Tell the answer in words and tables."""
+
+    def _repr_html_(self) -> str:
+        return to_html(self.sections())
+
+
+def _cell_html(tag: str, text: str) -> str:
+    """An interval goes under its estimate, and a key in a header may break, so that wide tables fit."""
+    if isinstance(text, Number) and len(text.lines) > 1:
+        return "{} <br><small>{}</small>".format(*map(escape, text.lines))
+    return escape(text).replace(".", ".<wbr>") if tag == "th" else escape(text)
+
+
+def table_html(table: Table) -> str:
+    aligns = ["right" if numeric else "left" for numeric in table.numeric()]
+
+    def line(tag: str, cells: Sequence[str]) -> str:
+        parts = (
+            f'<{tag} style="text-align:{align}">{_cell_html(tag, cell)}</{tag}>'
+            for align, cell in zip(aligns, cells, strict=True)
+        )
+        return f"<tr>{''.join(parts)}</tr>"
+
+    body = "\n".join(line("td", row) for row in table.texts())
+    caption = f"<caption>{escape(table.caption)}</caption>" if table.caption and not table.folded else ""
+    head = line("th", table.header)
+    html = f'<div class="scroll"><table>{caption}<thead>{head}</thead><tbody>{body}</tbody></table></div>'
+    return f"<details><summary>{escape(table.caption)}</summary>{html}</details>" if table.folded else html
+
+
+def to_html(sections: Sequence[Section]) -> str:
+    """Write a fragment for Jupyter. Charts are left to `balance.plots`."""
+    parts = []
+    for section in sections:
+        parts.append(f"<h4>{escape(section.title)}</h4>")
+        for block in section.blocks:
+            if isinstance(block, Table):
+                parts.append(table_html(block))
+            elif isinstance(block, Command):
+                parts.append(f"<pre>{escape(block.text)}</pre>")
+            elif not isinstance(block, Chart):
+                parts.append(f"<p>{escape(block if isinstance(block, str) else block.text)}</p>")
+    # Jupyter would otherwise typeset the text between two dollar signs.
+    return '<div class="tex2jax_ignore mathjax_ignore">' + "\n".join(parts) + "</div>"

@@ -1,0 +1,91 @@
+"""Listing the presets, or one scenario's parameters, and writing those as a file to edit."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from balance.core.errors import InputError, brief, suggest
+from balance.document.blocks import Block, Section, Table
+from balance.document.html import Shown
+from balance.loading.presets import describe_preset, presets_of
+from balance.loading.scenarios import ScenarioLike, load
+from balance.registry import built_in_games, game_named, game_names, game_of
+from balance.scenario.model import Scenario, parameter_table
+from balance.scenario.toml import scenario_toml
+
+
+@dataclass(frozen=True, repr=False)
+class Listing(Shown):
+    """What `show` found. `data` has it by key, or by preset."""
+
+    data: dict[str, Any]
+    _sections: list[Section]
+
+    def sections(self) -> list[Section]:
+        return self._sections
+
+    def __repr__(self) -> str:
+        return f"<listing of {self._sections[0].title}: {len(self.data):,} rows>"
+
+
+def show(scenario: ScenarioLike | None = None) -> Listing:
+    """List every parameter with its value and origin, and what became of the scenario's files.
+
+    With no scenario, list the presets of every game.
+    """
+    if scenario is None:
+        described = {name: text for game in game_names() for name, text in _presets(game).items()}
+        return Listing(described, [Section("Presets", [Table(["Name", "What"], list(described.items()))])])
+    loaded = load(scenario)
+    game, parameters = game_of(loaded), list(loaded.parameters())
+    data = {
+        one.key: {
+            "value": one.value,
+            "unit": one.declared.unit,
+            "origin": one.origin,
+            "source": one.declared.source,
+        }
+        for one in parameters
+    }
+    sections, readings = game.reader.readings(loaded)
+    blocks: list[Block] = [*filter(None, [game.rules_in_use(loaded)]), parameter_table(parameters)]
+    return Listing(data | readings, [Section(loaded.name, blocks), *sections])
+
+
+def _presets(name: str) -> dict[str, str]:
+    try:
+        game = game_named(name)
+    except InputError as error:  # one broken package must not hide the other games
+        return {name: str(error)}
+    return {preset: describe_preset(game, path) for preset, path in presets_of(game).items()}
+
+
+def export(scenario: ScenarioLike | None, table: str | None = None) -> str:
+    """Write a scenario as the text of a TOML file, or one of its tables as CSV.
+
+    Args:
+        scenario: With None, the main preset of the game that has the table.
+        table: Such as "monsters".
+    """
+    if table is None:
+        loaded = load(scenario or built_in_games()[0])
+        return scenario_toml(extends_for(loaded, Path()), loaded.parameters())
+    table = table.strip().lower()
+    owners = {name: game for game in built_in_games() for name in game.reader.tables}
+    if table not in owners:
+        raise InputError(f"There is no table {brief(table)}. {suggest(table, owners)}")
+    loaded = load(scenario or owners[table])
+    if game_of(loaded) is not owners[table]:
+        raise InputError(
+            f"The table {table} is for a {owners[table].name}, and {loaded.name} is a {loaded.game}."
+        )
+    return owners[table].reader.table_csv(table, loaded)
+
+
+def extends_for(scenario: Scenario, folder: Path) -> str:
+    """Name the scenario's game as a file in `folder` must."""
+    source = Path(game_of(scenario).source)
+    if source.anchor != folder.resolve().anchor:  # a name, or a file on another drive
+        return source.as_posix()
+    return Path(os.path.relpath(source, folder.resolve())).as_posix()

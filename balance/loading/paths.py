@@ -1,0 +1,60 @@
+"""Finding the files that a scenario names."""
+
+import os
+from difflib import get_close_matches
+from pathlib import Path
+
+from balance.core.errors import InputError, brief
+from balance.loading.presets import presets_of
+from balance.registry import built_in_games, game_names
+
+MAX_EXTENDS = 32
+
+
+def path_at(key: str, value: object, origin: str, folder: Path) -> Path:
+    """Find the file that a key names."""
+    if not isinstance(value, str | os.PathLike) or value == "":
+        raise InputError(f"{origin}: {key} = {brief(value)} is not allowed: give a file's path.")
+    path = _located(value, folder)
+    if not _exists(path):
+        raise InputError(f"{origin}: {key}: there is no file {brief(str(path), 200)}.")
+    return path
+
+
+def existing(source: str | os.PathLike[str], folder: Path, chain: tuple[Path, ...]) -> Path:
+    """Find a scenario's file. `chain` holds the files that extend it."""
+    path = _located(source, folder)
+    if not _exists(path):
+        where = f"{chain[-1]}: extends " if chain else ""
+        raise InputError(f"{where}{brief(str(source), 200)}: {_absence(str(source), path)}")
+    if path.resolve() in [link.resolve() for link in chain]:
+        raise InputError(
+            f"{chain[-1]}: extends goes round in a loop: {' → '.join(map(str, (*chain, path)))}."
+        )
+    if len(chain) > MAX_EXTENDS:
+        raise InputError(f"{chain[0]}: extends goes more than {MAX_EXTENDS} files deep.")
+    return path
+
+
+def _absence(source: str, path: Path) -> str:
+    if path.suffix.lower() == ".py":
+        return f"no such file. It was looked for at {path.absolute()}."
+    if _exists(Path(f"{path}.py")):
+        return f"no such file or preset. Did you mean '{source}.py'?"
+    known = list(
+        dict.fromkeys([*(name for game in built_in_games() for name in presets_of(game)), *game_names()])
+    )
+    nearest = get_close_matches(source, known, n=1) or [name for name in known if name.endswith(f"/{source}")]
+    advice = f"Did you mean '{nearest[0]}'?" if nearest else f"The presets are {', '.join(known)}."
+    return f"no such file or preset. {advice}"
+
+
+def _located(name: str | os.PathLike[str], folder: Path) -> Path:
+    """A path written on Windows, with backslashes, works on any system."""
+    path = folder / os.path.expanduser(name)  # noqa: PTH111 (the pathlib form raises for an unknown user)
+    forward = Path(str(path).replace("\\", "/"))
+    return forward if _exists(forward) and not _exists(path) else path
+
+
+def _exists(path: Path) -> bool:
+    return os.path.exists(path)  # noqa: PTH110 (the pathlib form raises for a name that is too long)

@@ -1,0 +1,92 @@
+"""Writing a gate's baseline."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from balance.contract import Metric
+from balance.core.errors import InputError, brief
+from balance.document.blocks import Section, Table
+from balance.document.html import Shown
+from balance.loading.studies import MIN_RUNS_FOR_A_VERDICT, StudyLike
+from balance.runner.progress import warn
+from balance.runner.result import Result, estimate_of, moments_of
+from balance.runner.stopping import play_until
+from balance.runner.workers import Workers
+from balance.stats.verdicts import resolving_width
+from balance.studies.gate import baseline
+from balance.studies.gate.cases import Case, Gate, open_gate
+from balance.studies.gate.spec import Check
+
+
+@dataclass(frozen=True)
+class BaselineUpdate(Shown):
+    """The `baseline` that was written, and the `runs` that each scenario took."""
+
+    baseline: Path
+    runs: dict[str, int]
+
+    def sections(self) -> list[Section]:
+        return [Section("", [Table(["Scenario", "Runs"], list(self.runs.items()))])]
+
+
+def update_baseline(
+    gate: StudyLike,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    runs: int | None = None,
+    seed: int | None = None,
+    jobs: int = -1,
+    progress: bool | None = None,
+) -> BaselineUpdate:
+    """Write a gate's baseline, and check nothing. The arguments are those of `check`."""
+    opened = open_gate(gate, overrides, runs, seed)
+    warn(opened.notes)
+    with Workers(jobs, progress=progress) as workers:
+        return write_baseline(opened, workers)
+
+
+def write_baseline(gate: Gate, workers: Workers) -> BaselineUpdate:
+    """Simulate each scenario until its tolerances can be resolved, and only then write the file."""
+    if gate.baseline is None:
+        raise gate.file.error('it names no baseline to update. Add baseline = "baseline.json".')
+    baseline.refuse_other_file(gate.baseline)
+    checks = sum(len(case.checks) for case in gate.cases)
+    results = {case.name: _resolved(case, gate.seed, checks, workers) for case in gate.cases}
+    baseline.write_baseline(
+        gate.baseline, {name: baseline.entry_for(result) for name, result in results.items()}
+    )
+    return BaselineUpdate(gate.baseline, {name: result.count for name, result in results.items()})
+
+
+def _resolved(case: Case, seed: int, checks: int, workers: Workers) -> Result:
+    def widest(result: Result) -> tuple[float, Check]:
+        excess = ((_excess(case, result, check, metric, checks), check) for check, metric in case.checks)
+        return max(excess, key=lambda pair: pair[0])
+
+    ((result,),) = play_until(
+        [[case.cell(seed)]], case.checkpoints, lambda _, results: widest(*results)[0] <= 1, workers, case.name
+    )
+    (ratio, worst), runs = widest(result), result.count
+    if ratio <= 1:
+        return result
+    tolerance = worst.tolerance or 0.0
+    raise InputError(
+        f"The baseline was not written: {runs:,} runs of {brief(case.name)} cannot resolve a tolerance "
+        f"of {tolerance:g} on {worst.metric}. It would take about {math.ceil(runs * ratio**2):,} runs. "
+        f"Raise max_runs past that, or the tolerance to about {1.1 * tolerance * ratio:.2g}."
+    )
+
+
+def _excess(case: Case, result: Result, check: Check, metric: Metric, checks: int) -> float:
+    """How many times too wide the estimate's interval is for the check's tolerance."""
+    if moments_of(result, metric).count == 0:
+        raise case.no_data(result, metric)
+    if check.tolerance is None:
+        return 0.0
+    if (count := moments_of(result, metric).count) < MIN_RUNS_FOR_A_VERDICT:
+        return math.sqrt(MIN_RUNS_FOR_A_VERDICT / count)
+    found = estimate_of(result, metric, case.confidence)
+    return found.half_width / resolving_width(check.tolerance, case.confidence, checks)

@@ -1,0 +1,53 @@
+"""Playing one run of any study again."""
+
+from functools import partial
+from pathlib import Path
+
+from balance.contract import Replay
+from balance.core.errors import InputError, whole_number
+from balance.core.writing import write_atomically
+from balance.runner.result import Result
+from balance.runner.store import Out, PathLike
+from balance.runner.workers import compile_for
+from balance.studies.compare.result import Comparison
+from balance.studies.reading import read
+from balance.studies.sweep.result import Sweep
+
+
+def replay(
+    study: Result | Sweep | Comparison | PathLike, run: int, *, cell: int | None = None, out: Out = None
+) -> Replay:
+    """Play one run again, with its event log.
+
+    Args:
+        study: A result, sweep or comparison, or its folder.
+        run: The run's number, from 0.
+        cell: Which cell of a sweep; in a comparison, 0 for a and 1 for b.
+        out: A folder for its picture, or True for the result's own. `files` of the replay names what is written.
+    """
+    result = _one_result(study if isinstance(study, Result | Sweep | Comparison) else read(study), cell)
+    compile_for(result.scenario)
+    played = result.replay(run)
+    if out:
+        from balance.document.page import picture
+
+        path = ((result.folder or Path()) if out is True else Path(out)) / f"replay-{played.run}.png"
+        write_atomically(path, picture(partial(result.game.draw_replay, played), "png"))
+        played.files["picture"] = path
+    return played
+
+
+def _one_result(study: Result | Sweep | Comparison, cell: int | None) -> Result:
+    results = (
+        [study.a, study.b]
+        if isinstance(study, Comparison)
+        else [study]
+        if isinstance(study, Result)
+        else list(study)
+    )
+    if cell is None and len(results) > 1:
+        raise InputError(
+            f"{study.folder or 'The study'} holds {len(results):,} scenarios: choose one with --cell, from 0 to "
+            f"{len(results) - 1}."
+        )
+    return results[whole_number("cell", cell or 0, 0, len(results) - 1)]
