@@ -43,6 +43,7 @@ class Draft:
     variants: tuple[str, ...] = ()
     save: Path | None = None
     undecided: str = ""
+    refused_alone: str = ""
 
     def overlaid(self, values: Mapping[str, Any], origin: Origin, folder: Path = Path()) -> "Draft":
         """Make a copy with `values` on top. A file that they name is relative to `folder`, and lies under them."""
@@ -138,7 +139,10 @@ def variants(
 def drafted(source: ScenarioLike, overrides: Mapping[str, Any] | None, choice: int | None) -> Draft:
     if overrides is not None and not isinstance(overrides, Mapping):
         raise InputError(f"The overrides must be a dict of keys and values, not {brief(overrides)}.")
-    return draft(source, choice=choice).overlaid(overrides or {}, origin_of(overrides))
+    found = draft(source, choice=choice)
+    if found.refused_alone:
+        raise InputError(found.refused_alone)
+    return found.overlaid(overrides or {}, origin_of(overrides))
 
 
 def draft(source: ScenarioLike, folder: Path = Path(), *, choice: int | None = None) -> Draft:
@@ -198,7 +202,12 @@ def _from_own_file(game: Game, opened: Opened) -> Draft:
     for layer in opened.layers:
         found = found._under(layer)
     return replace(
-        found, name=opened.name, variants=opened.variants, save=opened.save, undecided=opened.undecided
+        found,
+        name=opened.name,
+        variants=opened.variants,
+        save=opened.save,
+        undecided=opened.undecided,
+        refused_alone=opened.refused_alone,
     )
 
 
@@ -214,7 +223,7 @@ def draft_from_table(
     table = table if EXTENDS in table else {EXTENDS: _likeliest_game(table).name, **table}
     base = _base(table, origin, folder, chain, choice)
     values = {key: value for key, value in table.items() if key not in _base_keys(base.game)}
-    return replace(base.overlaid(values, origin, folder), variants=())
+    return replace(base.overlaid(values, origin, folder), variants=(), refused_alone="")
 
 
 def _base(

@@ -61,7 +61,9 @@ def open_cells(folder: Path, manifest: Manifest) -> list[Result]:
 
 def study_notes(scenarios: Sequence[Scenario], varied: Iterable[str] = ()) -> list[str]:
     """Gather the scenarios' warnings, and name each varied key that can matter in none of them."""
-    notes: list[str] = [note for scenario in scenarios for note in scenario.notes]
+    varied = list(varied)
+    # A note that asks for a varied key, or calls it idle, holds for only some of the cells.
+    notes: list[str] = [note for one in scenarios for note in one.notes if set(note.keys).isdisjoint(varied)]
     for key in varied:
         causes = (game_of(scenario).idle(scenario, key) for scenario in scenarios)
         if (cause := next(causes)) and all(causes):

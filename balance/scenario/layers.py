@@ -24,6 +24,7 @@ class Opened:
 
     `variants` are the presets that a forecast tries in place of that one. `save` is set if the game's
     `choice_key` can choose within the file, and `undecided` is the error to give if it must, and has not.
+    `refused_alone` is the error to give if the file is not part of a scenario file or a study.
     """
 
     name: str
@@ -32,3 +33,4 @@ class Opened:
     variants: tuple[str, ...] = ()
     save: Path | None = None
     undecided: str = ""
+    refused_alone: str = ""

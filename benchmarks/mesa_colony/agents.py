@@ -230,7 +230,7 @@ class Guard(Citizen):
         if self.researched_armour:
             self.armour = min(30, math.floor(self.armour * model.research.armour))
 
-    def muster(self, landing: Landing) -> None:
+    def deploy(self, landing: Landing) -> None:
         settings = self.model.settings
         days, needed = self.model.days - self.hired_on, settings["recovery.skill_days"]
         learnt = 1 if days >= needed else days / needed
@@ -313,8 +313,8 @@ class Guard(Citizen):
 
 
 class Knight(Guard):
-    def muster(self, landing: Landing) -> None:
-        super().muster(landing)
+    def deploy(self, landing: Landing) -> None:
+        super().deploy(landing)
         self.interval = 5 * (max(16, 32 - self.skill // 3) // 5 + 1)
 
     def class_health(self) -> float:

@@ -71,7 +71,7 @@ class Raid:
         self.landings = [Landing(model, math.ceil(horde / groups)) for _ in range(groups)]
         self.guards = AgentSet([post.guard for post in model.posts if post.guard], random=model.random)
         for guard, landing in zip(self.guards, cycle(self.landings)):
-            guard.muster(landing)
+            guard.deploy(landing)
         self.civilians: list[Civilian] = list(model.civilians.do("rest"))
         self.guards_lost = self.civilians_lost = self.killed = self.tomes = 0
         self.over = False

@@ -16,6 +16,7 @@ from typer.testing import CliRunner
 
 import balance
 from balance.cli import app
+from balance.core.scenario import Scenario
 
 SHORT = {"colony": {"nights": 60}, "kingdom": {"minutes": 12}}
 TOWN = "colony/town --set nights=60"
@@ -140,7 +141,7 @@ def objects():
         ),
         "tuning": balance.tune("tuning.toml"),
     }
-    found["scenario"] = [name for name in dir(town) if name in vars(type(town).__mro__[1]) and name[0] != "_"]
+    found["scenario"] = [name for name in dir(town) if name in vars(Scenario) and name[0] != "_"]
     return found | {name: list(attributes(study)) for name, study in studies.items()}
 
 

@@ -8,13 +8,14 @@ import pandas as pd
 from balance.core.errors import InputError
 from balance.games.colony.forecast import gaps_after_a_raid
 from balance.games.colony.gaps import Gap
-from balance.games.colony.scenario.parameters import ColonyScenario
+from balance.games.colony.scenario.model import ColonyScenario
 from balance.runner.aggregates import counts, means
 from balance.runner.result import Result
 from balance.stats.intervals import proportion
 
 WINDOWS = 3
 LEAST_SAMPLE = 30
+SAFE_SHARE = 0.9
 LOSS_BIN = 0.0025
 _MAX_POINTS = 60
 
@@ -50,6 +51,22 @@ def dangerous_nights(result: Result) -> tuple[int, int] | None:
         return None
     first, last = struck.index[np.searchsorted(struck, np.array([0.1, 0.9]) * struck.iloc[-1])]
     return int(first), int(last)
+
+
+def first_unsafe_night(result: Result) -> pd.Series | None:
+    """Find the `night` by which a tenth of colonies have had a heavy loss, if they do, and their means then.
+
+    `earliest` and `latest` are the nights on which the two ends of that share's interval pass a tenth.
+    """
+    timeline = result.timeline
+    unhurt = timeline[timeline["quantity"] == "no_heavy_loss"].set_index("time")
+    earliest, night, latest = (
+        min(unhurt.index[unhurt[end] <= SAFE_SHARE], default=math.inf) for end in ("low", "mean", "high")
+    )
+    if math.isinf(night):
+        return None
+    then = timeline[timeline["time"] == night].set_index("quantity")["mean"]
+    return pd.Series({**then, "night": night, "earliest": earliest, "latest": latest})
 
 
 def practical_end(gap: Gap) -> int:

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -13,35 +13,18 @@ from balance.document.blocks import Section
 from balance.games.colony import forecast_text
 from balance.games.colony.engine import campaign, population
 from balance.games.colony.engine.pack import pack_settings
+from balance.games.colony.forecast_figures import ForecastFigures
 from balance.games.colony.gaps import Gap, gap_distribution
 from balance.games.colony.rules import calendar, horde, level, raiders, tribes
-from balance.games.colony.scenario.parameters import ColonyScenario
-from balance.games.colony.warnings import blockers, odd_settings
+from balance.games.colony.scenario.model import ColonyScenario
+from balance.games.colony.warnings import blockers, odd_settings, overdue
 
 _HIGHEST_LEVEL = 10**9
 
 
 @dataclass(frozen=True, repr=False)
-class ColonyForecast(Forecast):
-    """`gaps` has a row for each case and gap, `steps` one for each step, and `raiders` one for each step,
-    tribe and role. The cases are `next` (from the start), `ordinary`, `after_heavy_losses` and
-    `after_first_raid_mercy`.
-    """
-
-    scenario: ColonyScenario = field(metadata={"json": False})
-    raid_level: int
-    capacity: int
-    level_terms: dict[str, float]
-    step: int
-    blockers: list[str]
-    warnings: list[str]
-    mean_gap: float
-    gap_summary: pd.DataFrame
-    gaps: pd.DataFrame
-    largest_horde: int
-    most_on_foot: int
-    steps: pd.DataFrame
-    raiders: pd.DataFrame
+class ColonyForecast(ForecastFigures, Forecast):
+    """Exact answers for a colony's starting state."""
 
     def sections(self) -> list[Section]:
         return forecast_text.sections(self)
@@ -72,10 +55,10 @@ def forecast(scenario: ColonyScenario) -> ColonyForecast:
         level_terms=_level_terms(people, settings),
         step=int(dates.step),
         blockers=blockers(scenario, raid_level),
-        warnings=odd_settings(scenario, places),
+        warnings=odd_settings(scenario, places) + overdue(scenario, raid_level, gaps),
         mean_gap=gaps["ordinary"].mean,
-        gap_summary=_gap_summary(gaps, scenario.world.hours_a_night),
-        gaps=_gap_rows(gaps, scenario.world.hours_a_night),
+        gap_summary=_gap_summary(gaps, scenario.world.hours_per_night),
+        gaps=_gap_rows(gaps, scenario.world.hours_per_night),
         largest_horde=largest,
         most_on_foot=max(map(horde.total_on_foot, range(1, largest + 1))),
         steps=pd.DataFrame([_step_row(step, raid_level, settings) for step in steps]).set_index("step"),
@@ -92,9 +75,9 @@ def gaps_after_a_raid(scenario: ColonyScenario) -> dict[str, Gap]:
     }
 
 
-def _gap_summary(gaps: dict[str, Gap], hours_a_night: float) -> pd.DataFrame:
+def _gap_summary(gaps: dict[str, Gap], hours_per_night: float) -> pd.DataFrame:
     rows = [
-        (case, gap.delay, gap.shortest, gap.longest, gap.mean, gap.mean * hours_a_night)
+        (case, gap.delay, gap.shortest, gap.longest, gap.mean, gap.mean * hours_per_night)
         for case, gap in gaps.items()
     ]
     return pd.DataFrame(
@@ -102,9 +85,9 @@ def _gap_summary(gaps: dict[str, Gap], hours_a_night: float) -> pd.DataFrame:
     ).set_index("case")
 
 
-def _gap_rows(gaps: dict[str, Gap], hours_a_night: float) -> pd.DataFrame:
+def _gap_rows(gaps: dict[str, Gap], hours_per_night: float) -> pd.DataFrame:
     rows = [
-        (case, nights, nights * hours_a_night, chance)
+        (case, nights, nights * hours_per_night, chance)
         for case, gap in gaps.items()
         for nights, chance in gap.chance.items()
     ]

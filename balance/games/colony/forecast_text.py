@@ -1,15 +1,11 @@
 """The colony's forecast in words and tables."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 from balance.core.formatting import NO_DATA, Number, fixed, number, percent, span
 from balance.document.blocks import Block, Section, Table
-
-if TYPE_CHECKING:
-    from balance.games.colony.forecast import ColonyForecast
+from balance.games.colony.forecast_figures import ForecastFigures
+from balance.games.colony.warnings import rules_in_use
 
 CASES = {
     "next": "Next raid, from now",
@@ -21,7 +17,7 @@ _HOME_TRIBES = {"desert": "egyptian", "jungle": "amazon", "taiga": "norsemen"}
 _MAX_GAP_ROWS = 70
 
 
-def sections(forecast: ColonyForecast) -> list[Section]:
+def sections(forecast: ForecastFigures) -> list[Section]:
     return [_outlook(forecast), _when(forecast), _level(forecast), _hordes(forecast), _raiders(forecast)]
 
 
@@ -31,7 +27,7 @@ def nights_range(shortest: float, longest: float) -> str:
     )
 
 
-def _outlook(forecast: ColonyForecast) -> Section:
+def _outlook(forecast: ForecastFigures) -> Section:
     ordinary, now = forecast.gap_summary.loc["ordinary"], forecast.steps.loc[forecast.step]
     blocks: list[Block] = [f"No raid can come now. {cause}" for cause in forecast.blockers]
     if forecast.scenario.world.difficulty == "peaceful":
@@ -53,12 +49,13 @@ def _outlook(forecast: ColonyForecast) -> Section:
         f"On these server settings no raid announces more than {forecast.largest_horde}, and at most "
         f"{forecast.most_on_foot} raiders come on foot, as each landing's share is rounded up. "
         "Ships send waves, and so can bring more.",
+        rules_in_use(forecast.scenario),
         *(f"Warning: {warning}" for warning in forecast.warnings),
     ]
     return Section(f"Forecast for {forecast.scenario.name}", blocks, "rules")
 
 
-def _when(forecast: ColonyForecast) -> Section:
+def _when(forecast: ForecastFigures) -> Section:
     summary = [
         [CASES[case], nights_range(gap.shortest, gap.longest), number(gap["mean"], 4), number(gap.mean_hours)]
         for case, gap in forecast.gap_summary.iterrows()
@@ -69,10 +66,16 @@ def _when(forecast: ColonyForecast) -> Section:
     if len(chances) > _MAX_GAP_ROWS:
         shown = chances.loc[chances.max(axis=1).nlargest(_MAX_GAP_ROWS).index].sort_index()
     rows = [
-        [number(nights), fixed(nights * forecast.scenario.world.hours_a_night, 1), *map(percent, row)]
+        [number(nights), fixed(nights * forecast.scenario.world.hours_per_night, 1), *map(percent, row)]
         for nights, row in shown.iterrows()
     ]
     rules = forecast.scenario.rules
+    delays = (
+        f"Losses over {percent(rules.heavy_losses, 0)} are heavy, and that includes a rout. If a colony's first "
+        "raid was a rout, the last column replaces the ordinary gap until the colony has outgrown those losses."
+        if forecast.scenario.mod_build.rules["delays"]
+        else "In this build, losses delay no raid."
+    )
     blocks: list[Block] = [
         Table(["Gap", "Nights", "Mean", "Mean, hours"], summary),
         Table(
@@ -81,21 +84,31 @@ def _when(forecast: ColonyForecast) -> Section:
             "The chance of each gap" if shown is chances else "The likeliest gaps",
         ),
         "These follow a raid that is over before the next nightfall; each further night that it lasts adds "
-        f"one. Losses over {percent(rules.heavy_losses, 0)} are heavy, and that includes a rout. If a "
-        "colony's first raid was a rout, the last column replaces the ordinary gap until the colony has "
-        "outgrown those losses. Hours assume that nobody sleeps through a night.",
+        f"one. {delays} Hours assume that nobody sleeps through a night.",
     ]
     return Section("When raids come", blocks, "rules")
 
 
-def _level(forecast: ColonyForecast) -> Section:
-    terms = forecast.level_terms
+def _level(forecast: ForecastFigures) -> Section:
+    terms, era = forecast.level_terms, forecast.scenario.mod_build.rules
+    by_level = ", ".join(map(str, era["hut_points"]))
+    counted = [
+        (
+            True,
+            f"{'Citizens' if era['child_points'] else 'Adults'}, {era['adult_points']} each",
+            number(terms["adults"]),
+        ),
+        (era["skills_count"], "Their skills, 1 for each full 100 of an adult's sum", number(terms["skills"])),
+        (True, f"Huts, {by_level} by level", number(terms["huts"])),
+        (era["research_points"], f"Research, {era['research_points']} each", number(terms["research"])),
+        (
+            era["occupancy_counts"],
+            f"× occupancy, of a capacity of {forecast.capacity}",
+            fixed(terms["occupancy"], 3),
+        ),
+    ]
     rows = [
-        ["Adults, 5 each", number(terms["adults"])],
-        ["Their skills, 1 for each full 100 of an adult's sum", number(terms["skills"])],
-        ["Huts, 5, 5, 6, 8 or 10 by level", number(terms["huts"])],
-        ["Research, 3 each", number(terms["research"])],
-        [f"× occupancy, of a capacity of {forecast.capacity}", fixed(terms["occupancy"], 3)],
+        *([term, points] for counts, term, points in counted if counts),
         [
             "Raid level" if forecast.scenario.colony.raid_level is None else "Raid level, as pinned",
             number(forecast.raid_level),
@@ -104,7 +117,7 @@ def _level(forecast: ColonyForecast) -> Section:
     return Section("Raid level", [Table(["Term", "Points"], rows)], "rules")
 
 
-def _hordes(forecast: ColonyForecast) -> Section:
+def _hordes(forecast: ForecastFigures) -> Section:
     rows = [
         [
             _step_label(step, forecast),
@@ -116,15 +129,16 @@ def _hordes(forecast: ColonyForecast) -> Section:
     ]
     cap = forecast.scenario.server.max_raiders
     header = ["Step", "Modifier", "Horde", "Most on foot", "Cap can bind from level", "Always binds from"]
-    note = (
-        f"The cap binds when {cap + 1} are announced. Such a raid multiplies its own raiders' modifier, "
-        f"and the next horde, by {cap + 1}/{cap}; the tables leave that out. "
-        f"A dash ({NO_DATA}) means never."
-    )
+    note = f"The cap binds when {cap + 1} are announced. A dash ({NO_DATA}) means never."
+    if forecast.scenario.mod_build.rules["over_cap"]:
+        note += (
+            f" Such a raid multiplies its own raiders' modifier, and the next horde, by {cap + 1}/{cap}; "
+            "the tables leave that out."
+        )
     return Section(f"Hordes at raid level {forecast.raid_level:,}", [Table(header, rows), note], "rules")
 
 
-def _raiders(forecast: ColonyForecast) -> Section:
+def _raiders(forecast: ForecastFigures) -> Section:
     scenario = forecast.scenario
     tribe = _HOME_TRIBES.get(scenario.world.biome, "barbarian")
     stats = forecast.raiders.set_index(["step", "tribe", "role"])
@@ -149,5 +163,5 @@ def _raiders(forecast: ColonyForecast) -> Section:
     return Section("Raiders", blocks, "rules")
 
 
-def _step_label(step: int, forecast: ColonyForecast) -> str:
+def _step_label(step: int, forecast: ForecastFigures) -> str:
     return Number(f"{step} (now)", step) if step == forecast.step else number(step)

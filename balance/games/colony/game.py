@@ -10,7 +10,9 @@ from balance.games.colony import forecast, replay, simulation
 from balance.games.colony.engine.campaign import QUANTITIES
 from balance.games.colony.readers.reader import ColonyReader
 from balance.games.colony.rules.calendar import HIGHEST_STEP, LOWEST_STEP
-from balance.games.colony.scenario.parameters import ColonyScenario
+from balance.games.colony.scenario.idle import idle
+from balance.games.colony.scenario.model import ColonyScenario
+from balance.games.colony.warnings import rules_in_use
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -21,12 +23,12 @@ if TYPE_CHECKING:
 METRICS = (
     Metric("survival", "share", "Colonies never routed", bounds=SHARE, binary=True, stored_as="survived"),
     Metric("no_heavy_loss", "share", "Colonies never heavily hit", bounds=SHARE, binary=True),
-    Metric("raids", "raids", "Raids a colony", "mixed"),
+    Metric("raids", "raids", "Raids per colony", "mixed"),
     Metric("mean_gap", "nights", "Nights between raids", "mixed"),
-    Metric("mean_horde", "raiders", "Raiders announced a raid", "mixed"),
+    Metric("mean_horde", "raiders", "Raiders announced per raid", "mixed"),
     Metric("cap_share", "share", "Raids at the cap", "mixed", SHARE),
     Metric("final_step", "step", "Difficulty step at the end", bounds=(LOWEST_STEP, HIGHEST_STEP)),
-    Metric("mean_loss_share", "share", "Weighted losses a raid, of capacity", bounds=SHARE),
+    Metric("mean_loss_share", "share", "Weighted losses per raid, of capacity", bounds=SHARE),
     Metric("heavy_loss_share", "share", "Raids with heavy losses", bounds=SHARE),
     Metric("guards_lost", "guards", "Guards killed in all"),
     Metric("civilians_lost", "civilians", "Civilians killed in all"),
@@ -47,7 +49,7 @@ _QUANTITIES = {
 
 
 class ColonyGame(Game):
-    name, title, ruleset = "colony", "MineColonies", 1
+    name, title, ruleset = "colony", "MineColonies", 2
     scenario = ColonyScenario
     presets = Path(__file__).parent / "presets"
     reader, choice_key = ColonyReader(), "colony_id"
@@ -66,7 +68,7 @@ class ColonyGame(Game):
     run_columns = MappingProxyType(
         {
             "raids": "Raids",
-            "mean_loss_share": "Losses a raid",
+            "mean_loss_share": "Losses per raid",
             "guards_lost": "Guards killed",
             "civilians_lost": "Civilians killed",
             "final_step": "Final step",
@@ -75,12 +77,26 @@ class ColonyGame(Game):
     rank_by = "mean_loss_share"
 
     def raids_per_run(self, scenario: ColonyScenario) -> int:
-        return simulation.most_raids(scenario)
+        return simulation.max_raids(scenario)
 
     def batch_size(self, scenario: ColonyScenario) -> int:
         return max(
-            1, min(2000, 3_000_000 // (self.raids_per_run(scenario) * (scenario.colony.citizens + 20)))
+            1,
+            min(
+                2000,
+                3_000_000
+                // (
+                    self.raids_per_run(scenario)
+                    * ((scenario.growth.to_citizens or scenario.colony.citizens) + 20)
+                ),
+            ),
         )
+
+    def rules_in_use(self, scenario: ColonyScenario) -> str:
+        return rules_in_use(scenario)
+
+    def idle(self, scenario: ColonyScenario, key: str) -> str:
+        return idle(scenario, key)
 
     def blockers(self, scenario: ColonyScenario) -> list[str]:
         return forecast.forecast(scenario).blockers

@@ -67,12 +67,13 @@ def history_sections(result: Result) -> list[Section]:
             number(raid.horde),
             fixed(raid.modifier, 2) if raid.modifier else NO_DATA,
             number(raid.losses),
+            ", ".join(dict.fromkeys(raid.landings)).replace("_", " ") or NO_DATA,
         ]
         for nth, raid in enumerate(history, 1)
     ]
     blocks: list[Block] = [
-        f"The save has {counted(len(history), 'raid')} on record, left of the dashed line. "
-        "To its right the colony is played forward at its present size. "
+        f"The save has {counted(len(history), 'raid')} on record that landed, left of the dashed line. "
+        "To its right the colony is played forward. "
         "Loss points are 1 for a guard and 2 for anyone else. Players may have fought in the recorded raids. "
         "In the simulated ones they do so only with players.fight.",
         Chart(
@@ -80,7 +81,10 @@ def history_sections(result: Result) -> list[Section]:
         ),
         Chart(partial(plots.past_losses, result), "Recorded and simulated losses, raid by raid", (9, 2.8)),
         Table(
-            ["Raid", "Hours of play", "Horde", "Modifier", "Loss points"], rows, "The raids on record", True
+            ["Raid", "Hours of play", "Horde", "Modifier", "Loss points", "Who came"],
+            rows,
+            "The raids on record",
+            True,
         ),
     ]
     return [Section("The save's own raids", blocks, "mixed")]

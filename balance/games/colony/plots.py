@@ -175,7 +175,7 @@ def step_drift(result: Result, ax: Axes) -> None:
 
 @style.figure
 def tribes(result: Result, ax: Axes) -> None:
-    """Mean losses a raid by tribe, with intervals."""
+    """Mean losses per raid by tribe, with intervals."""
     by_tribe = data.losses_by(result, "tribe").sort_values("rows")
     if by_tribe.empty:
         return style.no_data(ax, _NO_RAIDS)
@@ -188,7 +188,7 @@ def tribes(result: Result, ax: Axes) -> None:
         color=style.SKY,
         capsize=3,
     )
-    ax.set_xlabel("Mean weighted losses a raid, as a share of capacity")
+    ax.set_xlabel("Mean weighted losses per raid, as a share of capacity")
     ax.set_xlim(left=0)
     ax.grid(False, axis="y")
     style.as_percent(ax.xaxis)

@@ -11,7 +11,7 @@ from balance.core.formatting import counted, percent
 from balance.games.colony.engine import campaign, state
 from balance.games.colony.rules import calendar
 from balance.games.colony.rules.guards import JOBS
-from balance.games.colony.scenario.parameters import ColonyScenario
+from balance.games.colony.scenario.model import ColonyScenario
 from balance.games.colony.simulation import play
 
 TRIBE_NAMES = ("barbarians", "Egyptians", "Amazons", "Norsemen", "pirates", "drowned pirates")
@@ -51,7 +51,7 @@ def replay(scenario: ColonyScenario, seed: int, run: int) -> Replay:
 
 def _tell(entry: Any, raids: dict[int, Any]) -> Iterator[Event]:
     night, detail, group = int(entry.night), int(entry.detail), f"Group {entry.group + 1}"
-    when = night, int(entry.tick) // calendar.TICKS_A_SECOND
+    when = night, int(entry.tick) // calendar.TICKS_PER_SECOND
     if entry.kind == campaign.NIGHTFALL and detail == calendar.LAUNCH:
         yield *when, "raid", _launch(raids[night])
     elif entry.kind == campaign.NIGHTFALL:

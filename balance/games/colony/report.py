@@ -16,7 +16,7 @@ from balance.runner.result import Result, estimate_text
 
 _OUTCOMES = {
     "beaten": "Beaten: no raider was left.",
-    "retreat": "Retreat: under a tenth were left, and they gave up.",
+    "retreat": "Retreat: so few were left that they gave up.",
     "ship_destroyed": "Ship destroyed: no raider and no spawner was left.",
     "expired": "Expired: a raider out of reach held the raid open until its time ran out.",
     "mercy": "Mercy: the colony was routed.",
@@ -38,6 +38,7 @@ def findings(result: Result) -> list[Finding]:
         ] + warnings
     return [
         *_danger(result),
+        *_growing_on(result),
         *_rhythm(result, exact),
         _hordes(result, exact),
         _drift(result, exact),
@@ -67,6 +68,25 @@ def _danger(result: Result) -> list[Finding]:
             f"{estimate('guards_lost')} guards and {estimate('civilians_lost')} civilians."
         )
     return [Finding(text, _loss_basis(result)) for text in texts]
+
+
+def _growing_on(result: Result) -> list[Finding]:
+    """Say when a colony that grows on becomes unsafe."""
+    scenario = data.scenario_of(result)
+    if scenario.growth.to_citizens is None:
+        return []
+    grows = f"As it grows from {scenario.colony.citizens} citizens towards {scenario.growth.to_citizens}"
+    turning = data.first_unsafe_night(result)
+    if turning is None:
+        return [Finding(f"{grows}, fewer than one colony in ten takes a heavy loss.", _loss_basis(result))]
+    return [
+        Finding(
+            f"{grows}, one colony in ten has taken a heavy loss by night {number(turning.night)} "
+            f"({nights_range(turning.earliest, turning.latest)}), with about {turning.citizens:.0f} citizens and "
+            f"{turning.guards:.0f} guards, at raid level {turning.raid_level:,.0f}.",
+            _loss_basis(result),
+        )
+    ]
 
 
 def _loss_basis(result: Result) -> Basis:
@@ -187,13 +207,13 @@ def _losses(result: Result) -> Section:
         f"{with_interval(row.estimate, row.low, row.high, 'share')} of capacity on average."
         for capped, row in data.losses_by(result, "capped").iterrows()
     ]
-    if len(sentences) == 2 and data.scenario_of(result).growth.nights:
+    if len(sentences) == 2 and data.scenario_of(result).growth.from_founding:
         sentences.append(
             "The colony is larger and better armed by then, so this is not the cap's own effect."
         )
     chart = Chart(partial(plots.losses, result), "The share of raids that cost more than so much", (9, 3.4))
     return Section(
-        "Losses a raid", [" ".join(sentences), chart] if sentences else [chart], _loss_basis(result)
+        "Losses per raid", [" ".join(sentences), chart] if sentences else [chart], _loss_basis(result)
     )
 
 
@@ -224,11 +244,11 @@ def _tribes(result: Result) -> Section:
         ]
         for tribe, raids in outcomes.iterrows()
     ]
-    header = ["Tribe", *(outcome.replace("_", " ").capitalize() for outcome in outcomes), "Losses a raid"]
+    header = ["Tribe", *(outcome.replace("_", " ").capitalize() for outcome in outcomes), "Losses per raid"]
     blocks: list[Block] = [
         "A raid counts under the tribe of its first landing, and its outcome is that of its last group. "
         + " ".join(_OUTCOMES[outcome] for outcome in outcomes),
-        Chart(partial(plots.tribes, result), "Mean losses a raid by tribe", (9, 1 + 0.35 * len(rows))),
+        Chart(partial(plots.tribes, result), "Mean losses per raid by tribe", (9, 1 + 0.35 * len(rows))),
         Table(header, rows, "Raids by outcome"),
     ]
     return Section("Tribes and outcomes", blocks, _loss_basis(result))

@@ -14,10 +14,10 @@ from balance.games.colony.engine.pack import pack_posts, pack_settings
 from balance.games.colony.engine.state import BATTLE, OUTCOMES, UNFINISHED
 from balance.games.colony.rules.calendar import rain_chance
 from balance.games.colony.rules.tribes import TRIBES
-from balance.games.colony.scenario.parameters import ColonyScenario
+from balance.games.colony.scenario.model import ColonyScenario
 
 
-def most_raids(scenario: ColonyScenario) -> int:
+def max_raids(scenario: ColonyScenario) -> int:
     """No gap is shorter than the minimum and the night of the warning."""
     quiet = 1 if rain_chance(pack_settings(scenario)) else scenario.server.minimum_nights
     return scenario.nights // (quiet + 1) + 1
@@ -35,7 +35,7 @@ def play(
     battle.settings = pack_settings(scenario)
     runs = np.zeros(stop - start, campaign.RUN).view(np.recarray)
     runs["seed"], runs["run"] = seed, np.arange(start, stop)
-    raids = np.empty(len(runs) * most_raids(scenario), campaign.RAID).view(np.recarray)
+    raids = np.empty(len(runs) * max_raids(scenario), campaign.RAID).view(np.recarray)
     sums = np.zeros((scenario.nights + 1, len(campaign.QUANTITIES), 3), np.int64)
 
     count, entries = campaign.play(battle, pack_posts(scenario), runs, raids, sums, event_log)

@@ -1,11 +1,23 @@
-"""What keeps raids away, and settings that do not do what they seem to."""
+"""The rules in use, what keeps raids away, and settings that do not do what they seem to."""
 
-from balance.games.colony.scenario.parameters import ColonyScenario
+from collections.abc import Mapping
+
+from balance.games.colony.gaps import Gap
+from balance.games.colony.scenario.model import VERSION, ColonyScenario
+
+
+def rules_in_use(scenario: ColonyScenario) -> str:
+    """Name the build that is played, how that is known, and what is not sure of its rules."""
+    build, origin = scenario.mod_build, scenario.origins.get(VERSION)
+    how = f"by default ({VERSION})"
+    if origin:
+        how = f"from the {origin}" if origin.kind == "saved" else f"as set by {origin}"
+    return " ".join([f"Rules: MineColonies {build.name}, era {build.era}, {how}.", *build.caveats])
 
 
 def blockers(scenario: ColonyScenario, raid_level: int) -> list[str]:
     world, minimum = scenario.world, scenario.rules.minimum_level
-    grows = scenario.growth.nights > 0 and scenario.colony.raid_level is None
+    grows = (scenario.growth.nights or scenario.growth.to_citizens) and scenario.colony.raid_level is None
     causes = [
         (not scenario.server.raids_enabled, "Raids are switched off on the server (server.raids_enabled)."),
         (not scenario.colony.raids_enabled, "Raids are switched off for this colony (colony.raids_enabled)."),
@@ -23,16 +35,29 @@ def blockers(scenario: ColonyScenario, raid_level: int) -> list[str]:
             raid_level < minimum,
             f"The raid level is {raid_level}, under the {minimum} that a raid needs. "
             + ("Until the colony has grown that far, the" if grows else "The")
-            + " tome's warnings are false alarms.",
+            + " tome's warnings are false alarms. Too small to be raided is not the same as safe.",
         ),
     ]
     return [text for holds, text in causes if holds]
 
 
+def overdue(scenario: ColonyScenario, raid_level: int, gaps: Mapping[str, Gap]) -> list[str]:
+    """Point out a night counter that no unbroken run of allowed nights can reach."""
+    colony = scenario.colony
+    longest = max(gaps["ordinary"].longest, scenario.server.minimum_nights + colony.extra_delay + 1)
+    if colony.nights_since_raid <= longest or blockers(scenario, raid_level):
+        return []
+    return [
+        f"A raid is overdue: {colony.nights_since_raid} nights have passed, and no gap is over {longest:g} while "
+        "raids are allowed. Something has held them off, such as absent managers, another setting or no place to "
+        "land. Here the next comes at once."
+    ]
+
+
 def odd_settings(scenario: ColonyScenario, capacity: int) -> list[str]:
     server, colony, world = scenario.server, scenario.colony, scenario.world
     minimum, average = server.minimum_nights, server.average_nights
-    starting_citizens = scenario.growth.citizens if scenario.growth.nights else colony.citizens
+    starting_citizens = scenario.growth.citizens if scenario.growth.from_founding else colony.citizens
     oddities = [
         (
             minimum > average,

@@ -8,6 +8,7 @@ from balance.contract import SHARE, Batch, Forecast, Game, Metric, Quantity, Rep
 from balance.document.blocks import Finding, Section
 from balance.games.kingdom import forecast, replay, simulation
 from balance.games.kingdom.readers.reader import KingdomReader
+from balance.games.kingdom.scenario.idle import idle
 from balance.games.kingdom.scenario.model import Kingdom
 
 if TYPE_CHECKING:
@@ -89,6 +90,9 @@ class KingdomGame(Game):
 
     def batch_size(self, scenario: Kingdom) -> int:
         return max(1, min(500, int(40_000 / (scenario.minutes * (8 + scenario.lair_count)))))
+
+    def idle(self, scenario: Kingdom, key: str) -> str:
+        return idle(scenario, key)
 
     def simulate(self, scenario: Kingdom, batch: Batch) -> Tables:
         return simulation.simulate(scenario, batch.seed, batch.runs.start, batch.runs.stop)

@@ -1,71 +1,18 @@
-"""Single blows and turns, worked out by hand. The rules run as plain Python on a battle's record."""
+"""Single attacks and turns, worked out by hand. The rules run as plain Python on a battle's record."""
 
 import math
 
 import numpy as np
 import pytest
 
-from balance.core.records import new_record
-from balance.games.colony.engine import attacks, defenders, deploy, groups, population, state, turns
-from balance.games.colony.engine.pack import pack_posts, pack_settings
-from balance.games.colony.rules import guards, raiders, tribes
-from tests.games.colony.support import assert_mean, assert_share, duel
+from balance.games.colony.engine import attacks, defenders, state, turns
+from balance.games.colony.rules import raiders, tribes
+from tests.games.colony.field import Field
+from tests.games.colony.support import assert_mean, assert_share
 
 RANGER = {"colony.knights": 0, "colony.rangers": 1}
 PLAYER = {"colony.knights": 0, "players.count": 1, "players.fight": True}
 TACTICS = {"guards.research_tier": 3}  # the knight has 68 health and 8 armour, and deals 8.5
-
-
-class Field:
-    """A duel's defenders, arrived and facing one group. Raiders come melee first and chiefs last."""
-
-    def __init__(self, values=None, size=10, tribe=tribes.BARBARIAN, by_ship=False, modifier=1.0):
-        scenario = duel(values)
-        self.battle = battle = new_record(state.BATTLE)
-        battle.settings = pack_settings(scenario)
-        population.reset(battle.people, battle.settings, 0.5)
-        deploy.clear_field(battle, modifier)
-        deploy.land_group(battle, tribe, size, by_ship)
-        defenders.call_defenders(battle, pack_posts(scenario))
-        self.group, battle.now = battle.groups[0], 2000
-        for index in range(1, battle.defender_count + 1):
-            state.enter(battle, self.group.defenders, index)
-        self.defender, self.raider = battle.units[1], self.raiders[0]
-
-    @property
-    def raiders(self):
-        return list(self.battle.units[state.FIRST_RAIDER :][: self.battle.spawned])
-
-    def hit(self, strike, attacker, index, wait=True):
-        """The health that one strike takes from unit `index`."""
-        target = self.battle.units[index]
-        self.battle.now += state.STEP_TICKS * wait
-        attacker.target, attacker.target_visit, before = index, target.visit, target.health
-        strike(self.battle, attacker)
-        return before - target.health
-
-    def hit_raider(self, wait=True):
-        strike = attacks.player_strikes if self.defender.kind == guards.PLAYER else attacks.guard_strikes
-        return self.hit(strike, self.defender, state.FIRST_RAIDER, wait)
-
-    def hit_defender(self, attacker=0):
-        return self.hit(attacks.raider_strikes, self.raiders[attacker], 1)
-
-    def sample(self, hit, target, count=600):
-        """Many hits, each on the target as it is now."""
-        health, damage = target.health, []
-        for _ in range(count):
-            damage.append(hit())
-            target.health = health
-        return np.round(damage, 6)
-
-    def kill(self, count):
-        for raider in [raider for raider in self.raiders if raider.state != state.DEAD][:count]:
-            attacks.raider_dies(self.battle, raider)
-
-    def tick(self):
-        self.battle.now += state.COLONY_TICK
-        groups.colony_tick(self.battle, 0)
 
 
 @pytest.mark.parametrize(
@@ -124,7 +71,7 @@ def test_a_new_raider_is_invulnerable_for_40_ticks():
     assert [field.hit_raider() > 0 for _ in range(2)] == [False, True]
 
 
-def test_armour_reduces_a_raider_s_blow():
+def test_armour_reduces_a_raider_s_attack():
     assert Field().hit_defender() == pytest.approx(5 * (1 - (7 - 5 / 2) / 25))
 
 

@@ -30,7 +30,7 @@ def test_a_knight_beats_a_chief_and_an_archer(guard_damage, seconds):
     assert outcome == ("beaten", 2, 2, seconds, 9)
 
 
-def test_a_chief_kills_a_knight_with_his_thirteenth_blow():
+def test_a_chief_kills_a_knight_with_his_thirteenth_attack():
     # Each takes 5.04 of 62. The first comes 0 to 79 ticks after 1,500, and the last 420 ticks later.
     events = replay(duel({"server.guard_damage": 0.1}), 1, 0).events
     assert events.query("kind == 'death'").when.iloc[0] in {

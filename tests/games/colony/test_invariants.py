@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import balance
+from balance.games.colony import simulation
 from balance.games.colony.engine import campaign, state
+from balance.games.colony.engine.pack import pack_settings
+from balance.games.colony.game import GAME
 from balance.games.colony.rules import horde
 from balance.games.colony.rules.level import MAX_CITIZENS
 from balance.games.colony.simulation import simulate
@@ -46,6 +50,14 @@ CHOICES = {
     "battle.unloaded_share": SHARES,
     "battle.melee_room": st.integers(1, 6),
     "recovery.hire_days": st.floats(0, 30),
+    "rules.mod_version": st.sampled_from(
+        ["1.16.5", "1.18.2", "1.19.2", "B", "C", "D", "E", "1.21.1", "latest"]
+    ),
+    "colony.huscarls": st.integers(0, 1),
+    "colony.marksmen": st.integers(0, 1),
+    "colony.cavalry": st.integers(0, 1),
+    "growth.to_citizens": st.sampled_from([None, None, None, 230]),
+    "world.day_minutes": st.sampled_from([1, 5, 20]),
 }
 SCENARIOS = st.builds(
     lambda size, values: balance.load(f"colony/{size}", values | {"nights": 60}),
@@ -64,11 +76,11 @@ def test_every_raid_adds_up(scenario):
 
     assert raids.horde.between(1, server.max_raiders + 1).all()
     assert (raids.raid_level >= 75).all()
-    assert (gaps > server.minimum_nights).all()
+    assert (gaps > (1 if scenario.rules.mod_version == "1.16.5" else server.minimum_nights)).all()
     assert (raids.step == after.fillna(scenario.colony.step)).all()
     assert (raids.loss_share == (raids.guards_lost + 2 * raids.civilians_lost) / raids.capacity).all()
     assert ((raids.outcome == "mercy") == (raids.loss_share > 0.5)).all()
-    assert (raids.guards_lost <= scenario.colony.guards).all()
+    assert (raids.guards_lost <= pack_settings(scenario).end.guards).all()
     assert (raids.killed <= raids.spawned).all()
     assert (wiped_out.killed == wiped_out.spawned).all()
     assert (raids.tomes + raids.weapons <= 2 * raids.killed).all()
@@ -87,21 +99,49 @@ def test_runs_and_the_timeline_agree_with_the_raids(scenario):
     assert (runs.lasted == routs.fillna(scenario.nights)).all()
     assert totals.survival.iloc[-1] == runs.survived.sum()
     assert totals.survival.is_monotonic_decreasing
-    assert totals.citizens.between(totals.guards, 6 * scenario.colony.citizens).all()
+    assert totals.citizens.between(totals.guards, 6 * pack_settings(scenario).end.citizens).all()
 
 
 @seeded
 @given(SCENARIOS)
-def test_a_run_owes_nothing_to_the_runs_before_it_in_its_batch(scenario):
-    together = simulate(scenario, 1, 0, 4).raids.to_pandas().query("run == 3").reset_index(drop=True)
-    pd.testing.assert_frame_equal(together, simulate(scenario, 1, 3, 4).raids.to_pandas(), check_exact=True)
+def test_a_run_owes_nothing_to_its_batch_or_to_what_the_memory_held(scenario):
+    def rubbish(layout):
+        return np.frombuffer(bytearray(noise.bytes(layout.itemsize)), layout).view(np.recarray)[0]
+
+    def ones(layout):
+        return np.ones(1, layout).view(np.recarray)[0]
+
+    noise, together = np.random.default_rng(1), simulate(scenario, 1, 0, 4)
+    apart = []
+    for run, scratch in enumerate([rubbish, ones, rubbish, ones]):
+        with mock.patch.object(simulation, "new_record", scratch):
+            apart.append(simulate(scenario, 1, run, run + 1))
+    for table in ("runs", "raids"):
+        joined = pd.concat([getattr(one, table).to_pandas() for one in apart], ignore_index=True)
+        pd.testing.assert_frame_equal(getattr(together, table).to_pandas(), joined, check_exact=True)
+    assert (together.sums == sum(one.sums for one in apart)).all()
+
+
+@seeded
+@given(SCENARIOS, st.randoms(use_true_random=False))
+def test_keys_that_are_said_to_be_idle_change_nothing(scenario, random):
+    changes = {}
+    for one in scenario.parameters():
+        if GAME.idle(scenario, one.key) and not isinstance(one.value, list):
+            ends = (
+                [True, False] if bool in one.declared.kinds else one.declared.choices or one.declared.limits
+            )
+            changes[one.key] = random.choice(ends)
+    before = simulate(scenario, 1, 0, 2).raids
+    assert changes
+    assert simulate(scenario.changed(changes), 1, 0, 2).raids.equals(before)
 
 
 def test_the_battle_record_has_room_for_the_largest_raid():
     for announced in range(1, 402):
         groups, size = horde.landings(announced)
         by_ship = max(
-            spawners * horde.deaths_a_spawner(size, spawners) + horde.most_aboard(spawners)
+            spawners * horde.deaths_per_spawner(size, spawners) + horde.max_aboard(spawners)
             for spawners in (1, 4, 6, 10)
         )
         assert groups <= state.MAX_GROUPS

@@ -5,7 +5,7 @@ import pytest
 import balance
 from balance.core.records import new_record
 from balance.games.colony.engine import population
-from balance.games.colony.engine.pack import pack_posts
+from balance.games.colony.engine.pack import pack_posts, pack_settings
 from balance.games.colony.simulation import simulate
 from tests.games.colony.support import settings_with
 
@@ -112,3 +112,40 @@ def test_the_default_preset_starts_too_small_and_reaches_the_cap_at_its_own_pace
     assert balance.forecast(scenario).raid_level < 75
     assert (first_cap < 300).mean() > 0.9
     assert first_cap.std() > 10
+
+
+def test_a_colony_grows_on_from_its_present_size():
+    values = {
+        "growth": {"to_citizens": 130, "to_guards": 30, "nights": 100, "spread": 0},
+        "colony.research_limit": 100,
+    }
+    scenario = balance.load("colony/town", values | {"nights": 120, "battle.fixed_losses": 0})
+    means = balance.simulate(scenario, runs=2, jobs=1).timeline.pivot(
+        index="time", columns="quantity", values="mean"
+    )
+    assert means.loc[[0, 50, 120], ["citizens", "guards"]].to_numpy().tolist() == [
+        [65, 22],
+        [98, 26],
+        [130, 30],
+    ]
+    assert means.raid_level[[0, 120]].tolist() == [1065, 2 * 1065]
+
+
+@pytest.mark.parametrize(
+    ("growth", "cause"),
+    [({"to_citizens": 64}, "fewer than"), ({"to_citizens": 70, "to_guards": 28}, "22 to 27")],
+)
+def test_growing_on_cannot_shrink_a_colony_or_conjure_guards(growth, cause):
+    with pytest.raises(balance.InputError, match=cause):
+        balance.load("colony/town", {"growth": growth})
+
+
+@pytest.mark.parametrize("founders", [2, 7])
+def test_free_adults_arrive_up_to_the_initial_citizens(founders):
+    values = {"server.initial_citizens": founders, "colony.births": False, "colony.knights": 0}
+    settings, people = pack_settings(balance.load("colony/hamlet", values)), new_record(population.POPULATION)
+    population.reset(people, settings, 0.5)
+    people.civilians = 0
+    population.pass_day(people, settings)
+    assert population.citizens(people) == founders
+    assert balance.load("colony", values)["growth.citizens"] == founders

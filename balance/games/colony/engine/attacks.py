@@ -5,7 +5,7 @@ from balance.core.rng import draw, draw_below
 from balance.games.colony.engine import population, state
 from balance.games.colony.engine.state import STEP_TICKS
 from balance.games.colony.rules import calendar, guards, level, raiders
-from balance.games.colony.rules.calendar import TICKS_A_SECOND
+from balance.games.colony.rules.calendar import TICKS_PER_SECOND
 
 BLOCKED_SHARE, LEAST_BLOCKED_DAMAGE = 0.5, 0.5
 
@@ -73,7 +73,7 @@ def _falter(battle: Record, unit: Record) -> None:
     """A defender starts to retreat, or dies."""
     if unit.health >= state.NO_HEALTH:
         state.take_flight(battle, unit)
-        unit.timer = battle.now + int(battle.settings.battle.retreat_seconds * TICKS_A_SECOND)
+        unit.timer = battle.now + int(battle.settings.battle.retreat_seconds * TICKS_PER_SECOND)
         state.drop_target(battle, unit)
     elif unit.kind == guards.PLAYER:
         _player_dies(battle, unit)
@@ -86,7 +86,7 @@ def _player_dies(battle: Record, player: Record) -> None:
     battle.player_deaths += 1
     state.leave(battle, battle.groups[player.group].defenders, player, state.AWAY)
     player.health = player.max_health
-    player.due = max(player.due, battle.now + int(battle.settings.players.respawn_seconds * TICKS_A_SECOND))
+    player.due = max(player.due, battle.now + int(battle.settings.players.respawn_seconds * TICKS_PER_SECOND))
 
 
 @rule
@@ -117,7 +117,7 @@ def spring_trap(battle: Record, raider: Record, ticks: int) -> None:
     lands = raiders.environment_hit_chance(
         defences.trap_damage, raider.health, raider.max_health, battle.modifier, battle.settings.era
     )
-    if draw(battle) < lands * defences.trap_rate * ticks / (60 * TICKS_A_SECOND):
+    if draw(battle) < lands * defences.trap_rate * ticks / (60 * TICKS_PER_SECOND):
         damage = raiders.after_armour(defences.trap_damage, raider.armour, raider.softness)
         _wound(battle, raider, damage, True)
         if raider.health <= 0:
@@ -139,7 +139,7 @@ def raider_dies(battle: Record, raider: Record) -> None:
     if (
         battle.settings.era.kills_break_spawners
         and group.spawners > 0
-        and group.deaths % group.deaths_a_spawner == 0
+        and group.deaths % group.deaths_per_spawner == 0
     ):
         break_spawner(battle, raider.group)
 

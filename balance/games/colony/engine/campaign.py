@@ -191,7 +191,11 @@ def _write_row(row: Record, run: Record, battle: Record, night: int) -> None:
     row.guards_lost, row.civilians_lost = battle.guards_lost, battle.civilians_lost
     row.player_deaths = battle.player_deaths
     row.capacity, row.loss_share, row.outcome = battle.people.capacity, battle.loss_share, battle.outcome
-    row.seconds, row.tomes, row.weapons = battle.now // calendar.TICKS_A_SECOND, battle.tomes, battle.weapons
+    row.seconds, row.tomes, row.weapons = (
+        battle.now // calendar.TICKS_PER_SECOND,
+        battle.tomes,
+        battle.weapons,
+    )
     row.delay_after = calendar.delay_after(run.calendar, battle.settings, battle.people.capacity)
     unfinished = battle.outcome == state.UNFINISHED
     row.step_after = step if unfinished else calendar.step_after(step, battle.loss_share, battle.settings)

@@ -6,7 +6,7 @@ from balance.core.rng import draw, draw_exponential
 from balance.games.colony.engine import population, state
 from balance.games.colony.engine.state import ARROW, DEFENDERS, MELEE, STEP_TICKS
 from balance.games.colony.rules import guards, raiders
-from balance.games.colony.rules.calendar import TICKS_A_SECOND
+from balance.games.colony.rules.calendar import TICKS_PER_SECOND
 
 STARTING_WEAPON, STARTING_ARMOUR = guards.SWORDS["stone"], guards.ARMOUR_SETS["leather"][0]
 
@@ -49,7 +49,7 @@ def call_defenders(battle: Record, posts: Records) -> None:
         unit.health = unit.max_health = guards.BASE_HEALTH
         unit.armour, unit.softness = players.armour, raiders.softness(0.0)
         unit.damage = players.hit
-        unit.interval = int(players.hit_seconds * TICKS_A_SECOND + 0.5)
+        unit.interval = int(players.hit_seconds * TICKS_PER_SECOND + 0.5)
         state.stand_ground(battle, unit)
     battle.searchers = battle.defender_count
 
@@ -81,7 +81,7 @@ def set_out(battle: Record, unit: Record, number: int) -> None:
     assumed = battle.settings.battle
     quick = draw(battle) < assumed.quick_share or unit.kind == guards.PLAYER
     delay = draw_exponential(
-        battle, (assumed.quick_seconds if quick else assumed.late_seconds) * TICKS_A_SECOND
+        battle, (assumed.quick_seconds if quick else assumed.late_seconds) * TICKS_PER_SECOND
     )
     unit.state, unit.group = state.AWAY, number
     unit.due = max(battle.now + STEP_TICKS, battle.groups[number].start) + int(delay)

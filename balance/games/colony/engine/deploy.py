@@ -7,7 +7,7 @@ from balance.core.rng import draw, draw_below
 from balance.games.colony.engine import defenders, state
 from balance.games.colony.engine.state import DEFENDERS, FIRST_RAIDER, RAIDERS
 from balance.games.colony.rules import calendar, guards, horde, raiders, tribes
-from balance.games.colony.rules.calendar import TICKS_A_SECOND
+from balance.games.colony.rules.calendar import TICKS_PER_SECOND
 
 
 @rule
@@ -32,7 +32,7 @@ def clear_field(battle: Record, modifier: float) -> None:
 
 @rule
 def chance_within(ticks: int, mean_seconds: float) -> float:
-    return 1 - math.exp(-ticks / (mean_seconds * TICKS_A_SECOND))
+    return 1 - math.exp(-ticks / (mean_seconds * TICKS_PER_SECOND))
 
 
 @rule
@@ -40,7 +40,7 @@ def _breach_ticks(settings: Record) -> int:
     defences = settings.defences
     walls = defences.wall_seconds * (1.0 if settings.server.break_blocks else defences.unbreakable_factor)
     doors = defences.door_seconds * (1.0 if settings.server.break_doors else defences.unbreakable_factor)
-    return int((walls + doors) * TICKS_A_SECOND)
+    return int((walls + doors) * TICKS_PER_SECOND)
 
 
 @rule
@@ -84,7 +84,7 @@ def land_group(battle: Record, tribe: int, size: int, by_ship: bool) -> None:
     if by_ship:
         melee, archers, chiefs = tribes.spawners_by_role(horde.ship_size(size), tribe)
         group.spawners = melee + archers + chiefs
-        group.deaths_a_spawner = horde.deaths_a_spawner(size, group.spawners)
+        group.deaths_per_spawner = horde.deaths_per_spawner(size, group.spawners)
         send_wave(battle, number)
     else:
         ranks = horde.foot_ranks(size)

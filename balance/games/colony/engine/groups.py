@@ -111,7 +111,7 @@ def _run_spawner(battle: Record, number: int, role: int) -> None:
     group, nearby = battle.groups[number], 0
     for seat in range(group.raiders.count):
         nearby += battle.units[group.raiders.members[seat]].kind == role
-    count = min(SPAWNER_BATCH, SPAWNER_PAUSES_AT - nearby, horde.most_aboard(group.spawners) - group.alive)
+    count = min(SPAWNER_BATCH, SPAWNER_PAUSES_AT - nearby, horde.max_aboard(group.spawners) - group.alive)
     deploy.spawn_raiders(battle, number, role, count)
 
 

@@ -12,7 +12,7 @@ from balance.core.records import NONE, Packer, new_record, record
 from balance.games.colony.rules import calendar, guards, level
 from balance.games.colony.scenario.builds import ERA
 from balance.games.colony.scenario.guards import Gear, Guard, Guards
-from balance.games.colony.scenario.parameters import ColonyScenario
+from balance.games.colony.scenario.parameters import ColonyParameters
 
 ALL_RESEARCH = 206
 _RESEARCH_LIMITS = (25, 50, 100, 150, 500)
@@ -35,7 +35,7 @@ SIZE = record(
 
 _PACKER = Packer(skipped=("mod_version", "minecraft", "refit"))
 SETTINGS = _PACKER.layout(
-    ColonyScenario,
+    ColonyParameters,
     era=ERA,
     start=SIZE,
     end=SIZE,
@@ -47,13 +47,13 @@ SETTINGS = _PACKER.layout(
 
 
 @lru_cache(maxsize=16)
-def pack_settings(scenario: ColonyScenario) -> Record:
+def pack_settings(scenario: ColonyParameters) -> Record:
     """Pack the scenario as a record: `settings.server.max_raiders`, and so on."""
     settings, colony, history = new_record(SETTINGS), scenario.colony, scenario.colony.history
     _PACKER.pack(settings, scenario)
     settings.era = era = scenario.mod_build.packed()
     settings.server.ranger_damage = scenario.server.ranger_damage or scenario.server.guard_damage
-    settings.day_ticks = round(scenario.world.day_minutes * 60 * calendar.TICKS_A_SECOND)
+    settings.day_ticks = round(scenario.world.day_minutes * 60 * calendar.TICKS_PER_SECOND)
     settings.skill_points = sum(
         level.skill_points(one, era) for one in np.resize(colony.skill_sum, colony.adults)
     )
@@ -68,7 +68,7 @@ def pack_settings(scenario: ColonyScenario) -> Record:
     return settings
 
 
-def _sizes(scenario: ColonyScenario, era: Record) -> tuple[dict[str, int], dict[str, int]]:
+def _sizes(scenario: ColonyParameters, era: Record) -> tuple[dict[str, int], dict[str, int]]:
     """The colony on day 0, and when it has grown. Growing on adds huts and research in step with the citizens."""
     colony, growth = scenario.colony, scenario.growth
     described = {
@@ -105,7 +105,7 @@ def _sizes(scenario: ColonyScenario, era: Record) -> tuple[dict[str, int], dict[
 
 
 @lru_cache(maxsize=16)
-def pack_posts(scenario: ColonyScenario) -> Records:
+def pack_posts(scenario: ColonyParameters) -> Records:
     """Pack every guard's place: those of the colony described, and then any that it gains by growing on."""
     counts, usual = scenario.colony.guards_by_job, scenario.guards
     added = int(pack_settings(scenario).end.guards) - sum(counts)

@@ -71,7 +71,7 @@ ROSTER = np.dtype([("count", "i8"), ("members", "u2", MAX_DEFENDERS)], align=Tru
 GROUP = np.dtype(
     [
         *((name, "i8") for name in ("tribe", "announced", "start", "alive", "strays", "deaths")),
-        *((name, "i8") for name in ("spawners", "deaths_a_spawner")),
+        *((name, "i8") for name in ("spawners", "deaths_per_spawner")),
         *((name, "?") for name in ("by_ship", "running", "glowing")),
         ("raiders", ROSTER),  # those in the fight
         ("defenders", ROSTER),

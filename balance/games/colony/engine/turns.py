@@ -5,7 +5,7 @@ from balance.core.rng import draw, draw_below
 from balance.games.colony.engine import attacks, defenders, state
 from balance.games.colony.engine.state import COLONY_TICK
 from balance.games.colony.rules import guards, raiders
-from balance.games.colony.rules.calendar import TICKS_A_SECOND
+from balance.games.colony.rules.calendar import TICKS_PER_SECOND
 
 
 @inlined_rule
@@ -61,7 +61,7 @@ def _flee(battle: Record, guard: Record) -> None:
     state.leave(battle, battle.groups[guard.group].defenders, guard, state.AWAY)
     state.stand_ground(battle, guard)
     guard.health = guards.RETURN_HEALTH * guard.max_health
-    guard.due = battle.now + int(battle.settings.battle.away_seconds * TICKS_A_SECOND)
+    guard.due = battle.now + int(battle.settings.battle.away_seconds * TICKS_PER_SECOND)
 
 
 @rule

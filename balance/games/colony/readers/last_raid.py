@@ -5,7 +5,7 @@ import math
 from balance.games.colony.engine.pack import pack_settings
 from balance.games.colony.rules import calendar, horde
 from balance.games.colony.rules.world import DIFFICULTIES
-from balance.games.colony.scenario.parameters import ColonyScenario
+from balance.games.colony.scenario.model import ColonyScenario
 
 _CUT = 0.0101  # the mod cuts a recorded modifier to two decimals, so 1.8 can read 1.79
 

@@ -18,7 +18,7 @@ from balance.core.reading import GZIP
 
 MAX_BYTES = 1_000_000_000
 MAX_TAGS = 20_000_000
-MAX_TAGS_A_COMPOUND = 1_000_000
+MAX_TAGS_PER_COMPOUND = 1_000_000
 MAX_KEPT_TAGS = 4_000_000
 MAX_DEPTH = 512  # Minecraft's own limit
 
@@ -72,7 +72,7 @@ class NbtReader:
 
     def _compound(self, depth: int, keep_all: bool = False) -> dict[str, Any]:
         found: dict[str, Any] = {}
-        for count in range(MAX_TAGS_A_COMPOUND):
+        for count in range(MAX_TAGS_PER_COMPOUND):
             kind = self._take(1)[0]
             if kind == _END:
                 self._count_tags(count)
@@ -83,7 +83,7 @@ class NbtReader:
                 found[_kept_text(name)] = self._value(kind, depth, name in self._open_names)
             else:
                 self._skip(kind, depth)
-        raise _too_large(f"{MAX_TAGS_A_COMPOUND:,} tags side by side")
+        raise _too_large(f"{MAX_TAGS_PER_COMPOUND:,} tags side by side")
 
     def _value(self, kind: int, depth: int, keep_all: bool = False) -> Any:
         if kind in _NUMBERS:
@@ -120,7 +120,7 @@ class NbtReader:
     def _containers(self) -> Iterator[int]:
         """Pass over a compound, stopping at each tag that holds others. Most of a large file goes by here."""
         data, at = self._data, self._at
-        for count in range(MAX_TAGS_A_COMPOUND):
+        for count in range(MAX_TAGS_PER_COMPOUND):
             if at > self._refill_at:
                 self._at = at
                 self._refill()
@@ -139,7 +139,7 @@ class NbtReader:
                 self._at = at
                 yield kind
                 data, at = self._data, self._at
-        raise _too_large(f"{MAX_TAGS_A_COMPOUND:,} tags side by side")
+        raise _too_large(f"{MAX_TAGS_PER_COMPOUND:,} tags side by side")
 
     def _sequence(self, kind: int) -> tuple[int, int]:
         """The kind and number of the items of a list or array."""

@@ -1,4 +1,4 @@
-"""The colony's own files: server settings and world saves."""
+"""The colony's own files: server settings, modpacks and world saves."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,14 +7,15 @@ from typing import Any
 from balance.contract import Reader
 from balance.core.formatting import listed
 from balance.document.blocks import Section, Table
+from balance.games.colony.readers.packs import pack_layers, pack_root
 from balance.games.colony.readers.save import open_save
-from balance.games.colony.readers.server import SERVER_FILE, is_server_file, read_server_file, rewritten
-from balance.games.colony.readers.world import is_save
-from balance.games.colony.scenario.parameters import ColonyScenario
+from balance.games.colony.readers.server import is_server_file, read_server_file, rewritten
+from balance.games.colony.readers.world import has_world, is_save
+from balance.games.colony.scenario.model import ColonyScenario
+from balance.games.colony.scenario.server_keys import SERVER_FILE, read_entries
 from balance.games.colony.scenario.world import Server
 from balance.scenario.layers import Layer, Opened
-from balance.scenario.model import Scenario, provenance, show_value
-from balance.scenario.origins import DEFAULT, Origin
+from balance.scenario.model import provenance, show_value
 
 _SIZES = ("colony/hamlet", "colony/village", "colony/town", "colony/capital")
 
@@ -23,48 +24,55 @@ class ColonyReader(Reader):
     file_keys = (SERVER_FILE,)
 
     def open(self, path: Path, choice: int | None) -> Opened | None:
+        if path.is_dir() and not has_world(path) and (root := pack_root(path)):
+            return Opened(path.resolve().name, tuple(pack_layers(path, root)), "colony", _SIZES)
         if is_save(path):
             return open_save(path, choice)
-        if is_server_file(path):
-            return Opened(path.stem, (self.layer(SERVER_FILE, path, {}),), "colony", _SIZES)
-        return None
+        if not is_server_file(path):
+            return None
+        server = read_server_file(path)
+        refusals = read_entries(server.entries, None).refusals
+        refusal = f"{path}, line {refusals[0][0]}: {refusals[0][1]}" if refusals else ""
+        return Opened(path.stem, (server.layer(must_agree=True),), "colony", _SIZES, refused_alone=refusal)
 
     def layer(self, key: str, path: Path, values: Mapping[str, Any]) -> Layer:
-        return read_server_file(path).layer(Origin.file(path))
+        return read_server_file(path).layer(must_agree=True)
 
-    def readings(self, scenario: Scenario) -> tuple[list[Section], dict[str, Any]]:
+    def readings(self, scenario: ColonyScenario) -> tuple[list[Section], dict[str, Any]]:
         """Tell what became of each raid setting of the server file."""
         source = provenance(scenario).files.get(SERVER_FILE)
         if source is None or (path := source.path) is None:
             return [], {}
-        server, rows = read_server_file(path), []
+        entries, rows = read_server_file(path).entries, []
+        taken = read_entries(entries, scenario.named_build).taken
         for setting in Server.model_fields:
             key = f"server.{setting}"
-            origin = scenario.origins.get(key, DEFAULT)
-            status = (
-                "defaulted" if origin is DEFAULT else "read" if origin.path == path else f"set by {origin}"
-            )
-            spellings = [spelling.rpartition(".")[2] for spelling in server.keys.get(setting, [])]
+            origin = scenario.origins.get(key)
+            status = "read" if taken.get(setting) else "defaulted"
+            status = status if origin is None or origin.path == path else f"set by {origin}"
+            spellings = [entry.key.partition(".")[2] for entry in taken.get(setting, [])]
             rows.append([key, show_value(scenario[key]), status, ", ".join(spellings)])
-        ignored = (
-            f"Ignored under [combat]: {listed(server.ignored)}."
-            if server.ignored
-            else "No key under [combat] is ignored."
+        used = {entry.key for found in taken.values() for entry in found}
+        unused = [entry.key.partition(".") for entry in entries if entry.key not in used]
+        ignored = [name for section, _, name in unused if section.lower() == "combat"]
+        sentence = (
+            f"Ignored under [combat]: {listed(ignored)}." if ignored else "No key under [combat] is ignored."
         )
         table = Table(["Setting", "Value", "Status", "Key in the file"], rows)
         reading = {"value": path, "unit": "", "origin": path, "source": "chosen"}
-        statuses = {"settings": {key: status for key, _, status, _ in rows}, "ignored": server.ignored}
-        return [Section(f"Server file {path}", [table, ignored])], {SERVER_FILE: reading | statuses}
+        statuses = {"settings": {key: status for key, _, status, _ in rows}, "ignored": ignored}
+        return [Section(f"Server file {path}", [table, sentence])], {SERVER_FILE: reading | statuses}
 
-    def export(self, scenario: Scenario, values: Mapping[str, Any]) -> dict[Path, bytes]:
+    def export(self, scenario: ColonyScenario, values: Mapping[str, Any]) -> dict[Path, bytes]:
         """A key beside the server file may hold a value already, and then the file has still to change."""
         source = provenance(scenario).files.get(SERVER_FILE)
         if source is None or (path := source.path) is None:
             return {}
-        alone = ColonyScenario.build(self.layer(SERVER_FILE, path, {}).values)
+        build = scenario.changed(values).named_build
+        alone = dict(Server()) | read_entries(read_server_file(path).entries, build).values
         changes = {
             key: value
             for key, value in values.items()
-            if key.startswith("server.") and not value == scenario[key] == alone[key]
+            if key.startswith("server.") and not value == scenario[key] == alone[key.removeprefix("server.")]
         }
-        return {path: rewritten(path, changes)} if changes else {}
+        return {path: rewritten(path, changes, build)} if changes else {}

@@ -4,14 +4,18 @@ from pathlib import Path
 from typing import Any
 
 from balance.core.formatting import counted, listed
+from balance.games.colony.engine.pack import pack_settings
 from balance.games.colony.readers.last_raid import contradiction
+from balance.games.colony.readers.packs import SETTINGS, copies_notes
+from balance.games.colony.readers.save_build import build_layer
 from balance.games.colony.readers.save_guards import guard_values
+from balance.games.colony.readers.save_history import land_values, landed_raids
 from balance.games.colony.readers.save_tags import MOD, Hut, SavedColony
 from balance.games.colony.readers.server import read_server_file
-from balance.games.colony.readers.world import SETTINGS, Save, describe, read_save
+from balance.games.colony.readers.world import Save, describe, read_save
 from balance.games.colony.rules import calendar, level
-from balance.games.colony.rules.world import DIFFICULTIES
-from balance.games.colony.scenario.parameters import ColonyScenario
+from balance.games.colony.scenario.builds import DEFAULT_BUILD, Build, build_named, is_build
+from balance.games.colony.scenario.model import VERSION, ColonyScenario
 from balance.scenario.layers import Layer, Opened
 from balance.scenario.origins import Note, Origin
 
@@ -32,29 +36,27 @@ def open_save(path: Path, colony_id: int | None) -> Opened:
 
     colony = matches[0]
     origin = Origin(f"saved colony {colony.id} of {save.name}", "saved")
-    values, fallbacks = _colony_values(colony)
-    values |= _world_values(save)
-    settings = (
-        [
-            read_server_file(save.settings).layer(
-                Origin(f"saved settings {save.settings}", "saved", save.settings)
-            )
-        ]
-        if save.settings
-        else []
-    )
-    checked = values | {key: value for layer in settings for key, value in layer.values.items()}
-    scenario = ColonyScenario.build(checked, name=origin)
+    (world, world_notes), version = _world_values(save), build_layer(save, colony)
+    build = build_named(version.values.get(VERSION, DEFAULT_BUILD), world.get("world.minecraft"))
+    values, notes = _colony_values(colony, build)
+    others = [version, *(read_server_file(file).layer(saved=True) for file in save.settings[:1])]
+    scenario = _scenario([Layer(origin, values | world), *others], origin)
+    values |= world | _settled(colony, scenario)
 
-    warnings = [*save.warnings, *_doubts(scenario), *_gaps(save), *fallbacks]
+    notes = [*map(Note, save.warnings), *world_notes, *_doubts(scenario), *notes]
+    notes += copies_notes(save.settings, save.unread_settings, scenario.named_build)
     if len(matches) > 1:
-        warnings.append(
-            f"several dimensions have a colony {colony.id}, and that in the {colony.place} is read. "
-            "For another, give its own file under minecolonies/."
-        )
-    layer = Layer(origin, values, tuple(Note.of(text).about(origin) for text in warnings))
+        text = f"several dimensions have a colony {colony.id}, and that in the {colony.place} is read."
+        notes.append(Note(f"{text} For another, give its own file under minecolonies/."))
+    layer = Layer(origin, values, tuple(note.about(origin) for note in notes))
     name = f"{save.name}, colony {colony.id}" if len(save.colonies) > 1 else save.name
-    return Opened(name, (layer, *settings), save=path)
+    return Opened(name, (layer, *others), save=path)
+
+
+def _scenario(layers: list[Layer], name: str) -> ColonyScenario:
+    values = {key: value for layer in layers for key, value in layer.values.items()}
+    origins = {key: layer.origin for layer in layers for key in layer.values}
+    return ColonyScenario.build(values, name=name, origins=origins)
 
 
 def _choice(path: Path, save: Save, colony_id: int | None) -> str:
@@ -68,85 +70,111 @@ def _choice(path: Path, save: Save, colony_id: int | None) -> str:
     )
 
 
-def _colony_values(colony: SavedColony) -> tuple[dict[str, Any], list[str]]:
+def _colony_values(colony: SavedColony, build: Build) -> tuple[dict[str, Any], list[Note]]:
     adults = [citizen for citizen in colony.citizens if not citizen.child]
     levels = [min(hut.level, _TOP_LEVEL) for hut in colony.huts]
     finished = {research.id for research in colony.research if research.state == _FINISHED}
     limits = [limit for name, limit in _LIMITS.items() if f"{MOD}civilian/{name}" in finished]
-    guards, fallbacks = guard_values(colony, finished)
-    sleep_at_work = len(guards["guards.roster"]) + sum(citizen.job in _TRAINEES for citizen in adults)
+    guards, notes = guard_values(colony, finished)
+    raids = landed_raids(colony.history or [])
+    land, land_note = land_values(raids, build)
+    sleep_at_work = len(guards["guards.roster"]) - guards["colony.cavalry"]  # a stable has no beds
+    sleep_at_work += sum(citizen.job in _TRAINEES for citizen in adults)
     values = {
         "citizens": len(colony.citizens),
         "children": len(colony.citizens) - len(adults),
         "skill_sum": [sum(skill.level for skill in adult.skills) for adult in adults] or 0,
         "huts": [levels.count(hut_level) for hut_level in range(1, _TOP_LEVEL + 1)],
-        "beds": sum(map(_beds, colony.huts)) + sleep_at_work,
+        "beds": sum(_beds(hut, build) for hut in colony.huts) + sleep_at_work,
         "research": len(finished),
         "research_limit": max(limits, default=_FIRST_LIMIT),
         "raids_enabled": colony.raidable,
         "births": all(setting.value != 0 for setting in colony.settings if setting.key == f"{MOD}kidspawn"),
         "nights_since_raid": max(0, colony.nights_since_raid),
-        "extra_delay": max(0, colony.delay),
-        "history": [raid.model_dump() | {"modifier": round(raid.modifier, 2)} for raid in colony.history],
+        "extra_delay": max(0, colony.delay or 0),
+        "history": raids,
     }
     if colony.step is not None:
         values["step"] = min(calendar.HIGHEST_STEP, max(calendar.LOWEST_STEP, colony.step))
-    if unskilled := sum(not adult.skills for adult in adults):
-        fallbacks.append(f"{counted(unskilled, 'adult')} with no skills on record: taken as novices.")
-    if oversized := sum(hut.level > _TOP_LEVEL for hut in colony.huts):
-        fallbacks.append(
-            f"{counted(oversized, 'hut')} above level {_TOP_LEVEL}: taken as level {_TOP_LEVEL}."
-        )
-    return {f"colony.{name}": value for name, value in values.items()} | guards, fallbacks
+    cases = [
+        (
+            len(colony.history or ()) - len(raids),
+            "record",
+            "of a raid with no landing: left out, as nobody came",
+        ),
+        (sum(not adult.skills for adult in adults), "adult", "with no skills on record: taken as novices"),
+        (
+            sum(hut.level > _TOP_LEVEL for hut in colony.huts),
+            "hut",
+            f"above level {_TOP_LEVEL}: taken as that level",
+        ),
+    ]
+    notes += [Note(f"{counted(count, noun)} {reading}.") for count, noun, reading in cases if count]
+    return {f"colony.{name}": value for name, value in values.items()} | guards | land, [land_note, *notes]
 
 
-def _beds(hut: Hut) -> int:
+def _beds(hut: Hut, build: Build) -> int:
     if hut.kind not in ("residence", "home", "tavern") or hut.level < 1:
         return 0
-    if any(module.hiring == _LOCKED for module in hut.modules.values()):
-        return len(hut.residents)
+    if any(part.hiring == _LOCKED for part in hut.parts) and not build.rules["locked_homes_count_beds"]:
+        return len(hut.occupants)
     return _TAVERN_BEDS if hut.kind == "tavern" else hut.level
 
 
-def _world_values(save: Save) -> dict[str, Any]:
-    if save.level is None:
-        return {}
-    values = {
-        "world.mob_spawning": save.level.mob_spawning,
-        "world.daylight_cycle": save.level.daylight_cycle,
-    }
-    known = {} if save.level.difficulty is None else {"world.difficulty": DIFFICULTIES[save.level.difficulty]}
-    return {**values, **known}
-
-
-def _doubts(scenario: ColonyScenario) -> list[str]:
+def _capacity(scenario: ColonyScenario) -> int:
     colony = scenario.colony
-    doubt = contradiction(
-        scenario, level.capacity(colony.beds or 0, colony.research_limit, scenario.server.max_citizens)
+    return level.capacity(colony.beds or 0, colony.research_limit, scenario.server.max_citizens)
+
+
+def _settled(colony: SavedColony, scenario: ColonyScenario) -> dict[str, Any]:
+    """Settle a raid of last night that `colony.history` lacks: one with no landing, or in a build with no history."""
+    came_to_nothing = bool(colony.history) and (colony.history or [])[-1].landings == []
+    losses = 0 if came_to_nothing else colony.last_losses if colony.history is None else None
+    if colony.nights_since_raid or losses is None:
+        return {}
+    step = calendar.step_after(scenario.colony.step, losses / _capacity(scenario), pack_settings(scenario))
+    return {"colony.step": int(step), "colony.nights_since_raid": int(came_to_nothing)}
+
+
+def _world_values(save: Save) -> tuple[dict[str, Any], list[Note]]:
+    """Read `level.dat`, and say what the save does not tell."""
+    text = "a save does not tell how its players play: one manager is always online, and does not fight."
+    values, notes = (
+        dict[str, Any](),
+        [Note(f"{text} Set players.fight or players.online.", ["players.fight"])],
     )
-    keys = ["world.difficulty", "server.raid_difficulty"]
+    if not save.settings:
+        text = f"no {SETTINGS} is in force, so the mod's defaults are assumed. Set server_file to name one."
+        notes.append(Note(text, ["server_file"]))
+    if save.level and save.level.difficulty_name:
+        values["world.difficulty"] = save.level.difficulty_name
+    else:
+        text = "no level.dat gives the difficulty, so normal is assumed. Set world.difficulty if it differs."
+        notes.append(Note(text, ["world.difficulty"]))
+    if save.level is None:
+        return values, notes
+
+    raided = save.last_raid is not None
+    values |= {
+        "world.mob_spawning": save.level.mob_spawning,
+        "world.daylight_cycle": save.level.daylight_cycle or raided,
+    }
+    values |= {"world.minecraft": save.level.version} if is_build(save.level.version) else {}
+    if raided and not save.level.daylight_cycle:
+        text = (
+            "doDaylightCycle is off, yet raids are on record, so another mod seems to move the clock, and nights "
+            "are taken to fall. Set world.day_minutes to its day, or world.daylight_cycle = false if time has stopped."
+        )
+        notes.append(Note(text, ["world.daylight_cycle"]))
+    if save.level_is_foreign:
+        text = (
+            "level.dat seems to be from another world, or an earlier backup: its clock has yet to reach the last "
+            "raid on record. Its difficulty and game rules are still used. Set world.difficulty if it differs."
+        )
+        notes.append(Note(text, ["world.difficulty"]))
+    return values, notes
+
+
+def _doubts(scenario: ColonyScenario) -> list[Note]:
+    doubt, keys = contradiction(scenario, _capacity(scenario)), ["world.difficulty", "server.raid_difficulty"]
     return [Note(f"{doubt} Set {listed(keys, 'or')} if play differs.", keys)] if doubt else []
-
-
-def _gaps(save: Save) -> list[str]:
-    """What the save does not tell, and what stands in for it."""
-    gaps = [
-        "biome, coast, players and swords are not read from a save. Unless you set them, the colony "
-        "is inland in an ordinary biome, with one manager who is always online and does not fight. "
-        "Swords go by hut level, and combat research is rounded to one tier."
-    ]
-    if save.level is None or save.level.difficulty is None:
-        gaps.append(
-            Note(
-                "no level.dat gives the difficulty, so normal is assumed. Set world.difficulty if it differs.",
-                ["world.difficulty"],
-            )
-        )
-    if save.settings is None:
-        gaps.append(
-            Note(
-                f"no {SETTINGS} was found, so the mod's defaults are assumed. Set server_file to name one.",
-                ["server_file"],
-            )
-        )
-    return gaps

@@ -6,6 +6,7 @@ from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field, Vali
 
 from balance.core.errors import InputError
 from balance.games.colony.readers.nbt import NbtReader
+from balance.games.colony.rules.world import DIFFICULTIES
 
 MOD = "minecolonies:"
 COLONY_LISTS = ("minecolonies:colonymanager", "minecolonies")
@@ -31,9 +32,27 @@ class Skill(_Tags):
     level: int
 
 
-class Piece(_Tags):
-    item: str = Field("", validation_alias=AliasChoices(AliasPath("stack", "id"), "id"))
+class Item(_Tags):
+    id: str = Field("", validation_alias=AliasChoices(AliasPath("stack", "id"), "id"))
+    count: int = Field(1, validation_alias=AliasChoices(AliasPath("stack", "count"), "Count"))
     slot: int | None = Field(None, validation_alias=AliasChoices("slot", "Slot"))
+    # Other mods put what they like in an item's tags, so these are taken as they come.
+    listed: Any = _at("tag", "Enchantments", default=None)
+    levels: Any = _at("stack", "components", "minecraft:enchantments", "levels", default=None)
+
+    @property
+    def name(self) -> str:
+        return self.id.partition(":")[2]
+
+    def level_of(self, enchantment: str) -> int:
+        """Give the level of one of Minecraft's own enchantments."""
+        wanted = f"minecraft:{enchantment}"
+        listed = (
+            [one for one in self.listed if isinstance(one, dict)] if isinstance(self.listed, list) else []
+        )
+        found = [one.get("lvl") for one in listed if one.get("id") == wanted]
+        found += [self.levels.get(wanted)] if isinstance(self.levels, dict) else []
+        return max((min(255, level) for level in found if isinstance(level, int) and level > 0), default=0)
 
 
 class Citizen(_Tags):
@@ -41,7 +60,9 @@ class Citizen(_Tags):
     child: bool = False
     job: str = _at("job", "type", default="")
     skills: list[Skill] = _at("newSkills", "levelMap", default=[])
-    worn: list[Piece] | None = _at("armorinventory", default=None)
+    worn: list[Item] | None = _at("armorinventory", default=None)
+    carried: list[Item] | None = _at("inventory", default=None)
+    held: int = _at("HeldItemSlot", default=-1)
 
 
 class Module(_Tags):
@@ -49,18 +70,28 @@ class Module(_Tags):
     hiring: int = _at("buildingHiringMode", default=0)
 
 
-class Hut(_Tags):
+class Hut(Module):
+    """Before December 2023 a hut had no `building_modules`: it held its residents, and the modules below, itself."""
+
     type: str
     level: int
     modules: dict[str, Module] = _at("building_modules", default={})
+    living: Module = Module()
+    knights: Module = _at(f"{MOD}knight", default=Module())
+    rangers: Module = _at(f"{MOD}ranger", default=Module())
+    druids: Module = _at(f"{MOD}druid", default=Module())
+
+    @property
+    def parts(self) -> list[Module]:
+        return [*self.modules.values(), self, self.living, self.knights, self.rangers, self.druids]
 
     @property
     def kind(self) -> str:
         return self.type.removeprefix(MOD)
 
     @property
-    def residents(self) -> set[int]:
-        return {citizen for module in self.modules.values() for citizen in module.residents}
+    def occupants(self) -> set[int]:
+        return {citizen for module in self.parts for citizen in module.residents}
 
 
 class Research(_Tags):
@@ -73,11 +104,16 @@ class Setting(_Tags):
     value: Any = _at("value", "Data", "value", default=None)
 
 
+class Landing(_Tags):
+    kind: str = _at("raidtype", default="")
+
+
 class Raid(_Tags):
     tick: int = _at("raidTime")
     horde: int = _at("raiderAmount")
     modifier: float = _at("difficulty", default=0.0)
     losses: int = _at("lostCitizens", default=0)
+    landings: list[Landing] | None = _at("spawnInfo", default=None)
 
 
 class SavedColony(_Tags):
@@ -86,13 +122,14 @@ class SavedColony(_Tags):
     day: int | None = _at("colonyday", default=None)
     step: int | None = _at("difficulty", default=None)
     nights_since_raid: int = _at("nightsRaid", default=0)
-    delay: int = 0
+    delay: int | None = None
+    last_losses: int | None = _at("lostCitizens", default=None)  # in builds that keep no history
     raidable: bool = True
     citizens: list[Citizen] = _at("citizenManager", "citizens")
     huts: list[Hut] = _at("buildingManager", "buildings")
     research: list[Research] = _at("research", "researchTree", default=[])
     settings: list[Setting] = _at("townhall_settings", "settingslist", default=[])
-    history: list[Raid] = _at("raidhistory", default=[])
+    history: list[Raid] | None = _at("raidhistory", default=None)
 
     @property
     def place(self) -> str:
@@ -100,22 +137,40 @@ class SavedColony(_Tags):
         return _DIMENSIONS.get(self.dimension, "modded dimension")
 
 
+class Mod(_Tags):
+    name: str = _at("ModId", default="")
+    version: str = _at("ModVersion", default="")
+
+
 class Level(_Tags):
     difficulty: int | None = Field(None, validation_alias=AliasPath("Data", "Difficulty"), ge=0, le=3)
     version: str = _at("Data", "Version", "Name", default="")
     mob_spawning: bool = _at("Data", "GameRules", "doMobSpawning", default=True)
     daylight_cycle: bool = _at("Data", "GameRules", "doDaylightCycle", default=True)
+    difficulty_word: str = _at("Data", "difficulty_settings", "difficulty", default="")  # from Minecraft 26
+    time: int | None = _at("Data", "Time", default=None)
+    mods: list[Mod] = _at("fml", "LoadingModList", default=[])
+
+    @property
+    def mod_version(self) -> str:
+        return next((mod.version for mod in self.mods if mod.name == "minecolonies"), "")
+
+    @property
+    def difficulty_name(self) -> str | None:
+        if self.difficulty is not None:
+            return DIFFICULTIES[self.difficulty]
+        return self.difficulty_word if self.difficulty_word in DIFFICULTIES else None
 
 
 def new_reader() -> NbtReader:
     """A reader that keeps the tags declared above, and no others."""
-    names = {"data", "colonies", *COLONY_LISTS}
-    for tags in _Tags.__subclasses__():
+    names = {"data", "colonies", "lvl", *COLONY_LISTS}
+    for tags in [*_Tags.__subclasses__(), *Module.__subclasses__()]:
         for name, field in tags.model_fields.items():
             alias = field.validation_alias or name
             for choice in alias.choices if isinstance(alias, AliasChoices) else [alias]:
                 names.update(map(str, choice.path) if isinstance(choice, AliasPath) else [choice])
-    return NbtReader(names, open_names={"building_modules"})
+    return NbtReader(names, open_names={"building_modules", "levels"})
 
 
 Tags = TypeVar("Tags", bound=_Tags)
@@ -130,5 +185,5 @@ def parsed(model: type[Tags], root: object, label: str) -> Tags:
         tag = "/".join(map(str, problem["loc"]))[:200] or "colonies"
         fault = "is missing" if problem["type"] == "missing" else "holds something unexpected"
         raise InputError(
-            f"{label} is damaged, or not from Minecraft 1.18 to 1.21: the tag {tag} {fault}."
+            f"{label} is damaged, or not from Minecraft 1.16.5 or later: the tag {tag} {fault}."
         ) from None

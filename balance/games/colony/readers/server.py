@@ -1,10 +1,9 @@
-"""The mod's `minecolonies-server.toml`, in every spelling that its versions have used."""
+"""Reading and rewriting the mod's `minecolonies-server.toml`."""
 
 import codecs
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -12,63 +11,56 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
 from balance.core.errors import InputError, brief, suggest
-from balance.core.formatting import listed
 from balance.core.keys import flatten
 from balance.core.reading import MAX_TEXT_BYTES, decoded, parse_toml, read_bytes, read_text
-from balance.games.colony.scenario.world import Server
+from balance.games.colony.scenario.builds import Build
+from balance.games.colony.scenario.server_keys import (
+    BY_JOB,
+    PROPER,
+    RENAMED,
+    SERVER_FILE,
+    SPELLINGS,
+    Entry,
+    ServerSource,
+    read_entries,
+    reads,
+)
 from balance.scenario.layers import Layer
-from balance.scenario.origins import Note, Origin
-from balance.scenario.parameters import declarations
+from balance.scenario.origins import Note
 
 MAX_KEYS = 5_000
-SERVER_FILE = "server_file"
-SPELLINGS = {
-    "raids_enabled": ("combat.dobarbariansspawn", "combat.enablecolonyraids"),
-    "raid_difficulty": ("combat.barbarianhordedifficulty", "combat.raidDifficulty"),
-    "max_raiders": ("combat.maxBarbarianSize", "combat.maxRaiders"),
-    "average_nights": ("combat.averagenumberofnightsbetweenraids",),
-    "minimum_nights": ("combat.minimumnumberofnightsbetweenraids",),
-    "guard_damage": ("combat.guardDamageMultiplier",),
-    "guard_health": ("combat.guardhealthmult",),
-    "max_citizens": ("gameplay.maxcitizenpercolony",),
-    "break_blocks": ("combat.dobarbariansbreakthroughwalls", "combat.raidersbreakblocks"),
-    "break_doors": ("combat.shouldraiderbreakdoors", "combat.raidersbreakdoors"),
-}
-"""For each `server.*` setting, the mod's classic key and then its newest."""
-
-_DAMAGE_BY_JOB = ("combat.knightdamagemult", "combat.rangerdamagemult")
-_RETIRED = (*_DAMAGE_BY_JOB, "combat.spawnbarbariansize", "combat.maxyforbarbarians")
 _SECTIONS = {"combat", "gameplay", "claims", "commands", "compatibility", "pathfinding", "permissions"}
 _FILE_NAME = re.compile(r"minecolonies-(server|common)", re.IGNORECASE)
 _FORMAT_1_12 = re.compile(r'^[ \t]*[IBDS]:"?\w+"?=', re.MULTILINE)
-
-
-def _bare(key: str) -> str:
-    return key.rpartition(".")[2].lower()
-
-
-_PROPER = {_bare(key): key for keys in (*SPELLINGS.values(), _RETIRED) for key in keys}
+_HEADER_OR_KEY = re.compile(r"""[ \t]*(?:\[(?P<header>[\w.'" \t-]+)\]|(?P<key>[\w.'" \t-]+)=)""")
 
 
 @dataclass(frozen=True)
 class ServerFile:
-    """By setting: the `values` that the file gives, and the `keys` that give them, as it spells them."""
-
     path: Path
-    values: dict[str, Any]
-    keys: dict[str, list[str]]
-    ignored: list[str]
-    warnings: list[str]
+    entries: tuple[Entry, ...]
 
-    def layer(self, origin: Origin) -> Layer:
-        values = {f"server.{setting}": value for setting, value in self.values.items()}
+    def layer(self, *, saved: bool = False, must_agree: bool = False) -> Layer:
+        """Give the values as for no known build. A scenario that names one reads the entries again."""
+        text, path = f"saved settings {self.path}" if saved else str(self.path), self.path
+        source = ServerSource(text, "saved" if saved else "file", path)
+        source.entries, source.must_agree = self.entries, must_agree
+        values = {
+            f"server.{setting}": value for setting, value in read_entries(self.entries, None).values.items()
+        }
+        old = Note(
+            "this file is from an older version of the mod: raid settings left the common file in 2020."
+        )
         return Layer(
-            origin, values, tuple(Note.of(text).about(origin) for text in self.warnings), SERVER_FILE
+            source,
+            values,
+            (old.about(source),) if values and "common" in path.name.lower() else (),
+            SERVER_FILE,
         )
 
 
 def is_server_file(path: Path) -> bool:
-    """Whether `path` holds the mod's settings, whole or in part, and not a scenario."""
+    """Tell whether `path` holds the mod's settings, whole or in part, and not a scenario."""
     try:
         text = read_text(path)
         if _FORMAT_1_12.search(text):
@@ -76,36 +68,12 @@ def is_server_file(path: Path) -> bool:
         names = {name.partition(".")[0].lower() for name in parse_toml(text, path)}
     except InputError:
         return False
-    if names & {"extends", "server", "server_file"}:
+    if names & {"extends", "server", SERVER_FILE}:
         return False
-    return bool(names & (_SECTIONS | set(_PROPER)) or _FILE_NAME.match(path.name))
+    return bool(names & (_SECTIONS | set(PROPER)) or _FILE_NAME.match(path.name))
 
 
 def read_server_file(path: Path) -> ServerFile:
-    entries = _entries(path)
-    keys = {setting: _keys_of(spellings, entries) for setting, spellings in SPELLINGS.items()}
-    by_job = _keys_of(_DAMAGE_BY_JOB, entries)
-    values = {setting: _agreed(setting, found, entries, path) for setting, found in keys.items() if found}
-    if by_job and not keys["guard_damage"]:
-        keys["guard_damage"] = by_job
-        values["guard_damage"] = next(iter([_checked("guard_damage", key, entries, path) for key in by_job]))
-
-    used = [key for found in keys.values() for key in found]
-    unused = [key for key in entries if key not in used]
-    warnings = [
-        *_age(entries, path),
-        *_damage_by_job(by_job, keys["guard_damage"], entries),
-        *_misspellings(used, unused),
-    ]
-    if any(_bare(key) == "skyraiders" and entries[key] is True for key in unused):
-        warnings.append("skyraiders is on, but raids from the sky are not modelled.")
-    if not values:
-        warnings.append("this file holds none of the raid settings.")
-    ignored = [key.partition(".")[2] for key in unused if key.lower().startswith("combat.")]
-    return ServerFile(path, values, {setting: keys[setting] for setting in values}, ignored, warnings)
-
-
-def _entries(path: Path) -> dict[str, Any]:
     text = read_text(path)
     if _FORMAT_1_12.search(text):
         raise InputError(
@@ -118,87 +86,35 @@ def _entries(path: Path) -> dict[str, Any]:
             f"{path} is not a minecolonies-server.toml: it has no [combat] or [gameplay] section."
         )
     try:
-        entries = flatten(table)
+        values = flatten(table)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    if len(entries) > MAX_KEYS:
-        raise InputError(f"{path} has {len(entries):,} keys: the limit is {MAX_KEYS:,}.")
-    return entries
-
-
-def _keys_of(spellings: tuple[str, ...], entries: Mapping[str, Any]) -> list[str]:
-    return [key for spelling in spellings for key in entries if _bare(key) == _bare(spelling)]
-
-
-def _agreed(setting: str, keys: list[str], entries: Mapping[str, Any], path: Path) -> Any:
-    values = [_checked(setting, key, entries, path) for key in keys]
-    if len(set(values)) > 1:
-        given = listed([f"{key} = {brief(entries[key])}" for key in keys])
-        raise InputError(f"{path}: {given} are spellings of one setting, and disagree. Remove all but one.")
-    return values[0]
-
-
-def _checked(setting: str, key: str, entries: Mapping[str, Any], path: Path) -> Any:
-    try:
-        return getattr(Server.model_validate({setting: entries[key]}), setting)
-    except ValueError:
-        allowed = declarations(Server)[setting].allowed
-        raise InputError(
-            f"{path}: {key} = {brief(entries[key])} is not allowed: the mod takes {allowed} "
-            f"(server.{setting})."
-        ) from None
-
-
-def _age(entries: Mapping[str, Any], path: Path) -> list[str]:
-    signs = [_bare(key) for key in _keys_of(_RETIRED, entries)]
-    if signs:
-        sign = f"it has the retired {'key' if len(signs) == 1 else 'keys'} {listed(signs)}"
-    elif "common" in path.name.lower() and _keys_of(SPELLINGS["max_raiders"], entries):
-        sign = "raid settings left the common file in 2020"
-    else:
-        return []
-    return [
-        f"this file is from an older version of the mod, with other raid rules ({sign}). "
-        "Today's rules are applied."
+    if len(values) > MAX_KEYS:
+        raise InputError(f"{path} has {len(values):,} keys: the limit is {MAX_KEYS:,}.")
+    lines = _lines(text)
+    # A key of an inline table is on that table's line.
+    found = [
+        Entry(key, value, lines.get(key) or lines.get(key.partition(".")[0], 1))
+        for key, value in values.items()
     ]
+    return ServerFile(path, tuple(found))
 
 
-def _damage_by_job(by_job: list[str], used: list[str], entries: Mapping[str, Any]) -> list[str]:
-    """Before 2024, knights and rangers each had a multiplier."""
-    if not by_job or (len({*by_job, *used}) > 1 and all(entries[key] == entries[used[0]] for key in by_job)):
-        return []
-    given = listed([f"{_bare(key)} = {brief(entries[key])}" for key in by_job])
-    return [
-        Note(
-            f"this file has {given}, but today one multiplier serves all guards: "
-            f"{used[0].rpartition('.')[2]} is used. Set server.guard_damage for another.",
-            ["server.guard_damage"],
-        )
-    ]
+def _lines(text: str) -> dict[str, int]:
+    """Find the line of each dotted key, which neither tomllib nor tomlkit keeps."""
+    lines, section = dict[str, int](), ""
+    for number, line in enumerate(text.split("\n"), 1):
+        if match := _HEADER_OR_KEY.match(line[:300]):
+            name = re.sub(r"""['" \t]""", "", match["header"] or match["key"])
+            if match["header"]:
+                section = f"{name}."
+            else:
+                lines.setdefault(section + name, number)
+    return lines
 
 
-def _misspellings(used: list[str], unused: list[str]) -> list[str]:
-    warnings = [
-        f"{brief(key)} is read here, but the mod takes it only as {_in_section(_PROPER[_bare(key)])}."
-        for key in used
-        if key != _PROPER[_bare(key)]
-    ]
-    for key in unused:
-        name = _bare(key)[:100]
-        nearest = [] if name in _PROPER else get_close_matches(name, _PROPER, n=1, cutoff=0.85)
-        if nearest or name in SPELLINGS:
-            meant = _PROPER[nearest[0]] if nearest else SPELLINGS[name][0]
-            warnings.append(f"{brief(key)} is ignored. Did you mean {_in_section(meant)}?")
-    return warnings
-
-
-def _in_section(key: str) -> str:
-    section, _, name = key.partition(".")
-    return f"{name} under [{section}]"
-
-
-def rewritten(path: Path, changes: Mapping[str, Any]) -> bytes:
-    """A copy of the file with only these `server.*` values changed: comments, layout and encoding stay."""
+def rewritten(path: Path, changes: Mapping[str, Any], build: Build | None = None) -> bytes:
+    """Copy the file with only these `server.*` values changed: comments, layout and encoding stay."""
     server, data = read_server_file(path), read_bytes(path, MAX_TEXT_BYTES)
     match = decoded(data, path)
     text, mark = str(match), codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8)
@@ -209,29 +125,47 @@ def rewritten(path: Path, changes: Mapping[str, Any]) -> bytes:
     except TOMLKitError as error:
         raise InputError(f"{path} cannot be rewritten: {error}.") from None
     for key, value in changes.items():
-        setting = key.removeprefix("server.")
-        if key == setting or setting not in SPELLINGS:
-            known = [f"server.{name}" for name in SPELLINGS]
-            raise InputError(f"{brief(key)} is not kept in a server file. {suggest(key, known)}")
-        checked = _checked(setting, key, changes, path)
-        if value != server.values.get(setting):
-            for spelling in _keys_to_write(setting, server):
-                _put(document, spelling, checked)
+        for entry in _entries_to_write(key, value, server, build):
+            _put(document, entry.key, entry.value, path)
     return mark + tomlkit.dumps(document).replace("\n", ending).encode(match.encoding)
 
 
-def _keys_to_write(setting: str, server: ServerFile) -> list[str]:
-    """The file's own keys for a setting, or else those of the mod's version that it seems to be from."""
-    found = server.keys.get(setting, [])
-    if len(found) == 1 and found[0] in _DAMAGE_BY_JOB:
-        return list(_DAMAGE_BY_JOB)
-    newest = {spellings[1] for spellings in SPELLINGS.values() if len(spellings) > 1}
-    is_new = any(key in newest for keys in server.keys.values() for key in keys)
-    return found or [SPELLINGS[setting][-1 if is_new else 0]]
+def _entries_to_write(key: str, value: Any, server: ServerFile, build: Build | None) -> list[Entry]:
+    setting = key.removeprefix("server.")
+    if key == setting or setting not in SPELLINGS:
+        known = [f"server.{name}" for name in SPELLINGS]
+        raise InputError(f"{brief(key)} is not kept in a server file. {suggest(key, known)}")
+    before = read_entries(server.entries, build)
+    if value is None or (
+        before.taken.get(setting) and value == before.values[setting] and not before.refusals
+    ):
+        return []
+    keys = _keys_to_write(setting, [entry.key for entry in server.entries], build)
+    after = read_entries([Entry(spelling, value, 1) for spelling in keys], build)
+    if after.refusals:
+        raise InputError(f"{server.path} cannot be rewritten: {after.refusals[0][1]}")
+    written = after.values[setting] if after.values.get(setting) == value else value  # as 2.0 for 2
+    return [Entry(spelling, written, 1) for spelling in keys]
 
 
-def _put(table: Any, key: str, value: Any) -> None:
+def _keys_to_write(setting: str, present: list[str], build: Build | None) -> list[str]:
+    """Choose the key that the build reads, and any other that the file has, which another build may read."""
+    spellings = SPELLINGS[setting]
+    found = [key for key in spellings if key in present]
+    own = [key for key in spellings if reads(key, build)]
+    if setting == "guard_damage":
+        both_jobs = not set(BY_JOB).isdisjoint(present) and spellings[0] not in present
+        if own == [BY_JOB[0]]:
+            return own if BY_JOB[1] in present else list(BY_JOB)
+        return own or (list(BY_JOB) if both_jobs else [spellings[0]])
+    is_new = not set(RENAMED).isdisjoint(present)
+    return list(dict.fromkeys(own + found)) or [spellings[-1 if is_new else 0]]
+
+
+def _put(table: Any, key: str, value: Any, path: Path) -> None:
     *sections, name = [key] if key in table else key.split(".")
     for section in sections:
         table = table.setdefault(section, tomlkit.table())
+        if not isinstance(table, dict):
+            raise InputError(f"{path} cannot be rewritten: its {section} is not a section.")
     table[name] = value

@@ -12,27 +12,42 @@ from balance.core.errors import InputError
 from balance.core.formatting import counted, listed
 from balance.core.reading import ZIP, opened, read_text
 from balance.games.colony.readers.nbt import NbtReader
+from balance.games.colony.readers.packs import jar_in, settings_copies
 from balance.games.colony.readers.save_tags import COLONY_LISTS, Level, SavedColony, new_reader, parsed
 
-LEVEL, SETTINGS = "level.dat", "minecolonies-server.toml"
+LEVEL = "level.dat"
 MAX_ZIP_BYTES = 200_000_000
 
-_LIVE_FILES = ("data/minecolonies_colony_manager.dat", "data/capabilities.dat")
+_PORT_FILE = "data/minecolonies/colony_manager.dat"  # in the unofficial ports to Minecraft 26
+_LIVE_FILES = (_PORT_FILE, "data/minecolonies_colony_manager.dat", "data/capabilities.dat")
 _COLONY_FILE = re.compile(r"(^|[/\\])colony\d+\.dat$")
 _DEEPEST = 3  # minecolonies/<namespace>/<dimension>/
 _LEVEL_NAME = re.compile(r"^level-name[ \t]*[=:](.*)$", re.MULTILINE)
-_FORGE_VERSIONS = re.compile(r"1\.1\d|1\.20(\.1)?$")
 
 
 @dataclass
 class Save:
-    """`level` and `settings` are None where the save lacks them."""
+    """`settings` are the copies that the loader would take, the one in force first. It never reads the others."""
 
     name: str
     colonies: list[SavedColony] = field(default_factory=list)
     level: Level | None = None
-    settings: Path | None = None
+    jar: str = ""
+    settings: list[Path] = field(default_factory=list)
+    unread_settings: list[Path] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def last_raid(self) -> int | None:
+        """The tick of the latest raid on any colony's record."""
+        return max((raid.tick for colony in self.colonies for raid in colony.history or ()), default=None)
+
+    @property
+    def level_is_foreign(self) -> bool:
+        """Whether the clock of `level.dat` has yet to reach a raid on record."""
+        return (
+            self.level is not None and self.level.time is not None and self.level.time < (self.last_raid or 0)
+        )
 
 
 def is_save(path: Path) -> bool:
@@ -80,6 +95,16 @@ def _is_world(folder: Path) -> bool:
     return any((folder / sign).is_file() for sign in (LEVEL, *_LIVE_FILES))
 
 
+def has_world(folder: Path) -> bool:
+    signs = (
+        f"*/{LEVEL}",
+        f"saves/*/{LEVEL}",
+        "minecolonies/*/*/colony*.dat",
+        *(f"*/{name}" for name in _LIVE_FILES),
+    )
+    return _is_world(folder) or any(any(folder.glob(sign)) for sign in signs)
+
+
 def _world_in(folder: Path) -> Path:
     if _is_world(folder):
         return folder
@@ -93,7 +118,10 @@ def _world_in(folder: Path) -> Path:
         names = [str(world.relative_to(folder)) for world in worlds[:20]]
         raise InputError(f"{folder} holds {len(worlds)} worlds. Name one: {listed(names, 'or')}.")
     if not worlds and not any(folder.glob("minecolonies/*/*/colony*.dat")):
-        raise InputError(f"{folder} is a folder, but not a Minecraft world or server: it has no {LEVEL}.")
+        raise InputError(
+            f"{folder} is a folder, but not a Minecraft world, server or modpack: it has no {LEVEL}, "
+            "and neither the mod's jar nor its settings."
+        )
     return worlds[0] if worlds else folder
 
 
@@ -143,7 +171,8 @@ def _find_colonies(world: Path, save: Save) -> None:
 def _live_files(world: Path) -> Iterator[tuple[Path, str]]:
     """One file for each dimension, and what to call it. Some mods name dimensions after players."""
     modded = sorted(world.glob("dimensions/*/*"))
-    for dimension in (world, world / "DIM-1", world / "DIM1", *modded):
+    ported = any(world.glob(f"dimensions/minecraft/*/{_PORT_FILE}"))  # the older places are then stale
+    for dimension in modded if ported else (world, world / "DIM-1", world / "DIM1", *modded):
         # A world that was upgraded to 1.21 keeps its old file, which is no longer live.
         name = next((name for name in _LIVE_FILES if (dimension / name).exists()), None)
         if name:
@@ -194,27 +223,18 @@ def _colony_tags(root: dict[str, Any]) -> list[Any]:
     if "citizenManager" in root or "buildingManager" in root:
         return [root]
     data = root.get("data")
-    managers = [data.get(name) for name in COLONY_LISTS] if isinstance(data, dict) else []
+    managers = [data.get(name) for name in COLONY_LISTS] + [data] if isinstance(data, dict) else []
     lists = [manager.get("colonies", []) for manager in managers if isinstance(manager, dict)]
     return [tags for found in lists for tags in (found if isinstance(found, list) else [found])]
 
 
 def _find_settings(world: Path, given: Path, save: Save) -> None:
-    """The world's own copy rules. Without one, NeoForge uses config/, and both loaders copy defaultconfigs/."""
+    """Find the jar and the settings, in the world and in the server's or game's folder round it."""
     home = given if given in world.parents else _above(world)
     home = _above(home) if _absolute(home).name == "saves" else home
-    own, shared, default = (
-        world / "serverconfig" / SETTINGS,
-        home / "config" / SETTINGS,
-        home / "defaultconfigs" / SETTINGS,
-    )
-    forge = save.level is not None and _FORGE_VERSIONS.match(save.level.version)
-    candidates = (own, default) if forge else (own, shared, default)
-    save.settings = next((path for path in candidates if path.is_file()), None)
-    if forge and save.settings != own and shared.is_file():
-        save.warnings.append(
-            f"config/{SETTINGS} is passed over, as Forge takes it only from the world's serverconfig/."
-        )
+    save.jar = jar_in(home)
+    minecraft = save.level.version if save.level else ""
+    save.settings, save.unread_settings = settings_copies(home, world, minecraft)
 
 
 def describe(colony: SavedColony) -> str:

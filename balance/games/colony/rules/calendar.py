@@ -7,7 +7,7 @@ import numpy as np
 from balance.core.compile import Record, rule
 from balance.games.colony.rules.world import DESERT
 
-TICKS_A_SECOND = 20
+TICKS_PER_SECOND = 20
 LOWEST_STEP, HIGHEST_STEP = 1, 14
 HEAVY_LOSS_DELAY, FIRST_MERCY_DELAY = 0.4, 2  # times the "average" nights
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from balance.core.compile import Record, rule
 
-RAIDERS_A_LANDING = 20
+RAIDERS_PER_LANDING = 20
 CHIEF_SHARE, ARCHER_SHARE = 0.1, 0.3
 GLOW_SHARE = 0.15
 FOOT_NIGHTS, SHIP_NIGHTS = 4, 3
@@ -43,7 +43,7 @@ def over_cap_factor(horde: int, settings: Record) -> float:
 @rule
 def landings(horde: int) -> tuple[int, int]:
     """The number of groups, and the size of each."""
-    groups = max(1, horde // RAIDERS_A_LANDING)
+    groups = max(1, horde // RAIDERS_PER_LANDING)
     return groups, -(-horde // groups)
 
 
@@ -90,7 +90,7 @@ def ship_raider_count(size: int) -> int:
 
 
 @rule
-def deaths_a_spawner(size: int, spawners: int) -> int:
+def deaths_per_spawner(size: int, spawners: int) -> int:
     """Every so many raider deaths destroy one of a ship's spawners."""
     return ship_raider_count(size) // spawners + 1
 
@@ -101,5 +101,5 @@ def wave_is_due(alive: int, spawners: int) -> bool:
 
 
 @rule
-def most_aboard(spawners: int) -> int:
+def max_aboard(spawners: int) -> int:
     return 2 * spawners + 10

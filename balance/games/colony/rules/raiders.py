@@ -13,7 +13,7 @@ CAMP_TICKS = 1500
 INVULNERABLE_TICKS = 40
 LIFE_TICKS = 36_000
 MAX_HEALTH, MAX_ARMOUR, MAX_DAMAGE = 1024.0, 30.0, 20.0
-SCALED_POINTS, HEALTH_A_POINT = 7.0, 0.03
+SCALED_POINTS, HEALTH_PER_POINT = 7.0, 0.03
 REFLECTED_ABOVE, REFLECT_CHANCE = 30.0, 0.2
 IMMUNE_FROM = 1.4  # the modifier, in builds with no floor for traps
 
@@ -137,7 +137,7 @@ def environment_hit_chance(
 def scaled_player_hit(hit: float, max_health: float, bane: int) -> float:
     """A player's hit before armour: its first points count as shares of the raider's health."""
     scaled = min(hit, SCALED_POINTS)
-    return max(hit, hit - scaled + HEALTH_A_POINT * scaled * max_health * (1 + bane / 5))
+    return max(hit, hit - scaled + HEALTH_PER_POINT * scaled * max_health * (1 + bane / 5))
 
 
 @rule

@@ -95,6 +95,14 @@ def build_named(version: str, minecraft: str | None = None) -> Build:
     return _build(line, int(parts["number"]), parts["series"])
 
 
+def is_build(version: str) -> bool:
+    try:
+        build_named(version)
+    except ValueError:
+        return False
+    return True
+
+
 def _line_of(minecraft: str) -> tuple[str, int] | None:
     """The line whose rules a Minecraft version gets, and the build to take if none is named."""
     if minecraft in _LINES:
@@ -107,6 +115,7 @@ def _build(line: str, number: int, series: str = "1.1", stands_for: str = "") ->
     name = f"{series}.{number}-{line}" if line == "1.21.1" else f"{line}-{series}.{number}"
     name = name if number else f"the last build for {line}"
     rules, unsure, caveats = dict(_TABLE["first"]), set[str](), []
+    reported = []
     for change in _TABLE["changes"]:
         applies = number >= change["from"].get(line, number + 1)
         first, last = change.get("unsure", {}).get(line, (0, -1))
@@ -117,7 +126,9 @@ def _build(line: str, number: int, series: str = "1.1", stands_for: str = "") ->
             taken = "made" if applies else "not yet made"
             caveats.append(f"It may or may not have this change, taken as {taken}: {change['what']}{source}.")
         elif applies and source:
-            caveats.append(f"Second-hand, from bug reports, modpacks and ports: {change['what']}.")
+            reported.append(change["what"])
+    if reported:
+        caveats.append(f"Second-hand, from bug reports, modpacks and ports: {'; '.join(reported)}.")
     newest = _LINES[line]["newest"]
     if not rules["ranger_factor"]:
         caveats.append(

@@ -1,6 +1,5 @@
 """Every parameter of a colony scenario, and the checks that span its tables."""
 
-from collections.abc import Iterator
 from typing import Self
 
 from pydantic import model_validator
@@ -11,12 +10,11 @@ from balance.games.colony.scenario.colony import MAX_NIGHTS, Colony, Growth, Rec
 from balance.games.colony.scenario.guards import Guards
 from balance.games.colony.scenario.world import Players, Raiders, Rules, Server, World
 from balance.scenario.model import Scenario
-from balance.scenario.origins import DEFAULT
 from balance.scenario.parameters import chosen
 from balance.scenario.validation import Conflict
 
 
-class ColonyScenario(Scenario):
+class ColonyParameters(Scenario):
     game = "colony"
 
     nights: int = chosen(365, "The horizon.", "nights", (1, MAX_NIGHTS))
@@ -35,17 +33,6 @@ class ColonyScenario(Scenario):
     @property
     def mod_build(self) -> Build:
         return build_named(self.rules.mod_version, self.world.minecraft)
-
-    def _warnings(self) -> Iterator[str]:
-        yield from super()._warnings()
-        origins = self.origins
-        if origins.get("guards.roster", DEFAULT).kind == "saved":
-            for name in ("skill", "sword", "armour", "tower_share", "tower_level", "barracks_level"):
-                if origins.get(f"guards.{name}", DEFAULT).is_users:
-                    yield (
-                        f"guards.{name} describes only guards beyond those of the save. "
-                        "Set guards.roster = [] for it to describe all."
-                    )
 
     @model_validator(mode="after")
     def _grows_upwards(self) -> Self:

@@ -55,7 +55,7 @@ class World(Group):
     minecraft: str | None = chosen(None, "The world's Minecraft version, whose builds `latest` keeps to.")
 
     @property
-    def hours_a_night(self) -> float:
+    def hours_per_night(self) -> float:
         return self.day_minutes / 60
 
 

@@ -113,9 +113,11 @@ def live(*colonies, new=False):
     )
 
 
-def world(folder: Path, *colonies, version="1.21.1", difficulty=2, rules=None) -> Path:
+def world(folder: Path, *colonies, version="1.21.1", difficulty=2, rules=None, mod=None, time=10**9) -> Path:
     level = {"Difficulty": nbtlib.Byte(difficulty), "Version": {"Name": version}, "GameRules": rules or {}}
-    write(folder / "level.dat", encoded({"Data": level | {"Player": {"id": OWNER}}}, packed=True))
+    mods = {"fml": {"LoadingModList": [{"ModId": "minecolonies", "ModVersion": mod}]}} if mod else {}
+    level |= {"Player": {"id": OWNER}, "Time": nbtlib.Long(time)}
+    write(folder / "level.dat", encoded({"Data": level} | mods, packed=True))
     new = version.startswith("1.21")
     write(folder / (NEW_LIVE if new else OLD_LIVE), live(*colonies, new=new))
     return folder

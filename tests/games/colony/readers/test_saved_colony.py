@@ -123,7 +123,7 @@ def test_switches_and_game_rules(load):
 
 
 def test_a_key_that_the_saved_guards_make_idle_is_pointed_out(load):
-    assert "guards.armour describes only" in notes(load({"guards.armour": "diamond"}))
+    assert "Set guards.refit.armour" in notes(load({"guards.armour": "diamond"}))
     assert "describes only" not in notes(load({"guards.armour": "diamond", "guards.roster": []}))
 
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import balance
 from balance import InputError
+from balance.games.colony.game import GAME
 from balance.games.colony.readers.server import is_server_file, read_server_file, rewritten
 from tests.fuzzing import damaged, seeded
 
@@ -50,8 +51,8 @@ def test_bad_samples(name, cause):
 @pytest.mark.parametrize(
     ("content", "key", "value", "warning"),
     [
-        ("[combat]\nmaxraiders = 30", "max_raiders", 30, "takes it only as maxRaiders under [combat]"),
-        ("maxBarbarianSize = 30", "max_raiders", 30, "under [combat]"),
+        ("[combat]\nmaxraiders = 30", "max_raiders", 80, "takes it only as maxRaiders under [combat]"),
+        ("maxBarbarianSize = 30", "max_raiders", 80, "under [combat]"),
         ("[combat]\nmaxRaider = 30", "max_raiders", 80, "Did you mean maxRaiders"),
         ("[combat]\nmax_raiders = 30", "max_raiders", 80, "is ignored"),
         (
@@ -67,6 +68,8 @@ def test_bad_samples(name, cause):
             "guardDamageMultiplier is used",
         ),
         ("[combat]\nraidersbreakdoors = false\n[gameplay]\nskyraiders = true", "break_doors", False, "sky"),
+        ("[combat]\nmobattackcitizens = false", "max_raiders", 80, "not modelled"),
+        ("[extras]\nraidSpeed = 2\n[combat]", "max_raiders", 80, "no key of a build"),
         ("[claims]\nmaxColonySize = 20", "max_raiders", 80, "none of the raid settings"),
     ],
 )
@@ -78,8 +81,66 @@ def test_a_key_in_use_is_never_dropped_in_silence(file, content, key, value, war
 
 def test_ignored_combat_keys_are_listed(file):
     content = "[combat]\npvp_mode = true\nmaxRaiders = 9\nmobattackcitizens = true\n[claims]\nx = 1"
-    server = read_server_file(file(content))
-    assert (server.ignored, server.warnings) == (["pvp_mode", "mobattackcitizens"], [])
+    scenario = balance.load(file(content))
+    assert (GAME.reader.readings(scenario)[1]["server_file"]["ignored"], scenario.notes) == (
+        ["pvp_mode", "mobattackcitizens"],
+        (),
+    )
+
+
+@pytest.mark.parametrize(
+    ("build", "difficulty", "cap", "warning"),
+    [
+        ("1.20.1-1.1.1301", 5, 60, "line 4: combat.barbarianhordedifficulty = 8 is dropped"),
+        ("1.20.1-1.1.985", 8, 80, "line 5: combat.maxRaiders = 60 is dropped"),
+        (None, 8, 60, "no build reads both"),
+        ("1.20.1-1.1.1280", 8, 60, "no build reads both"),
+        ("1.21.1", 8, 60, "no build reads both"),
+    ],
+)
+def test_only_a_build_whose_spelling_is_known_drops_the_other(build, difficulty, cap, warning):
+    scenario = balance.load(SAMPLES / "half-renamed.toml", {"rules.mod_version": build} if build else {})
+    assert (scenario.server.raid_difficulty, scenario.server.max_raiders) == (difficulty, cap)
+    assert warning in " ".join(scenario.notes)
+    assert any(note.fault for note in scenario.notes) == ("dropped" in warning)
+
+
+@pytest.mark.parametrize(("build", "cap"), [("1.20.1-1.1.985", 40), ("latest", 120)])
+def test_both_spellings_are_fine_when_the_build_is_known(build, cap):
+    scenario = balance.load(SAMPLES / "bad-both-spellings.toml", {"rules.mod_version": build})
+    assert (scenario.server.max_raiders, scenario.notes) == (cap, ())
+
+
+@pytest.mark.parametrize(("build", "damage"), [("1.19.2", (2, 5)), ("1.20.1-1.1.985", (1, None))])
+def test_old_builds_have_a_multiplier_for_each_job(file, build, damage):
+    path = file("[combat]\nknightdamagemult = 2.0\nrangerdamagemult = 9.0")
+    server = balance.load("colony", {"server_file": path, "rules.mod_version": build}).server
+    assert (server.guard_damage, server.ranger_damage) == damage
+
+
+def test_few_founders_and_long_days():
+    scenario = balance.load(SAMPLES / "few-founders.toml", {"world.day_minutes": 30})
+    gap = balance.forecast(scenario).gap_summary.loc["ordinary"]
+    assert (scenario.server.initial_citizens, gap.shortest, gap.longest, round(gap.mean_hours, 2)) == (
+        2,
+        5,
+        11,
+        3.41,
+    )
+
+
+@pytest.mark.parametrize(
+    ("build", "before", "after"),
+    [
+        ("latest", "maxBarbarianSize = 30", "maxBarbarianSize = 50\nmaxRaiders = 50"),
+        ("1.20.1-1.1.985", "raidDifficulty = 5", "raidDifficulty = 5\nmaxBarbarianSize = 50"),
+    ],
+)
+def test_tuned_settings_are_written_as_the_build_reads_them(file, build, before, after):
+    scenario = balance.load(file(f"[combat]\n{before}\n"), {"rules.mod_version": build})
+    assert list(GAME.reader.export(scenario, {"server.max_raiders": 50}).values()) == [
+        f"[combat]\n{after}\n".encode()
+    ]
 
 
 def test_a_scenario_is_no_server_file_whatever_its_name(file):
@@ -127,8 +188,8 @@ def test_rewriting_refuses_what_the_mod_would(changes):
 )
 def test_a_damaged_file_is_refused_or_survives_rewriting(file, data):
     try:
-        before = read_server_file(file(data)).values
+        before = read_server_file(file(data)).layer().values
         changed = rewritten(file(data), {"server.max_raiders": 77})
     except InputError:
         return
-    assert read_server_file(file(changed)).values == before | {"max_raiders": 77}
+    assert read_server_file(file(changed)).layer().values == before | {"server.max_raiders": 77}

@@ -1,0 +1,132 @@
+"""A colony scenario: its parameters, the values that follow from others, and its warnings."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, Self
+
+from balance.core.errors import InputError
+from balance.core.formatting import listed
+from balance.games.colony.rules.guards import RESEARCH_LINES
+from balance.games.colony.scenario.builds import Build
+from balance.games.colony.scenario.idle import USUAL_GUARD, idle
+from balance.games.colony.scenario.parameters import ColonyParameters
+from balance.games.colony.scenario.server_keys import SERVER_FILE, ServerSource, read_entries
+from balance.scenario.model import provenance, show_value
+from balance.scenario.origins import Note, Origin
+from balance.scenario.parameters import walk
+
+VERSION = "rules.mod_version"
+
+
+class ColonyScenario(ColonyParameters):
+    @classmethod
+    def build(
+        cls,
+        values: Mapping[str, Any],
+        *,
+        name: str = "",
+        origins: Mapping[str, str] | None = None,
+        notes: Iterable[str] = (),
+        files: Mapping[str, Origin] | None = None,
+    ) -> Self:
+        """Validate dotted `values`, and bring those that follow from others up to date."""
+        notes = tuple(notes)
+        given = super().build(values, name=name, origins=origins, notes=notes, files=files)
+        # Without origins, nothing tells a value that was set from one that followed.
+        pinned = set(values if origins is None else origins)
+        following = given._taken_from_files() | {
+            key: one for key, one in given._defaults().items() if key not in pinned
+        }
+        replaced = dict.fromkeys(given._replaced_research())
+        current = given.values()
+        if all(current[key] == value for key, value in (following | replaced).items()):
+            return given
+        kept = {key: origin for key, origin in given.origins.items() if key not in replaced}
+        return super().build(
+            current | following | replaced, name=name, origins=kept, notes=notes, files=files
+        )
+
+    @property
+    def named_build(self) -> Build | None:
+        """The build, if the user or a save names it. The default is only our choice."""
+        return self.mod_build if VERSION in self.origins else None
+
+    def _defaults(self) -> dict[str, Any]:
+        """The defaults that depend on other keys."""
+        rules = self.mod_build.rules
+        founders = self._taken_from_files().get("server.initial_citizens", self.server.initial_citizens)
+        return {
+            "rules.horde_spread": rules["horde_spread"],
+            "colony.step": rules["first_step"],
+            "growth.citizens": max(1, min(founders, self.colony.adults))
+            if self.growth.from_founding
+            else founders,
+        }
+
+    def _taken_from_files(self) -> dict[str, Any]:
+        """What this build takes from server files, for the keys that nothing has overridden."""
+        sources = {key: origin for key, origin in self.origins.items() if isinstance(origin, ServerSource)}
+        values: dict[str, Any] = {}
+        for source in dict.fromkeys(sources.values()):
+            reading = read_entries(source.entries, self.named_build)
+            if reading.conflicts and source.must_agree:
+                raise InputError(f"{source}: {reading.conflicts[0]} Remove all but one, or set {VERSION}.")
+            taken = {f"server.{setting}": value for setting, value in reading.values.items()}
+            values |= {key: value for key, value in taken.items() if sources.get(key) == source}
+        return values
+
+    def _replaced_research(self) -> list[str]:
+        """A tier that the user sets replaces the lines of a save."""
+        origins = self.origins
+        if (tier := origins.get("guards.research_tier")) is None or not tier.is_users:
+            return []
+        keys = (f"guards.research.{line}" for line in RESEARCH_LINES if line != "arrows")
+        return [key for key in keys if key in origins and origins[key].kind == "saved"]
+
+    def _warnings(self) -> Iterator[str]:
+        yield from super()._warnings()
+        source = provenance(self).files.get(SERVER_FILE)
+        if isinstance(source, ServerSource):
+            yield from (note.about(source) for note in read_entries(source.entries, self.named_build).notes)
+        yield from self._against_the_build()
+        yield from self._idle_keys()
+        growth, roster = self.growth, self.origins.get("guards.roster")
+        if growth.from_founding and roster and roster.kind == "saved":
+            yield (
+                f"growth.nights starts the saved colony afresh from {growth.citizens} citizens. "
+                "Set growth.to_citizens to grow it on from its present size."
+            )
+        if (growth.to_citizens or 0) > self.server.max_citizens:
+            yield f"The colony stops short of growth.to_citizens, at server.max_citizens ({self.server.max_citizens})."
+
+    def _against_the_build(self) -> Iterator[str]:
+        name, rules = self.mod_build.name, self.mod_build.rules
+        if self.named_build and self.rules.horde_spread != rules["horde_spread"]:
+            yield (
+                f"rules.horde_spread is pinned at {self.rules.horde_spread:g}, and wins over the "
+                f"{rules['horde_spread']:g} of {name} (era {self.mod_build.era})."
+            )
+        for key, value, _ in walk(self.rules, "rules.") if self.named_build else ():
+            default = type(self.rules).model_fields[key.removeprefix("rules.")].default
+            if key not in (VERSION, "rules.horde_spread") and value != default:
+                yield f"{key} is pinned at {show_value(value)}, and wins over the {show_value(default)} of {name}."
+        jobs = [key for key in ("huscarls", "marksmen", "cavalry") if getattr(self.colony, key)]
+        if jobs and not rules["new_guards"]:
+            yield f"{name} has no {listed(jobs, 'or')}: they are played as in era F. Set {VERSION} for all its rules."
+        fewest = (
+            rules["fewest_citizens"]
+            if self.named_build and "fewest_citizens" not in self.mod_build.unsure
+            else 25
+        )
+        origin = self.origins.get("server.max_citizens")
+        if self.server.max_citizens < fewest and not isinstance(origin, ServerSource):
+            yield f"server.max_citizens is played as {self.server.max_citizens}, but {name} would raise it to {fewest}."
+
+    def _idle_keys(self) -> Iterator[Note]:
+        """Name what the user set in vain. A file with every key holds defaults too, which nobody chose."""
+        own = {key for key, origin in self.origins.items() if origin.is_users}
+        if not own:
+            return
+        for (key, value, _), (_, default, _) in zip(walk(self), walk(ColonyParameters()), strict=True):
+            chosen = value != default or (self.guards.roster and key in USUAL_GUARD.split())
+            if key in own and chosen and (cause := idle(self, key)):
+                yield Note(f"A change of {key} cannot matter here: {cause}.", [key])
