@@ -7,6 +7,7 @@ from typer import Argument, Option
 import balance
 from balance.cli import options, output
 from balance.document.blocks import Section, Table
+from balance.runner.result import rules_in_use
 
 
 def replay(
@@ -20,7 +21,10 @@ def replay(
     """Play one stored run again, as an event log and a picture."""
     played = balance.replay(folder, run, cell=cell, out=True)
     log = Table(["When", "What"], played.events[["when", "text"]].to_numpy().tolist())
-    section = Section(f"{played.scenario.name}: run {played.run}", [log if log.rows else "Nothing happened."])
+    section = Section(
+        f"{played.scenario.name}: run {played.run}",
+        [*rules_in_use([played.scenario]), log if log.rows else "Nothing happened."],
+    )
     output.emit(
         as_json, {"run": played.run, **played.files, "events": played.events}, [section], **played.files
     )

@@ -9,7 +9,8 @@ from balance.registry import game_of
 from tests.games.colony.readers.saves import colony, world, write
 
 SLIMES = """extends = "kingdom/skirmish"
-minutes = 3
+minutes = 6
+monsters.fission_slime.hp = 20
 level.roster = ["fission_slime", "goblin"]
 level.waves = [{ second = 5, size = 6, monsters = ["fission_slime"] }]
 map.lairs = 0
@@ -73,7 +74,7 @@ def test_what_is_idle_in_a_kingdom_changes_nothing_and_the_rest_is_not_called_id
     idle = {key: 2 * scenario[key] + 1 for key in keys if game_of(scenario).idle(scenario, key)}
     before, after = (balance.simulate(one, runs=4, jobs=1).runs for one in (scenario, scenario.changed(idle)))
     assert not after.equals(
-        balance.simulate(scenario.changed({"monsters.slime.speed": 3}), runs=4, jobs=1).runs
+        balance.simulate(scenario.changed({"monsters.fission_slime.split.hp": 10}), runs=4, jobs=1).runs
     )
     assert after.equals(before)
     assert idle.keys() & {"monsters.slime.atk", "monsters.slime.speed", "monsters.fission_slime.hp"} == {

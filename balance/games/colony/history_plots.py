@@ -7,6 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from balance.document import style
 from balance.games.colony.analysis import scenario_of
+from balance.games.colony.readers.last_raid import records_modifiers
 from balance.games.colony.rules.level import CIVILIAN_WEIGHT, GUARD_WEIGHT
 from balance.runner.aggregates import counts
 from balance.runner.result import Result
@@ -54,7 +55,7 @@ def _draw(result: Result, ax: Axes, quantity: str, label: str) -> None:
     if not history:
         return style.no_data(ax, "The scenario has no raids on record.")
     past = pd.DataFrame([raid.model_dump() for raid in history], index=range(1, len(history) + 1))
-    older = past["modifier"] == 0
+    older = (past["modifier"] == 0) & records_modifiers(scenario_of(result))
     for raids, fill, name in (
         (past[older], "white", "On record, under older rules"),
         (past[~older], style.INK, "On record"),

@@ -7,7 +7,7 @@ from balance.document.blocks import Block, Chart, Finding, Section, Table
 from balance.games.colony import history_plots as plots
 from balance.games.colony.analysis import scenario_of
 from balance.games.colony.forecast import forecast
-from balance.games.colony.readers.last_raid import contradiction, horde_range
+from balance.games.colony.readers.last_raid import contradiction, horde_range, records_modifiers
 from balance.runner.result import Result
 from balance.scenario.origins import DEFAULT
 
@@ -19,6 +19,7 @@ _BEARING_ON_SIZE = (
     "colony.step",
     "colony.raid_level",
     "players.count",
+    "rules.mod_version",
 )
 
 
@@ -36,7 +37,7 @@ def _verdict(result: Result) -> str:
     scenario = scenario_of(result)
     latest, exact = scenario.colony.history[-1], forecast(scenario)
     subject = f"The latest raid on record, of {counted(latest.horde, 'raider')},"
-    if not latest.modifier:
+    if not latest.modifier and records_modifiers(scenario):
         return (
             f"{subject} cannot be tested against the rules. It has no modifier on record, "
             "as with raids from before October 2024, when the raid level had another formula."
@@ -44,8 +45,13 @@ def _verdict(result: Result) -> str:
     sizes = horde_range(scenario, exact.capacity, exact.raid_level)
     if sizes is None:
         return f"{subject} does not fit the rules. {contradiction(scenario, exact.capacity)}"
+    step = (
+        f"its modifier of {latest.modifier:g} is right for the step"
+        if latest.modifier
+        else "this build records no modifier, but the step is known"
+    )
     rules = (
-        f"its modifier of {latest.modifier:g} is right for the step on {scenario.world.difficulty}, "
+        f"{step} on {scenario.world.difficulty}, "
         f"and at today's raid level of {exact.raid_level:,} gives a horde of {span(*sizes)}"
     )
     if sizes[0] <= latest.horde <= sizes[1]:

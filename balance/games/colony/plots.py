@@ -46,7 +46,7 @@ def quiet_nights(result: Result, ax: Axes) -> None:
     for (case, gap), colour in zip(exact.items(), style.PALETTE, strict=False):
         points = simulated.get(case)
         gaps = 0 if points is None else points["gaps"].iloc[0]
-        if case != "ordinary" and gaps < data.LEAST_SAMPLE:
+        if case != "ordinary" and (gaps < data.LEAST_SAMPLE or not gap.delay):
             continue
         end, label = data.practical_end(gap), CASES[case]
         if points is not None and gaps >= data.LEAST_SAMPLE:

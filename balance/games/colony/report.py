@@ -7,9 +7,11 @@ from balance.core.formatting import counted, number, percent, span, with_interva
 from balance.document.blocks import Basis, Block, Chart, Finding, Section, Table
 from balance.games.colony import analysis as data
 from balance.games.colony import plots
+from balance.games.colony.engine.pack import pack_settings
 from balance.games.colony.forecast import ColonyForecast, forecast
 from balance.games.colony.forecast_text import nights_range
 from balance.games.colony.history_report import history_findings, history_sections
+from balance.games.colony.rules.calendar import rain_chance
 from balance.runner.aggregates import counts
 from balance.runner.plots import survival
 from balance.runner.result import Result, estimate_text
@@ -99,8 +101,9 @@ def _rhythm(result: Result, exact: ColonyForecast) -> list[Finding]:
     text = (
         f"Raids come {nights_range(ordinary.shortest, ordinary.longest)} nights apart, "
         f"{number(ordinary['mean'])} on average ({number(ordinary.mean_hours, 2)} hours of {clock}). "
-        f"After heavy losses the gap is {nights_range(heavy.shortest, heavy.longest)}."
     )
+    after = f"After heavy losses the gap is {nights_range(heavy.shortest, heavy.longest)}."
+    text += after if heavy.delay else "In this build, heavy losses delay no raid."
     seen = (
         f"A colony meets {estimate_text(result, 'raids')} raids, of "
         f"{estimate_text(result, 'mean_horde')} raiders on average."
@@ -167,6 +170,8 @@ def _timing(result: Result) -> Section:
     rule = ""
     if scenario.players.online < 1:
         rule = "A raid is decided and launched only with a manager online, so there is no last night. "
+    elif rain_chance(pack_settings(scenario)):
+        rule = "In this build, rain at a desert colony calls a raid for the next night, however soon. "
     elif average - minimum > 1:
         rule = (
             f"From night {minimum + 1} after a raid, each night has a 1-in-{average - minimum} chance, "

@@ -9,7 +9,7 @@ from balance.games.colony.scenario.model import VERSION, ColonyScenario
 def rules_in_use(scenario: ColonyScenario) -> str:
     """Name the build that is played, how that is known, and what is not sure of its rules."""
     build, origin = scenario.mod_build, scenario.origins.get(VERSION)
-    how = f"by default ({VERSION})"
+    how = f"as {VERSION} names it" if scenario.named_build else f"by default ({VERSION})"
     if origin:
         how = f"from the {origin}" if origin.kind == "saved" else f"as set by {origin}"
     return " ".join([f"Rules: MineColonies {build.name}, era {build.era}, {how}.", *build.caveats])

@@ -120,6 +120,11 @@ def test_defaults_follow_the_build_and_a_pinned_key_wins_with_a_warning():
     assert pinned.changed({VERSION: "latest"}).notes == ()
 
 
+def test_a_value_given_with_no_origin_stays_in_a_copy():
+    scenario = GAME.scenario.build({"colony": {"step": 9}, VERSION: "B"}).changed({"nights": 5})
+    assert (scenario.colony.step, scenario.rules.horde_spread) == (9, 0.25)
+
+
 def test_the_rules_in_use_are_named_with_their_doubts():
     assert "era E, by default" in GAME.rules_in_use(balance.load("colony"))
     assert "Second-hand" in GAME.rules_in_use(town("latest"))

@@ -10,13 +10,18 @@ from balance.games.colony.scenario.model import ColonyScenario
 _CUT = 0.0101  # the mod cuts a recorded modifier to two decimals, so 1.8 can read 1.79
 
 
+def records_modifiers(scenario: ColonyScenario) -> bool:
+    """Tell whether the build records a raid's modifier. If so, a raid without one was under older rules."""
+    return scenario.mod_build.era not in ("A", "B")
+
+
 def _fitting_steps(scenario: ColonyScenario, capacity: int) -> list[int]:
     """The steps at which the scenario's settings give the latest raid's modifier."""
     recorded = scenario.colony.history[-1].modifier
     return [
         step
         for step in _steps_at_last_raid(scenario, capacity)
-        if any(-1e-6 <= modifier - recorded < _CUT for modifier in _modifiers(scenario, step))
+        if not recorded or any(-1e-6 <= modifier - recorded < _CUT for modifier in _modifiers(scenario, step))
     ]
 
 

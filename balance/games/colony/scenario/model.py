@@ -5,8 +5,9 @@ from typing import Any, Self
 
 from balance.core.errors import InputError
 from balance.core.formatting import listed
+from balance.core.keys import flatten
 from balance.games.colony.rules.guards import RESEARCH_LINES
-from balance.games.colony.scenario.builds import Build
+from balance.games.colony.scenario.builds import DEFAULT_BUILD, Build
 from balance.games.colony.scenario.idle import USUAL_GUARD, idle
 from balance.games.colony.scenario.parameters import ColonyParameters
 from balance.games.colony.scenario.server_keys import SERVER_FILE, ServerSource, read_entries
@@ -31,16 +32,17 @@ class ColonyScenario(ColonyParameters):
         """Validate dotted `values`, and bring those that follow from others up to date."""
         notes = tuple(notes)
         given = super().build(values, name=name, origins=origins, notes=notes, files=files)
-        # Without origins, nothing tells a value that was set from one that followed.
-        pinned = set(values if origins is None else origins)
+        current, defaults = given.values(), given._defaults()
+        if origins is None:  # whatever was given is then meant, and must stay so in any copy
+            meant = [key for key in flatten(values) if key in defaults and current[key] != defaults[key]]
+            origins = dict.fromkeys(meant, "given")
         following = given._taken_from_files() | {
-            key: one for key, one in given._defaults().items() if key not in pinned
+            key: one for key, one in defaults.items() if key not in origins
         }
         replaced = dict.fromkeys(given._replaced_research())
-        current = given.values()
-        if all(current[key] == value for key, value in (following | replaced).items()):
+        kept = {key: origin for key, origin in origins.items() if key not in replaced}
+        if kept == given.origins and all(current[key] == value for key, value in following.items()):
             return given
-        kept = {key: origin for key, origin in given.origins.items() if key not in replaced}
         return super().build(
             current | following | replaced, name=name, origins=kept, notes=notes, files=files
         )
@@ -48,7 +50,7 @@ class ColonyScenario(ColonyParameters):
     @property
     def named_build(self) -> Build | None:
         """The build, if the user or a save names it. The default is only our choice."""
-        return self.mod_build if VERSION in self.origins else None
+        return self.mod_build if VERSION in self.origins or self.rules.mod_version != DEFAULT_BUILD else None
 
     def _defaults(self) -> dict[str, Any]:
         """The defaults that depend on other keys."""
@@ -100,15 +102,14 @@ class ColonyScenario(ColonyParameters):
 
     def _against_the_build(self) -> Iterator[str]:
         name, rules = self.mod_build.name, self.mod_build.rules
-        if self.named_build and self.rules.horde_spread != rules["horde_spread"]:
-            yield (
-                f"rules.horde_spread is pinned at {self.rules.horde_spread:g}, and wins over the "
-                f"{rules['horde_spread']:g} of {name} (era {self.mod_build.era})."
-            )
-        for key, value, _ in walk(self.rules, "rules.") if self.named_build else ():
-            default = type(self.rules).model_fields[key.removeprefix("rules.")].default
-            if key not in (VERSION, "rules.horde_spread") and value != default:
-                yield f"{key} is pinned at {show_value(value)}, and wins over the {show_value(default)} of {name}."
+        usual = dict(type(self.rules)()) | {
+            "horde_spread": rules["horde_spread"],
+            "mod_version": self.rules.mod_version,
+        }
+        for key, value in self.rules if self.named_build else ():
+            if value != usual[key]:
+                pinned, own = show_value(value), show_value(usual[key])
+                yield f"rules.{key} is pinned at {pinned}, and wins over the {own} of {name}."
         jobs = [key for key in ("huscarls", "marksmen", "cavalry") if getattr(self.colony, key)]
         if jobs and not rules["new_guards"]:
             yield f"{name} has no {listed(jobs, 'or')}: they are played as in era F. Set {VERSION} for all its rules."

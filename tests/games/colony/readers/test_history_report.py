@@ -30,6 +30,15 @@ def test_the_latest_raid_is_held_against_the_rules(horde, modifier, verdict):
     assert re.search(verdict, finding.text)
 
 
+@pytest.mark.parametrize(
+    ("horde", "verdict"), [(20, "fits the rules: .* a horde of 11 to 20"), (21, "does not fit")]
+)
+def test_a_build_that_records_no_modifier_is_tested_by_size(horde, verdict):
+    # 1,090 / 60 × 1.05 × 0.75 to 1.25, at step 13 or 14 on easy: 10.7 to 19.1, before the cut and the 1 more.
+    (finding,) = history_findings(played(horde, 0.0, **{"rules.mod_version": "B"}))
+    assert re.search(verdict, finding.text)
+
+
 def test_the_simulated_range_is_that_of_the_raids_table():
     result = played(16, 0.8)
     first = result.raids.query("raid == 1")["horde"].sort_values().to_list()

@@ -67,6 +67,12 @@ def test_a_guard_has_what_he_carries(load, job, carried, expected, note):
     assert note in " ".join(scenario.notes)
 
 
+def test_a_saved_colony_written_as_a_scenario_file_is_the_same_colony(load, cli, tmp_path):
+    scenario = load("knight", [item("gear:sword", sharpness=2)], [item("gear:helmet")], delay=0)
+    (tmp_path / "copy.toml").write_text(cli(f"show {tmp_path} --toml").stdout, encoding="utf-8")
+    assert balance.load(tmp_path / "copy.toml") == scenario
+
+
 def test_cavalry_are_guards_who_bring_no_bed(load):
     scenario = load(
         "cavalry", [item("minecolonies:spear")], huts=[hut("stable", 2, [1]), hut("residence", 4)]
