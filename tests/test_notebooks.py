@@ -1,3 +1,4 @@
+import shutil
 import threading
 import time
 from pathlib import Path
@@ -24,7 +25,9 @@ def test_a_notebook_runs_with_progress_bars_and_every_figure(path, tmp_path):
             messages.append(str(message["content"]))
             return super().process_message(message, cell, index)
 
-    Client(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
+    shutil.copytree(path.parents[1] / "examples", tmp_path / "examples")
+    (folder := tmp_path / "notebooks").mkdir()
+    Client(notebook, timeout=600, resources={"metadata": {"path": folder}}).execute()
     assert any("<progress" in message for message in messages)
     for cell in notebook.cells:
         if cell.cell_type == "code":

@@ -45,11 +45,12 @@ def _findings(result: Result) -> list[Finding]:
     }
     if "survival" in texts:
         texts["survival"] = f"{estimate_text(result, 'survival')} of runs survive."
+    findings = list(texts.values())[:_MAX_FINDINGS]
     if "survival" in result.game.curves and (standing := curve(result, "survival")["mean"]).min() <= 0.5:
-        texts["survival"] += (
-            f" Half have ended within {(standing <= 0.5).idxmax():,} {result.game.time_unit}."
+        findings.insert(
+            1, f"Half of the runs have ended within {(standing <= 0.5).idxmax():,} {result.game.time_unit}."
         )
-    return [Finding(text) for text in list(texts.values())[:_MAX_FINDINGS]]
+    return [Finding(text) for text in findings]
 
 
 def _sections(result: Result) -> list[Section]:

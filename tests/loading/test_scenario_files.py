@@ -20,6 +20,22 @@ def test_any_encoding_and_line_ending(tmp_path, encoding, ending):
 
 
 @pytest.mark.parametrize(
+    ("comment", "encoding"),
+    [
+        ("難しい町、そして湾", "shift_jis"),
+        ("難しい町、そして湾", "euc_jp"),
+        ("困难的城镇", "gbk"),
+        ("Трудный", "cp866"),
+        ("zażółć ť", "cp1250"),
+    ],
+)
+@pytest.mark.parametrize("start", [b"", b" ", b"\xef\xbb\xbf"])
+def test_a_comment_may_be_in_any_code_page(tmp_path, comment, encoding, start):
+    text = f'# {comment}\nextends = "colony/town"\nnights = 90\n\n[server]\nraid_difficulty = 7\n'
+    assert balance.load(write(tmp_path / "town.toml", start + text.encode(encoding)))["nights"] == 90
+
+
+@pytest.mark.parametrize(
     ("content", "cause"),
     [
         (b"", "is empty"),

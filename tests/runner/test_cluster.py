@@ -12,6 +12,8 @@ from pandas.testing import assert_frame_equal
 
 import balance
 from balance.runner import cluster as connection
+from tests.own_game.test_file import SOURCE
+from tests.own_game.test_notebook import notebook
 
 GRID = {"server.max_raiders": [20, 80]}
 
@@ -78,6 +80,14 @@ def test_the_cluster_does_the_work_and_gives_identical_results(cluster, local):
     assert_frame_equal(remote.raids, local.raids, check_exact=True)
     assert_frame_equal(remote.timeline, local.timeline, check_exact=True)
     assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 30
+
+
+def test_a_game_from_a_file_or_a_notebook_travels_to_the_workers(cluster, tmp_path):
+    (tmp_path / "outpost.py").write_text(SOURCE)
+    for game in (balance.load(tmp_path / "outpost.py"), notebook()["toss"]):
+        (tmp_path / "outpost.py").unlink(missing_ok=True)
+        remote = balance.simulate(game, runs=100, scheduler=cluster[0], batch_size=30)
+        assert_frame_equal(remote.runs, balance.simulate(game, runs=100).runs, check_exact=True)
 
 
 def test_results_are_identical_when_a_worker_is_killed(cluster, local, tmp_path):

@@ -21,9 +21,9 @@ def simulated(monkeypatch):
     """The spans of runs that are really simulated."""
     spans, play = [], workers.play_batch
 
-    def recording(scenario, seed, span, *rest):
+    def recording(scenario, seed, span, encoded):
         spans.append(span)
-        return play(scenario, seed, span, *rest)
+        return play(scenario, seed, span, encoded)
 
     monkeypatch.setattr(workers, "play_batch", recording)
     return spans
@@ -232,3 +232,26 @@ def test_a_precision_is_not_met_by_a_handful_of_runs_with_data(quick_town):
     rare = balance.load(quick_town, {"nights": 22})
     result = balance.simulate(rare, runs=100, precision={"mean_gap": 0.5})
     assert result.summary().loc["mean_gap", "runs"] >= 30
+
+
+@pytest.mark.parametrize("finished", [True, False])
+def test_a_new_key_with_a_default_does_not_stop_a_sweep_from_resuming(
+    quick_town, tmp_path, simulated, finished
+):
+    grid = {"colony.step": [3, 4]}
+    balance.sweep(quick_town, grid, runs=10, out=tmp_path)
+    # As a release before the key would have stored it: without the key, and so under other names.
+    cells = json.loads((tmp_path / "manifest.json").read_text())["cells"]
+    for count, cell in enumerate(cells):
+        folder = (tmp_path / "cells" / cell["folder"]).rename(tmp_path / "cells" / f"older{count}")
+        values = json.loads((folder / "manifest.json").read_text())["scenario"]
+        del values["defences.trap_rate"]
+        edit_manifest(folder, scenario=values, runs=10 * finished)
+        cell.update(folder=folder.name, runs=10 * finished)
+    edit_manifest(tmp_path, cells=cells)
+
+    assert balance.sweep_cost(quick_town, grid, runs=15, out=tmp_path).runs_to_make == 10
+    simulated.clear()
+    balance.sweep(quick_town, grid, runs=15, out=tmp_path)
+    assert simulated == [(10, 15), (10, 15)]
+    assert_same_tables(balance.read(tmp_path), balance.sweep(quick_town, grid, runs=15))
