@@ -19,7 +19,7 @@ gate: .venv/installed
 	$(BIN)/balance check configs/gate.toml --strict --out reports/gate
 
 docs: .venv/installed
-	$(BIN)/python docs/generate.py
+	$(BIN)/python -m docs.generate
 
 benchmark: .venv/installed-dev
 	$(BIN)/python benchmarks/run.py

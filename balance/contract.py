@@ -256,13 +256,7 @@ class Game:
     ) -> columns.Columns:
         with blamed_on(*place_of(self.code)):
             found = columns.checked(self.simulate(scenario, batch), len(batch), self._horizon_of(scenario))
-            for name in {**found, **like} if like else ():
-                sorts = {
-                    (one[name].ndim, one[name].dtype == bool) if name in one else None
-                    for one in (found, like or {})
-                }
-                if len(sorts) > 1:
-                    raise InputError(f"the column {name!r} must always be there, and always of one kind")
+            columns.require_alike(found, like or found)
         return {name: found[name] for name in like or found}
 
     @cached_property
@@ -272,23 +266,12 @@ class Game:
         together = self._columns(scenario, Batch(0, range(_TRIAL_RUNS)))
         apart = self._columns(scenario, Batch(0, range(2, _TRIAL_RUNS)), together)
         with blamed_on(*place_of(self.code)):
-            for name, values in together.items():
-                if not np.allclose(values[2:], apart[name], equal_nan=True):
-                    raise InputError(
-                        f"the column {name!r} changed when the same runs were played again in another batch. "
-                        "Take every draw from batch.uniform or batch.generators, and let no run depend on another"
-                    )
-            unknown = {one.column for one in self._declared_metrics} - {
-                name for name, one in together.items() if one.ndim == 1
-            }
-            if unknown:
-                raise InputError(f"it returns no column {brief(min(unknown))} for the metric of that name")
+            columns.require_repeated({name: values[2:] for name, values in together.items()}, apart)
+            declared = () if isinstance(type(self).metrics, cached_property) else self.metrics
+            for metric in declared:
+                if np.ndim(together.get(metric.column, 0)) != 1:
+                    raise InputError(f"it returns no column {metric.column!r} for the metric {metric.name}")
         return together, columns.timeline(together, self._horizon_of(scenario))[1]
-
-    @property
-    def _declared_metrics(self) -> Sequence[Metric]:
-        declared: Any = type(self).metrics
-        return () if isinstance(declared, cached_property) else declared
 
     @cached_property
     def metrics(self) -> Sequence[Metric]:
@@ -306,11 +289,16 @@ class Game:
         if binary:
             name = "survival" if column == "survived" else column
             return Metric(
-                name, "share", f"Share of runs: {words}", bounds=SHARE, binary=True, stored_as=column
+                name,
+                "share",
+                f"Share with {words}" if name == column else "Share that survive",
+                bounds=SHARE,
+                binary=True,
+                stored_as=column,
             )
         if column == "lasted" and self.horizon:
             return Metric(column, self.time_unit, f"Mean {self.time_unit} lasted")
-        return Metric(column, "", f"Mean per run: {words}", bounds=UNBOUNDED)
+        return Metric(column, "", f"Mean {words}", bounds=UNBOUNDED)
 
     @cached_property
     def quantities(self) -> Sequence[Quantity]:

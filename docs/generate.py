@@ -1,12 +1,13 @@
-"""Write the parts of the docs that come from the product: the parameter tables, and commands' real output.
+"""Write the parts of the docs that come from the product: the API, the parameters, and commands' real output.
 
-python docs/generate.py
+python -m docs.generate [PAGE...]
 """
 
 import contextlib
 import re
 import shlex
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from balance.document.markdown import to_markdown
 from balance.registry import BUILT_IN, game_named
 from balance.scenario.model import show_value
 from balance.scenario.parameters import walk
+from docs.api_page import api_page
 
 DOCS = Path(__file__).resolve().parent
 _CONSOLE = re.compile(r"```console\n\$ (?P<command>balance .*?)(?: \| head -n (?P<lines>\d+))?\n(?s:.*?)```")
@@ -80,8 +82,8 @@ def front_page() -> str:
         return _CONSOLE.sub(rerun, (DOCS / "README.md").read_text(encoding="utf-8"))
 
 
-PAGES = {"parameters.md": parameters_page, "README.md": front_page}
+PAGES = {"api.md": api_page, "parameters.md": parameters_page, "README.md": front_page}
 
 if __name__ == "__main__":
-    for name, page in PAGES.items():
-        (DOCS / name).write_text(page(), encoding="utf-8")
+    for name in sys.argv[1:] or PAGES:
+        (DOCS / name).write_text(PAGES[name](), encoding="utf-8")

@@ -7,7 +7,7 @@ import pytest
 from docs.generate import DOCS, PAGES
 
 ROOT = DOCS.parent
-MARKDOWN = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
+MARKDOWN = [*sorted(ROOT.glob("*.md")), *sorted(DOCS.glob("*.md"))]
 
 
 def anchors(path):

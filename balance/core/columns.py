@@ -62,6 +62,28 @@ def _array(name: object, values: Any, runs: int, horizon: int | None) -> NDArray
     return array
 
 
+def require_alike(found: Columns, usual: Columns) -> None:
+    """Refuse a column that comes and goes, or that changes its kind."""
+    for name in found | usual:
+        if (
+            len(
+                {(one[name].ndim, one[name].dtype == bool) if name in one else None for one in (found, usual)}
+            )
+            > 1
+        ):
+            raise InputError(f"the column {name!r} must always be there, and always of one kind")
+
+
+def require_repeated(first: Columns, again: Columns) -> None:
+    """Refuse runs that came out otherwise when played again."""
+    for name, values in first.items():
+        if not np.allclose(values, again[name], equal_nan=True):
+            raise InputError(
+                f"the column {name!r} changed when the same runs were played again in another batch. "
+                "Take every draw from batch.uniform or batch.generators, and let no run depend on another"
+            )
+
+
 def timeline(columns: Mapping[str, NDArray[Any]], horizon: int | None) -> tuple[NDArray[np.int64], Columns]:
     """Pick the times to follow, and give each quantity a row for each run and a column for each time."""
     if horizon is None:

@@ -1,8 +1,9 @@
 """Sections on a terminal. Users' text is never read as markup or as control codes."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console, JustifyMethod
 from rich.table import Column
 from rich.table import Table as RichTable
@@ -12,7 +13,8 @@ from balance.core.formatting import Number, printable
 from balance.document.blocks import Chart, Command, Section, Status, Table
 
 _PIPED_WIDTH = 200
-_NARROWEST_PROSE = 18
+_NARROWEST_PROSE, _WIDEST_KEY, _GAP = 18, 48, 2
+_Column = tuple[Column, list[Text]]
 _TONES = {"good": "green", "bad": "bold red", "open": "bold yellow"}
 
 
@@ -35,48 +37,49 @@ def print_sections(sections: Sequence[Section]) -> None:
 
 
 def _print_table(table: Table, console: Console) -> None:
-    """Print the first layout that fits: on one line a row, with intervals stacked, or else row after row."""
+    """If the table is too wide, stack its intervals. If it still is, print it in parts that repeat its first column."""
     if table.caption:
         console.print(Text(printable(table.caption), "italic"))
-    layouts = (_columns(table, stacked) for stacked in (False, True))
-    fitting = (
-        one for one in layouts if sum(3 + (each.min_width or 0) for each in one.columns) <= console.width
-    )
-    with console.capture() as capture:
-        console.print(*([layout] if (layout := next(fitting, None)) else _records(table)))
-    console.file.write("".join(line.rstrip() + "\n" for line in capture.get().splitlines()))
+    columns = _columns(table, stacked=False)
+    if _width(columns) > console.width:
+        columns = _columns(table, stacked=True)
+    parts = [columns[:1]]
+    for column in columns[1:]:
+        if len(parts[-1]) > 1 and _width([*parts[-1], column]) > console.width:
+            parts.append(columns[:1])
+        parts[-1].append(column)
+    for part in parts:
+        headings = (heading.copy() for heading, _ in part)
+        layout = RichTable(
+            *headings, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True
+        )
+        for row in zip(*(cells for _, cells in part), strict=True):
+            layout.add_row(*row)
+        with console.capture() as capture:
+            console.print(layout)
+        console.file.write("".join(line.rstrip() + "\n" for line in capture.get().splitlines()))
 
 
-def _text(cell: str, stacked: bool = False) -> Text:
+def _width(columns: Sequence[_Column]) -> int:
+    return sum(_GAP + (heading.min_width or 0) for heading, _ in columns) - _GAP
+
+
+def _text(cell: str, stacked: bool) -> Text:
     lines = cell.lines if stacked and isinstance(cell, Number) else (cell,)
     return Text("\n".join(map(printable, lines)), _TONES[cell.tone] if isinstance(cell, Status) else "")
 
 
-def _columns(table: Table, stacked: bool) -> RichTable:
+def _columns(table: Table, stacked: bool) -> list[_Column]:
     """Only prose wraps, so that keys and figures stay whole."""
     rows = [[_text(cell, stacked) for cell in row] for row in table.texts()]
     columns = []
     for heading, numeric, *cells in zip(table.header, table.numeric(), *rows, strict=True):
         title = Text(printable(heading).replace(".", ".\n") if stacked else printable(heading))
-        widest = max(len(line) for cell in (title, *cells) for line in cell.plain.split("\n"))
-        word = max((len(word) for cell in (title, *cells) for word in cell.plain.split()), default=0)
-        least = widest if numeric else min(widest, max(word, _NARROWEST_PROSE))
+        widest = max(cell_len(line) for cell in (title, *cells) for line in cell.plain.split("\n"))
+        word = max((cell_len(word) for cell in (title, *cells) for word in cell.plain.split()), default=0)
+        least = widest if numeric else min(widest, max(min(word, _WIDEST_KEY), _NARROWEST_PROSE))
         justify: JustifyMethod = "right" if numeric else "left"
         columns.append(
-            Column(title, justify=justify, min_width=least, no_wrap=least == widest, overflow="fold")
+            (Column(title, justify=justify, min_width=least, no_wrap=least == widest, overflow="fold"), cells)
         )
-    layout = RichTable(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for row in rows:
-        layout.add_row(*row)
-    return layout
-
-
-def _records(table: Table) -> Iterator[RichTable]:
-    for row in table.texts():
-        record = RichTable.grid(
-            Column(style="bold", overflow="fold"), Column(overflow="fold"), padding=(0, 1)
-        )
-        for heading, cell in zip(table.header, row, strict=True):
-            record.add_row(_text(heading), _text(cell, stacked=True))
-        record.add_row()
-        yield record
+    return columns
