@@ -13,8 +13,6 @@ Interval = tuple[float, float]
 
 def watch_kernels(scenario: str) -> list[Interval]:
     """Put a stopwatch on every compiled function. The list fills as they are called."""
-    from numba.extending import is_jitted
-
     import balance
 
     balance.simulate(scenario, runs=1, jobs=1)  # loading the machine code is not time in the kernels
@@ -31,7 +29,10 @@ def watch_kernels(scenario: str) -> list[Interval]:
 
     for name, module in list(sys.modules.items()):
         if name.startswith("balance."):
-            vars(module).update({key: watched(one) for key, one in vars(module).items() if is_jitted(one)})
+            kernels = {
+                key: one for key, one in vars(module).items() if getattr(one, "is_kernel", None) is True
+            }
+            vars(module).update({key: watched(one) for key, one in kernels.items()})
     return calls
 
 

@@ -5,19 +5,33 @@ The package loads its functions on first use, so that `balance --help` answers a
 
 import errno
 import functools
-import io
+import logging
 import sys
+import traceback
 from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
-from balance.cli import check, compare, forecast, output, replay, report, run, sensitivity, show, sweep, tune
+from balance.cli import (
+    check,
+    compare,
+    forecast,
+    output,
+    replay,
+    report,
+    run,
+    sensitivity,
+    show,
+    streams,
+    sweep,
+    tune,
+)
 from balance.core.errors import InputError
 from balance.core.formatting import printable
 from balance.core.version import VERSION
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, FAULT = 2, 3
 
 app = typer.Typer(
     help="Monte Carlo balance toolkit for games with raids. Start with: balance run",
@@ -44,23 +58,34 @@ def _main_options(
     pass
 
 
+def _about(error: OSError) -> str:
+    where = f"{error.filename}: " if error.filename else ""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return (
+            f"Error: {where}the disk is full ({error.strerror}). Make room, and the same command will resume."
+        )
+    return f"Error: {where}{error.strerror or error}."
+
+
 def _with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
     @functools.wraps(command)
     def guarded(*arguments: Any, **options: Any) -> None:
         try:
             with output.printing_warnings():
-                return command(*arguments, **options)
+                command(*arguments, **options)
+            sys.stdout.flush()
+            return
         except InputError as error:
             message, code = f"Error: {error}", BAD_INPUT
-        except BrokenPipeError:
+        except typer.Exit:
             raise
         except OSError as error:
-            message, code = f"Error: {error.filename or 'a file'}: {error.strerror or error}.", BAD_INPUT
-            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-                message += " Make room, and the same command will resume."
-        except KeyboardInterrupt:
-            message = "Interrupted. A run, sweep or comparison will resume if you repeat the command."
-            code = INTERRUPTED
+            message, code = _about(error), BAD_INPUT
+        except MemoryError:
+            message, code = "Error: the memory ran out. Ask for fewer jobs, or a smaller case.", BAD_INPUT
+        except Exception:  # Python would exit with 1, which CI must be able to read as a failed gate
+            traceback.print_exc()
+            message, code = f"Error: this is a fault in balance {VERSION}, and not in your input.", FAULT
         print(printable(message), file=sys.stderr)
         raise typer.Exit(code)
 
@@ -83,7 +108,6 @@ for _command in (
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a Windows code page lacks some of the signs that we print
+    streams.prepare()
+    logging.root.addHandler(logging.NullHandler())  # or Dask would log the tracebacks of a lost cluster
     app(prog_name="balance")

@@ -7,7 +7,6 @@ from typer import Argument, Option
 import balance
 from balance.cli import options, output
 from balance.document.blocks import Section, Table
-from balance.runner.result import rules_in_use
 
 
 def replay(
@@ -23,7 +22,7 @@ def replay(
     log = Table(["When", "What"], played.events[["when", "text"]].to_numpy().tolist())
     section = Section(
         f"{played.scenario.name}: run {played.run}",
-        [*rules_in_use([played.scenario]), log if log.rows else "Nothing happened."],
+        [*output.rules(played.scenario).get("rules", ()), log if log.rows else "Nothing happened."],
     )
     output.emit(
         as_json, {"run": played.run, **played.files, "events": played.events}, [section], **played.files

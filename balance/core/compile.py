@@ -1,22 +1,19 @@
-"""The two decorators that put a game's rules on the compiled path.
+"""The decorators that put a game's rules on the compiled path.
 
 A `rule` is an ordinary function that kernels can call too, so a forecast, a test and the simulator
-share one definition. A `kernel` is compiled, cached on disk, and runs without the GIL.
+share one definition. A `kernel` is compiled, cached on disk, and runs without the GIL. Numba is slow to
+import, so it hears of neither until a kernel is first called.
 """
 
-import hashlib
+import functools
 import inspect
-import os
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
-import platformdirs
-from numba.core import event
-from numba.extending import register_jitable
+from balance.core import compile_cache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = Any
@@ -24,65 +21,97 @@ Record = Any
 Records = Any
 """A NumPy record array."""
 
-_CORE = Path(__file__).parent
-_COMPILED_FOLDERS = ("rules", "engine")
+_KERNEL_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 # Rules allocate nothing, so they can do without the reference counting of every array that they are passed.
-_RULE_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_RULE_OPTIONS = _KERNEL_OPTIONS | {"_nrt": False}
+_WAITING: list[Callable[[], object]] = []
+_LOCK = threading.RLock()
+
+
+def before_compiling(register: Callable[[], object]) -> None:
+    """Put off something that teaches Numba a function or a type, until a kernel needs it."""
+    _WAITING.append(register)
+
+
+def _callable_from_kernels(name: Callable[..., Any], body: Callable[..., Any], **options: object) -> None:
+    def register() -> None:
+        from numba.extending import overload
+
+        overload(name, jit_options=options, strict=False)(lambda *_, **__: body)
+
+    before_compiling(register)
 
 
 def rule(function: Function) -> Function:
-    """A function for both Python and kernels. It may not allocate or return an array."""
-    return cast(Function, register_jitable(**_RULE_OPTIONS)(function))
+    """Mark a function for both Python and kernels. It may not allocate or return an array."""
+    _callable_from_kernels(function, function, **_RULE_OPTIONS)
+    return function
 
 
 def inlined_rule(function: Function) -> Function:
-    """A `rule` in a hot loop, copied into its callers. Numba then inlines the rules that it calls, too."""
-    return cast(Function, register_jitable(forceinline=True, **_RULE_OPTIONS)(function))
+    """Mark a `rule` in a hot loop, to be copied into its callers. Numba then inlines the rules that it calls, too."""
+    _callable_from_kernels(function, function, forceinline=True, **_RULE_OPTIONS)
+    return function
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first call, and keep the machine code for later processes."""
-    compiled = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function)
-    file = Path(inspect.getfile(function))
-    folder = _cache_folder(_sources(file)) if file.is_file() else None  # a notebook's cell has no file
-    if folder and compiled is not function:  # NUMBA_DISABLE_JIT returns the function itself
-        # Numba reads the folder as caching is switched on, so other libraries' kernels keep theirs.
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            compiled.enable_caching()
-        finally:
-            numba.config.CACHE_DIR = usual
-    return cast(Function, compiled)
+    """Compile a function on its first call, and keep the machine code for later processes."""
+    compiled: Any = None
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        nonlocal compiled
+        if compiled is None:
+            with _LOCK:
+                compiled = compiled or _dispatcher(function)
+        return compiled(*arguments)
+
+    _callable_from_kernels(call, function, **_KERNEL_OPTIONS)
+    call.is_kernel = True  # type: ignore[attr-defined]
+    return cast(Function, call)
 
 
-def _sources(file: Path) -> tuple[Path, ...]:
-    """List the files that a kernel may compile in: its game's `rules/` and `engine/`, or else its neighbours."""
-    if file.parent == _CORE:
-        return ()
-    homes = [folder.parent for folder in file.parents[:3] if folder.name in _COMPILED_FOLDERS]
-    if not homes:
-        return tuple(sorted(file.parent.glob("*.py")))
-    return tuple(source for name in _COMPILED_FOLDERS for source in sorted((homes[0] / name).rglob("*.py")))
+def _dispatcher(function: Callable[..., Any]) -> Any:
+    """Make the function that loads or compiles a kernel, and calls it. A cache that fails costs only time."""
+    import numba
 
-
-@cache
-def _cache_folder(sources: tuple[Path, ...]) -> Path | None:
-    """Make a folder named for the sources, since Numba's own check misses edits to other files."""
-    digest = hashlib.sha256(numba.__version__.encode())
-    for source in (*(_CORE / f"{name}.py" for name in ("compile", "records", "rng")), *sources):
-        digest.update(source.read_bytes())
-    root = numba.config.CACHE_DIR or platformdirs.user_cache_dir("raid-balance")
-    folder = Path(root) / digest.hexdigest()[:16]
+    while _WAITING:
+        _WAITING.pop()()
+    compiled = numba.njit(nogil=True, **_KERNEL_OPTIONS)(function)
+    if compiled is function:  # NUMBA_DISABLE_JIT
+        return function
+    folder = compile_cache.checked_folder(
+        Path(inspect.getfile(function)), numba.config.CACHE_DIR, numba.__version__
+    )
+    if folder is None:
+        return compiled
+    # Numba reads the folder as caching is switched on, so other libraries' kernels keep theirs.
+    usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    return folder if os.access(folder, os.W_OK) else None
+        compiled.enable_caching()
+    except RuntimeError:  # the folder cannot be written
+        return compiled
+    finally:
+        numba.config.CACHE_DIR = usual
+
+    def guarded(*given: Any) -> Any:
+        known = len(compiled.overloads)
+        try:
+            value = compiled(*given)
+        except OSError:  # the code is compiled, but a full disk could not store it
+            value = compiled(*given)
+        if len(compiled.overloads) > known and compiled.stats.cache_misses:
+            compile_cache.seal(folder)
+        return value
+
+    return guarded
 
 
 @contextmanager
 def on_compile(announce: Callable[[], None]) -> Iterator[None]:
     """Call `announce` once if anything has to be compiled, rather than loaded from the cache."""
+    from numba.core import event
+
     pending = [announce]
 
     class Listener(event.Listener):  # type: ignore[misc]

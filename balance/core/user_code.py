@@ -24,7 +24,7 @@ def blamed_on(file: str, line: int = 0) -> Iterator[None]:
     except SyntaxError as error:
         where = f"{error.filename or file}, line {error.lineno or 1}, column {error.offset or 1}"
         raise InputError(f"{where}: {error.msg}: {(error.text or '').strip()}") from error
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         lines = [
             frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file
         ]

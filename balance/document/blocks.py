@@ -1,5 +1,7 @@
 """Content without a medium: sections of text, tables and figures for the terminal, a page or a notebook."""
 
+import os
+import re
 import shlex
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -7,7 +9,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from balance.core.formatting import Number, counted, number
+from balance.core.formatting import Number, counted, number, printable
 
 _MAX_NOTES = 30
 Basis = Literal["rules", "mixed", "model"]
@@ -81,7 +83,22 @@ class Section:
 
 
 def command(*words: str | int | Path) -> Command:
-    return Command(shlex.join(["balance", *map(str, words)]))
+    """Write a `balance` command as this system's shell takes it."""
+    return Command(" ".join(["balance", *(quoted(str(word)) for word in words)]))
+
+
+def quoted(word: str, windows: bool = os.name == "nt") -> str:
+    """Quote one word of a command. A control character is spelt out, so that it can be printed and still works."""
+    if windows:  # cmd and PowerShell both take double quotes, and no file there has a control character
+        return (
+            word
+            if re.fullmatch(r"[\w:./\\=+-]+", word)
+            else '"{}"'.format(printable(word).replace('"', '""'))
+        )
+    if word.isprintable():
+        return shlex.quote(word)
+    spelt = (one if one.isalnum() else "".join(f"\\x{byte:02x}" for byte in os.fsencode(one)) for one in word)
+    return f"$'{''.join(spelt)}'"
 
 
 def noted(notes: Iterable[str]) -> list[Finding]:

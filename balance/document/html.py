@@ -1,10 +1,10 @@
 """Sections as HTML fragments, and the base of everything that shows itself in Jupyter."""
 
+import html as markup
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from html import escape
 
-from balance.core.formatting import Number
+from balance.core.formatting import Number, printable
 from balance.document.blocks import Chart, Command, Section, Table
 
 
@@ -17,6 +17,10 @@ class Shown(ABC):
 
     def _repr_html_(self) -> str:
         return to_html(self.sections())
+
+
+def escape(text: str) -> str:
+    return markup.escape(printable(text))
 
 
 def _cell_html(tag: str, text: str) -> str:

@@ -10,6 +10,7 @@ import jinja2
 import matplotlib as mpl
 from matplotlib.figure import Figure
 
+from balance.core.formatting import printable
 from balance.core.version import VERSION
 from balance.document.blocks import Basis, Chart, Command, Finding, Section
 from balance.document.html import table_html
@@ -29,7 +30,11 @@ class Page:
     def html(self) -> str:
         loader = jinja2.PackageLoader("balance.document")
         environment = jinja2.Environment(
-            loader=loader, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
+            loader=loader,
+            autoescape=True,
+            trim_blocks=True,
+            undefined=jinja2.StrictUndefined,
+            finalize=_without_controls,
         )
         environment.filters |= {"chart_uri": _chart_uri, "table_html": table_html}
         environment.tests |= {
@@ -37,6 +42,10 @@ class Page:
             for kind in (Chart, Command, Finding)
         }
         return environment.get_template("page.html").render(page=self, generator=f"raid-balance {VERSION}")
+
+
+def _without_controls(value: object) -> object:
+    return printable(value) if isinstance(value, str) and not hasattr(value, "__html__") else value
 
 
 def picture(draw: Callable[[Figure], object], file_format: str, size: tuple[float, float] = SIZE) -> bytes:

@@ -10,7 +10,8 @@ from typing import Any
 import joblib
 
 from balance.contract import Game
-from balance.core.errors import InputError
+from balance.core.errors import InputError, brief
+from balance.core.version import VERSION
 from balance.scenario.model import Scenario
 
 CONNECT_SECONDS = 5
@@ -43,7 +44,25 @@ def connect(address: str) -> Iterator[Any]:
                 f"The scheduler at {address} had no worker for {WORKER_SECONDS} s. "
                 f"Start one: dask worker {address}"
             ) from None
+        with watch(client):
+            _require_this_release(client)
         yield client
+
+
+def _require_this_release(client: Any) -> None:
+    def release() -> str:  # nested, so that it travels by value to a worker that lacks this module
+        try:
+            import balance
+        except ImportError:
+            return "no balance"
+        return f"balance {getattr(balance, '__version__', 'of another project')}"
+
+    for worker, found in client.run(release).items():
+        if found != f"balance {VERSION}":
+            raise InputError(
+                f"The worker at {worker} has {found}, but this is balance {VERSION}. "
+                "Install the same release on every worker."
+            )
 
 
 def packed(game: Game, scenario: Scenario) -> bytes:
@@ -76,14 +95,14 @@ def watch(client: Any) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if client.status == "running" and not isinstance(error, TimeoutError | multiprocessing.TimeoutError):
+        if isinstance(error, InputError):
             raise
-        cause = (
-            f"no batch came back for {BATCH_SECONDS} s"
-            if client.status == "running"
-            else "the scheduler is gone"
-        )
+        cause = f"a worker failed with {type(error).__name__}: {brief(str(error), 200)}"
+        if client.status != "running":
+            cause = "the scheduler is gone"
+        elif isinstance(error, TimeoutError | multiprocessing.TimeoutError):
+            cause = f"no batch came back for {BATCH_SECONDS} s"
         raise InputError(
             f"The cluster at {address} stopped working: {cause}. "
             "Runs already stored are kept: repeat the command to go on."
-        ) from None
+        ) from error

@@ -34,7 +34,12 @@ class Layout:
         return [(index, cells) for index, cells in filled if cells]
 
     def known_rows(self, vocabulary: Vocabulary) -> int:
-        return sum(folded(cells.get(self.names, "")) in vocabulary.ids for _, cells in self.body())
+        """Count the rows that name one of this table's, or that are based on one."""
+        columns = [self.names, *(column for column, stat in self.stats.items() if stat == "based_on")]
+        return sum(
+            any(folded(cells.get(column, "")) in vocabulary.ids for column in columns)
+            for _, cells in self.body()
+        )
 
     def column(self, column: int) -> str:
         heading = self.headings[column] if column < len(self.headings) else ""

@@ -5,11 +5,11 @@ uncalculated formula as an empty cell, so the XML is surveyed for both first.
 """
 
 import io
+import posixpath
 import re
 import zipfile
 import zlib
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 from typing import Any
 from xml.parsers import expat
 
@@ -61,7 +61,9 @@ class _Survey:
             link = next((value for key, value in attributes.items() if key.endswith(":id")), "")
             self.links[attributes.get("name", "")] = link
         elif self._element == "Relationship":
-            self.links[attributes.get("Id", "")] = PurePosixPath(attributes.get("Target", "")).name
+            self.links[attributes.get("Id", "")] = posixpath.normpath(
+                posixpath.join("/xl", attributes.get("Target", ""))
+            ).lower()
 
     def _enter_cell(self, attributes: dict[str, str]) -> None:
         self._column, self._type = self._column + 1, attributes.get("t", "")
@@ -95,7 +97,7 @@ def read_workbook(data: bytes, label: str) -> list[Grid]:
         shown = (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible)
         titles = [sheet.name for sheet in book.sheets_metadata if (sheet.typ, sheet.visible) == shown]
         parts = {
-            title: surveys["workbook.xml.rels"].links[surveys["workbook.xml"].links[title]]
+            title: surveys["/xl/_rels/workbook.xml.rels"].links[surveys["/xl/workbook.xml"].links[title]]
             for title in titles
         }
         cells = sum(
@@ -111,6 +113,7 @@ def read_workbook(data: bytes, label: str) -> list[Grid]:
 
 
 def _surveyed(data: bytes, label: str) -> dict[str, _Survey]:
+    """Survey each part, by its whole path: a chart sheet and a worksheet can have one name."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             raise InputError(f"{label} is not an xlsx workbook. Save it as xlsx or CSV.")
@@ -120,7 +123,7 @@ def _surveyed(data: bytes, label: str) -> dict[str, _Survey]:
         if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
             raise zlib.error
         surveys = {
-            PurePosixPath(part.filename).name: _Survey(archive.open(part).read(part.file_size + 1))
+            f"/{part.filename}".lower(): _Survey(archive.open(part).read(part.file_size + 1))
             for part in parts
         }
     if any(survey.strings > _MAX_CELLS for survey in surveys.values()):

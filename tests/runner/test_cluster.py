@@ -90,6 +90,14 @@ def test_a_game_from_a_file_or_a_notebook_travels_to_the_workers(cluster, tmp_pa
         assert_frame_equal(remote.runs, balance.simulate(game, runs=100).runs, check_exact=True)
 
 
+def test_a_worker_of_another_release_is_named_before_any_work(cluster, monkeypatch):
+    monkeypatch.setattr(connection, "VERSION", "0.0.1")
+    with pytest.raises(
+        balance.InputError, match=f"has balance {balance.__version__}, but this is balance 0.0.1"
+    ):
+        balance.simulate("colony/town", runs=1, scheduler=cluster[0])
+
+
 def test_results_are_identical_when_a_worker_is_killed(cluster, local, tmp_path):
     address, client, processes = cluster
     once_stored(tmp_path, processes[1].kill)
@@ -99,12 +107,15 @@ def test_results_are_identical_when_a_worker_is_killed(cluster, local, tmp_path)
     assert_frame_equal(remote.summary(), local.summary(), check_exact=True)
 
 
-def test_losing_the_scheduler_is_an_error_and_the_work_resumes(cluster, local, tmp_path, monkeypatch):
-    monkeypatch.setattr(connection, "BATCH_SECONDS", 30)
+def test_losing_the_scheduler_is_a_plain_error_and_the_work_resumes(cluster, local, tmp_path):
     address, _, processes = cluster
     once_stored(tmp_path, processes[0].kill)
-    with pytest.raises(balance.InputError, match="stopped working"):
-        balance.sweep("colony/town", GRID, runs=1500, scheduler=address, batch_size=25, out=tmp_path)
+    line = f"sweep colony/town --grid server.max_raiders=20,80 --runs 50000 --scheduler {address} --out"
+    done = subprocess.run(
+        [sys.executable, "-m", "balance", *line.split(), tmp_path], capture_output=True, text=True
+    )
+    assert (done.returncode, "Traceback" in done.stderr) == (2, False), done.stderr
+    assert "stopped working" in done.stderr
     assert_frame_equal(balance.sweep("colony/town", GRID, runs=1500, out=tmp_path).raids, local.raids)
 
 

@@ -77,9 +77,8 @@ def test_a_sweep_resumes_after_ctrl_c_and_kill(cli, tmp_path):
     for stop, code in ((signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)):
         before, deadline = parts(), time.monotonic() + 120
         # A test runner in the background ignores SIGINT, and its children would inherit that.
-        start = (
-            "import signal; signal.signal(signal.SIGINT, signal.default_int_handler); import balance.__main__"
-        )
+        start = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
+        start += "import balance.__main__ as m; m.main()"
         with subprocess.Popen(
             [sys.executable, "-c", start, *SWEEP.split(), "broken"], stderr=subprocess.PIPE, text=True
         ) as job:

@@ -1,6 +1,5 @@
 """A gate as read from its file."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 from balance.contract import SHARE, Metric
 from balance.core.errors import InputError, brief, suggest, whole_number
 from balance.core.keys import flatten
+from balance.document.blocks import command
 from balance.loading.studies import MAX_RUNS, MAX_SEED, MIN_RUNS_FOR_A_VERDICT, StudyFile, StudyLike
 from balance.runner.result import Result
 from balance.runner.stopping import doubling
@@ -56,7 +56,7 @@ class Gate:
 
     @property
     def remedy(self) -> str:
-        return f"write it with: balance check {shlex.quote(self.file.where)} --update"
+        return f"write it with: {command('check', self.file.where, '--update').text}"
 
 
 def open_gate(

@@ -1,11 +1,11 @@
 """The level, the horde, the raiders and the tribes, against figures from the mod's own classes."""
 
-import numba
 import numpy as np
 import pandas as pd
 import pytest
 
 import balance
+from balance.core.compile import kernel
 from balance.core.records import new_record
 from balance.games.colony.engine import population
 from balance.games.colony.rules import calendar, guards, horde, level, raiders, tribes
@@ -139,7 +139,7 @@ def test_environmental_hits_stop_at_the_mod_s_floor():
         )
 
 
-@numba.njit
+@kernel
 def count_landings(landing, biome, water, fits, groups, raids, era):
     counts = np.zeros((len(tribes.TRIBES), 3))
     for _ in range(raids):

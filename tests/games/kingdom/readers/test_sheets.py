@@ -228,3 +228,12 @@ def test_a_damaged_sheet_is_refused_or_touches_only_its_own_rows(load, data):
         return
     touched = {key.split(".")[1] for key, origin in origins.items() if origin.endswith("patch.csv")}
     assert touched <= {"troll", "dire_wolf", "siege_beast"}
+
+
+def test_a_chart_sheet_hides_no_error():
+    with pytest.raises(InputError, match=r"row 3, column B .* holds an error"):
+        balance.load(SAMPLES / "bad-error-behind-chart.xlsx")
+
+
+def test_a_sheet_of_only_new_rows_is_taken_alone():
+    assert balance.load(SAMPLES / "only-new-rows.csv")["monsters.ogre.hp"] == 900

@@ -1,0 +1,52 @@
+"""Standard output and error that outlive their reader, and that spell out the signs their encoding lacks."""
+
+import codecs
+import errno
+import io
+import sys
+from typing import Any
+
+_PLAIN_SIGNS = {
+    "–": "-",
+    "−": "-",
+    "×": "x",
+    "±": "+/-",
+    "…": "...",
+    "→": "->",
+    "≥": ">=",
+    "≤": "<=",
+    "’": "'",
+}
+_PLAINLY = "balance.plainly"
+
+
+class _Pipe(io.FileIO):
+    """Drops what is written once the reader has gone, as after `| head`, so that the exit code still tells."""
+
+    failed = False
+
+    def write(self, data: Any) -> int:
+        try:
+            return len(data) if self.failed else super().write(data)
+        except OSError as error:
+            self.failed = True
+            if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows gives the second
+                raise
+            return len(data)
+
+
+def _plainly(error: Any) -> tuple[str, int]:
+    lacking = error.object[error.start : error.end]
+    return "".join(_PLAIN_SIGNS.get(sign, "?") for sign in lacking), error.end
+
+
+def prepare() -> None:
+    codecs.register_error(_PLAINLY, _plainly)
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if isinstance(stream, io.TextIOWrapper):
+            if not stream.isatty():
+                pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
+                stream = io.TextIOWrapper(pipe, stream.encoding, line_buffering=True)
+                setattr(sys, name, stream)
+            stream.reconfigure(errors=_PLAINLY)
