@@ -26,8 +26,12 @@ def guard_strikes(battle: Record, guard: Record) -> None:
     desperate = guard.health <= guards.LOW_HEALTH * guard.max_health
     factor = (1 + critical * guards.CRITICAL_BONUS) * (1 + desperate * guards.LOW_HEALTH_BONUS)
     hit = guard.fixed_damage + guard.damage * factor
-    pierced = hit * guard.piercing
-    damage = pierced + raiders.after_armour(hit - pierced, raider.armour, raider.softness)
+    if guard.piercing > 0:
+        damage = hit * guard.piercing + raiders.after_armour(
+            hit * (1 - guard.piercing), raider.armour, raider.softness
+        )
+    else:
+        damage = raiders.after_armour(hit, raider.armour, raider.softness)
     _wound(battle, raider, damage, roll < guard.accuracy)
     if raider.health <= 0:
         raider_dies(battle, raider)

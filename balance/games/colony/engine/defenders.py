@@ -1,6 +1,6 @@
 """Putting defenders on the field: guards, fighting players and civilians."""
 
-from balance.core.compile import Record, Records, rule
+from balance.core.compile import Record, Records, inlined_rule, rule
 from balance.core.records import NONE
 from balance.core.rng import draw, draw_exponential
 from balance.games.colony.engine import population, state
@@ -39,11 +39,15 @@ def _finished(given: int, by_tier: int, progress: float) -> int:
 def call_defenders(battle: Record, posts: Records) -> None:
     """Deal the guards out among the landings, job by job, and then the players who fight."""
     people, players = battle.people, battle.settings.players
+    progress = population.guard_progress(people, battle.settings)
     for job in range(len(guards.JOBS)):
         for post in range(people.posts):
             if posts[post].job == job and not people.vacant[post]:
-                describe_guard(battle.recruit, posts, post, people, battle.settings)
-                _equip_guard(battle, _send_defender(battle, job), post, battle.recruit)
+                guard, learned = posts[post], progress * population.experience(people, post, battle.settings)
+                if learned < 1:
+                    describe_guard(battle.recruit, guard, progress, learned)
+                    guard = battle.recruit
+                _equip_guard(battle, _send_defender(battle, job), post, guard)
     for _ in range(players.count if players.fight else 0):
         unit = _send_defender(battle, guards.PLAYER)
         unit.health = unit.max_health = guards.BASE_HEALTH
@@ -87,11 +91,9 @@ def set_out(battle: Record, unit: Record, number: int) -> None:
     unit.due = max(battle.now + STEP_TICKS, battle.groups[number].start) + int(delay)
 
 
-@rule
-def describe_guard(guard: Record, posts: Records, post: int, people: Record, settings: Record) -> None:
-    """Fill in `guard` as the holder of a post is today: less than its full self, if new or in a young colony."""
-    full, progress = posts[post], population.guard_progress(people, settings)
-    learned = progress * population.experience(people, post, settings)
+@inlined_rule
+def describe_guard(guard: Record, full: Record, progress: float, learned: float) -> None:
+    """Fill in `guard` as a post's holder is on the way to `full`: gear goes by `progress`, and skills by `learned`."""
     guard.job, guard.in_tower = full.job, full.in_tower
     guard.armed, guard.shield, guard.arrows = full.armed, full.shield, full.arrows
     guard.adaptability = population.grown_count(population.NOVICE_SKILL, full.adaptability, learned)
@@ -108,7 +110,7 @@ def describe_guard(guard: Record, posts: Records, post: int, people: Record, set
     guard.arrow_protection = population.grown_count(0, full.arrow_protection, progress)
 
 
-@rule
+@inlined_rule
 def _equip_guard(battle: Record, unit: Record, post: int, guard: Record) -> None:
     settings, research = battle.settings, battle.research
     unit.post = post

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from balance.core.compile import Record, rule
+from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
 from balance.games.colony.rules import level
 from balance.games.colony.rules.level import MAX_CITIZENS
@@ -61,12 +61,12 @@ def guards_serving(people: Record) -> int:
     return int(people.posts - people.vacancies)
 
 
-@rule
+@inlined_rule
 def grown(start: float, end: float, progress: float) -> float:
     return end if progress >= 1 else min(start, end) + (end - min(start, end)) * progress
 
 
-@rule
+@inlined_rule
 def grown_count(start: int, end: int, progress: float) -> int:
     return int(grown(start, end, progress) + 0.5)
 

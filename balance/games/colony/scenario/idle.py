@@ -81,6 +81,16 @@ def _guards(scenario: ColonyParameters) -> Iterator[Case]:
         USUAL_GUARD,
         "it describes only guards beyond those of the save. Set guards.roster = [] for it to describe all",
     )
+    yield (
+        not counts["ranger"] + counts["marksman"],
+        "guards.research.ranged_* guards.research.arrows server.ranger_damage battle.ranger_accuracy",
+        "the colony has no rangers or marksmen",
+    )
+    yield (
+        not counts["knight"] + counts["huscarl"] + counts["cavalry"] and not grows_on,
+        "guards.research.melee_* guards.research.blocking guards.research.shields guards.*sword battle.shield_share",
+        "no guard fights hand to hand",
+    )
     yield not any(guard.stand_ins for guard in guards.roster), "guards.gear", "no guard carries modded gear"
     yield all(guard.bow for guard in guards.roster), "guards.refit.bows", "no guard lacks a bow"
     origins = [scenario.origins.get(f"guards.research.{line}") for line in RESEARCH_LINES if line != "arrows"]

@@ -1,9 +1,10 @@
 """A colony scenario: its parameters, the values that follow from others, and its warnings."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
 from typing import Any, Self
 
-from balance.core.errors import InputError
+from balance.core.errors import InputError, brief, suggest
 from balance.core.formatting import listed
 from balance.core.keys import flatten
 from balance.games.colony.rules.guards import RESEARCH_LINES
@@ -91,6 +92,10 @@ class ColonyScenario(ColonyParameters):
             yield from (note.about(source) for note in read_entries(source.entries, self.named_build).notes)
         yield from self._against_the_build()
         yield from self._idle_keys()
+        carried = {item.item for guard in self.guards.roster for item in guard.stand_ins}
+        for entry in self.guards.gear if carried else ():
+            if not any(fnmatchcase(item, entry.item) for item in carried):
+                yield f"guards.gear: no guard carries {brief(entry.item)}. {suggest(entry.item, sorted(carried))}"
         growth, roster = self.growth, self.origins.get("guards.roster")
         if growth.from_founding and roster and roster.kind == "saved":
             yield (

@@ -180,9 +180,12 @@ def _value(setting: str, entry: Entry, build: Build | None, is_old: bool, readin
         value = Server.model_fields[setting].default
     elif value == entry.value or kind is bool:
         return value
-    reading.refusals.append(
-        (entry.line, f"{entry} is not allowed: the mod takes {allowed} (server.{setting}).")
-    )
+    if not (
+        isinstance(entry.value, str) and entry.value.replace(".", "", 1).isdigit()
+    ):  # a quoted number only warns
+        reading.refusals.append(
+            (entry.line, f"{entry} is not allowed: the mod takes {allowed} (server.{setting}).")
+        )
     reading.notes.append(entry.note(f"is not {allowed}, so the game takes {show_value(value)}.", fault=True))
     return value
 

@@ -73,6 +73,13 @@ def test_a_saved_colony_written_as_a_scenario_file_is_the_same_colony(load, cli,
     assert balance.load(tmp_path / "copy.toml") == scenario
 
 
+def test_gear_that_nobody_carries_is_pointed_out(load):
+    scenario = load(
+        "knight", [item("gear:sword")], overrides={"guards.gear": [{"item": "gear:sord", "damage": 9}]}
+    )
+    assert "no guard carries 'gear:sord'. Did you mean 'gear:sword'?" in " ".join(scenario.notes)
+
+
 def test_cavalry_are_guards_who_bring_no_bed(load):
     scenario = load(
         "cavalry", [item("minecolonies:spear")], huts=[hut("stable", 2, [1]), hut("residence", 4)]
