@@ -134,6 +134,7 @@ def test_the_rules_in_use_are_named_with_their_doubts():
 
 def test_before_era_c_an_empty_bed_lowers_no_level_and_the_cap_adds_no_strength():
     values = {"colony.step": 14, "nights": 18, "colony.beds": 250, "colony.children": 20, VERSION: "B"}
+    values["recovery.maturing"] = 0
     raid = raids_of(balance.load("colony/capital", values), 1).iloc[0]
     assert (raid.raid_level, raid.horde) == (10 * 220 + 2 * (5 * 3 + 15 * 4 + 145 * 5), 81)
     assert raid.modifier == pytest.approx(1.6)
