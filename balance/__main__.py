@@ -1,10 +1,13 @@
 """The `balance` command's way in. It imports next to nothing, so that it is ready for Ctrl-C at once."""
 
+import gc
 import os
 import signal
 from contextlib import suppress
 
 _INTERRUPTED = 130
+_COLLECT_AFTER = 200_000
+"""New objects between two collections. Imports make a million that all stay, and the usual is 700."""
 
 
 def _interrupted(*_: object) -> None:
@@ -20,9 +23,14 @@ def _interrupted(*_: object) -> None:
 def main() -> None:
     if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
         signal.signal(signal.SIGINT, _interrupted)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are tiny, and its idle threads spin
+    gc.set_threshold(_COLLECT_AFTER)
     from balance import cli
 
-    cli.main()
+    try:
+        cli.main()
+    finally:
+        gc.freeze()  # or Python would search every object for cycles, several times, on its way out
 
 
 if __name__ == "__main__":

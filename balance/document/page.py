@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 import jinja2
 import matplotlib as mpl
+from matplotlib.backend_bases import get_registered_canvas_class
 from matplotlib.figure import Figure
 
 from balance.core.formatting import printable
@@ -52,7 +53,12 @@ def picture(draw: Callable[[Figure], object], file_format: str, size: tuple[floa
     with mpl.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # in SVG the browser's fonts draw the text
         figure = Figure(size, layout="constrained")
+        get_registered_canvas_class(file_format)(figure)
         draw(figure)
+        # Laid out here, as savefig would draw the whole figure once more to do it.
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
+        figure.set_layout_engine(None)
         buffer = io.BytesIO()
         figure.savefig(
             buffer, format=file_format, dpi=_DPI, metadata={"Date": None} if file_format == "svg" else None
