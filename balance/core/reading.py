@@ -10,7 +10,7 @@ from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import CharsetMatch, from_bytes
+from charset_normalizer import from_bytes
 
 from balance.core.errors import InputError, brief
 
@@ -18,8 +18,10 @@ MAX_TEXT_BYTES = 2_000_000
 MAX_NESTING = 32
 GZIP, ZIP, OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
-# Latin-1 stands for the code page of any other comment, since it reads every byte.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "latin_1"]
+# Latin-1 stands for the code page of any other comment, since it reads every byte. But a Japanese one looks
+# so odd in it that UTF-16 would win.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "latin_1", "sjis"]
+_TO_SPACES = bytes.maketrans(b"\t\r\n", b"   ")
 _OTHER_LANGUAGES = {r"\{\\rtf": "rich text", r"\{|\[\s*\{": "JSON", "<": "HTML or XML", "---": "YAML"}
 _REMEDIES = {
     "^```": "Remove the lines of backticks.",
@@ -62,23 +64,25 @@ def read_bytes(path: Path, limit: int) -> bytes:
     return data
 
 
-def decoded(data: bytes, path: Path) -> CharsetMatch:
-    """Find the text in a file's bytes, and its `encoding`."""
+def decoded(data: bytes, path: Path) -> tuple[str, str]:
+    """Give the text in a file's bytes, and its encoding."""
+    data = data.removeprefix(codecs.BOM_UTF8)
+    # The library skips tabs and line ends, and would take "HP\nТролль" for one garbled word of two alphabets.
     # No limit on odd characters: a comment in another code page is all odd, and can be most of a short file.
     match = from_bytes(
-        data.removeprefix(codecs.BOM_UTF8),
+        data.translate(_TO_SPACES),
         cp_isolation=_ENCODINGS,
         threshold=math.inf,
         preemptive_behaviour=False,
     ).best()
     if match is None or "\0" in str(match):
         raise InputError(f"{path} is not a text file, or is damaged or cut short.")
-    return match
+    return data.decode(match.encoding), match.encoding
 
 
 def read_text(path: Path) -> str:
     """Read a file as text whose lines end in a line feed."""
-    text = re.sub(r"\r\n?", "\n", str(decoded(read_bytes(path, MAX_TEXT_BYTES), path))).lstrip("\ufeff")
+    text = re.sub(r"\r\n?", "\n", decoded(read_bytes(path, MAX_TEXT_BYTES), path)[0]).lstrip("\ufeff")
     if not text.strip():
         raise InputError(f"{path} is empty.")
     return text

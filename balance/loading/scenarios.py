@@ -43,7 +43,7 @@ class Draft:
     variants: tuple[str, ...] = ()
     save: Path | None = None
     undecided: str = ""
-    refused_alone: str = ""
+    refused_alone: tuple[Note, ...] = ()
 
     def overlaid(self, values: Mapping[str, Any], origin: Origin, folder: Path = Path()) -> "Draft":
         """Make a copy with `values` on top. A file that they name is relative to `folder`, and lies under them."""
@@ -140,9 +140,11 @@ def drafted(source: ScenarioLike, overrides: Mapping[str, Any] | None, choice: i
     if overrides is not None and not isinstance(overrides, Mapping):
         raise InputError(f"The overrides must be a dict of keys and values, not {brief(overrides)}.")
     found = draft(source, choice=choice)
-    if found.refused_alone:
-        raise InputError(found.refused_alone)
-    return found.overlaid(overrides or {}, origin_of(overrides))
+    laid = found.overlaid(overrides or {}, origin_of(overrides))
+    for refusal in found.refused_alone:
+        if laid.values.keys().isdisjoint(refusal.keys):
+            raise InputError(str(refusal))
+    return laid
 
 
 def draft(source: ScenarioLike, folder: Path = Path(), *, choice: int | None = None) -> Draft:
@@ -223,7 +225,7 @@ def draft_from_table(
     table = table if EXTENDS in table else {EXTENDS: _likeliest_game(table).name, **table}
     base = _base(table, origin, folder, chain, choice)
     values = {key: value for key, value in table.items() if key not in _base_keys(base.game)}
-    return replace(base.overlaid(values, origin, folder), variants=(), refused_alone="")
+    return replace(base.overlaid(values, origin, folder), variants=(), refused_alone=())
 
 
 def _base(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from balance.scenario.origins import Origin
+from balance.scenario.origins import Note, Origin
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,8 @@ class Opened:
 
     `variants` are the presets that a forecast tries in place of that one. `save` is set if the game's
     `choice_key` can choose within the file, and `undecided` is the error to give if it must, and has not.
-    `refused_alone` is the error to give if the file is not part of a scenario file or a study.
+    `refused_alone` are the errors to give if the file is not part of a scenario file or a study, unless
+    one of their keys is set.
     """
 
     name: str
@@ -33,4 +34,4 @@ class Opened:
     variants: tuple[str, ...] = ()
     save: Path | None = None
     undecided: str = ""
-    refused_alone: str = ""
+    refused_alone: tuple[Note, ...] = ()

@@ -3,7 +3,7 @@ from hypothesis import given
 
 import balance
 from balance import InputError
-from balance.core.reading import parse_value
+from balance.core.reading import parse_value, read_text
 from tests.fuzzing import damaged, seeded
 from tests.games.colony.readers.saves import colony, world, write
 
@@ -33,6 +33,31 @@ def test_any_encoding_and_line_ending(tmp_path, encoding, ending):
 def test_a_comment_may_be_in_any_code_page(tmp_path, comment, encoding, start):
     text = f'# {comment}\nextends = "colony/town"\nnights = 90\n\n[server]\nraid_difficulty = 7\n'
     assert balance.load(write(tmp_path / "town.toml", start + text.encode(encoding)))["nights"] == 90
+
+
+@pytest.mark.parametrize(("comment", "encoding"), [("難しい町、そして湾", "shift_jis"), ("เมืองยาก", "cp874")])
+@pytest.mark.parametrize("end", ["", " "])  # only an even number of bytes can pass for UTF-16
+def test_a_single_line_with_such_a_comment_is_not_taken_for_utf_16(tmp_path, comment, encoding, end):
+    path = write(tmp_path / "town.toml", f"nights = 50 # {comment}{end}".encode(encoding))
+    assert balance.load(path)["nights"] == 50
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-le", "cp1251"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Enemy;HP\nТролль;700\n",
+        "Enemy;HP\nЛютоволк;700\n",
+        "Enemy\tSpeed\tATK\tNotes\nГоблин\t397\t690\ttoo easy\nСлизень\t674\t853\ttoo easy\n",
+    ],
+)
+def test_a_russian_line_may_follow_an_english_word(tmp_path, text, encoding):
+    assert read_text(write(tmp_path / "patch.csv", text.encode(encoding))) == text
+
+
+@pytest.mark.parametrize("text", ['question = "Niño"\n', 'extends = "café.toml"\n'])
+def test_western_accents_are_not_taken_for_russian(tmp_path, text):
+    assert read_text(write(tmp_path / "town.toml", text.encode("cp1252"))) == text
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,12 @@ from balance.games.colony.readers.packs import pack_layers, pack_root
 from balance.games.colony.readers.save import open_save
 from balance.games.colony.readers.server import is_server_file, read_server_file, rewritten
 from balance.games.colony.readers.world import has_world, is_save
-from balance.games.colony.scenario.model import ColonyScenario
+from balance.games.colony.scenario.model import VERSION, ColonyScenario
 from balance.games.colony.scenario.server_keys import SERVER_FILE, read_entries
 from balance.games.colony.scenario.world import Server
 from balance.scenario.layers import Layer, Opened
 from balance.scenario.model import provenance, show_value
+from balance.scenario.origins import Note
 
 _SIZES = ("colony/hamlet", "colony/village", "colony/town", "colony/capital")
 
@@ -31,12 +32,15 @@ class ColonyReader(Reader):
         if not is_server_file(path):
             return None
         server = read_server_file(path)
-        refusals = read_entries(server.entries, None).refusals
-        refusal = f"{path}, line {refusals[0][0]}: {refusals[0][1]}" if refusals else ""
-        return Opened(path.stem, (server.layer(must_agree=True),), "colony", _SIZES, refused_alone=refusal)
+        reading = read_entries(server.entries, None)
+        refusals = [Note(f"{path}, line {line}: {cause}") for line, cause in reading.refusals] + [
+            Note(f"{path}: {conflict} Remove all but one, or set {VERSION}.", [VERSION])
+            for conflict in reading.conflicts
+        ]
+        return Opened(path.stem, (server.layer(),), "colony", _SIZES, refused_alone=tuple(refusals))
 
     def layer(self, key: str, path: Path, values: Mapping[str, Any]) -> Layer:
-        return read_server_file(path).layer(must_agree=True)
+        return read_server_file(path).layer()
 
     def readings(self, scenario: ColonyScenario) -> tuple[list[Section], dict[str, Any]]:
         """Tell what became of each raid setting of the server file."""

@@ -40,11 +40,11 @@ class ServerFile:
     path: Path
     entries: tuple[Entry, ...]
 
-    def layer(self, *, saved: bool = False, must_agree: bool = False) -> Layer:
+    def layer(self, *, saved: bool = False) -> Layer:
         """Give the values as for no known build. A scenario that names one reads the entries again."""
         text, path = f"saved settings {self.path}" if saved else str(self.path), self.path
         source = ServerSource(text, "saved" if saved else "file", path)
-        source.entries, source.must_agree = self.entries, must_agree
+        source.entries = self.entries
         values = {
             f"server.{setting}": value for setting, value in read_entries(self.entries, None).values.items()
         }
@@ -116,8 +116,8 @@ def _lines(text: str) -> dict[str, int]:
 def rewritten(path: Path, changes: Mapping[str, Any], build: Build | None = None) -> bytes:
     """Copy the file with only these `server.*` values changed: comments, layout and encoding stay."""
     server, data = read_server_file(path), read_bytes(path, MAX_TEXT_BYTES)
-    match = decoded(data, path)
-    text, mark = str(match), codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8)
+    text, encoding = decoded(data, path)
+    mark = codecs.BOM_UTF8 * data.startswith(codecs.BOM_UTF8)
     endings = set(re.findall(r"\r\n?|\n", text))
     ending = endings.pop() if len(endings) == 1 else "\n"
     try:
@@ -127,7 +127,7 @@ def rewritten(path: Path, changes: Mapping[str, Any], build: Build | None = None
     for key, value in changes.items():
         for entry in _entries_to_write(key, value, server, build):
             _put(document, entry.key, entry.value, path)
-    return mark + tomlkit.dumps(document).replace("\n", ending).encode(match.encoding)
+    return mark + tomlkit.dumps(document).replace("\n", ending).encode(encoding)
 
 
 def _entries_to_write(key: str, value: Any, server: ServerFile, build: Build | None) -> list[Entry]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 from typing import Any, Self
 
-from balance.core.errors import InputError, brief, suggest
+from balance.core.errors import brief, suggest
 from balance.core.formatting import listed
 from balance.core.keys import flatten
 from balance.games.colony.rules.guards import RESEARCH_LINES
@@ -71,8 +71,6 @@ class ColonyScenario(ColonyParameters):
         values: dict[str, Any] = {}
         for source in dict.fromkeys(sources.values()):
             reading = read_entries(source.entries, self.named_build)
-            if reading.conflicts and source.must_agree:
-                raise InputError(f"{source}: {reading.conflicts[0]} Remove all but one, or set {VERSION}.")
             taken = {f"server.{setting}": value for setting, value in reading.values.items()}
             values |= {key: value for key, value in taken.items() if sources.get(key) == source}
         return values

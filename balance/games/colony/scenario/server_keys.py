@@ -85,8 +85,6 @@ class ServerSource(Origin):
     """The origin of a server file's values, which holds the file's entries."""
 
     entries: tuple[Entry, ...] = ()
-    must_agree = False
-    """Whether spellings that disagree are refused, unless the build settles which is read."""
 
 
 @dataclass
@@ -142,9 +140,8 @@ def _read_setting(
         reading.conflicts.append(
             f"{listed(list(map(str, taken)))} are spellings of one setting, and disagree."
         )
-        reading.notes.append(
-            taken[1].note(f"disagrees with {taken[0]}, which is used. Each build reads only one.")
-        )
+        text = f"disagrees with {taken[0]}, which is used. Each build reads only one: make them agree"
+        reading.notes.append(taken[1].note(f"{text}, or name yours in rules.mod_version.", fault=True))
     if build and not taken and setting != "ranger_damage":
         own = [key.partition(".")[2] for key in SPELLINGS[setting] if reads(key, build)]
         hearsay = " (second-hand)" if build.rules["renamed_keys"] and written[0].key in CLASSIC else ""

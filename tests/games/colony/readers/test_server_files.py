@@ -111,6 +111,16 @@ def test_both_spellings_are_fine_when_the_build_is_known(build, cap):
     assert (scenario.server.max_raiders, scenario.notes) == (cap, ())
 
 
+def test_spellings_that_disagree_fail_a_gate_and_name_the_line():
+    check = {"scenario": "ours", "metric": "raids", "min": 0.5}
+    ours = {"extends": "colony/town", "server_file": SAMPLES / "bad-both-spellings.toml", "nights": 20}
+    gate = {"runs": 30, "scenarios": {"ours": ours}, "checks": [check]}
+    failed = balance.check(gate, jobs=1)
+    assert not failed.passed
+    assert "line 3: combat.maxRaiders = 120 disagrees" in failed.trials[0].faults[0]
+    assert balance.check(gate, overrides={"rules.mod_version": "latest"}, jobs=1).passed
+
+
 @pytest.mark.parametrize(("build", "damage"), [("1.19.2", (2, 5)), ("1.20.1-1.1.985", (1, None))])
 def test_old_builds_have_a_multiplier_for_each_job(file, build, damage):
     path = file("[combat]\nknightdamagemult = 2.0\nrangerdamagemult = 9.0")
