@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from balance import plots, testing
     from balance.contract import Batch, Forecast, Game, Metric, Replay, simulator
     from balance.core.errors import InputError
-    from balance.loading.forecast import forecast
     from balance.loading.listing import export, show
     from balance.loading.scenarios import load, variants
     from balance.runner.result import Result
@@ -20,8 +19,11 @@ if TYPE_CHECKING:
     from balance.scenario.model import Scenario
     from balance.scenario.parameters import assumed, chosen, documented
     from balance.stats.intervals import Estimate
+    from balance.studies.advise.result import Advice
+    from balance.studies.advise.run import advise
     from balance.studies.compare.result import Comparison
     from balance.studies.compare.run import compare
+    from balance.studies.forecast import forecast
     from balance.studies.gate.result import GateResult
     from balance.studies.gate.run import check
     from balance.studies.gate.update import update_baseline
@@ -40,7 +42,7 @@ _SUBMODULES = ("plots", "testing")
 _HOMES = {
     "contract": "Batch Forecast Game Metric Replay simulator",
     "core.errors": "InputError",
-    "loading.forecast": "forecast",
+    "studies.forecast": "forecast",
     "loading.listing": "export show",
     "loading.scenarios": "load variants",
     "runner.result": "Result",
@@ -48,6 +50,8 @@ _HOMES = {
     "scenario.model": "Scenario",
     "scenario.parameters": "assumed chosen documented",
     "stats.intervals": "Estimate",
+    "studies.advise.result": "Advice",
+    "studies.advise.run": "advise",
     "studies.compare.result": "Comparison",
     "studies.compare.run": "compare",
     "studies.gate.result": "GateResult",
@@ -65,6 +69,7 @@ _HOMES = {
     "studies.tune.run": "tune",
 }
 __all__ = [
+    "Advice",
     "Batch",
     "Comparison",
     "Estimate",
@@ -80,6 +85,7 @@ __all__ = [
     "Sweep",
     "Tuning",
     "__version__",
+    "advise",
     "assumed",
     "check",
     "chosen",

@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 SHARE = (0.0, 1.0)
 UNBOUNDED = (-math.inf, math.inf)
 _TRIAL_RUNS = 4
+Moves = Mapping[str, Mapping[str, Any]]
+"""Changes to a scenario, by their names in the game's own words."""
 Own = TypeVar("Own", bound=Scenario)
 
 
@@ -165,6 +167,44 @@ class Reader:
         return {}
 
 
+class Advisor:
+    """What a game offers to `advise`. `losses` are the metrics of which less is better."""
+
+    losses: frozenset[str] = frozenset()
+    file_name = "advised.toml"
+
+    def metric(self, scenario: Any) -> str:
+        """Name the metric to better; by default the game's first."""
+        return ""
+
+    def guide(self, scenario: Any) -> str:
+        """Name a steadier sign of progress than a yes or no, of which more is better."""
+        return ""
+
+    def moves(self, scenario: Any) -> Moves | None:
+        """Offer what can be done next; by default a step either way in each chosen parameter."""
+        return None
+
+    def other_plays(self, scenario: Any) -> Moves:
+        """Offer the plays to show beside the plan."""
+        return {}
+
+    def facts(self, scenario: Any) -> dict[str, float]:
+        """Give the exact figures whose change each move should show."""
+        return {}
+
+    def caveats(self, scenario: Any) -> list[str]:
+        return []
+
+
+@dataclass(frozen=True)
+class Overview:
+    """A game's own page for the cases of one file, and any other `files` to go beside it, by name."""
+
+    sections: Sequence[Section]
+    files: Mapping[str, str] = field(default_factory=dict)
+
+
 class Game:
     """The base class of a packaged game, which needs only `scenario` and `simulate`.
 
@@ -195,6 +235,7 @@ class Game:
     run_noun = ("run", "runs")
     basis_labels: Mapping[Basis, tuple[str, str]] = MappingProxyType({})
     reader = Reader()
+    advisor = Advisor()
     choice_key = ""
     """The key that chooses within a save that holds several cases."""
     compiles = False
@@ -364,6 +405,10 @@ class Game:
     def sections(self, result: Any) -> list[Section] | None:
         """Give the sections of a result's report, or None for those that suit any game."""
         return None
+
+    def overview(self, cases: Mapping[str, Any], results: Sequence[Any]) -> Overview:
+        """Set the cases of one of the game's files side by side, by id or name. `results` is empty in a forecast."""
+        return Overview([])
 
     def mark_survival(self, result: Any, ax: Axes) -> None:
         """Add the game's own marks to a survival curve."""

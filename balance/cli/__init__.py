@@ -14,6 +14,7 @@ from typing import Annotated, Any
 import typer
 
 from balance.cli import (
+    advise,
     check,
     compare,
     forecast,
@@ -103,6 +104,7 @@ for _command in (
     check.check,
     sensitivity.sensitivity,
     tune.tune,
+    advise.advise,
 ):
     app.command()(_with_plain_errors(_command))
 

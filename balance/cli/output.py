@@ -63,3 +63,10 @@ def rules(*scenarios: "balance.Scenario") -> dict[str, Any]:
     from balance.runner.result import rules_in_use
 
     return {"rules": texts} if (texts := rules_in_use(scenarios)) else {}
+
+
+def emit_sweep(study: "balance.Sweep", csv: bool, as_json: bool) -> None:
+    """Write a sweep's report, and print its answer."""
+    path = balance.report(study, csv=csv)
+    data = {"seed": study.seed, "report": path, "cells": study.cells, "summary": study.summary()}
+    emit(as_json, data | rules(*(cell.scenario for cell in study)), study.sections(), report=path)

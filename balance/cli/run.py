@@ -1,7 +1,10 @@
 """`balance run`"""
 
+from typing import Any
+
 import balance
 from balance.cli import options, output
+from balance.core.errors import SeveralCases
 
 
 def run(
@@ -18,18 +21,23 @@ def run(
     csv: options.Csv = False,
     as_json: options.Json = False,
 ) -> None:
-    """Simulate a scenario, and write its tables and report."""
-    result = balance.simulate(
-        balance.load(scenario, options.assignments(sets), colony=colony),
-        runs=runs,
-        seed=seed,
-        jobs=jobs,
-        out=out or True,
-        precision=options.precisions(precision),
-        max_runs=max_runs,
-        scheduler=scheduler,
-        progress=True,
-    )
+    """Simulate a scenario, or every colony of a world, and write the tables and report."""
+    overrides = options.assignments(sets)
+    given: dict[str, Any] = {
+        "runs": runs,
+        "seed": seed,
+        "jobs": jobs,
+        "out": out or True,
+        "precision": options.precisions(precision),
+        "max_runs": max_runs,
+        "scheduler": scheduler,
+        "progress": True,
+    }
+    try:
+        loaded = balance.load(scenario, overrides, colony=colony)
+    except SeveralCases:
+        return output.emit_sweep(balance.sweep(scenario, overrides=overrides, **given), csv, as_json)
+    result = balance.simulate(loaded, **given)
     path = balance.report(result, csv=csv)
     data = {
         "scenario": result.scenario.name,
@@ -38,4 +46,4 @@ def run(
         "report": path,
         "metrics": result.summary().to_dict("index"),
     }
-    output.emit(as_json, data | output.rules(result.scenario), result.sections(), report=path)
+    return output.emit(as_json, data | output.rules(result.scenario), result.sections(), report=path)

@@ -46,8 +46,4 @@ def sweep(
         cost = balance.sweep_cost(source, options.grid(grid), **given)
         return output.emit(as_json, cost, cost.sections())
     study = balance.sweep(source, options.grid(grid), scheduler=scheduler, progress=True, **given)
-    path = balance.report(study, csv=csv)
-    data = {"seed": study.seed, "report": path, "cells": study.cells, "summary": study.summary()}
-    return output.emit(
-        as_json, data | output.rules(*(cell.scenario for cell in study)), study.sections(), report=path
-    )
+    return output.emit_sweep(study, csv, as_json)

@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Something given to balance cannot be used. The message names the cause and, if it can, the remedy."""
 
 
+class SeveralCases(InputError):
+    """A file holds several cases, such as colonies, where one was wanted."""
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known word, or else lists them."""
     choices = {name.lower(): name for name in known}

@@ -38,6 +38,8 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     caption: str = ""
     folded: bool = False
+    cards: bool = False
+    """Whether a narrow page shows each row as a card."""
 
     def texts(self) -> list[list[str]]:
         """Format the cells that are still plain numbers."""
@@ -63,7 +65,13 @@ class Chart:
 
 @dataclass(frozen=True)
 class Command:
+    """Text to type or paste. A line feed starts a new line, and no other control character is shown."""
+
     text: str
+
+    @property
+    def lines(self) -> list[str]:
+        return list(map(printable, self.text.split("\n")))
 
 
 @dataclass(frozen=True)

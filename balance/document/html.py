@@ -32,18 +32,19 @@ def _cell_html(tag: str, text: str) -> str:
 
 def table_html(table: Table) -> str:
     aligns = ["right" if numeric else "left" for numeric in table.numeric()]
+    labels = [f' data-label="{escape(heading)}"' * table.cards for heading in table.header]
 
     def line(tag: str, cells: Sequence[str]) -> str:
         parts = (
-            f'<{tag} style="text-align:{align}">{_cell_html(tag, cell)}</{tag}>'
-            for align, cell in zip(aligns, cells, strict=True)
+            f'<{tag} style="text-align:{align}"{label}>{_cell_html(tag, cell)}</{tag}>'
+            for align, label, cell in zip(aligns, labels, cells, strict=True)
         )
         return f"<tr>{''.join(parts)}</tr>"
 
     body = "\n".join(line("td", row) for row in table.texts())
     caption = f"<caption>{escape(table.caption)}</caption>" if table.caption and not table.folded else ""
     head = line("th", table.header)
-    html = f'<div class="scroll"><table>{caption}<thead>{head}</thead><tbody>{body}</tbody></table></div>'
+    html = f'<div class="scroll{" cards" * table.cards}"><table>{caption}<thead>{head}</thead><tbody>{body}</tbody></table></div>'
     return f"<details><summary>{escape(table.caption)}</summary>{html}</details>" if table.folded else html
 
 
@@ -56,7 +57,7 @@ def to_html(sections: Sequence[Section]) -> str:
             if isinstance(block, Table):
                 parts.append(table_html(block))
             elif isinstance(block, Command):
-                parts.append(f"<pre>{escape(block.text)}</pre>")
+                parts.append("<pre>{}</pre>".format("\n".join(map(escape, block.lines))))
             elif not isinstance(block, Chart):
                 parts.append(f"<p>{escape(block if isinstance(block, str) else block.text)}</p>")
     # Jupyter would otherwise typeset the text between two dollar signs.

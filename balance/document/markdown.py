@@ -25,7 +25,7 @@ def _table(table: Table) -> str:
 
 def _code(text: str) -> str:
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence}sh\n{printable(text)}\n{fence}"
+    return f"{fence}sh\n{text}\n{fence}"
 
 
 def to_markdown(sections: Sequence[Section]) -> str:
@@ -36,7 +36,7 @@ def to_markdown(sections: Sequence[Section]) -> str:
             if isinstance(block, Table):
                 parts.append(_table(block))
             elif isinstance(block, Command):
-                parts.append(_code(block.text))
+                parts.append(_code("\n".join(block.lines)))
             elif not isinstance(block, Chart):
                 parts.append(_text(block if isinstance(block, str) else block.text))
     return "\n\n".join(parts) + "\n"

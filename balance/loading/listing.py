@@ -1,6 +1,7 @@
 """Listing the presets, or one scenario's parameters, and writing those as a file to edit."""
 
 import os
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from balance.document.html import Shown
 from balance.loading.presets import describe_preset, presets_of
 from balance.loading.scenarios import ScenarioLike, load
 from balance.registry import built_in_games, game_named, game_names, game_of
-from balance.scenario.model import Scenario, parameter_table
+from balance.scenario.model import Scenario, differences, parameter_table
 from balance.scenario.toml import scenario_toml
 
 
@@ -81,6 +82,14 @@ def export(scenario: ScenarioLike | None, table: str | None = None) -> str:
             f"The table {table} is for a {owners[table].name}, and {loaded.name} is a {loaded.game}."
         )
     return owners[table].reader.table_csv(table, loaded)
+
+
+def changes_toml(scenario: Scenario, folder: Path, also: Collection[str] = (), heading: str = "") -> str:
+    """Write a file for `folder` with the keys in which a scenario differs from its game's main preset."""
+    keys = {*differences(load(game_of(scenario)).values(), scenario.values()), *also}
+    return scenario_toml(
+        extends_for(scenario, folder), (one for one in scenario.parameters() if one.key in keys), heading
+    )
 
 
 def extends_for(scenario: Scenario, folder: Path) -> str:

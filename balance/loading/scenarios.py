@@ -1,14 +1,14 @@
 """Loading a scenario: a preset or file, what it extends, and overrides, each laid over the last."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from balance.contract import Game
-from balance.core.errors import InputError, brief, suggest, whole_number
+from balance.core.errors import InputError, SeveralCases, brief, suggest, whole_number
 from balance.core.keys import flatten
 from balance.core.reading import read_toml
 from balance.loading.paths import existing, path_at
@@ -43,6 +43,7 @@ class Draft:
     variants: tuple[str, ...] = ()
     save: Path | None = None
     undecided: str = ""
+    cases: Mapping[int, Callable[[], Opened]] = field(default_factory=dict)
     refused_alone: tuple[Note, ...] = ()
 
     def overlaid(self, values: Mapping[str, Any], origin: Origin, folder: Path = Path()) -> "Draft":
@@ -64,9 +65,14 @@ class Draft:
         """Tell whether `key` belongs to this draft's game."""
         return key.partition(".")[0] in _tables_of(self.game)
 
+    def each_case(self) -> dict[int, "Draft"]:
+        """Make a draft for each case of a save that holds several, if none has been chosen."""
+        key = self.game.choice_key
+        return {choice: self.overlaid({key: choice}, Origin(key)) for choice in self.cases if self.undecided}
+
     def build(self, name: str = "") -> Scenario:
         if self.undecided:
-            raise InputError(self.undecided)
+            raise (SeveralCases if self.cases else InputError)(self.undecided)
         return self.game.scenario.build(
             self.values, name=name or self.name, origins=self.origins, notes=self.notes, files=self.files
         )
@@ -92,7 +98,9 @@ class Draft:
         if EXTENDS in values:
             base = _base(values, origin, folder, (), None)
         elif self.save:
-            base = draft(self.save, choice=_choice(self.game.choice_key, values, origin))
+            choice = _choice(self.game.choice_key, values, origin)
+            opener = self.cases.get(choice)
+            base = _from_own_file(self.game, opener()) if opener else draft(self.save, choice=choice)
         else:
             raise _no_save(self.game.choice_key, origin)
         kept = {key: source for key, source in self.origins.items() if not source.is_base}
@@ -127,13 +135,24 @@ def variants(
 ) -> dict[str, Scenario]:
     """Load every scenario that a source stands for, by name. The arguments are those of `load`.
 
-    A server's settings stand for a colony of each size. Anything else stands for one scenario.
+    A save stands for each of its colonies, by id, and a server's settings for a colony of each size.
     """
     found = drafted(source, overrides, colony)
     return {
         preset: found.overlaid({EXTENDS: preset}, Origin(found.name)).build(f"{preset} on {found.name}")
         for preset in found.variants
-    } or {found.name: found.build()}
+    } or _cases_of(found)
+
+
+def every_case(source: ScenarioLike) -> dict[str, Scenario]:
+    """Load each case of a save that holds several, or else the one scenario."""
+    return {source.name: source} if isinstance(source, Scenario) else _cases_of(drafted(source, None, None))
+
+
+def _cases_of(found: Draft) -> dict[str, Scenario]:
+    return {str(choice): one.build() for choice, one in found.each_case().items()} or {
+        found.name: found.build()
+    }
 
 
 def drafted(source: ScenarioLike, overrides: Mapping[str, Any] | None, choice: int | None) -> Draft:
@@ -209,6 +228,7 @@ def _from_own_file(game: Game, opened: Opened) -> Draft:
         variants=opened.variants,
         save=opened.save,
         undecided=opened.undecided,
+        cases=opened.cases,
         refused_alone=opened.refused_alone,
     )
 

@@ -2,8 +2,8 @@
 
 import math
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -70,6 +70,35 @@ class StudyFile:
         except ValidationError as error:
             raise explain(error, model, {}, self.where) from None
 
+    def with_every_case(
+        self, users: str, overrides: Mapping[str, Any] | None, own_keys: Collection[str] = ()
+    ) -> tuple[Self, list[str]]:
+        """Put each case of a save that holds several in place of the save, and return the notes of that too.
+
+        `users` is the list whose entries name scenarios. A case that cannot be raided is left out, unless none can.
+        """
+        tables, entries, notes = self.table.get("scenarios"), self.table.get(users), []
+        if not isinstance(tables, Mapping) or not tables or not isinstance(entries, list | tuple):
+            return self, []
+        scenarios: dict[str, Any] = {}
+        for name, table in tables.items():
+            own = {key: table[key] for key in own_keys if key in table} if isinstance(table, Mapping) else {}
+            (found,) = self.drafts(
+                {name: {key: table[key] for key in table if key not in own} if own else table}, None
+            ).values()
+            noun = found.game.run_noun[0]
+            each = {} if found.game.choice_key in (overrides or {}) else found.each_case()
+            cases = {f"{name}, {noun} {choice}": one.build() for choice, one in each.items()}
+            blocked = {
+                label: causes[0] for label, one in cases.items() if (causes := found.game.blockers(one))
+            }
+            if len(blocked) < len(cases):
+                notes += [f"{label} is left out. {cause}" for label, cause in blocked.items()]
+                cases = {label: one for label, one in cases.items() if label not in blocked}
+            scenarios |= {label: {"extends": one, **own} for label, one in cases.items()} or {name: table}
+            entries = [copy for entry in entries for copy in _for_each(entry, name, list(cases))]
+        return replace(self, table={**self.table, "scenarios": scenarios, users: entries}), notes
+
     def error(self, message: str) -> InputError:
         return InputError(f"{self.where}: {message}")
 
@@ -97,6 +126,11 @@ class StudyFile:
             raise self.error(
                 f"{user} names the scenario {brief(name)}, which the file lacks. {suggest(name, known)}"
             )
+
+
+def _for_each(entry: Any, name: str, labels: list[str]) -> list[Any]:
+    names_it = labels and isinstance(entry, Mapping) and entry.get("scenario") == name
+    return [{**entry, "scenario": label} for label in labels] if names_it else [entry]
 
 
 def dotted(table: Mapping[Any, Any], markers: frozenset[str], prefix: str = "") -> list[tuple[Any, Any]]:

@@ -11,6 +11,7 @@ from balance.runner.store import CELLS
 from balance.runner.tables import MemoryParts
 from balance.runner.workers import Cell
 from balance.scenario.model import Scenario
+from balance.scenario.origins import merged
 
 
 def study_manifest(kind: str, scenarios: Sequence[Scenario], seed: int) -> Manifest:
@@ -63,7 +64,7 @@ def study_notes(scenarios: Sequence[Scenario], varied: Iterable[str] = ()) -> li
     """Gather the scenarios' warnings, and name each varied key that can matter in none of them."""
     varied = list(varied)
     # A note that asks for a varied key, or calls it idle, holds for only some of the cells.
-    notes: list[str] = [note for one in scenarios for note in one.notes if set(note.keys).isdisjoint(varied)]
+    notes = merged(note for one in scenarios for note in one.notes if set(note.keys).isdisjoint(varied))
     for key in varied:
         causes = (game_of(scenario).idle(scenario, key) for scenario in scenarios)
         if (cause := next(causes)) and all(causes):

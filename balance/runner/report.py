@@ -10,6 +10,7 @@ from balance.core.formatting import counted, number, ordinal, percent, span
 from balance.document.blocks import Block, Chart, Command, Finding, Section, Table, command, noted
 from balance.document.page import Page
 from balance.runner import plots
+from balance.runner.overview import overview_of
 from balance.runner.result import Result, curve, estimate_text, rules_in_use, summary_table
 from balance.scenario.model import Scenario, parameter_table, show_value
 from balance.scenario.origins import DEFAULT
@@ -24,6 +25,7 @@ def run_page(result: Result) -> Page:
     findings, own = game.findings(result), game.sections(result)
     rules = [Finding(text) for text in rules_in_use([result.scenario])]
     sections = [
+        *overview_of(result, {"": result}).sections,
         Section(
             "Findings",
             [*(_findings(result) if findings is None else findings), *rules, *noted(result.scenario.notes)],

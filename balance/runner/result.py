@@ -14,6 +14,7 @@ from balance.core.version import VERSION
 from balance.document.blocks import Section, Table
 from balance.document.html import Shown
 from balance.registry import game_of
+from balance.runner.overview import overview_of
 from balance.runner.tables import RAIDS, RUNS, Parts, Span
 from balance.scenario.model import Scenario
 from balance.stats.intervals import CONFIDENCE, Estimate, mean_interval
@@ -123,7 +124,8 @@ class Result(Shown):
         return f"<result: {headline(self)}>"
 
     def sections(self) -> list[Section]:
-        return [Section(headline(self), [*rules_in_use([self.scenario]), summary_table(self)])]
+        own = overview_of(self, {"": self}).sections
+        return [*own, Section(headline(self), [*rules_in_use([self.scenario]), summary_table(self)])]
 
 
 def first_runs(result: Result, count: int) -> Result:

@@ -1,6 +1,6 @@
 """What a reader hands back: scenario values, where they came from, and what the user should know of them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -34,4 +34,6 @@ class Opened:
     variants: tuple[str, ...] = ()
     save: Path | None = None
     undecided: str = ""
+    cases: Mapping[int, Callable[[], "Opened"]] = field(default_factory=dict)
+    """What each value of that key opens, without reading the file again."""
     refused_alone: tuple[Note, ...] = ()

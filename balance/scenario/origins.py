@@ -51,10 +51,14 @@ class Note(str):
     keys: tuple[str, ...]
     fault: bool
     of_base: bool
+    gist: str
+    """The text without the origin in front, if it has one."""
 
-    def __new__(cls, text: str, keys: Iterable[str] = (), fault: bool = False, of_base: bool = False) -> Self:
+    def __new__(
+        cls, text: str, keys: Iterable[str] = (), fault: bool = False, of_base: bool = False, gist: str = ""
+    ) -> Self:
         self = super().__new__(cls, text)
-        self.keys, self.fault, self.of_base = tuple(keys), fault, of_base
+        self.keys, self.fault, self.of_base, self.gist = tuple(keys), fault, of_base, gist
         return self
 
     @classmethod
@@ -63,7 +67,15 @@ class Note(str):
 
     def about(self, origin: Origin) -> "Note":
         """Put the origin's name in front."""
-        return Note(f"{origin}: {self}", self.keys, self.fault, origin.is_base)
+        return Note(f"{origin}: {self}", self.keys, self.fault, origin.is_base, str(self))
+
+
+def merged(notes: Iterable[Note]) -> list[str]:
+    """List notes once each. One that is made of several origins stands for them all."""
+    alike: dict[str, dict[Note, None]] = {}
+    for note in notes:
+        alike.setdefault(note.gist or note, {})[note] = None
+    return [f"{first} (Likewise for {len(more)} more.)" if more else first for first, *more in alike.values()]
 
 
 @dataclass(frozen=True)

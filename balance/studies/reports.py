@@ -8,10 +8,13 @@ from balance.core.errors import InputError, brief
 from balance.core.writing import write_atomically
 from balance.document.csv_output import write_csv
 from balance.document.page import Page
+from balance.runner.overview import overview_of
 from balance.runner.report import run_page
 from balance.runner.result import Result
 from balance.runner.store import REPORT, PathLike
 from balance.runner.tables import RAIDS, RUNS
+from balance.studies.advise.report import advice_page
+from balance.studies.advise.result import Advice
 from balance.studies.compare.report import comparison_page
 from balance.studies.compare.result import Comparison
 from balance.studies.gate.report import gate_page
@@ -19,7 +22,7 @@ from balance.studies.gate.result import GateResult
 from balance.studies.sensitivity.report import sensitivity_page
 from balance.studies.sensitivity.result import Sensitivity
 from balance.studies.sweep.report import sweep_page
-from balance.studies.sweep.result import Sweep
+from balance.studies.sweep.result import Sweep, whole_file
 from balance.studies.tune.report import tuning_page
 from balance.studies.tune.result import Tuning
 
@@ -30,11 +33,12 @@ _PAGES: dict[type, Callable[[Any], Page]] = {
     GateResult: gate_page,
     Sensitivity: sensitivity_page,
     Tuning: tuning_page,
+    Advice: advice_page,
 }
 
 
 def report(
-    study: Result | Sweep | Comparison | GateResult | Sensitivity | Tuning,
+    study: Result | Sweep | Comparison | GateResult | Sensitivity | Tuning | Advice,
     path: PathLike | None = None,
     *,
     csv: bool = False,
@@ -54,6 +58,10 @@ def report(
             raise InputError("This study is not in a folder, so give the report a path.")
         path = folder / REPORT
     write_atomically(Path(path), _PAGES[type(study)](study).html())
+    if study.folder and isinstance(study, Result | Sweep) and Path(path).parent == study.folder:
+        own = whole_file(study) if isinstance(study, Sweep) else overview_of(study, {"": study})
+        for name, text in own.files.items():
+            write_atomically(study.folder / name, text)
     if csv and isinstance(study, Result | Sweep):
         _write_tables(study, Path(path).parent)
     return Path(path)

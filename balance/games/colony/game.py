@@ -1,12 +1,14 @@
 """The colony game as shared code sees it."""
 
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from balance.contract import SHARE, Batch, Forecast, Game, Metric, Quantity, Replay, Tables
+from balance.contract import SHARE, Batch, Forecast, Game, Metric, Overview, Quantity, Replay, Tables
 from balance.document.blocks import Finding, Section
 from balance.games.colony import forecast, replay, simulation
+from balance.games.colony.advisor import ColonyAdvisor
 from balance.games.colony.engine.campaign import QUANTITIES
 from balance.games.colony.readers.reader import ColonyReader
 from balance.games.colony.rules.calendar import HIGHEST_STEP, LOWEST_STEP
@@ -53,6 +55,7 @@ class ColonyGame(Game):
     scenario = ColonyScenario
     presets = Path(__file__).parent / "presets"
     reader, choice_key = ColonyReader(), "colony_id"
+    advisor = ColonyAdvisor()
     compiles, source_digest = True, ""
     run_noun, time_unit = ("colony", "colonies"), "nights"
     metrics = METRICS
@@ -121,6 +124,11 @@ class ColonyGame(Game):
         from balance.games.colony import report
 
         return report.sections(result)
+
+    def overview(self, cases: Mapping[str, ColonyScenario], results: Sequence["Result"]) -> Overview:
+        from balance.games.colony.overview.page import overview
+
+        return overview(cases, results)
 
     def mark_survival(self, result: "Result", ax: "Axes") -> None:
         from balance.games.colony import plots

@@ -17,7 +17,7 @@ from balance.scenario.model import Scenario
 from balance.scenario.toml import typed_value
 from balance.stats.verdicts import corrected_confidence
 from balance.studies.bands import banded_metric
-from balance.studies.gate.spec import Check, GateFile
+from balance.studies.gate.spec import OWN_KEYS, Check, GateFile
 
 BUDGET_FACTOR = 32
 
@@ -66,7 +66,7 @@ def open_gate(
     seed: int | None = None,
     only: str | None = None,
 ) -> Gate:
-    file = StudyFile.open(source, "gate")
+    file, notes = StudyFile.open(source, "gate").with_every_case("checks", overrides, OWN_KEYS)
     settings = file.validated(GateFile)
     if not settings.checks:
         raise file.error(
@@ -81,7 +81,7 @@ def open_gate(
                 f'check {number} has a tolerance, which needs a baseline. Add baseline = "baseline.json".'
             )
 
-    cases, notes = [], []
+    cases = []
     for name, draft in drafts.items():
         scenario = draft.build(name)
         try:

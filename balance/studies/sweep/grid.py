@@ -88,6 +88,14 @@ def plan_grid(
     file = StudyFile.open(source if from_file else {}, "sweep")  # type: ignore[arg-type]
     settings = file.validated(SweepFile)
     seed = settings.seed if seed is None else whole_number("seed", seed, 0, MAX_SEED)
+    base_draft = None if from_file else draft(source, choice=choice)
+    whole_save = base_draft is not None and bool(base_draft.undecided and base_draft.cases)
+    if (
+        base_draft
+        and whole_save
+        and (key := base_draft.game.choice_key) not in {one for axis in given for one in axis.keys}
+    ):
+        given = [*axes_of({key: list(base_draft.cases)}), *given]
     try:
         folders = dict.fromkeys((key for axis in settings.axes() for key in axis.keys), file.folder)
         axes = [*settings.axes(), *given]
@@ -99,7 +107,7 @@ def plan_grid(
     def base(given: ScenarioLike | None, folder: Path) -> Draft:
         if given is None:
             raise file.error('there is no base scenario. Add one, such as scenario = "colony/town".')
-        found = draft(given, folder, choice=choice)
+        found = base_draft if base_draft and given is source else draft(given, folder, choice=choice)
         return found.overlaid(settings.set, Origin(file.where, "file"), file.folder).overlaid(
             overrides or {}, origin_of(overrides)
         )
@@ -132,7 +140,18 @@ def plan_grid(
             raise InputError("A sweep's scenarios must all be of one game, as games have different metrics.")
         scenarios.append(cell.build())
         labels.append(_labels(values, scenarios[-1]))
-    return Grid(file.name if from_file else f"{first.name} sweep", settings, seed, groups, labels, scenarios)
+    return Grid(
+        file.name
+        if from_file
+        else first.name
+        if groups == [(first.game.choice_key,)]
+        else f"{first.name} sweep",
+        settings,
+        seed,
+        groups,
+        labels,
+        scenarios,
+    )
 
 
 def _refuse_unsound(axes: Sequence[Axis], sample: Sample | None, fixed: Mapping[str, Any]) -> None:

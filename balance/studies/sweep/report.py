@@ -19,6 +19,7 @@ from balance.studies.sweep.result import (
     metrics_of,
     ranked_table,
     sweep_findings,
+    whole_file,
 )
 
 _MAX_HEAT_MAPS = 6
@@ -27,7 +28,16 @@ _SHORT_TABLE = 30
 _COLUMNS = 3
 
 
+def _whole_file_page(sweep: Sweep, own: Sequence[Section]) -> Page:
+    details: list[Block] = [ranked_table(sweep, folded=True), *noted(sweep.notes)]
+    sections = [*own, Section("Details and notes", details), *assumptions(sweep[0].scenario)]
+    subtitle = f"{counted(len(sweep), *sweep.game.run_noun)}, each played forward {sweep[0].count:,} times"
+    return Page(f"{sweep.game.title} server", sweep.name, subtitle, sections)
+
+
 def sweep_page(sweep: Sweep) -> Page:
+    if own := whole_file(sweep).sections:
+        return _whole_file_page(sweep, own)
     metrics = metrics_of(sweep)
     survival = Chart(partial(plots.sweep_survival, sweep), "Survival curves by cell", (9, 4.2))
     tables = [ranked_table(sweep, _SHORT_TABLE)] + (

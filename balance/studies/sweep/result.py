@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from balance.contract import Metric
+from balance.contract import Metric, Overview
 from balance.core.errors import whole_number
 from balance.core.formatting import counted, figures, ordinal, with_interval
 from balance.document.blocks import Block, Finding, Section, Table
 from balance.document.html import Shown
 from balance.runner.cells import study_notes
+from balance.runner.overview import overview_of
 from balance.runner.result import Result, estimate_of, metric_named, rules_in_use
 from balance.runner.store import CELLS
 from balance.runner.tables import RAIDS, RUNS
@@ -96,12 +97,21 @@ class Sweep(Shown):
         return f"<sweep {self.name!r}: {counted(len(self), 'cell')}, seed {self.seed}>"
 
     def sections(self) -> list[Section]:
+        if own := whole_file(self).sections:
+            return list(own)
         blocks: list[Block] = [
             *filter(None, [self.question]),
             ranked_table(self, _MAX_ROWS),
             *sweep_findings(self),
         ]
         return [Section(self.name, [*blocks, *rules_in_use(result.scenario for result in self)])]
+
+
+def whole_file(study: Sweep) -> Overview:
+    """Give the game's own overview, if the sweep is just the cases of one save."""
+    if study.axes != [(key := study.game.choice_key,)]:
+        return Overview([])
+    return overview_of(study, dict(zip(map(str, study.cells[key]), study, strict=True)))
 
 
 def _label_column(values: list[Any]) -> Any:
@@ -153,7 +163,7 @@ def cell_labels(study: Sweep, keys: Sequence[str] | None = None, named: bool = T
 
     def word(name: str, value: Any) -> str:
         text = show_value(value, 120)
-        return f"{name} {text}" if named and not isinstance(value, str) else text
+        return f"{name.removesuffix('_id')} {text}" if named and not isinstance(value, str) else text
 
     words = (
         [word(name, values[key]) for name, key in zip(names, keys, strict=True)] for values in study._values

@@ -3,11 +3,8 @@
 from pathlib import Path
 
 from balance.core.writing import file_stem, write_atomically
-from balance.loading.listing import extends_for
-from balance.loading.scenarios import load
+from balance.loading.listing import changes_toml
 from balance.registry import game_of
-from balance.scenario.model import differences
-from balance.scenario.toml import scenario_toml
 from balance.studies.tune.result import Tuning
 
 
@@ -27,9 +24,7 @@ def write_answers(study: Tuning, folder: Path) -> list[Path]:
         add(path.name, data)
     heading = "" if study.met else "The nearest setting found. It is not confirmed to meet the targets."
     for name, scenario in study.scenarios.items():
-        keys = {*differences(load(game_of(scenario)).values(), scenario.values()), *study.values}
-        parameters = (one for one in scenario.parameters() if one.key in keys)
-        add(f"{file_stem(name)}.toml", scenario_toml(extends_for(scenario, folder), parameters, heading))
+        add(f"{file_stem(name)}.toml", changes_toml(scenario, folder, study.values, heading))
     for path, content in files.items():
         write_atomically(path, content)
     return list(files)

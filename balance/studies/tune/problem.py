@@ -58,6 +58,7 @@ class Problem:
     runs: int
     seed: int
     budget: int
+    left_out: list[str]
 
     def values(self, setting: Setting) -> dict[str, Any]:
         return {
@@ -76,13 +77,13 @@ class Problem:
         for end in (0, -1):
             with suppress(InputError):
                 scenarios += self.tuned((end,) * len(self.variables)).values()
-        return study_notes(scenarios, [variable.key for variable in self.variables])
+        return [*self.left_out, *study_notes(scenarios, [variable.key for variable in self.variables])]
 
 
 def open_problem(
     source: StudyLike, overrides: Mapping[str, Any] | None, runs: int | None, seed: int | None
 ) -> Problem:
-    file = StudyFile.open(source, "tuning")
+    file, left_out = StudyFile.open(source, "tuning").with_every_case("targets", overrides)
     settings = file.validated(TuningFile)
     drafts = file.drafts(settings.scenarios, overrides)
     scenarios = {name: draft.build(name) for name, draft in drafts.items()}
@@ -112,7 +113,9 @@ def open_problem(
         MAX_RUNS // 100,
     )
     seed = settings.seed if seed is None else whole_number("seed", seed, 0, MAX_SEED)
-    return Problem(file.name, settings.question, scenarios, variables, goals, runs, seed, settings.budget)
+    return Problem(
+        file.name, settings.question, scenarios, variables, goals, runs, seed, settings.budget, left_out
+    )
 
 
 def _variables(vary: Mapping[str, Any], scenarios: Sequence[Scenario]) -> list[Variable]:

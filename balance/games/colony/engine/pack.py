@@ -111,11 +111,11 @@ def pack_posts(scenario: ColonyParameters) -> Records:
     added = int(pack_settings(scenario).end.guards) - sum(counts)
     mix = counts if any(counts) else [job == guards.KNIGHT for job in range(len(counts))]
     gained = _shared_out([count * added / sum(mix) for count in mix], added)
-    serving = [*_in_posts(counts, usual.roster, usual), *_in_posts(gained, (), usual)]
+    serving = [*in_posts(counts, usual.roster, usual), *in_posts(gained, (), usual)]
     return np.array([_post(guard, usual) for guard in serving], POST).view(np.recarray)
 
 
-def _in_posts(counts: Sequence[int], roster: Sequence[Guard], usual: Guards) -> list[Guard]:
+def in_posts(counts: Sequence[int], roster: Sequence[Guard], usual: Guards) -> list[Guard]:
     """List the guards with their jobs so mixed that any first few are in proportion. Towers come first."""
     places = sorted(
         ((nth + 0.5) / count, job, nth) for job, count in enumerate(counts) for nth in range(count)

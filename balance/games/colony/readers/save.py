@@ -1,5 +1,7 @@
 """One colony of a world save as scenario values."""
 
+import itertools
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,17 +26,32 @@ _TOP_LEVEL, _TAVERN_BEDS, _FIRST_LIMIT = 5, 4, 25
 _LIMITS = {"outpost": 50, "hamlet": 100, "village": 150, "city": 500}
 _TRAINEES = (f"{MOD}archertraining", f"{MOD}combattraining")
 _MAX_LISTED = 100
+_TWIN = 1000
 
 
 def open_save(path: Path, colony_id: int | None) -> Opened:
     save = read_save(path)
-    # Each dimension numbers its colonies afresh.
-    matches = [colony for colony in save.colonies if colony_id in (None, colony.id)]
-    matches.sort(key=lambda colony: colony.place != "overworld")
-    if len({colony.id for colony in matches}) != 1:
-        return Opened(save.name, save=path, undecided=_choice(path, save, colony_id))
+    colonies = _numbered(save.colonies)
+    if colony_id in colonies or (colony_id is None and len(colonies) == 1):
+        return _open_colony(path, save, colonies[min(colonies) if colony_id is None else colony_id])
+    cases = {number: partial(_open_colony, path, save, colony) for number, colony in colonies.items()}
+    return Opened(
+        save.name,
+        save=path,
+        undecided=_choice(path, colonies, colony_id),
+        cases={} if colony_id is not None else cases,
+    )
 
-    colony = matches[0]
+
+def _numbered(colonies: list[SavedColony]) -> dict[int, SavedColony]:
+    """Each dimension numbers its colonies afresh, so an id that is taken gains `_TWIN`. The overworld comes first."""
+    numbered: dict[int, SavedColony] = {}
+    for colony in sorted(colonies, key=lambda one: one.place != "overworld"):
+        numbered[next(one for one in itertools.count(colony.id, _TWIN) if one not in numbered)] = colony
+    return {number: colony.model_copy(update={"id": number}) for number, colony in sorted(numbered.items())}
+
+
+def _open_colony(path: Path, save: Save, colony: SavedColony) -> Opened:
     origin = Origin(f"saved colony {colony.id} of {save.name}", "saved")
     (world, world_notes), version = _world_values(save), build_layer(save, colony)
     build = build_named(version.values.get(VERSION, DEFAULT_BUILD), world.get("world.minecraft"))
@@ -45,9 +62,11 @@ def open_save(path: Path, colony_id: int | None) -> Opened:
 
     notes = [*map(Note, save.warnings), *world_notes, *_doubts(scenario), *notes]
     notes += copies_notes(save.settings, save.unread_settings, scenario.named_build)
-    if len(matches) > 1:
-        text = f"several dimensions have a colony {colony.id}, and that in the {colony.place} is read."
-        notes.append(Note(f"{text} For another, give its own file under minecolonies/."))
+    if sum(other.id == colony.id % _TWIN for other in save.colonies) > 1:
+        text = f"several dimensions have a colony {colony.id % _TWIN}, so all but the first have {_TWIN} added to the id."
+        notes.append(Note(text))
+    if colony.place != "overworld":
+        notes.append(Note(f"this colony is in the {colony.place}."))
     layer = Layer(origin, values, tuple(note.about(origin) for note in notes))
     name = f"{save.name}, colony {colony.id}" if len(save.colonies) > 1 else save.name
     return Opened(name, (layer, *others), save=path)
@@ -59,8 +78,8 @@ def _scenario(layers: list[Layer], name: str) -> ColonyScenario:
     return ColonyScenario.build(values, name=name, origins=origins)
 
 
-def _choice(path: Path, save: Save, colony_id: int | None) -> str:
-    colonies = sorted(save.colonies, key=lambda colony: colony.id)
+def _choice(path: Path, numbered: dict[int, SavedColony], colony_id: int | None) -> str:
+    colonies = list(numbered.values())
     shown = [describe(colony) for colony in colonies[:_MAX_LISTED]]
     shown += [f"{len(colonies) - _MAX_LISTED:,} more"] if len(colonies) > _MAX_LISTED else []
     lacks = "" if colony_id is None else f"has no colony {colony_id}. It "

@@ -1,0 +1,99 @@
+"""Ranking scenarios by their paired gain, so that the weak ones cost few runs."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from balance.contract import Metric
+from balance.runner.result import Result
+from balance.runner.stopping import doubling
+from balance.runner.workers import Cell, Workers
+from balance.scenario.model import Scenario
+from balance.stats.intervals import Estimate
+from balance.studies.compare.result import difference
+
+_FIRST_RUNS, _ROUNDS = 16, 4
+_KEPT_SHARE, _FINALISTS = 0.4, 4
+
+
+@dataclass(frozen=True)
+class Objective:
+    """A metric to raise or lower. The `guide` is a steadier sign of progress, of which more is better."""
+
+    metric: Metric
+    minimize: bool
+    guide: Metric | None
+
+    def gain(self, before: Result, after: Result) -> Estimate:
+        """Estimate how much better `after` is."""
+        return difference(*((after, before) if self.minimize else (before, after)), self.metric)
+
+    def guide_gain(self, before: Result, after: Result) -> Estimate:
+        return difference(before, after, self.guide) if self.guide else Estimate(0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One entrant's gains over the start, after so many `runs`."""
+
+    gain: Estimate
+    guide: Estimate
+    runs: int
+
+
+def race(
+    start: Scenario,
+    entrants: Mapping[str, Scenario],
+    objective: Objective,
+    runs: int,
+    seed: int,
+    workers: Workers,
+) -> tuple[dict[str, Standing], list[str]]:
+    """Run successive halving (Karnin, Koren and Somekh, 2013) with common random numbers, up to `runs` each.
+
+    Returns every entrant's standing, the highest gain first, and the finalists, the most promising first.
+    """
+    base, cells = (
+        Cell(start, seed, keep_raids=False),
+        {name: Cell(one, seed, keep_raids=False) for name, one in entrants.items()},
+    )
+    standings: dict[str, Standing] = {}
+
+    def play(names: list[str], count: int) -> None:
+        workers.fill(
+            [(cell, count) for cell in (base, *map(cells.__getitem__, names))], f"Racing {len(names)} moves"
+        )
+        before = base.result(count)
+        for name in names:
+            after = cells[name].result(count)
+            standings[name] = Standing(
+                objective.gain(before, after), objective.guide_gain(before, after), count
+            )
+
+    field = list(entrants)
+    for count in doubling(min(runs, max(_FIRST_RUNS, runs >> _ROUNDS)), runs):
+        play(field, count)
+        field = _by_promise(field, standings)[: max(_FINALISTS, math.ceil(_KEPT_SHARE * len(field)))]
+    # A move that dropped out must not lead on the strength of a few lucky runs.
+    while standings[leader := _by_gain(standings)[0]].runs < runs:
+        play([leader], min(runs, 2 * standings[leader].runs))
+    finalists = _by_promise([name for name, one in standings.items() if one.runs == runs], standings)
+    return {name: standings[name] for name in _by_gain(standings)}, finalists[:_FINALISTS]
+
+
+def _by_gain(standings: Mapping[str, Standing]) -> list[str]:
+    def key(name: str) -> list[float]:
+        one = standings[name]
+        return np.nan_to_num([-one.gain.estimate, -one.runs, -one.guide.estimate], nan=np.inf).tolist()  # type: ignore[no-any-return]
+
+    return sorted(standings, key=key)
+
+
+def _by_promise(names: list[str], standings: Mapping[str, Standing]) -> list[str]:
+    """Rank by both gains, each in units of its spread, since a rare win says little in a few runs."""
+    gains = np.nan_to_num([(standings[name].gain.estimate, standings[name].guide.estimate) for name in names])
+    spread = gains.std(axis=0)
+    scores = (gains / np.where(spread > 0, spread, 1)) @ [2, 1]
+    return [names[index] for index in np.argsort(-scores, kind="stable")]

@@ -1,0 +1,216 @@
+"""Taking the best move, again and again, and confirming the plan on fresh runs."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from balance.contract import Moves
+from balance.core.errors import InputError, whole_number
+from balance.core.writing import write_atomically
+from balance.loading.listing import changes_toml
+from balance.loading.scenarios import ScenarioLike, load
+from balance.loading.studies import MAX_SEED, MIN_RUNS_FOR_A_VERDICT
+from balance.registry import game_of
+from balance.runner import store
+from balance.runner.manifest import report_manifest
+from balance.runner.progress import warn
+from balance.runner.result import Result, estimate_of, metric_named
+from balance.runner.workers import Workers
+from balance.scenario.model import Scenario
+from balance.studies.advise.moves import offered
+from balance.studies.advise.race import Objective, Standing, race
+from balance.studies.advise.result import START, Advice
+from balance.studies.space import assumed_dimensions, evaluate, point, unit_sample
+
+MAX_STEPS, MAX_MOVE_RUNS = 50, 100_000
+_USUAL_RUNS_SHARE, _MAX_USUAL_RUNS = 0.4, 1000
+_CONFIRMING_FACTOR = 2
+_MODELS, _MODEL_RUNS_DIVISOR = 16, 8
+_SEED_STRIDE = 1_000_003
+
+
+def advise(
+    scenario: ScenarioLike,
+    *,
+    metric: str | None = None,
+    steps: int = 3,
+    minimize: bool | None = None,
+    moves: Callable[[Any], Moves] | None = None,
+    runs: int | None = None,
+    seed: int = 1,
+    jobs: int = -1,
+    out: store.Out = None,
+    scheduler: str | None = None,
+    progress: bool | None = None,
+) -> Advice:
+    """Find what to do next: race the game's moves, take the best, repeat, and confirm the plan on a fresh seed.
+
+    Args:
+        metric: What to better. By default the game chooses.
+        steps: The most moves to take. The search stops sooner when no move clearly helps.
+        minimize: Whether lower is better. By default it is for a game's own losses, and for nothing else.
+        moves: In place of the game's, a function from a scenario to `{"a move's name": {key: value}}`.
+        runs: The most runs that one move gets in a race.
+        out: A folder for the report and the advised scenario, or True for one under `reports/`.
+    """
+    start, seed = load(scenario), whole_number("seed", seed, 0, MAX_SEED)
+    game, steps = game_of(start), whole_number("steps", steps, 1, MAX_STEPS)
+    advisor, usual = game.advisor, min(_MAX_USUAL_RUNS, int(_USUAL_RUNS_SHARE * game.default_runs))
+    runs = whole_number(
+        "runs",
+        max(usual, MIN_RUNS_FOR_A_VERDICT) if runs is None else runs,
+        MIN_RUNS_FOR_A_VERDICT,
+        MAX_MOVE_RUNS,
+    )
+    measured = metric_named(game, metric or advisor.metric(start) or game.metrics[0].name)
+    guide = metric_named(game, advisor.guide(start)) if measured.binary and advisor.guide(start) else None
+    objective = Objective(measured, measured.name in advisor.losses if minimize is None else minimize, guide)
+    manifest = report_manifest("advice", start, measured.name)
+    folder = store.folder_for(out, f"{start.name} advice", manifest)
+    warn(start.notes)
+
+    seeds = ((seed + count * _SEED_STRIDE) % MAX_SEED for count in itertools.count())
+    with Workers(jobs, scheduler, progress=progress) as workers:
+        plan, first = _search(start, moves or advisor.moves, objective, steps, runs, seeds, workers)
+        others = {
+            name: start.changed(values, "advice") for name, values in advisor.other_plays(start).items()
+        }
+        plays = _confirm([(START, start), *plan], others, objective, runs, seeds, workers)
+    last = plan[-1][1] if plan else start
+    advice = Advice(
+        start,
+        last,
+        measured,
+        objective.minimize,
+        first,
+        [name for name, _ in plan],
+        seed,
+        list(start.notes),
+        [*game.blockers(start), *advisor.caveats(start)],
+        plays,
+    )
+    if folder:
+        from balance.studies.advise.report import advice_page
+
+        advice = replace(advice, folder=folder, files=[folder / advisor.file_name])
+        with store.claim(folder, manifest):
+            write_atomically(advice.files[0], changes_toml(last, folder, heading=repr(advice)))
+            write_atomically(folder / store.REPORT, advice_page(advice).html())
+    return advice
+
+
+def _search(
+    start: Scenario,
+    offer: Callable[[Any], Moves | None],
+    objective: Objective,
+    steps: int,
+    runs: int,
+    seeds: Iterator[int],
+    workers: Workers,
+) -> tuple[list[tuple[str, Scenario]], pd.DataFrame]:
+    """Return the moves taken, each with the scenario after it, and the table of first moves."""
+    plan: list[tuple[str, Scenario]] = []
+    current, first = start, _move_rows(start, {}, {})
+    while len(plan) < steps and (entrants := offered(current, offer)):
+        standings, finalists = race(current, entrants, objective, runs, next(seeds), workers)
+        first = first if plan else _move_rows(start, entrants, standings)
+        # The race picked what looked best on its own seed, so only another can vouch for it.
+        before, *afters = evaluate(
+            [current, *map(entrants.__getitem__, finalists)], runs, next(seeds), workers, "Checking"
+        )
+        if (winner := _winner(objective, before, dict(zip(finalists, afters, strict=True)))) is None:
+            break
+        current = entrants[winner]
+        plan.append((winner, current))
+    return plan, first
+
+
+def _winner(objective: Objective, before: Result, afters: Mapping[str, Result]) -> str | None:
+    """Pick the largest clear gain. Where most runs fail whatever is done, clear progress by the guide will do."""
+    gains = {name: objective.gain(before, after) for name, after in afters.items()}
+    if (
+        not any(gain.low > 0 for gain in gains.values())
+        and not objective.minimize
+        and estimate_of(before, objective.metric).high < 0.5
+    ):
+        gains = {
+            name: objective.guide_gain(before, afters[name])
+            for name, gain in gains.items()
+            if gain.estimate >= 0
+        }
+    return max(
+        (name for name, gain in gains.items() if gain.low > 0),
+        key=lambda name: gains[name].estimate,
+        default=None,
+    )
+
+
+def _move_rows(
+    start: Scenario, entrants: Mapping[str, Scenario], standings: Mapping[str, Standing]
+) -> pd.DataFrame:
+    facts = game_of(start).advisor.facts
+    before = facts(start)
+    rows = [
+        (name, *one.gain, one.runs, *(value - before[fact] for fact, value in facts(entrants[name]).items()))
+        for name, one in standings.items()
+    ]
+    return pd.DataFrame(rows, columns=["move", "gain", "low", "high", "runs", *before])
+
+
+def _confirm(
+    path: Sequence[tuple[str, Scenario]],
+    others: Mapping[str, Scenario],
+    objective: Objective,
+    runs: int,
+    seeds: Iterator[int],
+    workers: Workers,
+) -> pd.DataFrame:
+    """Play the start, each step and the other plays on a fresh seed."""
+    plays = [*path, *others.items()]
+    results = evaluate(
+        [one for _, one in plays], _CONFIRMING_FACTOR * runs, next(seeds), workers, "Confirming"
+    )
+    by_model = _step_gains(
+        [one for _, one in path],
+        objective,
+        max(MIN_RUNS_FOR_A_VERDICT, runs // _MODEL_RUNS_DIVISOR),
+        seeds,
+        workers,
+    )
+    rows = []
+    for step, ((name, _), result) in enumerate(zip(plays, results, strict=True)):
+        gains = [model[step - 1] for model in by_model] if 0 < step < len(path) else []
+        found = (*estimate_of(result, objective.metric), *objective.gain(results[0], result))
+        rows.append(
+            (
+                name,
+                step if step < len(path) else math.nan,
+                *found,
+                result.count,
+                len(gains),
+                sum(gain > 0 for gain in gains),
+            )
+        )
+    columns = "play step estimate low high gain gain_low gain_high runs models helps"
+    return pd.DataFrame(rows, columns=columns.split())
+
+
+def _step_gains(
+    path: Sequence[Scenario], objective: Objective, runs: int, seeds: Iterator[int], workers: Workers
+) -> list[list[float]]:
+    """Estimate each step's gain under other plausible values of the assumptions, each set with its own seed."""
+    try:
+        space = assumed_dimensions(*path) if len(path) > 1 else []
+    except InputError:  # the game assumes nothing
+        space = []
+    gains = []
+    for row in unit_sample("sobol", len(space), _MODELS, next(seeds)) if space else ():
+        results = evaluate(
+            [one.changed(point(space, row)) for one in path], runs, next(seeds), workers, "", quiet=True
+        )
+        gains.append([objective.gain(*pair).estimate for pair in itertools.pairwise(results)])
+    return gains

@@ -1,0 +1,84 @@
+"""Forecasting scenarios, which needs no runs."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from balance.contract import Forecast, Overview
+from balance.core.errors import InputError
+from balance.core.formatting import counted
+from balance.core.writing import write_atomically
+from balance.document.blocks import Section, noted
+from balance.loading.scenarios import ScenarioLike, every_case, load
+from balance.registry import game_of
+from balance.scenario.model import Scenario
+from balance.scenario.origins import merged
+
+if TYPE_CHECKING:
+    from balance.runner.store import Out
+
+
+class Forecasts(Forecast, Mapping[str, Forecast]):
+    """The forecasts of several scenarios, by name."""
+
+    def __init__(self, scenarios: Mapping[str, Scenario]) -> None:
+        self._scenarios = dict(scenarios)
+
+    def __getitem__(self, name: str) -> Forecast:
+        return game_of(self._scenarios[name]).forecast(self._scenarios[name])
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._scenarios)
+
+    def __len__(self) -> int:
+        return len(self._scenarios)
+
+    @cached_property
+    def overview(self) -> Overview:
+        return game_of(next(iter(self._scenarios.values()))).overview(self._scenarios, [])
+
+    def sections(self) -> list[Section]:
+        return list(self.overview.sections) or [
+            section for one in self.values() for section in one.sections()
+        ]
+
+
+def forecast(scenario: ScenarioLike | Mapping[str, ScenarioLike], *, out: "Out" = None) -> Forecast:
+    """Work out what the game's rules give for the starting state, exactly and with no sampling.
+
+    Args:
+        scenario: Anything that `load` takes. A save with several colonies, or a dict of scenarios such as
+            `variants` gives, returns a dict of forecasts that shows them side by side.
+        out: A folder for a page of it, or True for one under `reports/`.
+    """
+    cases = (
+        {name: load(one) for name, one in scenario.items()}
+        if isinstance(scenario, Mapping)
+        else every_case(scenario)
+    )
+    if not cases or len({one.game for one in cases.values()}) > 1:
+        raise InputError("A forecast needs one scenario or more, all of one game.")
+    several, first = Forecasts(cases), next(iter(cases.values()))
+    exact = several if len(cases) > 1 else game_of(first).forecast(first)
+    if out:
+        _write(several, exact, list(cases.values()), out)
+    return exact
+
+
+def _write(several: Forecasts, exact: Forecast, scenarios: list[Scenario], out: "Out") -> None:
+    from balance.document.page import Page
+    from balance.runner import store
+    from balance.runner.manifest import report_manifest
+
+    game = game_of(scenarios[0])
+    name = scenarios[0].name if len(scenarios) == 1 else counted(len(scenarios), *game.run_noun)
+    manifest = report_manifest("forecast", scenarios[0].name)
+    folder = store.folder_for(out, f"{scenarios[0].name} forecast", manifest) or Path()
+    sections = [*(several.overview.sections if exact is not several else ()), *exact.sections()]
+    notes = noted(merged(note for one in scenarios for note in one.notes))
+    sections += [Section("Notes", notes)] if notes else []
+    page = Page(f"{game.title} forecast", name, "From the game's rules, with no simulation", sections)
+    with store.claim(folder, manifest):
+        for file, text in {store.REPORT: page.html(), **several.overview.files}.items():
+            write_atomically(folder / file, text)
