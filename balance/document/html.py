@@ -44,7 +44,8 @@ def table_html(table: Table) -> str:
     body = "\n".join(line("td", row) for row in table.texts())
     caption = f"<caption>{escape(table.caption)}</caption>" if table.caption and not table.folded else ""
     head = line("th", table.header)
-    html = f'<div class="scroll{" cards" * table.cards}"><table>{caption}<thead>{head}</thead><tbody>{body}</tbody></table></div>'
+    kinds = "scroll cards" if table.cards else "scroll"
+    html = f'<div class="{kinds}"><table>{caption}<thead>{head}</thead><tbody>{body}</tbody></table></div>'
     return f"<details><summary>{escape(table.caption)}</summary>{html}</details>" if table.folded else html
 
 

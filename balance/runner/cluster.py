@@ -52,10 +52,10 @@ def connect(address: str) -> Iterator[Any]:
 def _require_this_release(client: Any) -> None:
     def release() -> str:  # nested, so that it travels by value to a worker that lacks this module
         try:
-            import balance
+            from balance.core import version
         except ImportError:
             return "no balance"
-        return f"balance {getattr(balance, '__version__', 'of another project')}"
+        return f"balance {version.VERSION}"
 
     for worker, found in client.run(release).items():
         if found != f"balance {VERSION}":

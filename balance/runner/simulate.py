@@ -7,6 +7,7 @@ from balance.loading.scenarios import ScenarioLike, load
 from balance.loading.studies import MAX_SEED
 from balance.registry import game_of
 from balance.runner import store
+from balance.runner.csv_files import write_tables
 from balance.runner.limits import refuse_oversized
 from balance.runner.manifest import header, scenario_manifest, write_manifest
 from balance.runner.progress import warn
@@ -56,4 +57,5 @@ def simulate(
         with store.claim(folder, scenario_manifest(start, scenario, 0)):
             (result,) = rule.play([[Cell(scenario, seed, store.resumed_parts(folder))]], workers)
             write_manifest(folder, scenario_manifest(start, scenario, result.count))
+            write_tables(result, folder, only_existing=True)
             return result

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,12 +18,13 @@ from balance.core.version import VERSION
 from balance.registry import game_of
 from balance.runner import cluster
 from balance.runner.progress import notify, progress_bar
-from balance.runner.result import Result
+from balance.runner.result import Result, estimate_text
 from balance.runner.tables import RAIDS, MemoryParts, Part, Parts, Span, make_part
 from balance.scenario.model import Scenario
 
 MAX_JOBS = 1024
 MAX_BATCH = 100_000
+_MAX_GLIMPSED = 2
 _WAVE = 64  # batches a worker between two waits, which bounds what a slow disk can leave queued
 
 
@@ -46,6 +47,13 @@ class Cell:
 
     def result(self, runs: int) -> Result:
         return Result(self.scenario, self.seed, runs, self.tables, self.folder)
+
+
+def _so_far(cells: Sequence[Cell]) -> str:
+    """Estimate the game's first metric from the runs that each cell has."""
+    name = cells[0].game.metrics[0].name
+    texts = [estimate_text(cell.result(cell.tables.stored), name) for cell in cells if cell.tables.stored]
+    return f"So far, {name}: {' and '.join(texts)}" if texts else ""
 
 
 def play_batch(scenario: Scenario, seed: int, span: Span, encoded: bool) -> Part:
@@ -120,7 +128,8 @@ class Workers:
 
         total = sum(span.stop - span.start for _, span in needs)
         batches = [(cell, piece) for cell, span in needs for piece in self._split(cell, span, total)]
-        with progress_bar(label, total, False if quiet else self.progress) as advance:
+        glimpse = partial(_so_far, [cell for cell, _ in needs]) if len(needs) <= _MAX_GLIMPSED else str
+        with progress_bar(label, total, False if quiet else self.progress, glimpse) as advance:
             for first in range(0, len(batches), _WAVE * self.count):
                 wave = batches[first : first + _WAVE * self.count]
                 with warnings.catch_warnings(), closing(self._play(wave)) as parts:  # type: ignore[type-var]

@@ -6,13 +6,12 @@ from typing import Any
 
 from balance.core.errors import InputError, brief
 from balance.core.writing import write_atomically
-from balance.document.csv_output import write_csv
 from balance.document.page import Page
+from balance.runner.csv_files import write_tables
 from balance.runner.overview import overview_of
 from balance.runner.report import run_page
 from balance.runner.result import Result
 from balance.runner.store import REPORT, PathLike
-from balance.runner.tables import RAIDS, RUNS
 from balance.studies.advise.report import advice_page
 from balance.studies.advise.result import Advice
 from balance.studies.compare.report import comparison_page
@@ -63,13 +62,5 @@ def report(
         for name, text in own.files.items():
             write_atomically(study.folder / name, text)
     if csv and isinstance(study, Result | Sweep):
-        _write_tables(study, Path(path).parent)
+        write_tables(study, Path(path).parent)
     return Path(path)
-
-
-def _write_tables(study: Result | Sweep, folder: Path) -> None:
-    summary = study.summary()
-    write_csv(folder / "summary.csv", [summary.reset_index() if summary.index.name else summary])
-    write_csv(folder / "timeline.csv", [study.timeline])
-    for table in (RUNS, RAIDS):
-        write_csv(folder / f"{table}.csv", study.chunks(table))

@@ -43,7 +43,7 @@ def test_a_server_file_alone_is_forecast_for_four_sizes(tmp_path):
         "colony/capital": (3430, 31),
     }
     text = run("forecast", server).stdout
-    assert (text.count("Forecast for"), text.count("When raids come")) == (4, 1)
+    assert ["Colony", "hamlet", "village", "town", "capital"] in map(str.split, text.splitlines())
 
 
 def test_show_writes_a_table_to_start_from():
@@ -70,7 +70,7 @@ def test_a_world_is_played_forward_untouched_and_names_nobody(tmp_path):
     # At raid level 78, step 8 on normal gives a modifier of 1 and always 2 raiders.
     save, out = world(tmp_path / "world", colony(1), colony(2, raidhistory=[raid(2, 1.0)])), tmp_path / "out"
     before = {path: path.read_bytes() for path in save.rglob("*.dat")}
-    asked = run("run", save, "--out", out)
+    asked = run("show", save)
     assert asked.exit_code == 2
     assert "--colony ID" in asked.stderr
 

@@ -118,7 +118,7 @@ def test_a_full_disk_is_one_message(cli, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", full)
-    assert "No space left on device. Make room" in cli("run --runs 5 --out here", 2).stderr
+    assert "manifest.json: the disk is full" in cli("run --runs 5 --out here", 2).stderr
 
 
 @pytest.mark.parametrize(
@@ -254,3 +254,11 @@ def test_a_new_key_with_a_default_does_not_stop_a_sweep_from_resuming(
     balance.sweep(quick_town, grid, runs=15, out=tmp_path)
     assert simulated == [(10, 15), (10, 15)]
     assert_same_tables(balance.read(tmp_path), balance.sweep(quick_town, grid, runs=15))
+
+
+@pytest.mark.parametrize(("line", "cells"), [("run", 1), ("sweep --grid colony.step=3,4", 2)])
+def test_csv_files_follow_a_result_that_is_extended_without_them(cli, tmp_path, line, cells):
+    line += " colony/town --set nights=20 --out here"
+    cli(f"{line} --runs 3 --csv")
+    cli(f"{line} --runs 5")
+    assert len((tmp_path / "here/runs.csv").read_text(encoding="utf-8").splitlines()) == 1 + 5 * cells

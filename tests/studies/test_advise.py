@@ -8,7 +8,9 @@ import pytest
 import balance
 
 # What each purchase takes off the chance of a breach, of 0.8. The idol draws more raiders, and the flag does nothing.
-WORTH = {"moat": 0.3, "gate": 0.2, "tower": 0.1, "idol": -0.1, "flag": 0.0} | {f"fence{n}": 0.002 * n for n in range(8)}
+WORTH = {"moat": 0.3, "gate": 0.2, "tower": 0.1, "idol": -0.1, "flag": 0.0} | {
+    f"fence{n}": 0.002 * n for n in range(8)
+}
 
 
 class Keep(balance.Scenario):
@@ -19,12 +21,16 @@ class Keep(balance.Scenario):
 
 @balance.simulator(Keep)
 def keep(scenario, batch):
-    breached = batch.uniform("breach") < scenario.breach - scenario.stone * sum(WORTH[one] for one in scenario.built)
+    breached = batch.uniform("breach") < scenario.breach - scenario.stone * sum(
+        WORTH[one] for one in scenario.built
+    )
     return {"survived": ~breached, "losses": 10 * breached}
 
 
 def offer(names):
-    return lambda case: {f"Build the {name}": {"built": [*case.built, name]} for name in names if name not in case.built}
+    return lambda case: {
+        f"Build the {name}": {"built": [*case.built, name]} for name in names if name not in case.built
+    }
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +64,11 @@ def test_a_gain_is_positive_when_a_loss_falls():
 
 @pytest.mark.parametrize(
     ("values", "names", "words"),
-    [({}, ["idol", "flag"], "Nothing helps"), ({"breach": 0}, ["moat"], "Nothing needs doing"), ({}, [], "no move to make")],
+    [
+        ({}, ["idol", "flag"], "Nothing helps"),
+        ({"breach": 0}, ["moat"], "Nothing needs doing"),
+        ({}, [], "no move to make"),
+    ],
 )
 def test_it_says_when_nothing_helps_or_needs_to(values, names, words, tmp_path):
     advice = balance.advise(balance.load(keep, values), moves=offer(names), out=tmp_path)

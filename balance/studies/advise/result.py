@@ -90,7 +90,9 @@ def findings(advice: Advice) -> list[str]:
             return [f"Nothing needs doing: {name} is already {now}, and no move clearly betters that."]
         if advice.moves.empty:
             return [f"There is no move to make. {name} is {now}."]
-        return [f"Nothing helps: none of {counted(len(advice.moves), 'move')} clearly betters {name}, which is {now}."]
+        return [
+            f"Nothing helps: none of {counted(len(advice.moves), 'move')} clearly betters {name}, which is {now}."
+        ]
     then, gain = (
         with_interval(end.estimate, end.low, end.high, unit),
         change_with_interval(end.gain, end.gain_low, end.gain_high, unit),

@@ -6,6 +6,7 @@ from typing import Any
 from balance.loading.scenarios import ScenarioLike
 from balance.runner import store
 from balance.runner.cells import run_cells
+from balance.runner.csv_files import write_tables
 from balance.runner.limits import refuse_oversized
 from balance.runner.progress import warn
 from balance.runner.workers import Workers
@@ -49,4 +50,7 @@ def sweep(
         results = run_cells(
             planned.scenarios, manifest, folder, lambda cells: rule.play([[one] for one in cells], workers)
         )
-    return Sweep(manifest, results, folder)
+    study = Sweep(manifest, results, folder)
+    if folder:
+        write_tables(study, folder, only_existing=True)
+    return study

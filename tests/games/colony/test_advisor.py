@@ -51,16 +51,26 @@ def test_random_plans_keep_within_the_huts(seed):
         scenario = rng.choice(list(moves(scenario).values()))
         assert scenario.colony.citizens == 25
         for guard in scenario.guards.roster:
-            assert guard.sword in ("wood", "none", *(SWORDS[level] for level in range(1, guard.hut_level + 1)))
+            assert guard.sword in (
+                "wood",
+                "none",
+                *(SWORDS[level] for level in range(1, guard.hut_level + 1)),
+            )
             assert (guard.armour, guard.toughness) <= ARMOUR[guard.hut_level]
 
 
 def test_a_finished_colony_has_no_research_or_upgrade_left():
     values = {"guards.research_tier": 5, "guards.research.health": 6, "guards.research.arrows": 1}
-    assert not [move for move in moves(balance.load("colony/capital", values)) if move.startswith(("Research", "Upgrade"))]
+    assert not [
+        move
+        for move in moves(balance.load("colony/capital", values))
+        if move.startswith(("Research", "Upgrade"))
+    ]
 
 
 def test_a_colony_that_cannot_be_raided_needs_nothing():
-    advice = balance.advise(balance.load("colony/hamlet", {"world.difficulty": "peaceful", "nights": 30}), runs=30)
+    advice = balance.advise(
+        balance.load("colony/hamlet", {"world.difficulty": "peaceful", "nights": 30}), runs=30
+    )
     assert repr(advice).startswith("Nothing needs doing")
     assert "peaceful" in advice.caveats[0]

@@ -18,8 +18,10 @@ from tests.games.colony.readers.saves import OWNER, citizen, colony, raid, world
 @pytest.fixture
 def server(tmp_path):
     """An overdue colony, a tiny one, and in the Nether a second colony 1 that was routed last night."""
-    folder = world(tmp_path / "world", colony(1, nightsRaid=96), colony(2, citizens=[citizen(1)]), mod="1.1.806-1.21.1")
-    routed = colony(1, dimension="minecraft:the_nether", nightsRaid=0, Raidhistory=[raid(3, 1.0, losses=8)])
+    folder = world(
+        tmp_path / "world", colony(1, nightsRaid=96), colony(2, citizens=[citizen(1)]), mod="1.1.806-1.21.1"
+    )
+    routed = colony(1, dimension="minecraft:the_nether", nightsRaid=0, raidhistory=[raid(3, 1.0, losses=8)])
     write(folder / "DIM-1" / saves.NEW_LIVE, saves.live(routed, new=True))
     return folder
 
@@ -29,7 +31,9 @@ def words(page):
 
 
 def test_a_run_covers_every_colony_and_is_stored_as_a_sweep(server, cli, tmp_path):
-    rows = cli("run world --runs 40 --set nights=60 --set battle.fixed_losses=0 --out here").stdout.splitlines()[3:6]
+    rows = cli(
+        "run world --runs 40 --set nights=60 --set battle.fixed_losses=0 --out here"
+    ).stdout.splitlines()[3:6]
     assert [row.split("  ")[0] for row in rows] == ["Colony 1", "Colony 2", "Colony 1001"]
     assert ["overdue" in rows[0], "too small" in rows[1], "just routed" in rows[2]] == [True] * 3
     assert "%" not in rows[1], "too small to be raided is not safe"
@@ -48,10 +52,14 @@ def test_a_forecast_covers_every_colony_and_writes_its_page(server, cli, tmp_pat
     assert balance.forecast(server)["1"].raid_level == 78
 
 
-@pytest.mark.parametrize(("losses", "risk", "flag"), [(0.2, "over 99 %", "suffering"), (0.0, "under 1 %", "bored")])
+@pytest.mark.parametrize(
+    ("losses", "risk", "flag"), [(0.2, "over 99 %", "suffering"), (0.0, "under 1 %", "bored")]
+)
 def test_the_risk_is_that_of_a_heavy_loss(server, losses, risk, flag):
     scenario = balance.load(server, {"battle.fixed_losses": losses, "nights": 60}, colony=1)
-    assert f"(overdue and {flag})" in (text := chat_message([Outlook("One", scenario, balance.simulate(scenario, runs=300))]))
+    assert f"(overdue and {flag})" in (
+        text := chat_message([Outlook("One", scenario, balance.simulate(scenario, runs=300))])
+    )
     assert risk in text
 
 
@@ -63,10 +71,15 @@ def test_a_chat_message_fits_however_many_colonies_there_are(server):
     assert int(re.search(r"And (\d+) more", text)[1]) + text.count("**Colony") == 100
 
 
-@pytest.mark.parametrize(("build", "key"), [("1.20.1-1.1.1195", "barbarianhordedifficulty"), ("1.20.1-1.1.1301", "raidDifficulty")])
+@pytest.mark.parametrize(
+    ("build", "key"), [("1.20.1-1.1.1195", "barbarianhordedifficulty"), ("1.20.1-1.1.1301", "raidDifficulty")]
+)
 def test_the_suggested_lines_work_when_pasted(build, key, tmp_path):
     values = {"server.raid_difficulty": 10, "world.difficulty": "hard", "colony.step": 14, "nights": 48}
-    town = balance.load("colony/town", values | {"rules.mod_version": build, "server.guard_health": 3, "server.guard_damage": 0.3})
+    town = balance.load(
+        "colony/town",
+        values | {"rules.mod_version": build, "server.guard_health": 3, "server.guard_damage": 0.3},
+    )
     lines = suggestion([Outlook("Town", town, balance.simulate(town, runs=100))])[-1].text
     assert tomllib.loads(lines)["combat"][key] < 10
     pasted = balance.load(town, {"server_file": write(tmp_path / "minecolonies-server.toml", lines.encode())})
@@ -75,20 +88,38 @@ def test_the_suggested_lines_work_when_pasted(build, key, tmp_path):
 
 def test_a_gate_and_a_tuning_take_a_world_as_all_its_colonies(server):
     scenarios = {"ours": {"extends": server, "nights": 60, "battle.fixed_losses": 0.1}}
-    gate = {"runs": 50, "scenarios": scenarios, "checks": [{"scenario": "ours", "metric": "mean_horde", "max": 9}]}
+    gate = {
+        "runs": 50,
+        "scenarios": scenarios,
+        "checks": [{"scenario": "ours", "metric": "mean_horde", "max": 9}],
+    }
     checked = balance.check(gate)
     assert checked.summary()["scenario"].tolist() == ["ours, colony 1", "ours, colony 1001"]
     assert any(note.startswith("ours, colony 2 is left out") for note in checked.notes)
     assert not balance.check(gate, overrides={"server.raids_enabled": False}).passed
     targets = [{"metric": "mean_gap", "min": 20}]
-    tuned = balance.tune({"runs": 30, "scenarios": scenarios, "vary": {"server.minimum_nights": [10, 12, 25]}, "targets": targets})
+    tuned = balance.tune(
+        {
+            "runs": 30,
+            "scenarios": scenarios,
+            "vary": {"server.minimum_nights": [10, 12, 25]},
+            "targets": targets,
+        }
+    )
     assert (tuned.values, len(tuned.scenarios)) == ({"server.minimum_nights": 25}, 2)
 
 
 def test_a_server_file_alone_gives_one_table_and_marks_each_key(cli, tmp_path):
-    write(tmp_path / "minecolonies-server.toml", b"[combat]\nmaxRaiders = 60\nMinimumNumberOfNightsBetweenRaids = 3")
+    write(
+        tmp_path / "minecolonies-server.toml",
+        b"[combat]\nmaxRaiders = 60\nMinimumNumberOfNightsBetweenRaids = 3",
+    )
     lines = cli("forecast minecolonies-server.toml").stdout.splitlines()
     assert len(lines) < 40
     assert ["Raid", "level", "80", "345", "1,065", "3,430"] in [line.split() for line in lines]
     status = {line.split()[1]: line.split()[-1] for line in lines if " server." in line}
-    assert [status[f"server.{key}"] for key in ("max_raiders", "minimum_nights", "average_nights")] == ["read", "dropped", "defaulted"]
+    assert [status[f"server.{key}"] for key in ("max_raiders", "minimum_nights", "average_nights")] == [
+        "read",
+        "dropped",
+        "defaulted",
+    ]

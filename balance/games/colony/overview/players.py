@@ -99,4 +99,8 @@ def story(outlook: Outlook) -> list[str]:
 def _dead(mean: Estimate, noun: str) -> str:
     if mean.estimate > 2 / 3:
         return f"{counted(round(mean.estimate), noun)} in each raid"
-    return f"one {noun} in every {round(1 / mean.estimate)} raids" if mean.estimate > 0.05 else f"hardly any {noun}s"
+    return (
+        f"one {noun} in every {round(1 / mean.estimate)} raids"
+        if mean.estimate > 0.05
+        else f"hardly any {noun}s"
+    )

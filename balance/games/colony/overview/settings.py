@@ -129,6 +129,7 @@ def suggestion(outlooks: Sequence[Outlook]) -> list[Block]:
 
 
 def _tuned(raided: Sequence[Outlook], all_bored: bool) -> "Tuning":
+    from balance.runner.progress import without_warnings
     from balance.studies.tune.run import tune
 
     targets = [{"metric": "no_heavy_loss", "min": SAFE_SHARE}]
@@ -141,7 +142,8 @@ def _tuned(raided: Sequence[Outlook], all_bored: bool) -> "Tuning":
         "server.guard_health": sorted({*_MULTIPLIERS, raided[0].scenario.server.guard_health}),
     }
     scenarios = {one.label: one.scenario.changed({"nights": _horizon(one)}) for one in raided}
-    return tune({"scenarios": scenarios, "vary": vary, "targets": targets, "runs": _RUNS}, progress=False)
+    with without_warnings():
+        return tune({"scenarios": scenarios, "vary": vary, "targets": targets, "runs": _RUNS}, progress=False)
 
 
 def _horizon(outlook: Outlook) -> int:

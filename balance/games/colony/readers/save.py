@@ -63,7 +63,7 @@ def _open_colony(path: Path, save: Save, colony: SavedColony) -> Opened:
     notes = [*map(Note, save.warnings), *world_notes, *_doubts(scenario), *notes]
     notes += copies_notes(save.settings, save.unread_settings, scenario.named_build)
     if sum(other.id == colony.id % _TWIN for other in save.colonies) > 1:
-        text = f"several dimensions have a colony {colony.id % _TWIN}, so all but the first have {_TWIN} added to the id."
+        text = f"several dimensions have a colony {colony.id % _TWIN}, so each later one's id gains {_TWIN}."
         notes.append(Note(text))
     if colony.place != "overworld":
         notes.append(Note(f"this colony is in the {colony.place}."))

@@ -108,7 +108,7 @@ def test_colonies_of_other_dimensions_are_found_but_not_named_after_them(tmp_pat
         live(colony(7, dimension=f"mod:{OWNER}"), new=True),
     )
     write(tmp_path / f"dimensions/mod/{OWNER}2" / saves.NEW_LIVE, b"\x0a")
-    with pytest.raises(InputError, match=r"Nether.*7 \(.*modded dimension") as error:
+    with pytest.raises(InputError, match=r"7 \(.*modded dimension.*1001 .*Nether") as error:
         balance.load(tmp_path)
     first = balance.load(tmp_path, colony=1)
     notes = " ".join(first.notes)
