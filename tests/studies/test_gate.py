@@ -191,11 +191,11 @@ def test_an_absurd_figure_in_the_baseline_is_corruption(gate, damage):
             '[scenarios.idle]\nextends = "colony"\n' + gap_check("min = 5"),
             "no check names the scenario 'idle'",
         ),
-        ('server_file = "server.toml"\n' + gap_check("min = 5"), "'combat.maxRaider' is ignored"),
+        ('server_file = "server.toml"\n' + gap_check("min = 5"), "from the sky are not modelled"),
     ],
 )
 def test_a_pass_that_proves_less_than_it_seems_says_so(gate, text, warning):
-    Path("server.toml").write_text("[combat]\nmaxRaider = 10\nraidDifficulty = 5\n")
+    Path("server.toml").write_text("[combat]\nskyraiders = true\nraidDifficulty = 5\n")
     assert warning in gate(HEAD + text).stderr
     assert warning in Path("out/summary.md").read_text()
 
