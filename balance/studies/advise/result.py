@@ -84,7 +84,7 @@ def findings(advice: Advice) -> list[str]:
     if pd.isna(start.estimate):
         return [f"Nothing needs doing: no raid comes, so {name} has no data."]
     best = advice.metric.bounds[0 if advice.minimize else 1]
-    near_best = unit == "share" and abs(start.estimate - best) <= _NEAR_BEST
+    near_best = unit == "share" and abs(float(start.estimate) - best) <= _NEAR_BEST
     if not advice.plan:
         if near_best:
             return [f"Nothing needs doing: {name} is already {now}, and no move clearly betters that."]
