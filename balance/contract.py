@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 SHARE = (0.0, 1.0)
 UNBOUNDED = (-math.inf, math.inf)
 _TRIAL_RUNS = 4
+_RESERVED = ("extends", "cell", "runs")
 Moves = Mapping[str, Mapping[str, Any]]
 """Changes to a scenario, by their names in the game's own words."""
 Own = TypeVar("Own", bound=Scenario)
@@ -250,8 +251,10 @@ class Game:
             raise InputError(f"a game needs a subclass of balance.Scenario, not {brief(model)}")
         self.name = self.name or type(self).__name__.lower()
         self.title, self.source = self.title or self.name.replace("_", " ").capitalize(), self.name
-        if taken := [key for key in model.model_fields if hasattr(Scenario, key) or key == "extends"]:
-            raise InputError(f"a parameter cannot be called {brief(taken[0])}, which every scenario uses")
+        if taken := [key for key in model.model_fields if hasattr(Scenario, key) or key in _RESERVED]:
+            raise InputError(
+                f"a parameter cannot be called {brief(taken[0])}, which every scenario or sweep uses"
+            )
         if self.horizon is not None and self.horizon not in declarations(model):
             raise InputError(
                 f"the horizon {brief(self.horizon)} is no parameter. {suggest(self.horizon, declarations(model))}"

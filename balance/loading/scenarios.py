@@ -214,8 +214,15 @@ def _main_preset(game: Game) -> Draft:
 
 def _preset(name: str, game: Game, path: Path | None) -> Draft:
     table = read_toml(path) if path else {}
-    base = draft(table.pop(EXTENDS)) if EXTENDS in table else Draft(game)
+    base = draft(table.pop(EXTENDS)) if EXTENDS in table else Draft(game, values=_table_defaults(game))
     return replace(base._under(Layer(Origin(f"preset {name}", "preset"), flatten(table))), name=name)
+
+
+def _table_defaults(game: Game) -> dict[str, Any]:
+    """Spell out the defaults in a user's tables, or one key set in a table would replace the whole of it."""
+    if game.source_digest == "":  # a built-in game, whose tables fill their own gaps
+        return {}
+    return {key: value for key, value in game.scenario.build({}).values().items() if "." in key}
 
 
 def _from_own_file(game: Game, opened: Opened) -> Draft:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from enum import Enum, EnumType
 from functools import cache
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin
@@ -9,10 +10,12 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
 from pydantic.fields import FieldInfo
 
+from balance.core.keys import flatten
 from balance.core.records import alternatives
 
 Source = Literal["documented", "assumed", "chosen"]
 Range = tuple[float, float]
+_PLAIN = (bool, int, float, str)
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Declaration:
             NoneType: "none",
         }
         return ", or ".join(
-            ([f"one of {', '.join(self.choices)}"] if self.choices else [])
+            ([f"one of {', '.join(map(str, self.choices))}"] if self.choices else [])
             + [words.get(kind, "a table") for kind in self.kinds]
         )
 
@@ -91,7 +94,7 @@ class Group(BaseModel):
         if hasattr(value, "tolist"):  # NumPy's numbers and arrays
             value = value.tolist()
         if isinstance(value, bool) and bool not in declared.kinds:
-            raise NotAllowed
+            raise NotAllowed(f"give {declared.allowed}")
         if isinstance(value, str):
             word = value.strip().lower()
             if word in declared.choices:
@@ -106,9 +109,10 @@ class Group(BaseModel):
         declared = declarations(cls).get(info.field_name or "")
         if declared and declared.limits:
             low, high = declared.limits
-            for number in value if isinstance(value, tuple | list) else (value,):
+            members = list(value.values()) if isinstance(value, dict) else value
+            for number in members if isinstance(members, tuple | list) else (members,):
                 if isinstance(number, int | float) and not low <= number <= high:
-                    raise NotAllowed
+                    raise NotAllowed(f"give {declared.allowed}")
         return value
 
 
@@ -125,16 +129,25 @@ def declarations(group: type[Group]) -> dict[str, Declaration]:
         mark = next((mark for mark in field.metadata if isinstance(mark, Declaration)), None)
         if mark is None and any(map(_holds_groups, options)):
             continue
-        literals = [option for option in options if get_origin(option) is Literal]
-        kinds = tuple(get_origin(option) or option for option in options if option not in literals)
-        choices = tuple(word for literal in literals for word in get_args(literal))
+        if get_origin(options[0]) is dict and get_args(options[0])[1] in _PLAIN:
+            options = [get_args(options[0])[1]]  # each entry is a parameter
+        kinds = tuple(get_origin(option) or option for option in options if not _choices(option))
+        choices = tuple(word for option in options for word in _choices(option))
         mark = mark or Declaration(field.description or "", "chosen")
         found[name] = replace(mark, kinds=kinds, choices=choices)
     return found
 
 
+def _choices(annotation: Any) -> tuple[Any, ...]:
+    if isinstance(annotation, EnumType):
+        members: Mapping[str, Enum] = annotation.__members__
+        return tuple(member.value for member in members.values())
+    return get_args(annotation) if get_origin(annotation) is Literal else ()
+
+
 def _holds_groups(annotation: Any) -> bool:
-    return get_origin(annotation) is dict or (isinstance(annotation, type) and issubclass(annotation, Group))
+    member = get_args(annotation)[1] if get_origin(annotation) is dict else annotation
+    return isinstance(member, type) and issubclass(member, Group)
 
 
 def walk(group: Group, prefix: str = "") -> Iterator[tuple[str, Any, Declaration]]:
@@ -142,7 +155,9 @@ def walk(group: Group, prefix: str = "") -> Iterator[tuple[str, Any, Declaration
     declared = declarations(type(group))
     for name in type(group).model_fields:
         value = getattr(group, name)
-        if name in declared:
+        if name in declared and isinstance(value, dict):
+            yield from ((key, one, declared[name]) for key, one in flatten(value, f"{prefix}{name}.").items())
+        elif name in declared:
             yield prefix + name, value, declared[name]
         elif isinstance(value, Group):
             yield from walk(value, f"{prefix}{name}.")

@@ -40,7 +40,7 @@ def explain(error: ValidationError, model: type[Group], origins: Mapping[str, st
     elif problem["type"] in ("too_long", "too_short", "string_too_long", "string_pattern_mismatch"):
         message = f"{key}: {problem['msg']}."
     else:
-        allowed = declared.allowed if declared else "a table"
+        allowed = declared.allowed if declared and problem["type"] != "dict_type" else "a table"
         message = f"{key} = {brief(problem['input'])} is not allowed: give {allowed}."
     return InputError(f"{_origin(keys, origins) or where}: {message}")
 
