@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from balance.core.errors import InputError, brief, suggest
+from balance.core.formatting import listed
 from balance.document.blocks import Block, Section, Table
 from balance.document.html import Shown
 from balance.loading.presets import describe_preset, presets_of
 from balance.loading.scenarios import ScenarioLike, load
 from balance.registry import built_in_games, game_named, game_names, game_of
-from balance.scenario.model import Scenario, differences, parameter_table
+from balance.scenario.model import Scenario, differences, parameter_table, unpinned
 from balance.scenario.toml import scenario_toml
 
 
@@ -71,7 +72,10 @@ def export(scenario: ScenarioLike | None, table: str | None = None) -> str:
     """
     if table is None:
         loaded = load(scenario or built_in_games()[0])
-        return scenario_toml(extends_for(loaded, Path()), loaded.parameters())
+        unset = unpinned(loaded)
+        heading = f"Left out, as a value would pin them: {listed(unset)}." if unset else ""
+        parameters = (one for one in loaded.parameters() if one.key not in unset)
+        return scenario_toml(extends_for(loaded, Path()), parameters, heading)
     table = table.strip().lower()
     owners = {name: game for game in built_in_games() for name in game.reader.tables}
     if table not in owners:

@@ -84,6 +84,10 @@ class Scenario(Group):
             if declared.retired and key in own:
                 yield f"{key} no longer has any effect. {declared.description}"
 
+    def _following(self) -> Iterable[str]:
+        """Name the keys for which being unset means more than their value, as when they follow another."""
+        return ()
+
     @property
     def origins(self) -> dict[str, Origin]:
         """Where each value that is not a default came from."""
@@ -136,6 +140,11 @@ class Scenario(Group):
 def provenance(scenario: Scenario) -> Provenance:
     """Tell how a scenario came about. It is no attribute, so that it takes no name from a game's parameters."""
     return scenario._provenance
+
+
+def unpinned(scenario: Scenario) -> list[str]:
+    """List the keys that a copy must leave unset, or it would not answer to changes as the scenario does."""
+    return [key for key in scenario._following() if key not in scenario._provenance.origins]
 
 
 class UnknownKey(InputError, KeyError):

@@ -65,6 +65,9 @@ class ColonyScenario(ColonyParameters):
             else founders,
         }
 
+    def _following(self) -> Iterable[str]:
+        return (*(() if self.named_build else (VERSION,)), *self._defaults())
+
     def _taken_from_files(self) -> dict[str, Any]:
         """What this build takes from server files, for the keys that nothing has overridden."""
         sources = {key: origin for key, origin in self.origins.items() if isinstance(origin, ServerSource)}
@@ -127,10 +130,12 @@ class ColonyScenario(ColonyParameters):
 
     def _idle_keys(self) -> Iterator[Note]:
         """Name what the user set in vain. A file with every key holds defaults too, which nobody chose."""
-        own = {key for key, origin in self.origins.items() if origin.is_users}
+        origins = self.origins
+        own = {key for key, origin in origins.items() if origin.is_users}
         if not own:
             return
         for (key, value, _), (_, default, _) in zip(walk(self), walk(ColonyParameters()), strict=True):
-            chosen = value != default or (self.guards.roster and key in USUAL_GUARD.split())
+            over_roster = self.guards.roster and origins.get(key) != origins.get("guards.roster")
+            chosen = value != default or (over_roster and key in USUAL_GUARD.split())
             if key in own and chosen and (cause := idle(self, key)):
                 yield Note(f"A change of {key} cannot matter here: {cause}.", [key])
