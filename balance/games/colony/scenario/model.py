@@ -130,12 +130,10 @@ class ColonyScenario(ColonyParameters):
 
     def _idle_keys(self) -> Iterator[Note]:
         """Name what the user set in vain. A file with every key holds defaults too, which nobody chose."""
-        origins = self.origins
-        own = {key for key, origin in origins.items() if origin.is_users}
+        own = {key for key, origin in self.origins.items() if origin.is_users}
         if not own:
             return
         for (key, value, _), (_, default, _) in zip(walk(self), walk(ColonyParameters()), strict=True):
-            over_roster = self.guards.roster and origins.get(key) != origins.get("guards.roster")
-            chosen = value != default or (over_roster and key in USUAL_GUARD.split())
+            chosen = value != default or (self.guards.roster and key in USUAL_GUARD.split())
             if key in own and chosen and (cause := idle(self, key)):
                 yield Note(f"A change of {key} cannot matter here: {cause}.", [key])

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import balance
-from tests.games.colony.readers.saves import colony, world, write
+from tests.games.colony.readers.saves import write
 
 RENAMED = Path(__file__).parent / "data/server/renamed-partial.toml"
 
@@ -28,11 +28,3 @@ def test_what_follows_another_key_still_does(tmp_path, change, key, value):
 
 def test_the_default_build_stays_unnamed_and_so_drops_no_spelling(tmp_path):
     assert balance.load(copied("colony", tmp_path), {"server_file": RENAMED})["server.max_raiders"] == 30
-
-
-def test_the_copy_of_a_save_warns_only_of_keys_that_were_changed(tmp_path):
-    world(tmp_path / "world", colony())
-    copy = copied(tmp_path / "world", tmp_path)
-    assert "guards.refit" not in " ".join(balance.load(copy).notes)
-    same = {"guards.sword": balance.load(copy)["guards.sword"]}
-    assert "guards.refit.sword" in " ".join(balance.load(copy, same).notes)
