@@ -96,13 +96,17 @@ def _is_world(folder: Path) -> bool:
 
 
 def has_world(folder: Path) -> bool:
-    signs = (
-        f"*/{LEVEL}",
-        f"saves/*/{LEVEL}",
-        "minecolonies/*/*/colony*.dat",
-        *(f"*/{name}" for name in _LIVE_FILES),
+    return (
+        _is_world(folder) or bool(_worlds_under(folder)) or any(folder.glob("minecolonies/*/*/colony*.dat"))
     )
-    return _is_world(folder) or any(any(folder.glob(sign)) for sign in signs)
+
+
+def _worlds_under(folder: Path) -> list[Path]:
+    """List the worlds of a server or game. One trimmed of its `level.dat` counts only if all are."""
+    for sign in (LEVEL, *_LIVE_FILES):
+        if files := [file for where in ("*", "saves/*") for file in folder.glob(f"{where}/{sign}")]:
+            return sorted(file.parents[sign.count("/")] for file in files)
+    return []
 
 
 def _world_in(folder: Path) -> Path:
@@ -113,7 +117,7 @@ def _world_in(folder: Path) -> Path:
         name = _unescaped(named[1].strip()) if named else "world"
         if (folder / name).is_dir() and _is_world(folder / name):
             return folder / name
-    worlds = sorted({level.parent for where in ("*", "saves/*") for level in folder.glob(f"{where}/{LEVEL}")})
+    worlds = _worlds_under(folder)
     if len(worlds) > 1:
         names = [str(world.relative_to(folder)) for world in worlds[:20]]
         raise InputError(f"{folder} holds {len(worlds)} worlds. Name one: {listed(names, 'or')}.")

@@ -205,3 +205,11 @@ def test_a_damaged_save_is_read_or_refused_and_names_nobody(tmp_path, data):
     else:
         said = f"{scenario.notes} {scenario.origins} {scenario.values()}"
     assert OWNER not in said
+
+
+@pytest.mark.parametrize("place", ["world", "saves/New World"])
+def test_a_trimmed_world_is_found_in_a_servers_or_games_folder(tmp_path, place):
+    (world(tmp_path / place, colony()) / "level.dat").unlink()
+    cap(tmp_path / "config", 33)
+    scenario = balance.load(tmp_path)
+    assert (scenario.server.max_raiders, scenario.origins["colony.citizens"].kind) == (33, "saved")
