@@ -308,9 +308,10 @@ class Game:
         """Play the defaults briefly, to learn the columns and the timeline, and that runs are independent."""
         scenario = self.scenario.build({})
         together = self._columns(scenario, Batch(0, range(_TRIAL_RUNS)))
-        apart = self._columns(scenario, Batch(0, range(2, _TRIAL_RUNS)), together)
+        draws = columns.global_draws()
+        apart = self._columns(scenario, Batch(0, range(1, 3)), together)
         with blamed_on(*place_of(self.code)):
-            columns.require_repeated({name: values[2:] for name, values in together.items()}, apart)
+            columns.require_repeated({name: values[1:3] for name, values in together.items()}, apart, draws)
             declared = () if isinstance(type(self).metrics, cached_property) else self.metrics
             for metric in declared:
                 if np.ndim(together.get(metric.column, 0)) != 1:

@@ -14,6 +14,7 @@ MAX_TIMELINE_VALUE = 9_000_000
 """Its square, added over the largest batch, still fits 64 bits."""
 _KINDS = {"b": np.bool_, "i": np.int64, "u": np.int64, "f": np.float64}
 _RESERVED = ("run", "cell", "survival")
+_OWN_DRAWS = "Take every draw from batch.uniform or batch.generators"
 
 
 def checked(returned: object, runs: int, horizon: int | None) -> Columns:
@@ -74,13 +75,20 @@ def require_alike(found: Columns, usual: Columns) -> None:
             raise InputError(f"the column {name!r} must always be there, and always of one kind")
 
 
-def require_repeated(first: Columns, again: Columns) -> None:
-    """Refuse runs that came out otherwise when played again."""
+def global_draws() -> str:
+    """Tell how far NumPy's global generator has got."""
+    return repr(np.random.get_state())  # noqa: NPY002
+
+
+def require_repeated(first: Columns, again: Columns, draws_before: str) -> None:
+    """Refuse runs that came out otherwise when played again, or that may have agreed only by luck."""
+    if global_draws() != draws_before:
+        raise InputError(f"it draws from np.random, which all runs and threads share. {_OWN_DRAWS}")
     for name, values in first.items():
         if not np.allclose(values, again[name], equal_nan=True):
             raise InputError(
                 f"the column {name!r} changed when the same runs were played again in another batch. "
-                "Take every draw from batch.uniform or batch.generators, and let no run depend on another"
+                f"{_OWN_DRAWS}, and let no run depend on another"
             )
 
 

@@ -165,6 +165,8 @@ def test_stored_results_open_without_the_game_and_run_none_of_it(game, tmp_path)
         ((": raids}", ": np.zeros((len(batch), 2))}"), r"'raids' has the shape \(4, 2\)"),
         ((": raids}", ": np.full((len(batch), 101), 0.5)}"), "'raids' is a timeline"),
         ((": raids}", ": np.random.default_rng().random(len(batch))}"), "'raids' changed when the same runs"),
+        ((": raids}", ": np.random.random(len(batch)) < 1e-9}"), "draws from np.random"),
+        ((": raids}", ": [np.random.seed(run) or np.random.random() for run in batch.runs]}"), "np.random"),
         ((": raids}", ": raids - raids.mean() + len(batch)}"), "'raids' changed when the same runs"),
         ((": raids}", ": raids} | ({'late': raids} if batch.seed else {})"), "'late' must always be there"),
         ((": standing,", ": 1 * standing,"), "'survived' must hold true or false"),
