@@ -164,7 +164,9 @@ def test_a_warning_about_any_scenario_reaches_the_report(quick_town, tmp_path):
         balance.sweep(quick_town, {"scenario": [quick_town, odd.changed({}, name="odd")]}, runs=2),
         balance.compare(quick_town, odd, runs=2),
     ):
-        assert "skyraiders is on" in balance.report(study, tmp_path / "page.html").read_text()
+        assert (
+            "skyraiders = true changes nothing" in balance.report(study, tmp_path / "page.html").read_text()
+        )
 
 
 def test_names_stay_text_on_a_callers_own_axes(quick_town):
