@@ -114,6 +114,8 @@ class Tables:
     raids: pa.Table
     times: NDArray[np.int64]
     sums: NDArray[np.int64]
+    totals: Mapping[str, Mapping[str, NDArray[Any]]] = field(default_factory=dict)
+    """By breakdown, such as `gold_by_source`, and then by item: an amount for each run."""
 
 
 class Forecast(Shown):
@@ -242,8 +244,9 @@ class Game:
     compiles = False
     """Whether a batch of no runs loads or compiles its kernels."""
     run_columns: Mapping[str, str] = MappingProxyType({})
-    rank_by = ""
-    """Of those columns of the notable runs, the one that is highest in the worst run."""
+    """The columns that the table of notable runs shows, with their headings."""
+    ranking: Mapping[str, bool] = MappingProxyType({})
+    """The columns that rank runs, in order, and whether more is better."""
 
     def __init__(self) -> None:
         model = getattr(self, "scenario", None)
@@ -390,6 +393,14 @@ class Game:
     def idle(self, scenario: Any, key: str) -> str:
         """Say why a change of `key` cannot matter here, if it cannot: a clause such as "it has no walls"."""
         return ""
+
+    def goal(self, scenario: Any) -> str:
+        """Name the metric, true or false for each run, that tells won from lost."""
+        return next((metric.name for metric in self.metrics if metric.column == "survived"), "")
+
+    def causes(self, scenario: Any) -> Mapping[str, str]:
+        """Name the columns of `runs` that hold the facts of a run's start, each with its words."""
+        return {}
 
     def forecast(self, scenario: Any) -> Forecast:
         """Work out what follows from the rules, with no sampling."""

@@ -11,7 +11,7 @@ from balance.document.blocks import Section, Table
 
 def replay(
     folder: options.Folder,
-    run: Annotated[int, Argument(help="The run's number, from 0.")],
+    run: Annotated[str, Argument(help="The run's number, from 0, or worst, median or best.")],
     cell: Annotated[
         int | None, Option(help="Which cell of a sweep; in a comparison, 0 for a and 1 for b.")
     ] = None,

@@ -19,6 +19,10 @@ Cell = str | int | float
 """Text, a number, or a `Number` that is already formatted."""
 
 
+class Bar(Number):
+    """A share, which a page also draws as a bar."""
+
+
 class Status(str):
     """A verdict in a table, which a terminal colours by its `tone`."""
 

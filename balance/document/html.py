@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from balance.core.formatting import Number, printable
-from balance.document.blocks import Chart, Command, Section, Table
+from balance.document.blocks import Bar, Chart, Command, Section, Table
 
 
 class Shown(ABC):
@@ -25,6 +25,8 @@ def escape(text: str) -> str:
 
 def _cell_html(tag: str, text: str) -> str:
     """An interval goes under its estimate, and a key in a header may break, so that wide tables fit."""
+    if isinstance(text, Bar):
+        return f'<span class="bar"><i style="width:{text.value:.1%}"></i></span> {escape(text)}'
     if isinstance(text, Number) and len(text.lines) > 1:
         return "{} <br><small>{}</small>".format(*map(escape, text.lines))
     return escape(text).replace(".", ".<wbr>") if tag == "th" else escape(text)

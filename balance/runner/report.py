@@ -10,6 +10,8 @@ from balance.core.formatting import counted, number, ordinal, percent, span
 from balance.document.blocks import Block, Chart, Command, Finding, Section, Table, command, noted
 from balance.document.page import Page
 from balance.runner import plots
+from balance.runner.breakdowns import breakdown_sections
+from balance.runner.failures import failure_sections, notable_runs
 from balance.runner.overview import overview_of
 from balance.runner.result import Result, curve, estimate_text, rules_in_use, summary_table
 from balance.scenario.model import Scenario, parameter_table, show_value
@@ -31,8 +33,10 @@ def run_page(result: Result) -> Page:
             [*(_findings(result) if findings is None else findings), *rules, *noted(result.scenario.notes)],
         ),
         *(_sections(result) if own is None else own),
+        *failure_sections(result),
+        *breakdown_sections(result.breakdown(), game.run_noun[0]),
         Section("All metrics", [summary_table(result)]),
-        *([_notable_runs(result)] if game.rank_by else []),
+        *([_notable_runs(result)] if game.ranking else []),
         *assumptions(result.scenario),
         provenance(result),
     ]
@@ -81,35 +85,26 @@ def _sections(result: Result) -> list[Section]:
 
 
 def _notable_runs(result: Result) -> Section:
-    game = result.game
-    keys = pd.concat(result.chunks("runs", ["survived", "lasted", game.rank_by]))
-    ranked = keys.sort_values(
-        ["survived", "lasted", game.rank_by, "run"], ascending=[True, True, False, True]
-    )["run"]
-    picks = {
-        "Worst": int(ranked.iloc[0]),
-        "Median": int(ranked.iloc[len(ranked) // 2]),
-        "Best": int(ranked.iloc[-1]),
-    }
-    columns = {"lasted": f"Lasted, {game.time_unit}", **game.run_columns}
+    game, picks = result.game, notable_runs(result)
+    named = game.run_columns or {name: name for name in game.ranking}
+    columns = {**({"lasted": f"Lasted, {game.time_unit}"} if "lasted" in game.ranking else {}), **named}
     chunks = result.chunks("runs", list(columns))
     runs = pd.concat(chunk[chunk["run"].isin(picks.values())] for chunk in chunks).set_index("run")
     shares = {metric.column for metric in game.metrics if metric.unit == "share"}
     rows = [
         [
-            label,
+            label.capitalize(),
             ordinal(run),
             *((percent if name in shares else number)(float(runs.loc[run, name])) for name in columns),
         ]
         for label, run in picks.items()
     ]
     blocks: list[Block] = [
-        f"Ranked by how long they lasted, and then by {columns[game.rank_by].lower()}. "
-        "A replay tells one event by event.",
+        f"Ranked by {', then '.join(game.ranking)}. A replay shows one event by event.",
         Table(["", "Run", *columns.values()], rows),
     ]
     if result.folder:
-        blocks += [command("replay", _as_typed(result.folder), run) for run in picks.values()]
+        blocks += [command("replay", _as_typed(result.folder), word) for word in picks]
     else:
         blocks += [Command(f"result.replay({run}).events") for run in picks.values()]
     return Section("Worst, median and best runs", blocks, "model")

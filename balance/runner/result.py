@@ -14,6 +14,7 @@ from balance.core.version import VERSION
 from balance.document.blocks import Section, Table
 from balance.document.html import Shown
 from balance.registry import game_of
+from balance.runner.breakdowns import breakdown_frame
 from balance.runner.overview import overview_of
 from balance.runner.tables import RAIDS, RUNS, Parts, Span
 from balance.scenario.model import Scenario
@@ -86,6 +87,10 @@ class Result(Shown):
         return pd.DataFrame(rows, columns=["metric", "estimate", "low", "high", "unit", "runs"]).set_index(
             "metric"
         )
+
+    def breakdown(self, name: str | None = None) -> pd.DataFrame:
+        """By `breakdown`, such as `damage_dealt_by_job`, and `item`: the mean per run, its interval and its `share`."""
+        return breakdown_frame(self._tables.totals(self._timeline_runs), name)
 
     def chunks(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
         """`runs` or `raids` in pieces that fit in memory. No run is split between two."""

@@ -11,6 +11,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from balance.contract import Game, Tables
+from balance.core.columns import MAX_TIMELINE_VALUE
+from balance.core.columns import sums as summed
 from balance.core.errors import InputError
 from balance.core.writing import TEMPORARY, write_atomically
 
@@ -27,10 +29,19 @@ class Span(NamedTuple):
 
 def make_part(batch: Tables, game: Game, encoded: bool) -> Part:
     names = [quantity.name for quantity in game.quantities]
+    totals = [(name, item, runs) for name, items in batch.totals.items() for item, runs in items.items()]
+    amounts = (
+        np.rint([runs for _, _, runs in totals])
+        .reshape(len(totals), len(batch.runs))
+        .clip(0, MAX_TIMELINE_VALUE)
+    )
+    figures = np.concatenate([batch.sums.reshape(-1, len(SUM_COLUMNS)), summed(amounts.T)])
+    times = np.repeat(batch.times, len(names))
     sums = {
-        "time": np.repeat(batch.times, len(names)),
-        "quantity": pa.array(names * len(batch.times), pa.string()),
-        **{name: batch.sums[:, :, index].ravel() for index, name in enumerate(SUM_COLUMNS)},
+        "time": pa.array([*times.tolist(), *[None] * len(totals)], pa.int64()),
+        "quantity": pa.array(names * len(batch.times) + [item for _, item, _ in totals], pa.string()),
+        **dict(zip(SUM_COLUMNS, figures.T, strict=True)),
+        "breakdown": pa.array([None] * len(times) + [name for name, _, _ in totals], pa.string()),
     }
     part = {RUNS: batch.runs, RAIDS: batch.raids, SUMS: pa.table(sums)}
     return {name: _encode(table) for name, table in part.items()} if encoded else part
@@ -98,12 +109,23 @@ class Parts(ABC):
         )
 
     def sums(self, runs: int) -> dict[str, list[Any]]:
-        """The columns of the sums over the first `runs`, added as Python integers, which cannot overflow."""
+        """Add up the timeline's rows over the first `runs`."""
+        return self._added(runs, "time")
+
+    def totals(self, runs: int) -> dict[str, list[Any]]:
+        """Add up the breakdowns' rows over the first `runs`."""
+        return self._added(runs, "breakdown")
+
+    def _added(self, runs: int, label: str) -> dict[str, list[Any]]:
+        """Add the rows that have this `label`, as Python integers, which cannot overflow."""
         totals = dict.fromkeys(SUM_COLUMNS, np.zeros(1, object))
         for span in self._spans_of_sums(runs):
             part = self._get(SUMS, span, None)
+            if label not in part.column_names:  # stored before there were breakdowns
+                return {name: [] for name in (label, "quantity", *SUM_COLUMNS)}
+            part = part.filter(part[label].is_valid())
             totals = {name: total + part[name].to_numpy().astype(object) for name, total in totals.items()}
-        labels = {name: part[name].to_pylist() for name in ("time", "quantity")}
+        labels = {name: part[name].to_pylist() for name in (label, "quantity")}
         return labels | {name: total.tolist() for name, total in totals.items()}
 
     def _spans_of_sums(self, runs: int) -> list[Span]:

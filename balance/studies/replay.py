@@ -6,6 +6,7 @@ from pathlib import Path
 from balance.contract import Replay
 from balance.core.errors import InputError, whole_number
 from balance.core.writing import write_atomically
+from balance.runner.failures import run_named
 from balance.runner.result import Result
 from balance.runner.store import Out, PathLike
 from balance.runner.workers import compile_for
@@ -15,19 +16,19 @@ from balance.studies.sweep.result import Sweep
 
 
 def replay(
-    study: Result | Sweep | Comparison | PathLike, run: int, *, cell: int | None = None, out: Out = None
+    study: Result | Sweep | Comparison | PathLike, run: int | str, *, cell: int | None = None, out: Out = None
 ) -> Replay:
     """Play one run again, with its event log.
 
     Args:
         study: A result, sweep or comparison, or its folder.
-        run: The run's number, from 0.
+        run: The run's number, from 0, or "worst", "median" or "best".
         cell: Which cell of a sweep; in a comparison, 0 for a and 1 for b.
         out: A folder for its picture, or True for the result's own. `files` of the replay names what is written.
     """
     result = _one_result(study if isinstance(study, Result | Sweep | Comparison) else read(study), cell)
     compile_for(result.scenario)
-    played = result.replay(run)
+    played = result.replay(run_named(result, run))
     if out:
         from balance.document.page import picture
 

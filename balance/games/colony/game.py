@@ -77,7 +77,7 @@ class ColonyGame(Game):
             "final_step": "Final step",
         }
     )
-    rank_by = "mean_loss_share"
+    ranking = MappingProxyType({"survived": True, "lasted": True, "mean_loss_share": False})
 
     def raids_per_run(self, scenario: ColonyScenario) -> int:
         return simulation.max_raids(scenario)

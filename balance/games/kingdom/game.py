@@ -80,7 +80,9 @@ class KingdomGame(Game):
             "lairs_razed": "Lairs razed",
         }
     )
-    rank_by = "castle_damage"
+    ranking = MappingProxyType(
+        {"victory": True, "survived": True, "won_at": False, "lasted": True, "castle_damage": False}
+    )
 
     def raids_per_run(self, scenario: Kingdom) -> float:
         """As if every lair, and two more from events, raided as often as the most eager."""

@@ -13,6 +13,7 @@ from balance.document.page import Page
 from balance.runner.report import assumptions, provenance
 from balance.runner.result import rules_in_use
 from balance.studies.sweep import plots
+from balance.studies.sweep.regions import failing_regions
 from balance.studies.sweep.result import (
     Sweep,
     cell_labels,
@@ -45,7 +46,7 @@ def sweep_page(sweep: Sweep) -> Page:
     )
     notes = [*map(Finding, rules_in_use(result.scenario for result in sweep)), *noted(sweep.notes)]
     sections = [
-        Section("Findings", [*sweep_findings(sweep), *notes]),
+        Section("Findings", [*sweep_findings(sweep), *failing_regions(sweep), *notes]),
         Section("Ranking", tables),
         *([Section("Survival", [survival], "model")] if "survival" in sweep.game.curves else []),
         *(_along(sweep, keys, metrics) for keys in sweep.axes),
