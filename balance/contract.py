@@ -21,6 +21,7 @@ from balance.document.blocks import Basis, Finding, Section
 from balance.document.html import Shown
 from balance.scenario.layers import Layer, Opened
 from balance.scenario.model import Scenario
+from balance.scenario.origins import Origin
 from balance.scenario.parameters import declarations
 
 if TYPE_CHECKING:
@@ -144,10 +145,18 @@ class Replay:
 
 
 class Reader:
-    """How a game reads its users' own files. `file_keys` name such a file, and `tables` can be written as CSV."""
+    """How a game reads its users' own files.
+
+    `file_keys` name one such file, `list_keys` name several, and `tables` can be written as CSV.
+    """
 
     file_keys: tuple[str, ...] = ()
+    list_keys: tuple[str, ...] = ()
     tables: tuple[str, ...] = ()
+
+    def claims(self, path: Path) -> bool:
+        """Tell whether a path is surely this game's, so that no other game is asked to open it first."""
+        return False
 
     def open(self, path: Path, choice: int | None) -> Opened | None:
         """Take a file as a whole scenario, if it is one of the game's. `choice` picks within a save."""
@@ -155,6 +164,10 @@ class Reader:
 
     def layer(self, key: str, path: Path, values: Mapping[str, Any]) -> Layer:
         """Read the file that one of `file_keys` names. `values` are those of the scenario so far."""
+        raise NotImplementedError
+
+    def layers(self, key: str, paths: Sequence[Path], files: Mapping[str, Origin]) -> Sequence[Layer]:
+        """Read the files that one of `list_keys` names. `files` are those of the scenario so far."""
         raise NotImplementedError
 
     def table_csv(self, table: str, scenario: Any) -> str:

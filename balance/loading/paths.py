@@ -21,6 +21,13 @@ def path_at(key: str, value: object, origin: str, folder: Path) -> Path:
     return path
 
 
+def paths_at(key: str, value: object, origin: str, folder: Path) -> list[Path]:
+    """Find the files that a key names, as a list or as one path."""
+    return [
+        path_at(key, one, origin, folder) for one in (value if isinstance(value, list | tuple) else [value])
+    ]
+
+
 def existing(source: str | os.PathLike[str], folder: Path, chain: tuple[Path, ...]) -> Path:
     """Find a scenario's file. `chain` holds the files that extend it."""
     path = _located(source, folder)

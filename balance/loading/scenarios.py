@@ -11,7 +11,7 @@ from balance.contract import Game
 from balance.core.errors import InputError, SeveralCases, brief, suggest, whole_number
 from balance.core.keys import flatten
 from balance.core.reading import read_toml
-from balance.loading.paths import existing, path_at
+from balance.loading.paths import existing, path_at, paths_at
 from balance.loading.presets import find_preset, presets_of
 from balance.registry import as_game, built_in_games, game_in, game_of, is_game_object
 from balance.scenario.layers import Layer, Opened
@@ -53,10 +53,14 @@ class Draft:
         except InputError as error:
             raise InputError(f"{origin}: {error}") from None
         found = self._rebased(flat, origin, folder) if flat.keys() & _base_keys(self.game) else self
-        reader, special = found.game.reader, (*found.game.reader.file_keys, *_base_keys(found.game))
+        reader = found.game.reader
+        special = (*reader.file_keys, *reader.list_keys, *_base_keys(found.game))
         named = {key: path_at(key, flat[key], origin, folder) for key in reader.file_keys if key in flat}
         plain = {key: value for key, value in flat.items() if key not in special}
         _refuse_misspelt(plain, special, found.game, origin)
+        for key in (key for key in reader.list_keys if key in flat):
+            for layer in reader.layers(key, paths_at(key, flat[key], origin, folder), found.files):
+                found = found._under(layer)
         for key, path in named.items():
             found = found._under(reader.layer(key, path, {**found.values, **plain}))
         return found._under(Layer(origin, plain))._settled([*named, *plain])
@@ -78,10 +82,12 @@ class Draft:
         )
 
     def _under(self, layer: Layer) -> "Draft":
-        earlier = {key: origin for key, origin in self.origins.items() if key not in layer.values}
+        kept = {key: value for key, value in self.values.items() if not key.startswith(layer.replaces)}
+        gone = self.values.keys() - kept.keys() | layer.values.keys()
+        earlier = {key: origin for key, origin in self.origins.items() if key not in gone}
         return replace(
             self,
-            values={**self.values, **layer.values},
+            values={**kept, **layer.values},
             origins=earlier | dict.fromkeys(layer.values, layer.origin),
             notes=tuple(dict.fromkeys((*self.notes, *map(Note.of, layer.notes)))),
             files={**self.files, layer.file_key: layer.origin} if layer.file_key else self.files,
@@ -118,7 +124,7 @@ def load(
 
     Args:
         source: A preset's name; a game; a scenario; or the path of a scenario file, a game's Python file, a
-            server's settings, a world save or a spreadsheet.
+            server's settings, a world save, a spreadsheet or a plugin.
         overrides: Values by dotted key, laid on top.
         colony: The id of one colony in a save that holds several.
 
@@ -195,7 +201,7 @@ def _opened(source: Any, folder: Path, chain: tuple[Path, ...], choice: int | No
     path = existing(source, folder, chain)
     if path.suffix.lower() == ".py":
         return replace(_main_preset(game_in(path)), name=path.stem)
-    for game in built_in_games():
+    for game in sorted(built_in_games(), key=lambda game: not game.reader.claims(path)):
         if opened := game.reader.open(path, choice):
             return _from_own_file(game, opened)
     table = read_toml(path)
@@ -290,7 +296,8 @@ def _likeliest_game(values: Mapping[str, Any]) -> Game:
 
 
 def _tables_of(game: Game) -> set[str]:
-    return {key.partition(".")[0] for key in (*game.scenario.model_fields, *game.reader.file_keys)}
+    keys = (*game.scenario.model_fields, *game.reader.file_keys, *game.reader.list_keys)
+    return {key.partition(".")[0] for key in keys}
 
 
 def _refuse_misspelt(values: Mapping[str, Any], special: Collection[str], game: Game, origin: str) -> None:

@@ -10,12 +10,16 @@ from balance.scenario.origins import Note, Origin
 
 @dataclass(frozen=True)
 class Layer:
-    """Values by dotted key. `file_key` is the key that could name their file, such as a game's settings."""
+    """Values by dotted key. `file_key` is the key that could name their file, such as a game's settings.
+
+    Earlier values whose keys begin with one of `replaces` are taken away.
+    """
 
     origin: Origin
     values: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     file_key: str = ""
+    replaces: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
