@@ -19,6 +19,7 @@ from balance.core.errors import InputError, brief, suggest
 from balance.core.user_code import blamed_on, place_of
 from balance.document.blocks import Basis, Finding, Section
 from balance.document.html import Shown
+from balance.document.player import Player, log_player
 from balance.scenario.layers import Layer, Opened
 from balance.scenario.model import Scenario
 from balance.scenario.origins import Origin
@@ -425,6 +426,10 @@ class Game:
 
     def draw_replay(self, replay: Any, figure: Figure) -> None:
         """Draw a replay."""
+
+    def replay_player(self, replay: Any) -> Player:
+        """Give what a replay's page plays; by default the event log alone."""
+        return log_player(replay.events)
 
     def findings(self, result: Any) -> list[Finding] | None:
         """Give the findings that lead a result's report, or None for those that suit any game."""

@@ -18,6 +18,9 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
+      - run: .ci/install-chromium
+      # Ubuntu otherwise denies the user namespaces that the sandbox of Chromium needs.
+      - run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: make lint test
 
   gate:

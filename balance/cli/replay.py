@@ -17,7 +17,7 @@ def replay(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Play one stored run again, as an event log and a picture."""
+    """Play one stored run again, as an event log, a picture and a page to watch."""
     played = balance.replay(folder, run, cell=cell, out=True)
     log = Table(["When", "What"], played.events[["when", "text"]].to_numpy().tolist())
     section = Section(

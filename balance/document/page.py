@@ -29,20 +29,25 @@ class Page:
     labels: Mapping[Basis, tuple[str, str]] = field(default_factory=dict)
 
     def html(self) -> str:
-        loader = jinja2.PackageLoader("balance.document")
-        environment = jinja2.Environment(
-            loader=loader,
-            autoescape=True,
-            trim_blocks=True,
-            undefined=jinja2.StrictUndefined,
-            finalize=_without_controls,
-        )
-        environment.filters |= {"chart_uri": _chart_uri, "table_html": table_html}
-        environment.tests |= {
-            kind.__name__.lower(): lambda block, kind=kind: isinstance(block, kind)
-            for kind in (Chart, Command, Finding)
-        }
-        return environment.get_template("page.html").render(page=self, generator=f"raid-balance {VERSION}")
+        return render("page.html", page=self)
+
+
+def render(template: str, **values: object) -> str:
+    """Fill one of the templates, with every text escaped."""
+    loader = jinja2.PackageLoader("balance.document")
+    environment = jinja2.Environment(
+        loader=loader,
+        autoescape=True,
+        trim_blocks=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_without_controls,
+    )
+    environment.filters |= {"chart_uri": _chart_uri, "table_html": table_html}
+    environment.tests |= {
+        kind.__name__.lower(): lambda block, kind=kind: isinstance(block, kind)
+        for kind in (Chart, Command, Finding)
+    }
+    return environment.get_template(template).render(**values, generator=f"raid-balance {VERSION}")
 
 
 def _without_controls(value: object) -> object:

@@ -24,7 +24,7 @@ def replay(
         study: A result, sweep or comparison, or its folder.
         run: The run's number, from 0, or "worst", "median" or "best".
         cell: Which cell of a sweep; in a comparison, 0 for a and 1 for b.
-        out: A folder for its picture, or True for the result's own. `files` of the replay names what is written.
+        out: A folder for its picture and page, or True for the result's own. The replay's `files` names both.
     """
     result = _one_result(study if isinstance(study, Result | Sweep | Comparison) else read(study), cell)
     compile_for(result.scenario)
@@ -35,7 +35,18 @@ def replay(
         path = ((result.folder or Path()) if out is True else Path(out)) / f"replay-{played.run}.png"
         write_atomically(path, picture(partial(result.game.draw_replay, played), "png"))
         played.files["picture"] = path
+        played.files["page"] = path.with_suffix(".html")
+        write_atomically(played.files["page"], _page(result, played))
     return played
+
+
+def _page(result: Result, played: Replay) -> str:
+    game, scenario = result.game, result.scenario
+    subtitle = (
+        f"Seed {result.seed}. One run shows what can happen, not how often. {game.rules_in_use(scenario)}"
+    )
+    title = f"{scenario.name}: run {played.run}"
+    return game.replay_player(played).html(f"{game.title} · replay", title, subtitle.strip())
 
 
 def _one_result(study: Result | Sweep | Comparison, cell: int | None) -> Result:
