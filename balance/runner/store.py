@@ -34,14 +34,34 @@ Out = PathLike | bool | None
 
 
 def folder_for(out: Out, name: str, wanted: Manifest) -> Path | None:
-    """Choose the folder for some work, and refuse one that holds other work."""
+    """Choose the folder for some work, and refuse one that holds other work.
+
+    One under `reports/` gets its manifest at once, so that other work which starts now takes the next name.
+    """
+    if out is not True:
+        return planned_folder(out, name, wanted)
+    REPORTS.mkdir(exist_ok=True)
+    with FileLock(REPORTS / _LOCK):
+        folder = _free_folder(name, wanted)
+        if not (folder / MANIFEST).exists():
+            folder.mkdir(exist_ok=True)
+            write_manifest(folder, wanted)
+    return folder
+
+
+def planned_folder(out: Out, name: str, wanted: Manifest) -> Path | None:
+    """Say which folder some work would get, and write nothing."""
     if out is None or out is False:
         return None
     if out is True:
-        names = (file_stem(name) + (f"-{count}" if count > 1 else "") for count in itertools.count(1))
-        return next(REPORTS / one for one in names if _conflict(REPORTS / one, wanted) is None)
+        return _free_folder(name, wanted)
     _refuse_conflict(Path(out), wanted)
     return Path(out)
+
+
+def _free_folder(name: str, wanted: Manifest) -> Path:
+    names = (file_stem(name) + (f"-{count}" if count > 1 else "") for count in itertools.count(1))
+    return next(REPORTS / one for one in names if _conflict(REPORTS / one, wanted) is None)
 
 
 def open_result(folder: Path, runs: int | None = None, name: str | None = None) -> Result:

@@ -262,3 +262,11 @@ def test_csv_files_follow_a_result_that_is_extended_without_them(cli, tmp_path, 
     cli(f"{line} --runs 3 --csv")
     cli(f"{line} --runs 5")
     assert len((tmp_path / "here/runs.csv").read_text(encoding="utf-8").splitlines()) == 1 + 5 * cells
+
+
+def test_two_different_runs_that_start_together_get_two_folders(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    town = balance.load("colony/town")
+    first, second = (scenario_manifest(header("run", town, seed), town, 0) for seed in (1, 2))
+    chosen = [store.folder_for(True, "town", one).name for one in (first, second, first)]
+    assert chosen == ["town", "town-2", "town"]

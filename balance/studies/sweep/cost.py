@@ -64,7 +64,7 @@ def sweep_cost(
     """List the cells that `sweep` would play, and estimate its time and disk. Nothing is written."""
     planned = plan_grid(scenario, grid, sample, overrides, seed, colony)
     checkpoints, manifest = planned.stopping_rule(runs, precision, max_runs).checkpoints, planned.manifest()
-    folder, workers = store.folder_for(out, planned.name, manifest), Workers(jobs).count
+    folder, workers = store.planned_folder(out, planned.name, manifest), Workers(jobs).count
     warn(planned.notes())
     marks = {cell["folder"] for cell in manifest[store.CELLS]}
     names = store.cell_folders(folder, marks).values() if folder else ()
