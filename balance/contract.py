@@ -189,6 +189,7 @@ class Advisor:
 
     losses: frozenset[str] = frozenset()
     file_name = "advised.toml"
+    steps = 3
 
     def metric(self, scenario: Any) -> str:
         """Name the metric to better; by default the game's first."""

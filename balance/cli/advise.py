@@ -11,7 +11,9 @@ from balance.cli import options, output
 def advise(
     scenario: options.Source,
     metric: Annotated[str | None, Option(help="What to better. [default: the game's choice]")] = None,
-    steps: Annotated[int, Option(help="The most moves to take.")] = 3,
+    steps: Annotated[
+        int | None, Option(help="The most moves to take. [default: 3, and 5 for a kingdom]")
+    ] = None,
     minimize: Annotated[
         bool | None, Option("--minimize/--maximize", help="Which way is better. [default: lower for losses]")
     ] = None,

@@ -9,7 +9,7 @@ import matplotlib as mpl
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
 
 from balance.core.formatting import printable
 
@@ -17,6 +17,8 @@ from balance.core.formatting import printable
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"
 INK, GREY, LIGHT = "#22272e", "#6b7480", "#e3e6ea"
 PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, INK, GREY)
+DASHES = ("-", (0, (5, 2)), (0, (1, 1.5)), (0, (6, 2, 1, 2)), (0, (3, 4)), (0, (9, 4)))
+"""With these, a curve that lies on another still shows."""
 SIZE = (9.0, 3.8)
 
 STYLE: dict[Any, Any] = {
@@ -114,6 +116,18 @@ def error_bars(estimates: pd.DataFrame, centre: str = "estimate") -> list[Any]:
 
 def as_percent(axis: Any) -> None:
     axis.set_major_formatter(PercentFormatter(1, symbol=" %"))
+
+
+def as_minutes(ax: Axes) -> None:
+    """Label an axis of seconds in round minutes."""
+    ax.xaxis.set_major_locator(_Minutes(8, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: f"{seconds / 60:g}"))
+    ax.set_xlabel("Minutes")
+
+
+class _Minutes(MaxNLocator):
+    def tick_values(self, vmin: float, vmax: float) -> list[float]:
+        return [60 * minute for minute in super().tick_values(vmin / 60, vmax / 60)]
 
 
 def legend_above(ax: Axes, columns: int = 4) -> None:

@@ -15,10 +15,17 @@ from balance.runner.result import Result, curve, metric_named
 _BINS = 40
 
 
+def time_axis(game: Game, ax: Axes) -> None:
+    ax.set_xlabel(game.time_unit.capitalize())
+    ax.margins(x=0)
+    if game.time_unit == "seconds":
+        style.as_minutes(ax)
+
+
 def survival_axes(game: Game, ax: Axes) -> None:
     """Label the axes of a survival curve."""
-    ax.set(xlabel=game.time_unit.capitalize(), ylabel=f"Share of {game.run_noun[1]}", ylim=(0, 1.03))
-    ax.margins(x=0)
+    ax.set(ylabel=f"Share of {game.run_noun[1]}", ylim=(0, 1.03))
+    time_axis(game, ax)
     style.as_percent(ax.yaxis)
 
 
@@ -35,8 +42,8 @@ def survival(result: Result, ax: Axes) -> None:
 def timeline(result: Result, ax: Axes, *, quantity: str) -> None:
     """Draw the mean of one quantity of `result.timeline`, with its interval."""
     style.band(ax, curve(result, quantity), style.BLUE)
-    ax.set(xlabel=result.game.time_unit.capitalize(), ylabel=_label(result, quantity))
-    ax.margins(x=0)
+    ax.set_ylabel(_label(result, quantity))
+    time_axis(result.game, ax)
 
 
 def _label(result: Result, name: str) -> str:
@@ -77,9 +84,9 @@ def before_and_after(game: Game, curves: Mapping[str, Mapping[str, pd.DataFrame]
         for (label, by_quantity), (colour, dashes) in zip(curves.items(), looks, strict=True):
             if name in by_quantity:
                 style.band(ax, by_quantity[name], colour, style.shorten(label), linestyle=dashes)
-        ax.set(title=quantities[name].label, xlabel=game.time_unit.capitalize())
+        ax.set_title(quantities[name].label)
         ax.set_ylim(0, 1.03 if quantities[name].binary else None)
-        ax.margins(x=0)
+        time_axis(game, ax)
         if quantities[name].binary:
             style.as_percent(ax.yaxis)
     figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper left", ncols=2)

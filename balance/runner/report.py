@@ -1,12 +1,14 @@
 """The report of one scenario: the frame that every game fills."""
 
+import math
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from balance.core.formatting import counted, number, ordinal, percent, span
+from balance.core.formatting import NO_DATA, counted, number, ordinal, percent, span
 from balance.document.blocks import Block, Chart, Command, Finding, Section, Table, command, noted
 from balance.document.page import Page
 from balance.runner import plots
@@ -87,15 +89,17 @@ def _sections(result: Result) -> list[Section]:
 def _notable_runs(result: Result) -> Section:
     game, picks = result.game, notable_runs(result)
     named = game.run_columns or {name: name for name in game.ranking}
-    columns = {**({"lasted": f"Lasted, {game.time_unit}"} if "lasted" in game.ranking else {}), **named}
+    columns = {**({"lasted": "Lasted"} if "lasted" in game.ranking else {}), **named}
     chunks = result.chunks("runs", list(columns))
     runs = pd.concat(chunk[chunk["run"].isin(picks.values())] for chunk in chunks).set_index("run")
-    shares = {metric.column for metric in game.metrics if metric.unit == "share"}
+    shown: dict[str, Callable[[float], str]]
+    shown = {metric.column: percent for metric in game.metrics if metric.unit == "share"}
+    shown |= dict.fromkeys(("lasted", "won_at"), partial(_duration, game.time_unit))
     rows = [
         [
             label.capitalize(),
             ordinal(run),
-            *((percent if name in shares else number)(float(runs.loc[run, name])) for name in columns),
+            *(shown.get(name, number)(float(runs.loc[run, name])) for name in columns),
         ]
         for label, run in picks.items()
     ]
@@ -108,6 +112,12 @@ def _notable_runs(result: Result) -> Section:
     else:
         blocks += [Command(f"result.replay({run}).events") for run in picks.values()]
     return Section("Worst, median and best runs", blocks, "model")
+
+
+def _duration(unit: str, length: float) -> str:
+    if math.isnan(length):
+        return NO_DATA
+    return f"{number(length / 60)} min" if unit == "seconds" else f"{number(length)} {unit}"
 
 
 def _as_typed(folder: Path) -> str:

@@ -37,7 +37,7 @@ def advise(
     scenario: ScenarioLike,
     *,
     metric: str | None = None,
-    steps: int = 3,
+    steps: int | None = None,
     minimize: bool | None = None,
     moves: Callable[[Any], Moves] | None = None,
     runs: int | None = None,
@@ -51,14 +51,15 @@ def advise(
 
     Args:
         metric: What to better. By default the game chooses.
-        steps: The most moves to take. The search stops sooner when no move clearly helps.
+        steps: The most moves to take: by default 3, and 5 for a kingdom. The search stops sooner when no move clearly helps.
         minimize: Whether lower is better. By default it is for a game's own losses, and for nothing else.
         moves: In place of the game's, a function from a scenario to `{"a move's name": {key: value}}`.
         runs: The most runs that one move gets in a race.
         out: A folder for the report and the advised scenario, or True for one under `reports/`.
     """
     start, seed = load(scenario), whole_number("seed", seed, 0, MAX_SEED)
-    game, steps = game_of(start), whole_number("steps", steps, 1, MAX_STEPS)
+    game = game_of(start)
+    steps = whole_number("steps", game.advisor.steps if steps is None else steps, 1, MAX_STEPS)
     advisor, usual = game.advisor, min(_MAX_USUAL_RUNS, int(_USUAL_RUNS_SHARE * game.default_runs))
     runs = whole_number(
         "runs",

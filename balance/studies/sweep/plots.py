@@ -57,7 +57,7 @@ def sweep_survival(sweep: Sweep, ax: Axes) -> None:
 def survival_curves(results: Sequence[Result], names: Sequence[str], ax: Axes) -> None:
     labels = [style.shorten(name, 60) for name in names]
     named = dict(enumerate(labels))
-    if len(results) > MAX_LINES:
+    if len(results) > len(style.DASHES):
         curves = [mean_curve(result, "survival") for result in results]
         lines = [np.column_stack([one.index, one.to_numpy(float)]) for one in curves]
         alpha = min(0.5, max(0.15, 12 / len(results)))
@@ -67,10 +67,11 @@ def survival_curves(results: Sequence[Result], names: Sequence[str], ax: Axes) -
         order = sorted(range(len(results)), key=lambda cell: (curves[cell].iloc[-1], curves[cell].mean()))
         picks = {"Highest": order[-1], "Median": order[len(order) // 2], "Lowest": order[0]}
         named = {cell: f"{word}: {labels[cell]}" for word, cell in picks.items()}
-    for (cell, label), colour in zip(named.items(), style.PALETTE, strict=False):
-        style.band(ax, curve(results[cell], "survival"), colour, label.lstrip("_"), steps=True)
+    for (cell, label), colour, dashes in zip(named.items(), style.PALETTE, style.DASHES, strict=False):
+        standing = curve(results[cell], "survival")
+        style.band(ax, standing, colour, label.lstrip("_"), steps=True, linestyle=dashes, linewidth=1.8)
     survival_axes(results[0].game, ax)
-    style.legend_above(ax, max(1, min(4, 110 // (8 + max(map(len, named.values()))))))
+    style.legend_above(ax, max(1, min(4, 100 // (8 + max(map(len, named.values()))))))
 
 
 @style.figure
