@@ -18,6 +18,7 @@ def compare(
         list[str] | None,
         Option(metavar="KEY=VALUE", help="Change a key in B only; --set changes both. Repeatable."),
     ] = None,
+    metrics: options.Metrics = None,
     sets: options.Sets = None,
     runs: options.Runs = None,
     seed: options.Seed = 1,
@@ -48,6 +49,7 @@ def compare(
     study = balance.compare(
         first,
         second,
+        metrics=metrics or (),
         runs=runs,
         seed=seed,
         jobs=jobs,

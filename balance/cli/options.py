@@ -29,7 +29,14 @@ Out = Annotated[
 Json = Annotated[bool, Option("--json", help="Print JSON in place of tables.")]
 Precision = Annotated[
     list[str] | None,
-    Option(metavar="METRIC=HALF_WIDTH", help="Double the runs until this interval is so narrow. Repeatable."),
+    Option(
+        metavar="METRIC=HALF_WIDTH",
+        help="Double the runs until this interval is so narrow; 10% is relative. Repeatable.",
+    ),
+]
+Metrics = Annotated[
+    list[str] | None,
+    Option("--metric", metavar="EXPRESSION", help="Also estimate this, such as 'raids > 20'. Repeatable."),
 ]
 MaxRuns = Annotated[
     int | None, Option(help="The budget for --precision. [default: 20 times the game's usual runs]")
@@ -48,7 +55,14 @@ def assignments(texts: Sequence[str] | None, option: str = "--set", example: str
 
 
 def precisions(texts: Sequence[str] | None) -> dict[str, Any]:
-    return assignments(texts, "--precision", "METRIC=HALF_WIDTH")
+    """Split each at its last =, as an expression may hold others."""
+    found = {}
+    for text in texts or ():
+        metric, _, width = text.rpartition("=")
+        if not metric.strip() or metric[-1] in "<>!=":
+            raise InputError(f"--precision {brief(text)} needs the form METRIC=HALF_WIDTH.")
+        found[metric.strip()] = parse_value(width.strip())
+    return found
 
 
 def grid(texts: Sequence[str] | None) -> dict[Any, Any]:

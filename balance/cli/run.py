@@ -5,11 +5,13 @@ from typing import Any
 import balance
 from balance.cli import options, output
 from balance.core.errors import SeveralCases
+from balance.document.blocks import Section
 
 
 def run(
     scenario: options.Source = "colony",
     sets: options.Sets = None,
+    metrics: options.Metrics = None,
     runs: options.Runs = None,
     seed: options.Seed = 1,
     jobs: options.Jobs = -1,
@@ -36,7 +38,15 @@ def run(
     try:
         loaded = balance.load(scenario, overrides, colony=colony)
     except SeveralCases:
-        return output.emit_sweep(balance.sweep(scenario, overrides=overrides, **given), csv, as_json)
+        return output.emit_sweep(
+            balance.sweep(scenario, overrides=overrides, metrics=metrics or (), **given), csv, as_json
+        )
+    from balance.registry import game_of
+    from balance.runner.result import metric_named, summary_table
+
+    game = game_of(loaded)
+    asked = dict.fromkeys(metric_named(game, text) for text in (*(metrics or ()), *given["precision"]))
+    own = [metric for metric in asked if metric not in game.metrics]
     result = balance.simulate(loaded, **given)
     path = balance.report(result, csv=csv)
     data = {
@@ -44,6 +54,7 @@ def run(
         "runs": result.count,
         "seed": seed,
         "report": path,
-        "metrics": result.summary().to_dict("index"),
+        "metrics": result.summary([metric.name for metric in (*game.metrics, *own)]).to_dict("index"),
     }
-    return output.emit(as_json, data | output.rules(result.scenario), result.sections(), report=path)
+    sections = [*result.sections(), *([Section("Your metrics", [summary_table(result, own)])] if own else [])]
+    return output.emit(as_json, data | output.rules(result.scenario), sections, report=path)

@@ -16,6 +16,10 @@ def sweep(
         list[str] | None,
         Option(metavar="KEY=A,B", help="An axis: a list, or a range as 1..10 or 0..1:0.25. Repeatable."),
     ] = None,
+    metrics: Annotated[
+        list[str] | None,
+        Option("--metric", help="A metric or expression to feature. The first ranks the cells. Repeatable."),
+    ] = None,
     sets: options.Sets = None,
     runs: options.Runs = None,
     seed: options.OwnSeed = None,
@@ -45,5 +49,7 @@ def sweep(
     if dry_run:
         cost = balance.sweep_cost(source, options.grid(grid), **given)
         return output.emit(as_json, cost, cost.sections())
-    study = balance.sweep(source, options.grid(grid), scheduler=scheduler, progress=True, **given)
+    study = balance.sweep(
+        source, options.grid(grid), metrics=metrics or (), scheduler=scheduler, progress=True, **given
+    )
     return output.emit_sweep(study, csv, as_json)

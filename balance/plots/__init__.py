@@ -7,6 +7,7 @@ from types import ModuleType
 
 from balance.plots.curves import survival
 from balance.runner.plots import histogram, timeline
+from balance.studies.compare.plots import survival_difference
 from balance.studies.sensitivity.plots import sobol, tornado
 from balance.studies.sweep.plots import sweep_axis, sweep_heatmap, sweep_survival
 
@@ -14,6 +15,7 @@ __all__ = [
     "histogram",
     "sobol",
     "survival",
+    "survival_difference",
     "sweep_axis",
     "sweep_heatmap",
     "sweep_survival",

@@ -11,6 +11,8 @@ from rich import progress as bars
 from rich.console import Console
 
 from balance.core.formatting import printable
+from balance.registry import game_of
+from balance.scenario.model import Scenario
 
 Advance = Callable[[int], None]
 Glimpse = Callable[[], str]
@@ -118,3 +120,13 @@ def _notebook_bar(label: str, total: int, glimpse: Glimpse) -> Iterator[Advance]
         yield advance
     finally:
         handle.update(display.HTML(""))
+
+
+def compile_for(scenario: Scenario) -> None:
+    """Load or compile the game's kernels, saying so if it takes a compile."""
+    if (game := game_of(scenario)).compiles:
+        from balance.core.compile import on_compile
+
+        message = f"Compiling the {game.name} engine for this machine. It takes about half a minute, and is done once."
+        with on_compile(lambda: notify(message)):
+            game.play(scenario, 0, 0, 0)

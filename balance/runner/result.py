@@ -5,9 +5,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from balance.contract import Game, Metric, Replay
+from balance.contract import Metric, Replay
 from balance.core.errors import InputError, brief, suggest, whole_number
 from balance.core.formatting import counted, figures, with_interval
 from balance.core.version import VERSION
@@ -15,10 +17,12 @@ from balance.document.blocks import Section, Table
 from balance.document.html import Shown
 from balance.registry import game_of
 from balance.runner.breakdowns import breakdown_frame
+from balance.runner.metrics import Expression, columns_of, level_of, values_in
+from balance.runner.metrics import metric_named as metric_named
 from balance.runner.overview import overview_of
 from balance.runner.tables import RAIDS, RUNS, Parts, Span
 from balance.scenario.model import Scenario
-from balance.stats.intervals import CONFIDENCE, Estimate, mean_interval
+from balance.stats.intervals import CONFIDENCE, Bounds, Estimate, mean_interval, quantile_interval
 from balance.stats.moments import Moments
 
 _CHUNK_ROWS = 400_000
@@ -31,14 +35,6 @@ class Maker(NamedTuple):
     version: str
     ruleset: int
     revision: str
-
-
-def metric_named(game: Game, name: str) -> Metric:
-    metrics = {word.lower(): metric for metric in game.metrics for word in (metric.column, metric.name)}
-    if (word := str(name).strip().lower()) not in metrics:
-        known = [metric.name for metric in game.metrics]
-        raise InputError(f"The {game.name} game has no metric {brief(name)}. {suggest(word, known)}")
-    return metrics[word]
 
 
 class Result(Shown):
@@ -57,6 +53,7 @@ class Result(Shown):
         self.game = game_of(scenario)
         self.version, self.ruleset, self._revision = maker or Maker(VERSION, self.game.ruleset, "")
         self._tables, self._timeline_runs = tables, count
+        self._quantiles: dict[tuple[Metric, float], Estimate] = {}
 
     @cached_property
     def runs(self) -> pd.DataFrame:
@@ -78,11 +75,25 @@ class Result(Shown):
         ]
         return pd.DataFrame(rows, columns=["time", "quantity", "mean", "low", "high"])
 
-    def summary(self) -> pd.DataFrame:
-        """By metric: `estimate`, `low` and `high` (95 %), `unit`, and the `runs` that had data."""
+    def estimate(self, expression: str, confidence: float = CONFIDENCE) -> Estimate:
+        """Estimate a metric, or an expression over the columns of `runs`. The answer has `estimate`, `low` and `high`.
+
+        Args:
+            expression: A mean such as "guards_lost + 2 * civilians_lost", the chance of a condition such as
+                "heroes_lost > 100", or "median(won_at)" or "quantile(civilians_lost, 0.99)".
+            confidence: That of the interval.
+        """
+        return estimate_of(self, metric_in(self, expression), checked_confidence(confidence))
+
+    def summary(self, metrics: Sequence[str] | None = None) -> pd.DataFrame:
+        """By metric: `estimate`, `low` and `high` (95 %), `unit`, and the `runs` that had data.
+
+        Args:
+            metrics: Names or expressions, in place of the game's own metrics.
+        """
         rows = [
             (metric.name, *estimate_of(self, metric), metric.unit, moments_of(self, metric).count)
-            for metric in self.game.metrics
+            for metric in (self.game.metrics if metrics is None else metrics_in(self, metrics))
         ]
         return pd.DataFrame(rows, columns=["metric", "estimate", "low", "high", "unit", "runs"]).set_index(
             "metric"
@@ -125,6 +136,10 @@ class Result(Shown):
                     moments[metric.name] += Moments.of(chunk[metric.column])
         return moments
 
+    @cached_property
+    def _times(self) -> list[int]:
+        return sorted(set(self._tables.sums(self._timeline_runs)["time"]))
+
     def __repr__(self) -> str:
         return f"<result: {headline(self)}>"
 
@@ -152,17 +167,61 @@ def rules_in_use(scenarios: Iterable[Scenario]) -> list[str]:
     return list(filter(None, dict.fromkeys(game_of(one).rules_in_use(one) for one in scenarios)))
 
 
+def metric_in(result: Result, text: str) -> Metric:
+    """Find a metric, or read an expression over the columns that this very result has."""
+    own = next((metric for metric in result.game.metrics if metric.name == text), None)
+    return own or metric_named(result.game, text, result._tables.read(RUNS, Span(0, 1)).schema)
+
+
+def metrics_in(result: Result, texts: Iterable[str]) -> list[Metric]:
+    """Do the same for several, and give each once."""
+    return list(dict.fromkeys(metric_in(result, text) for text in as_list(texts)))
+
+
+def as_list(texts: Iterable[str]) -> list[str]:
+    """Take one text as a list of one, and not of its letters."""
+    return [texts] if isinstance(texts, str) else list(texts)
+
+
+def checked_confidence(confidence: float) -> float:
+    if not isinstance(confidence, float) or not 0 < confidence < 1:
+        raise InputError(f"confidence = {brief(confidence)} is not allowed: give a share, such as 0.99.")
+    return confidence
+
+
+def values_of(result: Result, metric: Metric) -> Iterator[NDArray[np.float64]]:
+    """Give each run's value of a metric, a chunk at a time."""
+    return (values_in(chunk, metric) for chunk in result.chunks(RUNS, columns_of(metric)))
+
+
 def moments_of(result: Result, metric: Metric) -> Moments:
+    if isinstance(metric, Expression) and metric.name not in result._moments:
+        result._moments[metric.name] = sum(map(Moments.of, values_of(result, metric)), Moments())
     return result._moments[metric.name]
 
 
+def bounds_of(result: Result, metric: Metric) -> Bounds:
+    """Give the least and most that a run of this scenario can score. None lasts past the horizon."""
+    is_lasted = (
+        metric.term.is_column("lasted") if isinstance(metric, Expression) else metric.column == "lasted"
+    )
+    return (0.0, float(result._times[-1])) if is_lasted and result._times else metric.bounds
+
+
 def estimate_of(result: Result, metric: Metric, confidence: float = CONFIDENCE) -> Estimate:
-    return mean_interval(moments_of(result, metric), metric.bounds, metric.binary, confidence)
+    if (level := level_of(metric)) is None:
+        return mean_interval(moments_of(result, metric), bounds_of(result, metric), metric.binary, confidence)
+    if (metric, confidence) not in result._quantiles:
+        values = np.concatenate(list(values_of(result, metric)))
+        result._quantiles[metric, confidence] = quantile_interval(
+            values, level, bounds_of(result, metric), confidence
+        )
+    return result._quantiles[metric, confidence]
 
 
 def estimate_text(result: Result, name: str) -> str:
     """A metric for use in a sentence, such as `82.4 % (81.6 to 83.1 %)`."""
-    metric = metric_named(result.game, name)
+    metric = metric_in(result, name)
     return with_interval(*estimate_of(result, metric), metric.unit)
 
 
@@ -185,7 +244,7 @@ def headline(result: Result) -> str:
     return f"{result.scenario.name}: {counted(result.count, *result.game.run_noun)}, seed {result.seed}"
 
 
-def summary_table(result: Result) -> Table:
+def summary_table(result: Result, metrics: Sequence[Metric] | None = None) -> Table:
     labels = result.game.basis_labels
     rows = [
         [
@@ -194,6 +253,6 @@ def summary_table(result: Result) -> Table:
             metric.description,
             *([labels[metric.basis][0]] if labels else []),
         ]
-        for metric in result.game.metrics
+        for metric in metrics or result.game.metrics
     ]
     return Table(["Metric", "Estimate", "95 % interval", "Meaning", *(["Rests on"] if labels else [])], rows)

@@ -23,7 +23,7 @@ def simulate(
     seed: int = 1,
     jobs: int = -1,
     out: store.Out = None,
-    precision: Mapping[str, float] | None = None,
+    precision: Mapping[str, float | str] | None = None,
     max_runs: int | None = None,
     scheduler: str | None = None,
     batch_size: int | None = None,
@@ -39,6 +39,7 @@ def simulate(
         out: A folder to stream the tables to, or True for one under `reports/`. Runs that it already
             holds are not made again.
         precision: Metrics and half-widths. The runs double until each 95 % interval is that narrow.
+            A metric may be an expression, and a half-width a percentage of the estimate, such as "10%".
         max_runs: The budget for `precision`.
         scheduler: The address of a Dask scheduler to send the batches to.
         batch_size: Runs in one unit of work.

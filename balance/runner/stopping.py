@@ -1,6 +1,7 @@
 """How many runs to make: a fixed number, or as many as it takes to settle a question."""
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -21,7 +22,7 @@ BUDGET_FACTOR = 20
 
 
 def doubling(first: int, last: int) -> list[int]:
-    """List fixed run counts to look at, so that where work stops never depends on the workers."""
+    """List fixed run counts at which to judge, so that where work stops never depends on the workers."""
     checkpoints = [first]
     while checkpoints[-1] < last:
         checkpoints.append(min(2 * checkpoints[-1], last))
@@ -57,18 +58,51 @@ def play_until(
 
 
 @dataclass(frozen=True)
+class Precision:
+    """The half-width that an interval must reach. If `relative`, it is a share of the estimate."""
+
+    half_width: float
+    relative: bool = False
+
+    @classmethod
+    def of(cls, name: str, given: object) -> "Precision":
+        """Read a number, or a percentage such as "10%"."""
+        percentage = re.fullmatch(r"(\d*\.?\d+) *%", given.strip()) if isinstance(given, str) else None
+        width = float(percentage[1]) / 100 if percentage else given
+        if isinstance(width, bool) or not isinstance(width, Real) or not 0 < float(width) < math.inf:
+            raise InputError(
+                f"The precision of {name} must be a number above 0, or a percentage of the estimate such as 10%, "
+                f"not {brief(given)}."
+            )
+        return cls(float(width), bool(percentage))
+
+    def shortfall(self, found: Estimate) -> str:
+        """Say how an estimate falls short, if it does."""
+        if found.half_width <= self.half_width * (abs(found.estimate) if self.relative else 1):
+            return ""
+        if not math.isfinite(found.half_width):
+            return "has too few runs for an interval"
+        if not self.relative:
+            return f"is at ±{number(found.half_width, 2)}, not ±{self.half_width:g}"
+        if found.estimate == 0:
+            return f"is 0 so far, and may be up to {number(found.high, 2)}"
+        share = found.half_width / abs(found.estimate)
+        return f"is at ±{number(100 * share, 2)} %, not ±{100 * self.half_width:g} %"
+
+
+@dataclass(frozen=True)
 class StoppingRule:
-    """The run counts to look at, and the half-width that each metric's interval must reach."""
+    """The checkpoints, and the half-width that each metric's interval must reach."""
 
     checkpoints: Sequence[int]
-    half_widths: Mapping[Metric, float]
+    half_widths: Mapping[Metric, Precision]
 
     @classmethod
     def of(
         cls,
         game: Game,
         runs: int | None,
-        precision: Mapping[str, float] | None = None,
+        precision: Mapping[str, float | str] | None = None,
         max_runs: int | None = None,
     ) -> "StoppingRule":
         if not precision:
@@ -79,15 +113,12 @@ class StoppingRule:
             return cls([game.default_runs if runs is None else whole_number("runs", runs, 1, MAX_RUNS)], {})
         if not isinstance(precision, Mapping):
             raise InputError("precision takes metrics and half-widths, such as {'survival': 0.01}.")
-        for name, width in precision.items():
-            if isinstance(width, bool) or not isinstance(width, Real) or not 0 < width < math.inf:
-                raise InputError(f"The precision of {name} must be a number above 0, not {brief(width)}.")
         budget = (
             None if max_runs is None else whole_number("max_runs", max_runs, MIN_RUNS_FOR_A_VERDICT, MAX_RUNS)
         )
         first = min(FIRST_CHECKPOINT, budget or MAX_RUNS) if runs is None else runs
         first = whole_number("With a precision, runs", first, MIN_RUNS_FOR_A_VERDICT, budget or MAX_RUNS)
-        widths = {metric_named(game, name): width for name, width in precision.items()}
+        widths = {metric_named(game, name): Precision.of(name, width) for name, width in precision.items()}
         return cls(doubling(first, budget or max(first, BUDGET_FACTOR * game.default_runs)), widths)
 
     def play(
@@ -121,6 +152,6 @@ class StoppingRule:
                 causes.append(
                     f"{metric.name} has " + (f"data in only {counted(count, 'run')}" if count else "no data")
                 )
-            elif (width := estimate(metric).half_width) > wanted:
-                causes.append(f"{metric.name} is at ±{number(width, 2)}, not ±{wanted:g}")
+            elif shortfall := wanted.shortfall(estimate(metric)):
+                causes.append(f"{metric.name} {shortfall}")
         return causes

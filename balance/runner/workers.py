@@ -17,7 +17,7 @@ from balance.core.errors import InputError, whole_number
 from balance.core.version import VERSION
 from balance.registry import game_of
 from balance.runner import cluster
-from balance.runner.progress import notify, progress_bar
+from balance.runner.progress import compile_for, progress_bar
 from balance.runner.result import Result, estimate_text
 from balance.runner.tables import RAIDS, MemoryParts, Part, Parts, Span, make_part
 from balance.scenario.model import Scenario
@@ -71,16 +71,6 @@ def _play_remotely(packed: bytes, release: tuple[str, int], *batch: Any) -> Part
             "Install the same release on every worker."
         )
     return play_batch(scenario, *batch)
-
-
-def compile_for(scenario: Scenario) -> None:
-    """Load or compile the game's kernels, saying so if it takes a compile."""
-    if (game := game_of(scenario)).compiles:
-        from balance.core.compile import on_compile
-
-        message = f"Compiling the {game.name} engine for this machine. It takes about half a minute, and is done once."
-        with on_compile(lambda: notify(message)):
-            game.play(scenario, 0, 0, 0)
 
 
 class Workers:

@@ -1,19 +1,27 @@
-"""Confidence intervals for a mean over runs."""
+"""Confidence intervals for a mean or a quantile over runs."""
 
 import math
+from bisect import bisect_left
 from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from balance.stats.moments import Moments
 
+Bounds = tuple[float, float]
 CONFIDENCE = 0.95
 UNBOUNDED = (-math.inf, math.inf)
-_NORMAL_ENOUGH = 1e8  # effective runs past which the beta quantiles equal the t interval
+FEW = 30
+"""Fewer values than this say little of their own range."""
+_NORMAL_ENOUGH = 1e7  # shapes past which a beta distribution is as good as normal
 
 
 class Estimate(NamedTuple):
+    """A figure and its confidence interval."""
+
     estimate: float
     low: float
     high: float
@@ -27,61 +35,126 @@ NO_ESTIMATE = Estimate(math.nan, math.nan, math.nan)
 
 
 def t_quantile(count: int, confidence: float = CONFIDENCE) -> float:
-    """The half-width, in standard errors, of the interval for a mean of `count` values."""
+    """Give the half-width, in standard errors, of Student's interval for a mean of `count` values."""
     return float(special.stdtrit(count - 1, 0.5 + confidence / 2))
+
+
+def z_quantile(confidence: float = CONFIDENCE) -> float:
+    """Give the half-width, in standard errors, of a normal interval."""
+    return float(special.ndtri(0.5 + confidence / 2))
+
+
+def unseen_share(count: int, confidence: float = CONFIDENCE) -> float:
+    """Give the upper limit for the chance of something that none of `count` runs showed."""
+    return -math.expm1(math.log((1 - confidence) / 2) / count)
 
 
 @lru_cache(maxsize=4096)
 def proportion(successes: int, count: int, confidence: float = CONFIDENCE) -> Estimate:
-    """Wilson's interval, which keeps its width when all or none succeed."""
-    from scipy.stats import binomtest  # slow to import, and many commands never need it
-
+    """Give Clopper and Pearson's interval, which never covers less than it says, even near 0 and 1."""
     if count == 0:
         return NO_ESTIMATE
-    share = successes / count
-    interval = binomtest(successes, count, share).proportion_ci(confidence, method="wilson")
-    return Estimate(share, float(interval.low), float(interval.high))
+    tail, failures = (1 - confidence) / 2, count - successes
+    low = special.betaincinv(successes, failures + 1, tail) if successes else 0.0
+    high = special.betaincinv(successes + 1, failures, 1 - tail) if failures else 1.0
+    return Estimate(successes / count, float(low), float(high))
 
 
 def mean_interval(
-    moments: Moments,
-    bounds: tuple[float, float] = UNBOUNDED,
-    binary: bool = False,
-    confidence: float = CONFIDENCE,
+    moments: Moments, bounds: Bounds = UNBOUNDED, binary: bool = False, confidence: float = CONFIDENCE
 ) -> Estimate:
-    """Wilson's interval for a yes or no, Korn and Graubard's between two bounds, and Student's otherwise."""
+    """Give an interval for a mean that allows for one more run, as extreme as a run can be.
+
+    Between two bounds, that run is at the bound. Otherwise it is as extreme as any that was seen, and a count
+    that stayed at 0 may reach 1.
+
+    >>> round(mean_interval(Moments.of([0] * 100)).high, 3)
+    0.036
+    """
     if moments.count == 0:
         return NO_ESTIMATE
     if binary:
         return proportion(round(moments.mean * moments.count), moments.count, confidence)
-    least, most = bounds
-    if moments.mean > most:  # a colony with a capacity of 1 can lose more than all of it
-        most = math.inf
-    if math.isfinite(most - least) and (bounded := _bounded_mean(moments, least, most, confidence)):
-        return bounded
+    seen = _range_seen(moments, bounds)
+    # A bound that the runs broke is none: a colony with a capacity of 1 can lose more than all of it.
+    least = -math.inf if min(moments.mean, moments.least) < bounds[0] else bounds[0]
+    most = math.inf if max(moments.mean, moments.most) > bounds[1] else bounds[1]
+    if math.isfinite(most - least):
+        return within_reach(moments, (least, most), confidence)
     if moments.count == 1:
         return Estimate(moments.mean, math.nan, math.nan)
-    margin = t_quantile(moments.count, confidence) * moments.standard_error
-    return Estimate(moments.mean, max(least, moments.mean - margin), min(most, moments.mean + margin))
+    if moments.constant and moments.mean == 0:
+        seen = (0.0, 1.0) if most > 0 else (-1.0, 0.0)
+    return or_students(within_reach(moments, seen, confidence), moments, (least, most), confidence)
 
 
-def _bounded_mean(moments: Moments, least: float, most: float, confidence: float) -> Estimate | None:
-    """Clopper and Pearson's interval at the number of coin tosses that would be as precise as the data.
+def _range_seen(moments: Moments, bounds: Bounds) -> Bounds:
+    """Where only sums were kept, take three deviations, or the size that a rare event must have had."""
+    if not math.isnan(moments.least):
+        return moments.least, moments.most
+    mean, variance = moments.mean, moments.squares / moments.count
+    reach, rare = 3 * math.sqrt(variance), variance / (mean - bounds[0]) if mean > bounds[0] else 0.0
+    return min(mean, max(bounds[0], mean - reach)), mean + max(reach, rare)
 
-    With every run at one bound, that number is the runs themselves, so the interval keeps a width.
+
+def within_reach(moments: Moments, reach: Bounds, confidence: float = CONFIDENCE) -> Estimate:
+    """Approximate Gaffke's interval for the mean of values within `reach`.
+
+    Each limit is a quantile of the Bayesian bootstrap of the values and one more at that end. Here that
+    distribution is the beta with its mean and variance, so values of 0 and 1 get Clopper and Pearson's interval.
     """
-    width, tail = most - least, (1 - confidence) / 2
-    share = min(1.0, max(0.0, (moments.mean - least) / width))
-    if share in (0, 1) or moments.count == 1:
-        tosses = float(moments.count)
+    (least, most), mean = reach, moments.mean
+    if (width := most - least) <= 1e-12 * abs(mean):
+        return Estimate(mean, mean, mean)
+    share, squares = min(1.0, max(0.0, (mean - least) / width)), moments.squares / width / width
+    down, up = (_rise(one, squares, moments.count, confidence) for one in (1 - share, share))
+    return Estimate(mean, max(least, mean - width * down), min(most, mean + width * up))
+
+
+def _rise(share: float, squares: float, count: int, confidence: float) -> float:
+    """Find how far the upper limit lies above `share`, the mean of values from 0 to 1."""
+    room = 1 - share
+    if room < 1e-12:
+        return room
+    centre = share + room / (count + 1)
+    variance = (squares + room * room * count / (count + 1)) / (count + 1) / (count + 2)
+    size = max(centre * (1 - centre) / variance - 1, count + 1)
+    if size * min(centre, 1 - centre) > _NORMAL_ENOUGH:
+        limit = centre + z_quantile(confidence) * math.sqrt(variance)
     else:
-        error = (
-            moments.standard_error / width * t_quantile(moments.count, confidence) / special.ndtri(1 - tail)
-        )
-        if share * (1 - share) > _NORMAL_ENOUGH * error**2:
-            return None
-        tosses = share * (1 - share) / error**2
-    heads = share * tosses
-    low = special.betaincinv(heads, tosses - heads + 1, tail) if share > 0 else 0.0
-    high = special.betaincinv(heads + 1, tosses - heads, 1 - tail) if share < 1 else 1.0
-    return Estimate(moments.mean, float(least + width * low), float(least + width * high))
+        limit = float(special.betaincinv(size * centre, size * (1 - centre), 0.5 + confidence / 2))
+    # Where the added run is most of the spread, its tail is longer than the beta's.
+    return max(limit - share, room * unseen_share(count, confidence))
+
+
+def or_students(found: Estimate, moments: Moments, bounds: Bounds, confidence: float) -> Estimate:
+    """Widen the interval of a few values to Student's, as far as the bounds allow."""
+    if not 1 < moments.count < FEW:
+        return found
+    mean, margin = found.estimate, t_quantile(moments.count, confidence) * moments.standard_error
+    least = 0.0 if moments.least == 0 else bounds[0]
+    return Estimate(
+        mean, max(least, min(found.low, mean - margin)), min(bounds[1], max(found.high, mean + margin))
+    )
+
+
+def quantile_interval(
+    values: NDArray[np.float64], level: float, bounds: Bounds = UNBOUNDED, confidence: float = CONFIDENCE
+) -> Estimate:
+    """Give a quantile between two order statistics, which holds for any distribution. NaN is left out.
+
+    A limit that the runs are too few to give is the bound, which may be infinite.
+
+    >>> quantile_interval(np.arange(1.0, 101), 0.5)
+    Estimate(estimate=50.5, low=40.0, high=61.0)
+    """
+    data = np.sort(values[~np.isnan(values)])
+    if (count := len(data)) == 0:
+        return NO_ESTIMATE
+    below, above = (
+        bisect_left(range(count + 1), chance, key=lambda rank: special.bdtr(rank, count, level))
+        for chance in (0.5 - confidence / 2, 0.5 + confidence / 2)
+    )
+    low = data[below - 1] if below else min(bounds[0], data[0])
+    high = data[above] if above < count else max(bounds[1], data[-1])
+    return Estimate(float(np.quantile(data, level)), float(low), float(high))

@@ -1,4 +1,4 @@
-"""Count, mean and spread in a form that merges, so that no table need be in memory whole."""
+"""Count, mean, spread and range in a form that merges, so that no table need be in memory whole."""
 
 import math
 from dataclasses import dataclass
@@ -10,25 +10,31 @@ from numpy.typing import ArrayLike
 
 @dataclass(frozen=True)
 class Moments:
-    """`squares` is the sum of squared deviations from the mean. Adding follows Chan, Golub and LeVeque."""
+    """`squares` is the sum of squared deviations from the mean. Adding follows Chan, Golub and LeVeque.
+
+    `least` and `most` are the extreme values, or NaN where only sums were kept.
+    """
 
     count: int = 0
     mean: float = math.nan
     squares: float = 0.0
+    least: float = math.nan
+    most: float = math.nan
 
     @classmethod
     def of(cls, values: ArrayLike) -> Self:
-        """NaN means no data, and is left out."""
+        """Summarise values. NaN means no data, and is left out."""
         data = np.asarray(values, dtype=float)
         data = data[~np.isnan(data)]
         if len(data) == 0:
             return cls()
-        mean = float(data.mean())
-        return cls(len(data), mean, float(np.square(data - mean).sum()))
+        least, most = float(data.min()), float(data.max())
+        mean = min(most, max(least, float(data.mean())))  # a sum of equal floats can miss them by a rounding
+        return cls(len(data), mean, float(np.square(data - mean).sum()), least, most)
 
     @classmethod
     def of_sums(cls, count: int, total: int, total_of_squares: int) -> Self:
-        """From whole numbers, whose arithmetic is exact."""
+        """Summarise whole numbers from their sums, whose arithmetic is exact."""
         if count == 0:
             return cls()
         return cls(count, total / count, (count * total_of_squares - total * total) / count)
@@ -38,8 +44,19 @@ class Moments:
             return self if self.count else other
         count, shift = self.count + other.count, other.mean - self.mean
         between = shift * shift * self.count * other.count / count
-        return Moments(count, self.mean + shift * other.count / count, self.squares + other.squares + between)
+        return Moments(
+            count,
+            self.mean + shift * other.count / count,
+            self.squares + other.squares + between,
+            min(self.least, other.least),
+            max(self.most, other.most),
+        )
 
     @property
     def standard_error(self) -> float:
         return math.sqrt(self.squares / (self.count - 1) / self.count) if self.count > 1 else math.nan
+
+    @property
+    def constant(self) -> bool:
+        """Whether there are values, and all are the same but for rounding."""
+        return self.count > 0 and math.sqrt(self.squares / self.count) <= 1e-12 * abs(self.mean)

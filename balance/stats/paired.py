@@ -1,50 +1,60 @@
-"""The difference between two scenarios that met the same luck."""
+"""The difference between two scenarios that were played with common random numbers."""
 
 import math
 from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import special
 
-from balance.stats.intervals import CONFIDENCE, NO_ESTIMATE, UNBOUNDED, Estimate, proportion, t_quantile
+from balance.stats.intervals import (
+    CONFIDENCE,
+    FEW,
+    NO_ESTIMATE,
+    UNBOUNDED,
+    Bounds,
+    Estimate,
+    or_students,
+    within_reach,
+)
 from balance.stats.moments import Moments
 
 Pairs = Iterable[tuple[NDArray[np.float64], NDArray[np.float64]]]
-_ROUNDING = 1e-12
 
 
 def paired_difference(
-    a: Moments, b: Moments, pairs: Pairs, bounds: tuple[float, float] = UNBOUNDED, binary: bool = False
+    a: Moments, b: Moments, pairs: Pairs, bounds: Bounds = UNBOUNDED, confidence: float = CONFIDENCE
 ) -> Estimate:
-    """The mean of `b` less the mean of `a`. `pairs` gives the same runs of both, a chunk at a time.
+    """Estimate the mean of `b` less the mean of `a`. `pairs` gives the same runs of both, a chunk at a time.
 
-    A run that has data on one side only still counts on that side: the standard error comes from each
-    run's influence on the difference. With no data missing, this is the paired t interval.
+    As for one mean, the interval allows for one more run, which differs either way by as much as a run can.
+    A run that has data on one side only still counts on that side: the spread comes from each run's influence
+    on the difference.
     """
     if a.count == 0 or b.count == 0:
         return NO_ESTIMATE
-    difference = b.mean - a.mean
-    squared_influence, discordant = 0.0, 0
+    difference, count = b.mean - a.mean, min(a.count, b.count)
+    squares, differing, largest = 0.0, 0, 0.0
     for left, right in pairs:
         influence = np.nan_to_num((right - b.mean) / b.count) - np.nan_to_num((left - a.mean) / a.count)
-        squared_influence += float(np.square(influence).sum())
-        discordant += int(np.count_nonzero(np.abs(right - left) > 0))
+        squares += float(np.square(count * influence).sum())
+        differing += int(np.count_nonzero(np.abs(right - left) > 0))
+        largest = max(largest, float(np.abs(count * influence + difference).max(initial=0)))
 
-    count, width = min(a.count, b.count), bounds[1] - bounds[0]
-    if binary:
-        return _paired_proportions(difference, discordant, count)
-    if math.isfinite(width) and abs(difference) + math.sqrt(squared_influence) < _ROUNDING:
-        margin = width * proportion(0, count).high  # so large a share of runs could differ unseen
+    moments, width = Moments(count, difference, squares), bounds[1] - bounds[0]
+    if math.isfinite(width):
+        largest = max(largest, width)
     elif count == 1:
-        margin = math.nan
-    else:
-        margin = t_quantile(count) * math.sqrt(squared_influence * count / (count - 1))
-    return Estimate(difference, difference - margin, difference + margin)
+        return Estimate(difference, math.nan, math.nan)
+    elif a.constant and b.constant and a.mean and b.mean:
+        return Estimate(difference, difference, difference)
+    elif differing < FEW:  # too few to show how large a difference can be
+        largest = max(largest, max(a.most, b.most) - min(a.least, b.least)) or 1.0
+    found = within_reach(moments, (-largest, largest), confidence)
+    possible = max(width, largest)
+    found = or_students(found, moments, (-possible, possible), confidence)
+    return Estimate(difference, max(-possible, found.low), min(possible, found.high))
 
 
-def _paired_proportions(difference: float, discordant: int, count: int) -> Estimate:
-    """Bonett and Price's interval, which adds one disagreement each way."""
-    centre, disagreeing = difference * count / (count + 2), (discordant + 2) / (count + 2)
-    margin = float(special.ndtri(0.5 + CONFIDENCE / 2)) * math.sqrt((disagreeing - centre**2) / (count + 2))
-    return Estimate(difference, max(-1.0, centre - margin), min(1.0, centre + margin))
+def paired_proportions(gained: int, lost: int, count: int, confidence: float = CONFIDENCE) -> Estimate:
+    """Give the same for a yes or no, from the runs that turned to yes and those that turned to no."""
+    return within_reach(Moments.of_sums(count, gained - lost, gained + lost), (-1.0, 1.0), confidence)

@@ -1,4 +1,4 @@
-"""Sobol indices with intervals, through SciPy."""
+"""Sobol indices of a noisy model, with intervals."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -20,31 +20,40 @@ class Indices(NamedTuple):
 
 
 def sobol(model: Callable[[Array], Array], inputs: int, samples: int, seed: int) -> list[Indices]:
-    """`model` maps rows of fractions from 0 to 1 to one value a row. It gets samples × (inputs + 2) rows.
+    """Estimate each input's indices, free of the model's own noise.
 
-    The intervals are percentiles of a bootstrap over the rows. SciPy's own bootstrap takes no seed.
+    The estimators are Jansen's and Saltelli's, with each square replaced by the product of two independent
+    replicates, in which the noise cancels. The intervals are percentiles of a bootstrap over the samples.
+
+    Args:
+        model: Maps fractions from 0 to 1, shaped (samples, inputs + 2, inputs), to two replicates of each point,
+            shaped (samples, inputs + 2, 2). Points may share random numbers within a sample, but not between.
     """
-    from scipy import stats
+    from scipy.stats import qmc
 
-    base = stats.qmc.Sobol(2 * inputs, rng=seed).random(samples)
+    base = qmc.Sobol(2 * inputs, rng=seed).random(samples)
     a, b = base[:, :inputs], base[:, inputs:]
     mixed = [np.where(np.arange(inputs) == column, b, a) for column in range(inputs)]
-    values = model(np.concatenate([a, b, *mixed])).reshape(inputs + 2, 1, samples)
-    values = np.concatenate([values, values[:1]])  # an input that does nothing, as SciPy fails on just one
+    values = model(np.stack([a, b, *mixed], axis=1))
+    every, one = values[:, 1:2] - values[:, :1], values[:, 2:] - values[:, :1]  # with those inputs redrawn
 
-    def indices(rows: NDArray[np.intp]) -> Array:
-        picked = values[..., rows]
-        with np.errstate(divide="ignore", invalid="ignore"):  # a constant model has no variance to share out
-            found = stats.sobol_indices(
-                func={"f_A": picked[0], "f_B": picked[1], "f_AB": picked[2:]}, n=samples
-            )
-        return np.reshape([found.first_order, found.total_order], (2, inputs + 1))[:, :inputs]
+    def product(left: Array, right: Array) -> Array:
+        return np.asarray((left * right[..., ::-1]).mean(axis=-1))
 
+    variance = product(every, every) / 2
+    parts = np.stack([product(one, every - one / 2), product(one, one) / 2], axis=1)
+
+    def indices(rows: NDArray[np.intp], unknown: float) -> Array:
+        whole = variance[rows].mean()
+        return np.clip(parts[rows].mean(axis=0) / whole, 0, 1) if whole > 0 else np.full((2, inputs), unknown)
+
+    # A resample in which noise hides all the variance counts against both limits.
     draws = np.random.default_rng(seed).integers(samples, size=(_RESAMPLES, samples))
-    low, high = np.quantile(
-        [indices(rows) for rows in draws], [0.5 - CONFIDENCE / 2, 0.5 + CONFIDENCE / 2], axis=0
+    low, high = (
+        np.quantile([indices(rows, unknown) for rows in draws], level, axis=0)
+        for unknown, level in ((0, 0.5 - CONFIDENCE / 2), (1, 0.5 + CONFIDENCE / 2))
     )
-    figures = np.stack([indices(np.arange(samples)), low, high], axis=-1)
+    figures = np.stack([indices(np.arange(samples), np.nan), low, high], axis=-1)
     return [
         Indices(Estimate(*first), Estimate(*total)) for first, total in zip(*figures.tolist(), strict=True)
     ]

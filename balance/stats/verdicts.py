@@ -10,7 +10,7 @@ from balance.stats.intervals import Estimate
 
 Verdict = Literal["pass", "fail", "inconclusive"]
 FALSE_VERDICTS = 0.05
-"""The most that the chance of any wrong verdict may be, over all checks and looks together."""
+"""The most that the chance of any wrong verdict may be, over all checks and checkpoints together."""
 
 
 def corrected_confidence(intervals: int) -> float:

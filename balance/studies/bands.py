@@ -1,11 +1,42 @@
 """What gates and tunings share: a metric held to a band."""
 
+import math
+
 from balance.contract import SHARE, Metric
 from balance.core.errors import InputError
+from balance.core.formatting import number
 from balance.loading.studies import Band
 from balance.registry import game_of
-from balance.runner.result import metric_named
+from balance.runner.metrics import level_of
+from balance.runner.result import Result, metric_named, moments_of
 from balance.scenario.model import Scenario
+from balance.stats.intervals import Bounds, Estimate, unseen_share
+from balance.stats.verdicts import Verdict, judge
+
+
+def verdict_of(result: Result, metric: Metric, found: Estimate, limits: Bounds, last: bool) -> Verdict:
+    """Judge an interval. At the `last` checkpoint, a figure that sat on a limit in every run passes too.
+
+    No interval could pass there, yet a rule may well hold the figure to it. The edges of a share are left out:
+    to ask for 100 % is to ask for a proof of "always".
+    """
+    verdict, moments = judge(found, *limits), moments_of(result, metric)
+    if verdict != "inconclusive" or not (last and moments.constant) or level_of(metric):
+        return verdict
+    at_an_edge = metric.bounds == SHARE and moments.mean in SHARE
+    on_a_limit = any(math.isclose(moments.mean, limit, rel_tol=1e-9) for limit in limits)
+    return "pass" if on_a_limit and not at_an_edge else verdict
+
+
+def constant_note(result: Result, metric: Metric) -> list[str]:
+    """Say what the runs cannot rule out, if they all gave one figure."""
+    moments = moments_of(result, metric)
+    if not moments.constant or (metric.bounds == SHARE and moments.mean in SHARE):
+        return []
+    return [
+        f"{metric.name} was {number(moments.mean, 6)} in all {moments.count:,} runs of {result.scenario.name}. "
+        f"No sample can rule out an exception, of any size, in up to 1 run in {1 / unseen_share(moments.count):,.0f}."
+    ]
 
 
 def banded_metric(check: Band, scenario: Scenario) -> Metric:

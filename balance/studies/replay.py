@@ -7,9 +7,9 @@ from balance.contract import Replay
 from balance.core.errors import InputError, whole_number
 from balance.core.writing import write_atomically
 from balance.runner.failures import run_named
+from balance.runner.progress import compile_for
 from balance.runner.result import Result
 from balance.runner.store import Out, PathLike
-from balance.runner.workers import compile_for
 from balance.studies.compare.result import Comparison
 from balance.studies.reading import read
 from balance.studies.sweep.result import Sweep

@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from balance.stats.intervals import Estimate, proportion
-from balance.stats.verdicts import independent_difference, judge, runs_to_decide
+from balance.stats.intervals import Estimate
+from balance.stats.verdicts import corrected_confidence, independent_difference, judge, runs_to_decide
 
 
 @pytest.mark.parametrize(
@@ -22,9 +22,12 @@ def test_a_verdict_needs_the_whole_interval_on_one_side(low, high, verdict):
 
 
 def test_difference_of_proportions_matches_newcombes_1998_example():
-    assert independent_difference(proportion(48, 80), proportion(56, 70)) == pytest.approx(
-        (0.2, 0.0524, 0.3339), abs=5e-5
-    )
+    wilsons = Estimate(0.6, 0.4905, 0.7004), Estimate(0.8, 0.6918, 0.8770)  # of 48 in 80, and 56 in 70
+    assert independent_difference(*wilsons) == pytest.approx((0.2, 0.0524, 0.3339), abs=1e-4)
+
+
+def test_the_chance_of_a_wrong_verdict_is_shared_among_the_intervals():
+    assert corrected_confidence(10) == pytest.approx(0.995)
 
 
 def test_halving_an_interval_takes_four_times_the_runs():

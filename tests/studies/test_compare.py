@@ -17,7 +17,7 @@ def test_a_scenario_against_itself_gives_exactly_zero():
     )
 
 
-def test_the_difference_covers_the_exact_one_and_gains_from_shared_luck(quick_town):
+def test_the_difference_covers_the_exact_one_and_gains_from_common_random_numbers(quick_town):
     study = balance.compare(
         quick_town,
         balance.load(quick_town, {"server.minimum_nights": 12, "server.average_nights": 16}),
@@ -25,7 +25,7 @@ def test_the_difference_covers_the_exact_one_and_gains_from_shared_luck(quick_to
     )
     gap = study.summary().loc["mean_gap"]  # the same window, two nights later
     assert gap.low < 2 < gap.high
-    assert half_width(gap) < half_width(study.a.summary().loc["mean_gap"]) / 2
+    assert study.estimate("mean_gap").half_width < study.a.estimate("mean_gap").half_width / 2
     assert study.parameters.to_dict("index") == {
         "server.average_nights": {"a": 14, "b": 16},
         "server.minimum_nights": {"a": 10, "b": 12},
@@ -81,8 +81,9 @@ def test_each_cell_of_a_sweep_stops_at_its_own_precision(quick_town):
 
 def test_precision_in_a_comparison_is_that_of_the_difference(quick_town):
     other = balance.load(quick_town, {"server.max_raiders": 17})
-    study = balance.compare(quick_town, other, precision={"mean_gap": 0.001})
-    assert study.a.count == 200  # the cap does not touch the calendar, so the gaps agree run by run
+    study = balance.compare(quick_town, other, precision={"mean_gap": 0.04})
+    # The cap does not touch the calendar, so the gaps agree run by run.
+    assert half_width(study.summary().loc["mean_gap"]) <= 0.04 < half_width(study.a.summary().loc["mean_gap"])
 
 
 @pytest.mark.parametrize(
@@ -91,3 +92,10 @@ def test_precision_in_a_comparison_is_that_of_the_difference(quick_town):
 )
 def test_a_bad_precision_is_refused(cli, precision, cause):
     assert cause in cli(f"run --precision {precision}", 2).stderr
+
+
+def test_what_differs_leaves_out_keys_that_neither_side_uses(quick_town):
+    other = balance.load(quick_town, {"server.guard_health": 2, "server.max_raiders": 17})
+    table, note = balance.compare(quick_town, other, runs=5).sections()[1].blocks
+    assert [row[0] for row in table.rows] == ["server.max_raiders"]
+    assert note == "Left out: 1 key that neither side uses."

@@ -8,7 +8,8 @@ from balance.document.page import Page
 from balance.runner import plots
 from balance.runner.report import assumptions, provenance
 from balance.runner.result import curve, rules_in_use
-from balance.studies.compare.result import Comparison, comparison_sections, headline
+from balance.studies.compare.plots import survival_difference
+from balance.studies.compare.result import Comparison, clear_changes, comparison_sections, headline
 
 _MAX_FINDINGS = 5
 
@@ -16,16 +17,18 @@ _MAX_FINDINGS = 5
 def comparison_page(study: Comparison) -> Page:
     game, summary = study.game, study.summary()
     findings = []
-    for metric in game.metrics:
+    for metric in clear_changes(study):
         row = summary.loc[metric.name]
-        if row.low > 0 or row.high < 0:
-            size, interval = change(row.difference, row.low, row.high, metric.unit)
-            findings.append(Finding(f"{metric.description}: {size} in b ({interval}).", metric.basis))
+        size, interval = change(row.difference, row.low, row.high, metric.unit)
+        findings.append(Finding(f"{metric.description}: {size} in b ({interval}).", metric.basis))
     sides = {f"a: {study.a.scenario.name}": study.a, f"b: {study.b.scenario.name}": study.b}
     curves = {label: {name: curve(result, name) for name in game.curves} for label, result in sides.items()}
     chart = Chart(
         partial(plots.before_and_after, game, curves), "The curves of a and b", (9, 3.2), whole_figure=True
     )
+    charts = [chart] if game.curves else []
+    if not study.survival_difference.empty:
+        charts.append(Chart(partial(survival_difference, study), "Survival in b less that in a", (9, 3.2)))
     findings = findings[:_MAX_FINDINGS] or [Finding("No metric clearly differs.")]
     sections = [
         Section(
@@ -37,7 +40,7 @@ def comparison_page(study: Comparison) -> Page:
             ],
         ),
         *comparison_sections(study),
-        *([Section("Through time", [chart], "model")] if game.curves else []),
+        *([Section("Through time", charts, "model")] if charts else []),
         *assumptions(study.a.scenario),
         provenance(study.a, "Scenario a, seed and versions"),
     ]

@@ -1,5 +1,6 @@
 """The difference between two results, in figures and in words."""
 
+import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -8,16 +9,29 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from balance.contract import Metric
+from balance.contract import Game, Metric
 from balance.core.formatting import NO_DATA, Number, change, counted, figures
 from balance.document.blocks import Block, Section, Table
 from balance.document.html import Shown
 from balance.runner.cells import study_notes
-from balance.runner.result import Result, moments_of, rules_in_use, same_runs
-from balance.runner.tables import RUNS
+from balance.runner.metrics import level_of
+from balance.runner.result import (
+    Result,
+    bounds_of,
+    checked_confidence,
+    estimate_of,
+    metric_in,
+    metrics_in,
+    moments_of,
+    rules_in_use,
+    same_runs,
+    values_of,
+)
+from balance.runner.tables import RUNS, Span
 from balance.scenario.model import Scenario, differences, show_value
-from balance.stats.intervals import NO_ESTIMATE, Estimate
-from balance.stats.paired import paired_difference
+from balance.stats.intervals import CONFIDENCE, NO_ESTIMATE, Estimate
+from balance.stats.paired import paired_difference, paired_proportions
+from balance.stats.verdicts import corrected_confidence, independent_difference
 
 
 class Comparison(Shown):
@@ -27,6 +41,9 @@ class Comparison(Shown):
         self.a, self.b = results
         self.folder, self.game = folder, self.a.game
         self._models = manifest.get("models")
+        self._metrics = list(
+            dict.fromkeys([*metrics_in(self.a, manifest.get("metrics", ())), *self.game.metrics])
+        )
 
     @property
     def parameters(self) -> pd.DataFrame:
@@ -42,8 +59,24 @@ class Comparison(Shown):
         return pair_notes(self.a.scenario, self.b.scenario)
 
     def summary(self) -> pd.DataFrame:
-        """By metric: `a`, `b`, their `difference`, its 95 % interval from `low` to `high`, and the `unit`."""
+        """By metric: `a`, `b`, their `difference`, its interval from `low` to `high`, and the `unit`.
+
+        The intervals are widened so that all of them hold together, 95 times in 100.
+        """
         return self._summary.copy()
+
+    def estimate(self, expression: str, confidence: float = CONFIDENCE) -> Estimate:
+        """Estimate the difference in one metric or expression. The arguments are those of `Result.estimate`."""
+        metric, _ = (metric_in(side, expression) for side in (self.a, self.b))
+        return difference(self.a, self.b, metric, checked_confidence(confidence))
+
+    @cached_property
+    def survival_difference(self) -> pd.DataFrame:
+        """By `time`: the paired `difference` of the survival curves, with its 95 % interval from `low` to `high`.
+
+        It covers the times that both scenarios reach, and is empty for a game with no survival curve.
+        """
+        return _survival_difference(self.a, self.b)
 
     @property
     def robustness(self) -> pd.DataFrame | None:
@@ -66,14 +99,15 @@ class Comparison(Shown):
 
     @cached_property
     def _summary(self) -> pd.DataFrame:
+        confidence = table_confidence(self.game, self._metrics)
         rows = [
             (
                 metric.name,
-                *(moments_of(side, metric).mean for side in (self.a, self.b)),
-                *difference(self.a, self.b, metric),
+                *(estimate_of(side, metric).estimate for side in (self.a, self.b)),
+                *difference(self.a, self.b, metric, confidence),
                 metric.unit,
             )
-            for metric in self.game.metrics
+            for metric in self._metrics
         ]
         return pd.DataFrame(
             rows, columns=["metric", "a", "b", "difference", "low", "high", "unit"]
@@ -93,20 +127,65 @@ def pair_notes(a: Scenario, b: Scenario) -> list[str]:
     return study_notes([a, b], differences(a.values(), b.values()))
 
 
-def difference(a: Result, b: Result, metric: Metric) -> Estimate:
-    """Estimate a metric of `b` less that of `a`, run by run."""
+def table_confidence(game: Game, asked: Sequence[Metric]) -> float:
+    """Give the confidence of each row that holds the whole table to a 5 % chance of any false finding."""
+    return corrected_confidence(len({*game.metrics, *asked}))
+
+
+def difference(a: Result, b: Result, metric: Metric, confidence: float = CONFIDENCE) -> Estimate:
+    """Estimate a metric of `b` less that of `a`: a mean run by run, and a quantile from its two intervals."""
     if not all(moments_of(side, metric).count for side in (a, b)):
         return NO_ESTIMATE
-    columns = [metric.column]
-    pairs = (
-        (left[metric.column].to_numpy(float), right[metric.column].to_numpy(float))
-        for left, right in zip(a.chunks(RUNS, columns), b.chunks(RUNS, columns), strict=True)
-    )
-    found = paired_difference(
-        moments_of(a, metric), moments_of(b, metric), pairs, metric.bounds, metric.binary
-    )
+    if level_of(metric) is None:
+        ends = [*bounds_of(a, metric), *bounds_of(b, metric)]
+        pairs = zip(values_of(a, metric), values_of(b, metric), strict=True)
+        found = paired_difference(
+            moments_of(a, metric), moments_of(b, metric), pairs, (min(ends), max(ends)), confidence
+        )
+    else:
+        found = independent_difference(*(estimate_of(side, metric, confidence) for side in (a, b)))
     # Equal scenarios are known to agree, which no sample could show.
     return Estimate(0.0, 0.0, 0.0) if found.estimate == 0 and same_runs(a, b) else found
+
+
+def _survival_difference(a: Result, b: Result) -> pd.DataFrame:
+    times, rows, columns = np.intersect1d(a._times, b._times), [], ["survived", "lasted"]
+    if all({*columns} <= {*side._tables.read(RUNS, Span(0, 1)).column_names} for side in (a, b)):
+        fallen = np.zeros((3, len(times)), int)  # by each time: in a, in b, and in both
+        for chunks in zip(a.chunks(RUNS, columns), b.chunks(RUNS, columns), strict=True):
+            left, right = (np.where(chunk["survived"], np.inf, chunk["lasted"]) for chunk in chunks)
+            fallen += [
+                np.searchsorted(np.sort(one), times, "right")
+                for one in (left, right, np.maximum(left, right))
+            ]
+        rows = [
+            (time, *((0.0,) * 3 if same else paired_proportions(in_a - in_both, in_b - in_both, a.count)))
+            for same in [same_runs(a, b)]
+            for time, in_a, in_b, in_both in zip(times.tolist(), *fallen.tolist(), strict=True)
+        ]
+    return pd.DataFrame(rows, columns=["time", "difference", "low", "high"]).set_index("time")
+
+
+def distinct_metrics(study: Comparison) -> dict[Metric, list[Metric]]:
+    """Map each metric to those that only repeat it, as victory repeats survival in free play."""
+    groups: dict[object, list[Metric]] = {}
+    for metric in study._metrics:
+        sides = [moments_of(side, metric) for side in (study.a, study.b)]
+        varies = any(side.count and not side.constant for side in sides)
+        row = study._summary.loc[metric.name]
+        groups.setdefault((*sides, *row) if varies else metric, []).append(metric)
+    return {first: repeats for first, *repeats in groups.values()}
+
+
+def clear_changes(study: Comparison) -> list[Metric]:
+    """List the metrics that clearly differ, the largest change first, in standard deviations of a run."""
+
+    def size(metric: Metric) -> float:
+        both = moments_of(study.a, metric) + moments_of(study.b, metric)
+        return abs(float(rows.loc[metric.name, "difference"])) / math.sqrt(both.squares / both.count)
+
+    rows = study._summary.query("low > 0 or high < 0")
+    return sorted((one for one in distinct_metrics(study) if one.name in rows.index), key=size, reverse=True)
 
 
 def headline(study: Comparison) -> str:
@@ -124,29 +203,42 @@ def _direction(low: float, high: float) -> str:
 
 
 def comparison_sections(study: Comparison) -> list[Section]:
-    changes = [[key, show_value(a), show_value(b)] for key, a, b in study.parameters.itertuples()]
+    changes = [
+        [key, show_value(a), show_value(b)]
+        for key, a, b in study.parameters.itertuples()
+        if not all(side.game.idle(side.scenario, key) for side in (study.a, study.b))
+    ]
+    unused = len(study.parameters) - len(changes)
     if study.a.ruleset != study.b.ruleset:
         changes.insert(0, ["ruleset version", show_value(study.a.ruleset), show_value(study.b.ruleset)])
     rows = []
-    for metric in study.game.metrics:
+    for metric, repeats in distinct_metrics(study).items():
+        name = " = ".join(one.name for one in (metric, *repeats))
         row = study._summary.loc[metric.name]
         verdict = _direction(row.low, row.high)
         sides = (figures(side, row.low, row.high, metric.unit)[0] for side in (row.a, row.b))
-        rows.append([metric.name, *sides, *change(row.difference, row.low, row.high, metric.unit), verdict])
-    what: Block = Table(["Key", "a", "b"], changes) if changes else "No parameter differs."
+        rows.append([name, *sides, *change(row.difference, row.low, row.high, metric.unit), verdict])
+    what: list[Block] = [Table(["Key", "a", "b"], changes)] if changes else []
+    if unused:
+        what.append(f"Left out: {counted(unused, 'key')} that neither side uses.")
+    caption = "The intervals are widened so that all hold together, 95 times in 100"
     sections = [
-        Section("What differs", [what]),
-        Section("Paired differences", [Table(["Metric", "a", "b", "b − a", "95 % interval", "In b"], rows)]),
+        Section("What differs", what or ["No parameter differs."]),
+        Section(
+            "Paired differences", [Table(["Metric", "a", "b", "b − a", "Interval", "In b"], rows, caption)]
+        ),
     ]
     return sections if study.robustness is None else [*sections, _robust_section(study, study.robustness)]
 
 
 def _robust_section(study: Comparison, robustness: pd.DataFrame) -> Section:
     table = robustness.join(study._summary)
-    table = table[table["difference"].abs() > 0]
-    modelled = [metric.name for metric in study.game.metrics if metric.basis == "model"]
-    moved = table[(table["low"] > 0) | (table["high"] < 0)]
-    moved = moved.sort_index(key=lambda names: ~names.isin(modelled), kind="stable")
+    table = table[
+        (table["difference"].abs() > 0) & table.index.isin([one.name for one in distinct_metrics(study)])
+    ]
+    moved = table.loc[
+        [one.name for one in sorted(clear_changes(study), key=lambda one: one.basis != "model")]
+    ]
     sentences = [
         f"{name} is {'higher' if row.difference > 0 else 'lower'} in b under {row.same_sign} of "
         f"{row.models} plausible models."

@@ -1,9 +1,11 @@
 """Playing two scenarios with common random numbers."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
+from balance.contract import Metric
 from balance.core.errors import InputError, whole_number
 from balance.loading.scenarios import ScenarioLike, load
 from balance.loading.studies import MAX_RUNS, MAX_SEED
@@ -12,12 +14,12 @@ from balance.runner import store
 from balance.runner.cells import run_cells, study_manifest
 from balance.runner.limits import refuse_oversized
 from balance.runner.progress import warn
-from balance.runner.result import Result, first_runs
+from balance.runner.result import Result, as_list, first_runs, metric_named
 from balance.runner.simulate import simulate
 from balance.runner.stopping import StoppingRule
 from balance.runner.workers import Cell, Workers
 from balance.scenario.model import Scenario
-from balance.studies.compare.result import Comparison, difference, pair_notes
+from balance.studies.compare.result import Comparison, difference, pair_notes, table_confidence
 from balance.studies.space import assumed_dimensions, point, unit_sample
 
 MODELS, MAX_MODELS = 64, 1024
@@ -28,11 +30,12 @@ def compare(
     a: ScenarioLike | Result,
     b: ScenarioLike | Result,
     *,
+    metrics: Sequence[str] = (),
     runs: int | None = None,
     seed: int = 1,
     jobs: int = -1,
     out: store.Out = None,
-    precision: Mapping[str, float] | None = None,
+    precision: Mapping[str, float | str] | None = None,
     max_runs: int | None = None,
     robust: bool | int = False,
     model_runs: int | None = None,
@@ -45,6 +48,7 @@ def compare(
     Args:
         a, b: Scenarios to play, or results, such as cells of a sweep. Two results are compared over the runs
             that both have. A scenario beside a result is played with that result's seed and runs.
+        metrics: Expressions to compare too, as `Result.estimate` takes them.
         robust: Repeat the comparison under this many plausible sets of the assumed values; True means 64.
         model_runs: Runs for each of those.
 
@@ -68,7 +72,9 @@ def compare(
             )
             for side in (a, b)
         ]
-        return Comparison({}, [first_runs(side, min(one.count for one in sides)) for side in sides], None)
+        return Comparison(
+            {"metrics": metrics}, [first_runs(side, min(one.count for one in sides)) for side in sides], None
+        )
 
     game, seed = game_of(scenarios[0]), whole_number("seed", seed, 0, MAX_SEED)
     if game_of(scenarios[1]) is not game:
@@ -84,15 +90,19 @@ def compare(
     model_runs = whole_number(
         "model_runs", usual_runs if model_runs is None else model_runs, 1, MAX_RUNS // MAX_MODELS
     )
-    manifest = study_manifest("comparison", scenarios, seed)
+    asked = [metric_named(game, text) for text in (*as_list(metrics), *(precision or ()))]
+    asked = [metric for metric in dict.fromkeys(asked) if metric not in game.metrics]
+    manifest = study_manifest("comparison", scenarios, seed) | {"metrics": [metric.name for metric in asked]}
     folder = store.folder_for(out, " vs ".join(one.name for one in scenarios), manifest)
     refuse_oversized([(scenario, rule.checkpoints[0]) for scenario in scenarios], folder)
     warn(pair_notes(*scenarios))
 
     def play(cells: list[Cell]) -> list[Result]:
-        results = rule.play([cells], workers, difference)
+        results = rule.play([cells], workers, partial(difference, confidence=table_confidence(game, asked)))
         if models:
-            manifest["models"] = _across_models(scenarios, models, model_runs, seed, workers)
+            manifest["models"] = _across_models(
+                scenarios, [*asked, *game.metrics], models, model_runs, seed, workers
+            )
         return results
 
     with Workers(jobs, scheduler, batch_size, progress) as workers:
@@ -101,9 +111,14 @@ def compare(
 
 
 def _across_models(
-    scenarios: Sequence[Scenario], models: int, runs: int, seed: int, workers: Workers
+    scenarios: Sequence[Scenario],
+    metrics: Sequence[Metric],
+    models: int,
+    runs: int,
+    seed: int,
+    workers: Workers,
 ) -> list[dict[str, object]]:
-    """Each model has a seed of its own, so that one lucky sample cannot sway them all."""
+    """Compare under each model. Each has a seed of its own, so that one odd sample cannot sway them all."""
     space = assumed_dimensions(*scenarios)
     pairs = [
         [
@@ -116,7 +131,7 @@ def _across_models(
     rows: list[dict[str, object]] = []
     for index, pair in enumerate(pairs):
         a, b = (cell.result(runs) for cell in pair)
-        for metric in a.game.metrics:
+        for metric in metrics:
             found = (None if np.isnan(value) else value for value in difference(a, b, metric))
             rows.append(
                 {

@@ -2,19 +2,22 @@
 
 import json
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from balance.contract import Metric
 from balance.core.errors import InputError
 from balance.core.reading import read_bytes
 from balance.core.writing import write_atomically
 from balance.loading.studies import MAX_RUNS
 from balance.runner.manifest import PRODUCT
-from balance.runner.result import Result, curve, moments_of
+from balance.runner.metrics import level_of
+from balance.runner.result import Result, curve, estimate_of, moments_of
+from balance.stats.intervals import CONFIDENCE, Bounds, Estimate, mean_interval, z_quantile
 from balance.stats.moments import Moments
 
 FORMAT = 1
@@ -27,12 +30,57 @@ class _Strict(BaseModel):
 
 
 class Figure(_Strict):
+    """One metric. A mean keeps the `least` and `most` of its runs, which the earliest baselines lack.
+
+    A quantile keeps its interval, from `low` to `high`, at the `confidence` of the gate that wrote it.
+    """
+
     estimate: float
     standard_error: float = Field(ge=0, le=1e100)
     runs: int = Field(ge=2, le=MAX_RUNS)
+    least: float | None = None
+    most: float | None = None
+    low: float | None = None
+    high: float | None = None
+    confidence: float = Field(CONFIDENCE, gt=0.5, lt=1)
 
-    def moments(self) -> Moments:
-        return Moments(self.runs, self.estimate, self.standard_error**2 * self.runs * (self.runs - 1))
+    @classmethod
+    def of(cls, result: Result, metric: Metric, confidence: float) -> "Figure | None":
+        """Record a metric, if it has the data for an interval."""
+        moments = moments_of(result, metric)
+        if level_of(metric) is None:
+            error, ends = moments.standard_error, {"least": moments.least, "most": moments.most}
+            estimate = moments.mean
+        else:
+            estimate, low, high = estimate_of(result, metric, confidence)
+            error, ends = (
+                (high - low) / 2 / z_quantile(confidence),
+                {"low": low, "high": high, "confidence": confidence},
+            )
+        if not math.isfinite(error) or moments.count < 2:
+            return None
+        return cls(
+            estimate=_rounded(estimate, 9),
+            standard_error=_rounded(round(error, 12), 4),
+            runs=moments.count,
+            **{name: _rounded(value, 9) for name, value in ends.items()},
+        )
+
+    def interval(self, metric: Metric, bounds: Bounds, confidence: float) -> Estimate:
+        """Give its interval. That of a quantile is stretched, should the gate have gained checks since."""
+        middle = self.estimate
+        if self.low is not None and self.high is not None:
+            stretch = max(1.0, z_quantile(confidence) / z_quantile(self.confidence))
+            return Estimate(
+                middle, middle - stretch * abs(middle - self.low), middle + stretch * abs(self.high - middle)
+            )
+        seen = (
+            ()
+            if self.least is None or self.most is None
+            else (min(self.least, middle), max(self.most, middle))
+        )
+        moments = Moments(self.runs, middle, self.standard_error**2 * self.runs * (self.runs - 1), *seen)
+        return mean_interval(moments, bounds, metric.binary, confidence)
 
 
 class Entry(_Strict):
@@ -66,22 +114,15 @@ def curve_points(result: Result, quantity: str) -> dict[str, list[float]]:
     return {"time": [float(time) for time in points.index], **columns}
 
 
-def entry_for(result: Result) -> Entry:
-    moments = {metric.name: moments_of(result, metric) for metric in result.game.metrics}
+def entry_for(result: Result, checked: Sequence[Metric] = (), confidence: float = CONFIDENCE) -> Entry:
+    """Record a scenario with the game's metrics, and the `checked` expressions."""
+    figures = {one.name: Figure.of(result, one, confidence) for one in (*result.game.metrics, *checked)}
     return Entry(
         game=result.game.name,
         ruleset=result.ruleset,
         revision=result.game.revision(),
         seed=result.seed,
-        metrics={
-            name: Figure(
-                estimate=_rounded(one.mean, 9),
-                standard_error=_rounded(round(one.standard_error, 12), 4),
-                runs=one.count,
-            )
-            for name, one in moments.items()
-            if math.isfinite(one.standard_error)
-        },
+        metrics={name: figure for name, figure in figures.items() if figure},
         curves={quantity: curve_points(result, quantity) for quantity in result.game.curves},
         scenario={key: value for key, value in result.scenario.values().items() if value is not None},
     )

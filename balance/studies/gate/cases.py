@@ -1,5 +1,6 @@
 """A gate as read from its file."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from balance.core.errors import InputError, brief, suggest, whole_number
 from balance.core.keys import flatten
 from balance.document.blocks import command
 from balance.loading.studies import MAX_RUNS, MAX_SEED, MIN_RUNS_FOR_A_VERDICT, StudyFile, StudyLike
+from balance.runner.metrics import level_of
 from balance.runner.result import Result
 from balance.runner.stopping import doubling
 from balance.runner.workers import Cell
@@ -24,7 +26,7 @@ BUDGET_FACTOR = 32
 
 @dataclass(frozen=True)
 class Case:
-    """One scenario of a gate, with its checks and the run counts at which to look."""
+    """One scenario of a gate, with its checks and its checkpoints."""
 
     name: str
     scenario: Scenario
@@ -104,6 +106,12 @@ def open_gate(
     options = [f"--set={key}={typed_value(value)}" for key, value in flatten(overrides or {}).items()]
     options += [] if runs is None else [f"--runs={runs}"]
     return Gate(file, seed, path, cases, list(dict.fromkeys(notes)), options)
+
+
+def runs_for_an_interval(metric: Metric, confidence: float) -> float:
+    """Count the runs with data that a quantile needs before its interval has two ends."""
+    level = level_of(metric) or 0.5
+    return math.log((1 - confidence) / 2) / math.log(max(level, 1 - level))
 
 
 def _blind_spots(name: str, checks: Sequence[tuple[Check, Metric]]) -> list[str]:

@@ -10,13 +10,13 @@ from balance.loading.studies import MIN_RUNS_FOR_A_VERDICT, StudyLike
 from balance.runner import store
 from balance.runner.manifest import report_manifest
 from balance.runner.progress import warn
-from balance.runner.result import Result, estimate_of, moments_of
+from balance.runner.result import Result, bounds_of, estimate_of, moments_of
 from balance.runner.stopping import play_until
 from balance.runner.workers import Workers
-from balance.stats.intervals import mean_interval
-from balance.stats.verdicts import independent_difference, judge, runs_to_decide
+from balance.stats.verdicts import independent_difference, runs_to_decide
+from balance.studies.bands import constant_note, verdict_of
 from balance.studies.gate.baseline import Entry, read_baseline
-from balance.studies.gate.cases import Case, Gate, open_gate
+from balance.studies.gate.cases import Case, Gate, open_gate, runs_for_an_interval
 from balance.studies.gate.result import GateResult, Outcome, Trial
 from balance.studies.gate.spec import Check
 from balance.studies.gate.update import write_baseline
@@ -57,7 +57,16 @@ def check(
         entries = _baseline_for(opened)
         trials = [_try(case, entries.get(case.name), opened.seed, workers) for case in opened.cases]
     command = ("check", opened.file.where, *opened.options, *(["--strict"] if strict else []))
-    result = GateResult(opened.file.name, opened.seed, strict, trials, command, opened.notes, folder)
+    constants = [
+        note
+        for trial in trials
+        for one in trial.outcomes
+        if one.verdict == "pass"
+        for note in constant_note(trial.result, one.metric)
+    ]
+    result = GateResult(
+        opened.file.name, opened.seed, strict, trials, command, [*opened.notes, *constants], folder
+    )
     if folder:
         from balance.studies.gate.report import write_gate
 
@@ -110,7 +119,7 @@ def _judged(case: Case, result: Result, one: Check, metric: Metric, entry: Entry
     figure = entry.metrics.get(metric.name) if entry else None
     before = None
     if figure and metric.bounds[0] <= figure.estimate <= metric.bounds[1]:
-        before = mean_interval(figure.moments(), metric.bounds, metric.binary, confidence)
+        before = figure.interval(metric, bounds_of(result, metric), confidence)
 
     if (count := moments_of(result, metric).count) == 0:
         # Raids that have stopped are a finding. A check that could never have data is a mistake in the gate.
@@ -124,9 +133,12 @@ def _judged(case: Case, result: Result, one: Check, metric: Metric, entry: Entry
         judged, fixed_margin = independent_difference(before, now), before.half_width
         least, most = -one.tolerance, one.tolerance
 
-    verdict, needed = judge(judged, least, most), math.nan
+    last = result.count == case.checkpoints[-1] and not one.tolerance
+    verdict, needed = verdict_of(result, metric, judged, (least, most), last), math.nan
     if count < MIN_RUNS_FOR_A_VERDICT:
         verdict, needed = "inconclusive", result.count * MIN_RUNS_FOR_A_VERDICT / count
+    elif verdict == "inconclusive" and math.isinf(now.half_width):
+        needed = result.count * runs_for_an_interval(metric, confidence) / count
     elif verdict == "inconclusive":
         needed = max(result.count + 1, runs_to_decide(judged, least, most, result.count, fixed_margin))
     return Outcome(one, metric, verdict, result.count, now, before, judged, needed)

@@ -29,7 +29,7 @@ class Check(Band):
 
 
 class GateFile(Group):
-    runs: int = chosen(1000, "Runs at the first look.", "", (MIN_RUNS_FOR_A_VERDICT, MAX_RUNS))
+    runs: int = chosen(1000, "Runs at the first checkpoint.", "", (MIN_RUNS_FOR_A_VERDICT, MAX_RUNS))
     max_runs: int | None = chosen(None, "The budget of a scenario.", "", (MIN_RUNS_FOR_A_VERDICT, MAX_RUNS))
     seed: int = chosen(1, "The seed.", "", (0, MAX_SEED))
     baseline: str | None = chosen(None, "The baseline's path.")

@@ -17,7 +17,7 @@ from balance.runner.stopping import play_until
 from balance.runner.workers import Workers
 from balance.stats.verdicts import resolving_width
 from balance.studies.gate import baseline
-from balance.studies.gate.cases import Case, Gate, open_gate
+from balance.studies.gate.cases import Case, Gate, open_gate, runs_for_an_interval
 from balance.studies.gate.spec import Check
 
 
@@ -55,9 +55,13 @@ def write_baseline(gate: Gate, workers: Workers) -> BaselineUpdate:
     baseline.refuse_other_file(gate.baseline)
     checks = sum(len(case.checks) for case in gate.cases)
     results = {case.name: _resolved(case, gate.seed, checks, workers) for case in gate.cases}
-    baseline.write_baseline(
-        gate.baseline, {name: baseline.entry_for(result) for name, result in results.items()}
-    )
+    entries = {
+        case.name: baseline.entry_for(
+            results[case.name], [metric for _, metric in case.checks], case.confidence
+        )
+        for case in gate.cases
+    }
+    baseline.write_baseline(gate.baseline, entries)
     return BaselineUpdate(gate.baseline, {name: result.count for name, result in results.items()})
 
 
@@ -89,4 +93,6 @@ def _excess(case: Case, result: Result, check: Check, metric: Metric, checks: in
     if (count := moments_of(result, metric).count) < MIN_RUNS_FOR_A_VERDICT:
         return math.sqrt(MIN_RUNS_FOR_A_VERDICT / count)
     found = estimate_of(result, metric, case.confidence)
+    if math.isinf(found.half_width):
+        return math.sqrt(runs_for_an_interval(metric, case.confidence) / count)
     return found.half_width / resolving_width(check.tolerance, case.confidence, checks)

@@ -64,10 +64,12 @@ def sensitivity_findings(study: Sensitivity) -> list[Finding]:
         | (tornado[["at_min_high", "at_max_high"]] < 0).any(axis=1)
     ]
     if clear.empty:
+        movers = list(tornado.index[tornado["swing"] > 0][:3])
+        seeming = f" It seems to move most with {listed(movers)}." if movers else ""
         return [
             *findings,
             Finding(
-                f"No single key clearly moves {name}. Try more runs, or a metric that is not at its limit."
+                f"No single key clearly moves {name}.{seeming} Try more runs, or a metric that is not at its limit."
             ),
         ]
     return [*findings, Finding(f"It moves most with {listed(list(clear.index[:3]))}.")]

@@ -16,9 +16,11 @@ from balance.registry import game_of
 from balance.runner import store
 from balance.runner.cells import study_notes
 from balance.runner.manifest import report_manifest
+from balance.runner.metrics import level_of
 from balance.runner.progress import warn
-from balance.runner.result import Result, estimate_of, metric_named
-from balance.runner.workers import Workers
+from balance.runner.result import Result, estimate_of, metric_named, values_of
+from balance.runner.workers import Cell, Workers
+from balance.scenario.model import Scenario
 from balance.stats.sobol import sobol
 from balance.studies.compare.result import difference
 from balance.studies.sensitivity.result import Sensitivity
@@ -85,12 +87,12 @@ def sensitivity(
 
         (usual,) = play([{}], "As it is")
         if np.isnan(estimate_of(usual, measured).estimate):
-            raise InputError(f"{metric} has no data in {scenario.name}: no run had the raids that it needs.")
+            raise InputError(f"{metric} has no data in {scenario.name}: no run gave it a value.")
         tornado = _tornado(space, usual, measured, play)
         points = [point(space, row) for row in unit_sample("sobol", len(space), _MODELS, seed)]
         models = pd.DataFrame(points).assign(estimate=_values(points, measured, play, "All together"))
         movers = [one for key in tornado.index[tornado["swing"] > 0][:top] for one in space if one.key == key]
-        indices = _sobol(movers if samples else [], samples, seed, measured, play)
+        indices = _sobol(scenario, movers if samples else [], measured, samples, count, seed, workers)
     estimate = estimate_of(usual, measured)
     study = Sensitivity(
         scenario, measured, count, seed, not vary, estimate, tornado, indices, models, notes, folder
@@ -134,16 +136,45 @@ def _tornado(space: Sequence[Dimension], usual: Result, metric: Metric, play: Pl
     )
 
 
+def _halves(result: Result, metric: Metric) -> list[float]:
+    """Estimate a metric twice, from the even runs and from the odd ones."""
+    values, level = np.concatenate(list(values_of(result, metric))), level_of(metric)
+    halves = [half[~np.isnan(half)] for half in (values[::2], values[1::2])]
+    if not all(map(len, halves)):
+        raise _NoData
+    return [float(half.mean() if level is None else np.quantile(half, level)) for half in halves]
+
+
 class _NoData(Exception):
     """The metric is missing at some point, and Sobol's estimators have no way round that."""
 
 
-def _sobol(space: Sequence[Dimension], samples: int, seed: int, metric: Metric, play: Play) -> pd.DataFrame:
-    def model(rows: Any) -> Any:
-        values = np.array(_values([point(space, row) for row in rows], metric, play, "Sobol indices"))
-        if np.isnan(values).any():
-            raise _NoData
-        return values
+def _sobol(
+    scenario: Scenario,
+    space: Sequence[Dimension],
+    metric: Metric,
+    samples: int,
+    runs: int,
+    seed: int,
+    workers: Workers,
+) -> pd.DataFrame:
+    """Each sample has a seed of its own, so that the bootstrap over samples sees the simulation's noise too."""
+
+    def model(fractions: Any) -> Any:
+        values, at_once = [], max(1, _POINTS_AT_ONCE // fractions.shape[1])
+        for first in range(0, samples, at_once):
+            cells = [
+                Cell(
+                    scenario.changed(point(space, row), "sensitivity"),
+                    (seed + sample) % MAX_SEED,
+                    keep_raids=False,
+                )
+                for sample, rows in enumerate(fractions[first : first + at_once], first + 1)
+                for row in rows
+            ]
+            workers.fill([(cell, runs) for cell in cells], "Sobol indices")
+            values += [_halves(cell.result(runs), metric) for cell in cells]
+        return np.reshape(values, (samples, -1, 2))
 
     rows = []
     with suppress(_NoData):

@@ -12,9 +12,9 @@ from balance.document.blocks import Section, Table
 from balance.document.html import Shown
 from balance.loading.scenarios import ScenarioLike
 from balance.runner import store
-from balance.runner.progress import warn
+from balance.runner.progress import compile_for, warn
 from balance.runner.tables import FolderParts, Span
-from balance.runner.workers import Workers, compile_for, play_batch
+from balance.runner.workers import Workers, play_batch
 from balance.scenario.model import show_value
 from balance.studies.sweep.grid import Grid, plan_grid
 
@@ -58,7 +58,7 @@ def sweep_cost(
     seed: int | None = None,
     jobs: int = -1,
     out: store.Out = None,
-    precision: Mapping[str, float] | None = None,
+    precision: Mapping[str, float | str] | None = None,
     max_runs: int | None = None,
 ) -> SweepCost:
     """List the cells that `sweep` would play, and estimate its time and disk. Nothing is written."""

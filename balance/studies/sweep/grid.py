@@ -17,7 +17,7 @@ from balance.loading.studies import MAX_SEED, StudyFile
 from balance.registry import game_of
 from balance.runner.cells import study_manifest, study_notes
 from balance.runner.manifest import Manifest
-from balance.runner.result import metric_named
+from balance.runner.result import as_list, metric_named
 from balance.runner.stopping import StoppingRule
 from balance.runner.store import CELLS
 from balance.scenario.model import Scenario
@@ -45,7 +45,7 @@ class Grid:
         return study_notes(self.scenarios, self.labels[0])
 
     def stopping_rule(
-        self, runs: int | None, precision: Mapping[str, float] | None, max_runs: int | None
+        self, runs: int | None, precision: Mapping[str, float | str] | None, max_runs: int | None
     ) -> StoppingRule:
         """What is given here wins over what the sweep's file says."""
         file = self.settings
@@ -82,11 +82,13 @@ def plan_grid(
     overrides: Mapping[str, Any] | None = None,
     seed: int | None = None,
     choice: int | None = None,
+    metrics: Sequence[str] = (),
 ) -> Grid:
     """`source` is a sweep file, to which the other arguments add, or else the base scenario."""
     from_file, given = is_sweep_file(source), axes_of({} if grid is None else grid)
     file = StudyFile.open(source if from_file else {}, "sweep")  # type: ignore[arg-type]
     settings = file.validated(SweepFile)
+    settings = settings.model_copy(update={"metrics": tuple(as_list(metrics)) or settings.metrics})
     seed = settings.seed if seed is None else whole_number("seed", seed, 0, MAX_SEED)
     base_draft = None if from_file else draft(source, choice=choice)
     whole_save = base_draft is not None and bool(base_draft.undecided and base_draft.cases)

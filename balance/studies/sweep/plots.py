@@ -15,7 +15,7 @@ from balance.core.errors import InputError, suggest
 from balance.core.formatting import number, percent
 from balance.document import style
 from balance.runner.plots import survival_axes
-from balance.runner.result import Result, curve, mean_curve, metric_named
+from balance.runner.result import Result, curve, mean_curve, metric_in
 from balance.studies.sweep.result import Sweep, cell_labels, estimates_of, is_crossed, swept_keys
 
 MAX_LINES = 8
@@ -119,20 +119,20 @@ def sweep_axis(
         )
     else:
         ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    if metric_named(sweep.game, metric).unit == "share":
+    if metric_in(sweep[0], metric).unit == "share":
         style.as_percent(ax.yaxis if numeric else ax.xaxis)
     if legend and ax.get_legend_handles_labels()[0]:
         ax.legend()
 
 
-def _each_series(ax: Axes, rows: pd.DataFrame, numeric: bool, ordered: bool, **look: Any) -> None:
+def _each_series(ax: Axes, rows: pd.DataFrame, numeric: bool, ordered: bool, **options: Any) -> None:
     groups = list(rows.groupby("series", sort=False))
     for index, ((label, cells), colour) in enumerate(
         zip(groups, _colours(len(groups), ordered), strict=True)
     ):
         offset = 0 if numeric else 0.6 * ((index + 0.5) / len(groups) - 0.5)
         moved = cells.assign(place=cells["place"] + offset)
-        _points(ax, moved, numeric, color=colour, label=style.shorten(label).lstrip("_"), **look)
+        _points(ax, moved, numeric, color=colour, label=style.shorten(label).lstrip("_"), **options)
 
 
 def _placed_in_rows(rows: pd.DataFrame, ranking: pd.Series, ax: Axes) -> pd.DataFrame:
@@ -149,19 +149,19 @@ def _placed_in_rows(rows: pd.DataFrame, ranking: pd.Series, ax: Axes) -> pd.Data
     )
 
 
-def _points(ax: Axes, rows: pd.DataFrame, numeric: bool, **look: Any) -> None:
+def _points(ax: Axes, rows: pd.DataFrame, numeric: bool, **options: Any) -> None:
     rows = rows.sort_values("place")
-    look = {
+    options = {
         "marker": "o",
         "markersize": 3.5,
         "elinewidth": 1,
         "linestyle": "-" if numeric else "none",
-        **look,
+        **options,
     }
     if numeric:
-        ax.errorbar(rows["place"], rows["estimate"], yerr=style.error_bars(rows), **look)
+        ax.errorbar(rows["place"], rows["estimate"], yerr=style.error_bars(rows), **options)
     else:
-        ax.errorbar(rows["estimate"], rows["place"], xerr=style.error_bars(rows), **look)
+        ax.errorbar(rows["estimate"], rows["place"], xerr=style.error_bars(rows), **options)
 
 
 @style.figure
@@ -169,7 +169,7 @@ def sweep_heatmap(sweep: Sweep, ax: Axes, *, x: str, y: str, metric: str = "surv
     """A metric over two swept keys, averaged over any others."""
     values = estimates_of(sweep, metric)["estimate"]
     grid = values.groupby([_levels(sweep, y), _levels(sweep, x)], observed=True).mean().unstack()
-    share = metric_named(sweep.game, metric).unit == "share"
+    share = metric_in(sweep[0], metric).unit == "share"
     image = ax.imshow(
         grid.to_numpy(float), aspect="auto", origin="lower", cmap="viridis", interpolation="nearest"
     )

@@ -15,7 +15,15 @@ from balance.document.blocks import Block, Finding, Section, Table
 from balance.document.html import Shown
 from balance.runner.cells import study_notes
 from balance.runner.overview import overview_of
-from balance.runner.result import Result, estimate_of, metric_named, rules_in_use
+from balance.runner.result import (
+    Result,
+    as_list,
+    estimate_of,
+    metric_in,
+    metrics_in,
+    moments_of,
+    rules_in_use,
+)
 from balance.runner.store import CELLS
 from balance.runner.tables import RAIDS, RUNS
 from balance.scenario.model import show_value
@@ -58,9 +66,15 @@ class Sweep(Shown):
         """The scenarios' warnings, and the swept keys that cannot matter."""
         return study_notes([result.scenario for result in self], swept_keys(self))
 
-    def summary(self) -> pd.DataFrame:
-        """A row for each cell and metric."""
-        return self._summary.copy()
+    def summary(self, metrics: Sequence[str] | None = None) -> pd.DataFrame:
+        """A row for each cell and metric.
+
+        Args:
+            metrics: Names or expressions, in place of the game's metrics and those that the sweep features.
+        """
+        if metrics is None:
+            return self._summary.copy()
+        return self._stacked([result.summary(as_list(metrics)).reset_index() for result in self])
 
     @cached_property
     def runs(self) -> pd.DataFrame:
@@ -82,7 +96,7 @@ class Sweep(Shown):
 
     @cached_property
     def _summary(self) -> pd.DataFrame:
-        return self._stacked([result.summary().reset_index() for result in self])
+        return self.summary([*(metric.name for metric in self.game.metrics), *self._metrics])
 
     def _stacked(self, frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
         cells = np.repeat(np.arange(len(frames)), [len(frame) for frame in frames])
@@ -131,8 +145,12 @@ def metrics_of(study: Sweep) -> list[Metric]:
     differing = (
         study._summary.groupby("metric", sort=False)["estimate"].nunique().loc[lambda values: values > 1]
     )
-    names = study._metrics or list(differing.index) or [study.game.metrics[0].name]
-    return [metric_named(study.game, name) for name in names]
+    if study._metrics:
+        return metrics_in(study[0], study._metrics)
+    distinct: dict[object, Metric] = {}  # a metric that repeats another in every cell is shown once
+    for metric in metrics_in(study[0], differing.index):
+        distinct.setdefault(tuple(moments_of(result, metric) for result in study), metric)
+    return list(distinct.values()) or [study.game.metrics[0]]
 
 
 def swept_keys(study: Sweep) -> list[str]:
@@ -152,7 +170,8 @@ def is_crossed(study: Sweep, keys: Sequence[str]) -> bool:
 
 def estimates_of(study: Sweep, metric: str) -> pd.DataFrame:
     """One metric's rows of the summary, indexed by cell."""
-    return study._summary[study._summary["metric"] == metric_named(study.game, metric).name].set_index("cell")
+    rows = study._summary[study._summary["metric"] == metric_in(study[0], metric).name]
+    return (study.summary([metric]) if rows.empty else rows).set_index("cell")
 
 
 def cell_labels(study: Sweep, keys: Sequence[str] | None = None, named: bool = True) -> list[str]:

@@ -1,6 +1,6 @@
 """Playing a grid of scenarios with common random numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from balance.loading.scenarios import ScenarioLike
@@ -19,13 +19,14 @@ def sweep(
     grid: Mapping[Any, Any] | None = None,
     *,
     sample: Mapping[str, Any] | None = None,
+    metrics: Sequence[str] = (),
     overrides: Mapping[str, Any] | None = None,
     colony: int | None = None,
     runs: int | None = None,
     seed: int | None = None,
     jobs: int = -1,
     out: store.Out = None,
-    precision: Mapping[str, float] | None = None,
+    precision: Mapping[str, float | str] | None = None,
     max_runs: int | None = None,
     scheduler: str | None = None,
     batch_size: int | None = None,
@@ -37,11 +38,12 @@ def sweep(
         scenario: The base scenario, or the path of a sweep file.
         grid: Values by key. The key "scenario" varies the base itself, and a tuple of keys moves as one axis.
         sample: Such as `{"method": "sobol", "points": 64, "ranges": {"nights": [40, 160]}}`.
+        metrics: The metrics or expressions to feature, in place of the file's. The first ranks the cells.
         overrides, colony: As in `load`, for every cell.
 
     The other options are those of `simulate`, and hold for each cell.
     """
-    planned = plan_grid(scenario, grid, sample, overrides, seed, colony)
+    planned = plan_grid(scenario, grid, sample, overrides, seed, colony, metrics)
     rule, manifest = planned.stopping_rule(runs, precision, max_runs), planned.manifest()
     folder = store.folder_for(out, planned.name, manifest)
     refuse_oversized([(cell, rule.checkpoints[0]) for cell in planned.scenarios], folder)

@@ -30,10 +30,10 @@ class SweepFile(Group):
     grid: dict[str, Any] = chosen({}, "Axes that are crossed with each other.")
     together: dict[str, Any] | tuple[dict[str, Any], ...] = chosen((), "Keys that move as one axis.")
     sample: Sample | None = None
-    metrics: tuple[str, ...] = chosen((), "The metrics to feature. The first ranks the cells.")
-    runs: int | None = chosen(None, "Runs a cell.", "", (1, MAX_RUNS))
+    metrics: tuple[str, ...] = chosen((), "The metrics or expressions to feature. The first ranks the cells.")
+    runs: int | None = chosen(None, "Runs per cell.", "", (1, MAX_RUNS))
     seed: int = chosen(1, "The seed.", "", (0, MAX_SEED))
-    precision: dict[str, float] = chosen({}, "Half-widths by metric.")
+    precision: dict[str, Any] = chosen({}, "Half-widths by metric, as numbers or as percentages.")
     max_runs: int | None = chosen(None, "The budget for a precision.", "", (1, MAX_RUNS))
 
     def axes(self) -> list["Axis"]:

@@ -1,0 +1,91 @@
+"""From a metric's name, or an expression over the columns of `runs`, to a `Metric`."""
+
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from balance.contract import SHARE, Game, Metric
+from balance.core.errors import InputError, brief, suggest
+from balance.core.expressions import Term, parse
+from balance.loading.scenarios import load
+from balance.runner.progress import compile_for
+
+_SCHEMAS: WeakKeyDictionary[Game, pa.Schema] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Expression(Metric):
+    """A user's own metric: the mean of a `term` over the runs, or its quantile at some `level`."""
+
+    term: Term = field(kw_only=True, compare=False, repr=False)
+    level: float | None = None
+
+
+def metric_named(game: Game, name: str, schema: pa.Schema | None = None) -> Metric:
+    """Find one of a game's metrics, or read an expression. `schema` is that of the runs, where some are at hand."""
+    text = str(name).strip()
+    metrics = {word.lower(): metric for metric in game.metrics for word in (metric.column, metric.name)}
+    if text.lower() in metrics:
+        return metrics[text.lower()]
+    columns = _terms(game, _schema_of(game) if schema is None else schema)
+    if not text or (text.isidentifier() and not columns.keys() & {text, text.lower()}):
+        known = dict.fromkeys([*(metric.name for metric in game.metrics), *columns])
+        raise InputError(f"The {game.name} game has no metric {brief(name)}. {suggest(text, known)}")
+    term, level = parse(text, columns)
+    binary = term.kind == "condition" and level is None
+    bases = {metric.column: metric.basis for metric in game.metrics}
+    basis = {bases.get(column, "model") for column in term.needs}
+    return Expression(
+        text,
+        "share" if binary else term.unit,
+        f"Share of runs with {text}" if binary else text if level else f"Mean of {text}",
+        basis.pop() if len(basis) == 1 else "model",
+        SHARE if binary else term.bounds,
+        binary,
+        term=term,
+        level=level,
+    )
+
+
+def _schema_of(game: Game) -> pa.Schema:
+    """Learn the columns from the smallest batch, so that a wrong expression is refused before any work."""
+    if game not in _SCHEMAS:
+        compile_for(scenario := load(game))
+        _SCHEMAS[game] = game.play(scenario, 0, 0, 0 if game.compiles else 1).runs.schema
+    return _SCHEMAS[game]
+
+
+def _terms(game: Game, schema: pa.Schema) -> dict[str, Term]:
+    terms = {}
+    for one in schema:
+        numeric = pa.types.is_integer(one.type) or pa.types.is_floating(one.type)
+        terms[one.name] = Term.column(
+            one.name, "condition" if pa.types.is_boolean(one.type) else "number" if numeric else "text"
+        )
+    for metric in game.metrics:
+        if metric.column in schema.names:
+            terms[metric.name] = terms[metric.column] = Term.column(
+                metric.column, "condition" if metric.binary else "number", metric.bounds, metric.unit
+            )
+    return terms
+
+
+def columns_of(metric: Metric) -> tuple[str, ...]:
+    """Name the columns of `runs` that a metric reads."""
+    return metric.term.needs if isinstance(metric, Expression) else (metric.column,)
+
+
+def level_of(metric: Metric) -> float | None:
+    """Give the level of a quantile, or None for a mean."""
+    return metric.level if isinstance(metric, Expression) else None
+
+
+def values_in(runs: pd.DataFrame, metric: Metric) -> NDArray[np.float64]:
+    """Give each run's value of a metric, which is NaN where it has no data."""
+    if isinstance(metric, Expression):
+        return metric.term.values(runs)
+    return np.asarray(runs[metric.column].to_numpy(float))
