@@ -15,7 +15,12 @@ SCENARIO_HELP = "A preset, a scenario file, a game's .py file, a server's settin
 Source = Annotated[str, Argument(metavar="SCENARIO", help=SCENARIO_HELP)]
 Folder = Annotated[Path, Argument(metavar="DIR", help="A folder that --out wrote.")]
 Sets = Annotated[
-    list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change a scenario key. Repeatable.")
+    list[str] | None,
+    Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Change a key, such as nights=90 or 'monsters.*.hp=+10%'. Repeatable.",
+    ),
 ]
 Runs = Annotated[int | None, Option(help="Runs of each scenario; with --precision, the runs to start with.")]
 Seed = Annotated[int, Option(help="The same seed gives the same runs.")]
@@ -46,7 +51,7 @@ Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Send the batch
 ColonyId = Annotated[int | None, Option("--colony", metavar="ID", help="Which colony of a world save.")]
 Csv = Annotated[bool, Option("--csv", help="Also write the tables as CSV, for a spreadsheet.")]
 
-_RANGE = re.compile(r"(-?[\d.]*\d)\.\.(-?[\d.]*\d)(?::([\d.]*\d))?")
+_RANGE = re.compile(r"([+-]?[\d.]*\d%?)\.\.([+-]?[\d.]*\d%?)(?::([\d.]*\d%?))?")
 
 
 def assignments(texts: Sequence[str] | None, option: str = "--set", example: str = "KEY=VALUE") -> Overrides:

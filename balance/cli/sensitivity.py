@@ -11,10 +11,13 @@ from balance.core.reading import parse_value
 
 def sensitivity(
     scenario: options.Source,
-    metric: Annotated[str, Option(help="The metric to explain.")] = "survival",
+    metric: Annotated[str, Option(help="The metric or expression to explain.")] = "survival",
     vary: Annotated[
         list[str] | None,
-        Option(metavar="KEY[=LOW,HIGH]", help="Vary this key in place of our assumptions. Repeatable."),
+        Option(
+            metavar="KEY[=LOW,HIGH]",
+            help="Vary this key in place of our assumptions: over its plausible range, or else by ±10 %. Repeatable.",
+        ),
     ] = None,
     samples: Annotated[
         int, Option(help="Base samples for the Sobol indices, a power of two; 0 for none.")
@@ -35,7 +38,7 @@ def sensitivity(
         balance.load(scenario, options.assignments(sets), colony=colony),
         metric=metric,
         vary={
-            key.strip(): parse_value(f"[{values.strip('[] ')}]") if values else None
+            key.strip(): parse_value(f"[{values.strip('[] ')}]") if "," in values else values.strip()
             for key, _, values in given
         },
         samples=samples,

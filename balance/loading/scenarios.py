@@ -14,6 +14,7 @@ from balance.core.reading import read_toml
 from balance.loading.paths import existing, path_at, paths_at
 from balance.loading.presets import find_preset, presets_of
 from balance.registry import as_game, built_in_games, game_in, game_of, is_game_object
+from balance.scenario.edits import is_edit, resolved
 from balance.scenario.layers import Layer, Opened
 from balance.scenario.model import Scenario, provenance
 from balance.scenario.origins import Note, Origin, origin_of
@@ -63,6 +64,8 @@ class Draft:
                 found = found._under(layer)
         for key, path in named.items():
             found = found._under(reader.layer(key, path, {**found.values, **plain}))
+        if any(is_edit(key, value) for key, value in plain.items()):
+            plain = found._resolved(plain, origin)
         return found._under(Layer(origin, plain))._settled([*named, *plain])
 
     def takes(self, key: str) -> bool:
@@ -80,6 +83,19 @@ class Draft:
         return self.game.scenario.build(
             self.values, name=name or self.name, origins=self.origins, notes=self.notes, files=self.files
         )
+
+    def _resolved(self, values: Mapping[str, Any], origin: Origin) -> dict[str, Any]:
+        """Turn edits into plain values. They see the plain values beside them, unless those are invalid alone."""
+        draft = replace(self, undecided="")
+        plain = {key: value for key, value in values.items() if not is_edit(key, value)}
+        try:
+            before = draft._under(Layer(origin, plain)).build()
+        except InputError:
+            before = draft.build()
+        try:
+            return resolved(before, values)
+        except InputError as error:
+            raise InputError(f"{origin}: {error}") from None
 
     def _under(self, layer: Layer) -> "Draft":
         kept = {key: value for key, value in self.values.items() if not key.startswith(layer.replaces)}

@@ -13,6 +13,7 @@ from balance.core.formatting import Number
 from balance.core.keys import flatten, nest
 from balance.document.blocks import Section, Table
 from balance.document.html import to_html
+from balance.scenario.edits import is_edit, places, resolved
 from balance.scenario.origins import DEFAULT, Note, Origin, Provenance
 from balance.scenario.parameters import Declaration, Group, walk
 from balance.scenario.validation import explain
@@ -57,8 +58,10 @@ class Scenario(Group):
         return scenario
 
     def changed(self, values: Mapping[str, Any], origin: str = "override", name: str | None = None) -> Self:
-        """Make a copy with some values replaced."""
+        """Make a copy with some values replaced. They may be relative, and their keys wildcards or items of lists."""
         values, before = flatten(values), self._provenance
+        if any(is_edit(key, value) for key, value in values.items()):
+            values = resolved(self, values)
         kept = {key: source for key, source in before.origins.items() if key not in values}
         return self.build(
             self.values() | values,
@@ -111,6 +114,8 @@ class Scenario(Group):
 
     def __getitem__(self, key: str) -> Any:
         values = self.values()
+        if key not in values and is_edit(key):
+            values = {name: place.value for name, place in places(self).items()}
         if key not in values:
             raise UnknownKey(f"Unknown key '{key}'. {suggest(key, values)}")
         return values[key]

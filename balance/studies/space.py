@@ -1,6 +1,7 @@
 """Keys that a study may vary, and sampling their ranges."""
 
 import math
+import re
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,24 +11,29 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from balance.core.errors import InputError, brief, suggest
+from balance.core.errors import InputError, brief
 from balance.loading.scenarios import load
 from balance.loading.studies import dotted
 from balance.registry import game_of
 from balance.runner.result import Result
 from balance.runner.workers import Cell, Workers
+from balance.scenario.edits import Place, Relative, matching, places
 from balance.scenario.model import Scenario
+
+_EITHER_WAY = re.compile(r"±?(\d{1,6}(?:\.\d+)?) *%")
+_USUAL_CHANGE = "10%"
 
 
 @dataclass(frozen=True)
 class Dimension:
-    """A key with a range of whole or real numbers, or with `choices`."""
+    """A key with a range of whole or real numbers, or with `choices`. A `relative` range is in per cent."""
 
     key: str
     low: float = 0
     high: float = 0
     whole: bool = False
     choices: tuple[Any, ...] = ()
+    relative: bool = False
 
     def at(self, fraction: float) -> Any:
         """The value so far along, from 0 to 1. Whole numbers and choices each get an equal share."""
@@ -35,8 +41,16 @@ class Dimension:
             return self.choices[min(int(fraction * len(self.choices)), len(self.choices) - 1)]
         if self.whole:
             return int(min(self.high, self.low + math.floor(fraction * (self.high - self.low + 1))))
-        return float(
+        return self.spelt(
             min(self.high, max(self.low, float(f"{self.low + fraction * (self.high - self.low):.6g}")))
+        )
+
+    def spelt(self, number: float) -> float | str:
+        """Write a real number of the range as a scenario takes it."""
+        return (
+            f"{np.format_float_positional(number + 0.0, trim='-', sign=True)}%"
+            if self.relative
+            else float(number)
         )
 
 
@@ -45,37 +59,63 @@ def ranges_by_key(ranges: Mapping[str, Any]) -> list[tuple[str, Any]]:
 
 
 def dimensions(scenario: Scenario, ranges: Mapping[str, Any]) -> list[Dimension]:
-    """Two numbers are a range. Any other list, or `{choices = [...]}`, gives choices. None is the plausible range."""
-    declared = {parameter.key: parameter.declared for parameter in scenario.parameters()}
-    found: dict[str, Dimension] = {}
+    """Read each key's range or choices.
+
+    Two numbers or two percentages are a range, and one percentage goes either way. Any other list, or
+    `{choices = [...]}`, gives choices. None is the plausible range, or ±10 % for a key that has none.
+    """
+    known, found = places(scenario), {}
     for key, given in ranges_by_key(ranges):
-        if key not in declared:
-            raise InputError(f"Unknown key {brief(key)}. {suggest(str(key), declared)}")
         if key in found:
             raise InputError(f"The key {key} is given twice.")
-        values = (
-            given["choices"] if isinstance(given, Mapping) and given else given or declared[key].plausible
-        )
-        if not isinstance(values, list | tuple) or len(values) < 2:
-            raise InputError(f"{key} needs a range, [low, high], or a list of at least two choices.")
-        numeric = all(isinstance(value, Real) and not isinstance(value, bool) for value in values)
-        if isinstance(given, Mapping) or len(values) != 2 or not numeric:
-            found[key] = Dimension(key, choices=tuple(values))
-            continue
-        (low, high), whole = values, float not in declared[key].kinds
-        least, most = declared[key].limits or (-math.inf, math.inf)
-        if (
-            not least <= low < high <= most
-            or (whole and (low % 1 or high % 1))
-            or not {int, float} & set(declared[key].kinds)
-        ):
-            raise InputError(
-                f"{key} cannot range from {low} to {high}: give low, then high, each {declared[key].allowed}."
-            )
-        found[key] = Dimension(key, low, high, whole)
+        found[key] = _dimension(key, given, list(matching(str(key), known).values()))
     if not found:
         raise InputError("No key is given to vary.")
     return list(found.values())
+
+
+def _dimension(key: str, given: Any, named: Sequence[Place]) -> Dimension:
+    declared, single = named[0].declared, "*" not in key
+    values = (
+        given["choices"] if isinstance(given, Mapping) and given else given or (single and declared.plausible)
+    )
+    either_way = _EITHER_WAY.fullmatch(values or _USUAL_CHANGE) if isinstance(values or "", str) else None
+    if either_way and (share := float(either_way[1])) and any(one.is_number and one.value for one in named):
+        return _around(key, named[0], share / 100) if single else Dimension(key, -share, share, relative=True)
+    if not isinstance(values, list | tuple) or len(values) < 2:
+        cause = f", as a percentage of {brief(named[0].value)} gives none" if either_way else ""
+        raise InputError(f"{key} needs a range, [low, high], or a list of at least two choices{cause}.")
+    if isinstance(given, Mapping) or len(values) != 2:
+        return Dimension(key, choices=tuple(values))
+    first, last = map(Relative.of, values)
+    if first and last and first.shift == last.shift == 0 and any(one.is_number for one in named):
+        if first.factor >= last.factor:
+            raise InputError(f"{key} cannot range from {values[0]} to {values[1]}: give low, then high.")
+        return Dimension(
+            key, round(100 * first.factor - 100, 9), round(100 * last.factor - 100, 9), relative=True
+        )
+    if not all(isinstance(value, Real) and not isinstance(value, bool) for value in values):
+        return Dimension(key, choices=tuple(values))
+    (low, high), whole = values, any(one.whole for one in named)
+    for one in named:
+        least, most = one.declared.limits or (-math.inf, math.inf)
+        if (
+            not least <= low < high <= most
+            or (whole and (low % 1 or high % 1))
+            or not {int, float} & set(one.declared.kinds)
+        ):
+            raise InputError(
+                f"{key} cannot range from {low} to {high}: give low, then high, each {one.declared.allowed}."
+            )
+    return Dimension(key, low, high, whole)
+
+
+def _around(key: str, place: Place, share: float) -> Dimension:
+    """Range a share either way from a value, within its limits. A whole number moves by at least 1."""
+    least, most = place.declared.limits or (-math.inf, math.inf)
+    step = max(1, round(abs(place.value) * share)) if place.whole else abs(place.value) * share
+    low, high = (float(f"{place.value + change:.12g}") for change in (-step, step))
+    return Dimension(key, max(least, low), min(most, high), place.whole)
 
 
 def assumed_dimensions(*scenarios: Scenario) -> list[Dimension]:

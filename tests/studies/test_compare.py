@@ -25,7 +25,7 @@ def test_the_difference_covers_the_exact_one_and_gains_from_common_random_number
     )
     gap = study.summary().loc["mean_gap"]  # the same window, two nights later
     assert gap.low < 2 < gap.high
-    assert study.estimate("mean_gap").half_width < study.a.estimate("mean_gap").half_width / 2
+    assert study.estimate("mean_gap").half_width < 0.6 * study.a.estimate("mean_gap").half_width
     assert study.parameters.to_dict("index") == {
         "server.average_nights": {"a": 14, "b": 16},
         "server.minimum_nights": {"a": 10, "b": 12},

@@ -48,7 +48,7 @@ def test_the_baseline_is_small_and_stable_and_holds_what_it_should(gate):
     assert Path("baseline.json").read_text() == first
     assert len(first) < 10_000
     town = json.loads(first)["scenarios"]["town"]
-    assert set(town["metrics"]["mean_horde"]) == {"estimate", "standard_error", "runs"}
+    assert set(town["metrics"]["mean_horde"]) == {"estimate", "standard_error", "runs", "least", "most"}
     assert town["scenario"]["server.max_raiders"] == 80
 
 

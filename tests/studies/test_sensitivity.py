@@ -28,7 +28,7 @@ def test_by_default_the_assumed_parameters_vary_but_not_those_that_the_user_set(
 
 
 def test_the_command_reports_the_range_beside_the_sampling_error(cli, tmp_path):
-    line = "sensitivity colony/village --set nights=30 --metric mean_loss_share --runs 30 --samples 8 --top 2"
+    line = "sensitivity colony/village --set nights=30 --metric guards_lost --runs 30 --samples 8 --top 2"
     found = json.loads(cli(f"{line} --out here --json").stdout)
     assert found["plausible_range"][1] - found["plausible_range"][0] > found["high"] - found["low"] > 0
     assert found["tornado"][0]["key"].startswith("battle.")
@@ -48,7 +48,7 @@ def test_a_metric_that_nothing_moves_says_so(cli):
     [
         ("--metric surviva", "Did you mean 'survival'"),
         ("--samples 100", "power of two"),
-        ("--vary nights", "needs a range"),
+        ("--vary world.biome", "needs a range"),
         ("--vary server.max_raiders=1,80", "from 6 to 400"),
         ("--vary battle.find_second", "Did you mean"),
         ("--set nights=5 --metric mean_gap", "no data"),

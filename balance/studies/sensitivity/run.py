@@ -50,7 +50,9 @@ def sensitivity(
     """Vary parameters one at a time, then together, always with common random numbers.
 
     Args:
-        vary: Keys, or keys with their `[low, high]`. By default, every assumed parameter over its plausible range.
+        metric: A metric's name, or an expression as `Result.estimate` takes it.
+        vary: Keys, or keys with their `[low, high]` or a percentage such as "10%". A key alone takes its plausible
+            range, or ±10 % if it has none. By default, every assumed parameter over its plausible range.
         samples: Base samples for the Sobol indices, a power of two. 0 leaves the indices out.
         top: How many of the tornado's largest movers get Sobol indices.
         runs: Runs at each point.

@@ -20,6 +20,7 @@ from balance.runner.manifest import Manifest
 from balance.runner.result import as_list, metric_named
 from balance.runner.stopping import StoppingRule
 from balance.runner.store import CELLS
+from balance.scenario.edits import Relative
 from balance.scenario.model import Scenario
 from balance.scenario.origins import Origin, origin_of
 from balance.studies.space import dimensions, point, ranges_by_key, unit_sample
@@ -184,7 +185,11 @@ def _labels(values: Mapping[str, Any], scenario: Scenario) -> dict[str, Any]:
     resolved = scenario.values()
     labels = {}
     for key, given in values.items():
-        value = resolved.get(key, given.name if isinstance(given, Scenario) else given)
+        value = (
+            given
+            if Relative.of(given)
+            else resolved.get(key, given.name if isinstance(given, Scenario) else given)
+        )
         if isinstance(value, list | tuple):
             value = " + ".join(map(str, value)) or "none"
         labels[key] = value if value is None or isinstance(value, int | float | str) else str(value)

@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from balance.core.errors import InputError, brief
+from balance.core.reading import parse_value
 from balance.loading.studies import MAX_RUNS, MAX_SEED, dotted
 from balance.scenario.parameters import Group, chosen
 
@@ -97,9 +98,12 @@ def _values(name: str, given: Any) -> list[Any]:
     return values
 
 
-def _range(name: str, given: Mapping[str, Any]) -> Iterable[float]:
+def _range(name: str, given: Mapping[str, Any]) -> Iterable[float | str]:
     """Both ends are included. Decimal arithmetic keeps 0.1 + 0.2 at 0.3."""
     parts: list[Any] = [given.get("from"), given.get("to"), given.get("step", 1)]
+    if all(isinstance(part, str) and part.endswith("%") for part in parts[:2]):
+        plain = {key: parse_value(str(part).removesuffix("%")) for key, part in given.items()}
+        return (f"{value:+}%" for value in _range(name, plain))
     numeric = all(type(part) is int or (type(part) is float and math.isfinite(part)) for part in parts)
     if set(given) - {"from", "to", "step"} or not numeric or parts[2] <= 0:
         raise InputError(f"The range of {name} needs the numbers from and to, and may have a step above 0.")
