@@ -12,7 +12,10 @@ from balance.core.formatting import printable
 
 
 class Moment(NamedTuple):
-    """A line of the event log. `at` is its place on the slider, and `who` names those that it can be followed by."""
+    """A line of the event log, `at` a place on the slider, about those named in `who`.
+
+    A `minor` line is shown only while one of them is followed.
+    """
 
     at: float
     when: str
@@ -20,6 +23,7 @@ class Moment(NamedTuple):
     topic: str
     who: Sequence[str] = ()
     place: tuple[float, float] | None = None
+    minor: bool = False
 
 
 @dataclass(frozen=True)

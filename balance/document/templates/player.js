@@ -39,8 +39,8 @@ async function unpack(text) {
 function eventLog(recording, player, choose) {
   const PAGE = 200;
   const box = byId("log"), colours = new Map(recording.topics), hidden = new Set();
-  const all = recording.moments.map(([at, when, text, topic, who, place]) => ({ at, when, text, topic, who, place }));
-  let lines = all, rows = [], first = 0, current = null, chosen = null;
+  const all = recording.moments.map(([at, when, text, topic, who, place, minor]) => ({ at, when, text, topic, who, place, minor }));
+  let lines = all.filter((line) => !line.minor), rows = [], first = 0, current = null, chosen = null;
 
   function row(line) {
     const onclick = () => choose((chosen = line));
@@ -89,7 +89,7 @@ function eventLog(recording, player, choose) {
   }
 
   function filter() {
-    lines = all.filter((line) => !hidden.has(line.topic) && (!player.followed || line.who.includes(player.followed)));
+    lines = all.filter((line) => !hidden.has(line.topic) && (player.followed ? line.who.includes(player.followed) : !line.minor));
     current = null;
     update();
   }
