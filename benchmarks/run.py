@@ -12,7 +12,17 @@ def main() -> int:
     parser.add_argument("--quick", action="store_true", help="fewer runs and repeats, and no cold compile")
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
     parser.add_argument("--million", action="store_true", help="also time 100,000 and 1,000,000 towns")
+    parser.add_argument("--against", metavar="COMMIT", help="only compare CPU time with a commit's")
     options = parser.parse_args()
+
+    if options.against:
+        from benchmarks.history import against
+
+        ratios = against(options.against, repeats=3 if options.quick else 7)
+        lines = [f"{name}: {one.median:.2f} ({one.low:.2f}–{one.high:.2f}) ×" for name, one in ratios.items()]
+        as_json = json.dumps({name: asdict(one) for name, one in ratios.items()}, indent=2)
+        print(as_json if options.json else "\n".join([f"CPU time against {options.against}", *lines]))
+        return 0
 
     from benchmarks.suite import FULL, QUICK, measure
     from benchmarks.text import as_text

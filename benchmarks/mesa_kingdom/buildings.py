@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import math
+from typing import Any
 
-from benchmarks.mesa_kingdom.heroes import Hero
-from benchmarks.mesa_kingdom.pieces import SECOND, Piece, Point, Row
+from benchmarks.mesa_kingdom.heroes import Activity, Hero
+from benchmarks.mesa_kingdom.pieces import CLOSING, SECOND, Piece, Point, Row
 
-if TYPE_CHECKING:
-    from benchmarks.mesa_kingdom.model import Kingdom
-    from benchmarks.mesa_kingdom.monsters import Monster
-
-GUILD_PLACES = 3
-REFILL = 50
+GUILD_PLACES, REFILL = 3, 50
 TOWER_DAMAGE, TOWER_RANGE = 16, 20
 
 
@@ -20,35 +16,44 @@ class Building(Piece):
     priority: int
     """Monsters go for the lowest that they can see."""
 
-    def __init__(self, model: Kingdom, row: Row, place: Point) -> None:
+    def __init__(self, model: Any, row: Row, place: Point) -> None:
         super().__init__(model)
         self.row, self.pos, self.health = row, place, row["hp"]
+        self.radius = 10 if row["use"] == "castle" else row["size"] / 2
         self.guests: list[Hero] = []
-        model.buildings.add(self)
+        self.housed = self.next_alarm = self.next_look = 0
+        self.refill_due = REFILL
+        model.buildings.append(self)
 
-    @property
-    def exposed(self) -> bool:
-        return self.alive
-
-    def take_blow(self, monster: Monster) -> None:
-        self.health -= min(self.health, monster.row["atk"] * self.model.settings["combat.building_hit"])
-        self.model.heroes.do("hear_alarm", self, monster)
+    def take_attack(self, monster: Any) -> None:
+        model = self.model
+        self.health -= min(self.health, monster.row["atk"] * model.settings["combat.building_hit"])
+        if model.tick >= self.next_alarm:
+            self.next_alarm = model.tick + model.rethink
+            for hero in model.heroes:
+                free = hero.activity in (Activity.IDLE, Activity.STROLL)
+                if free and math.dist(hero.pos, self.pos) < hero.row["alarm"]:
+                    hero.hunt(monster)
         if self.health <= 0:
             self.fall()
 
     def fall(self) -> None:
-        self.alive = False
-        self.model.buildings.remove(self)
-        self.model.buildings_lost += 1
-        self.model.monsters.set("objective", None)
+        model, self.alive = self.model, False
+        model.buildings.remove(self)
+        model.buildings_lost += 1
+        model.measure_town()
         for guest in list(self.guests):
-            guest.leave_shelter()
+            guest.get_up()
+        for hero in model.heroes:
+            if hero.home is self:
+                model.rehouse(hero)
+        for monster in model.monsters:
+            monster.objective, monster.next_turn, monster.next_town_look = None, 0, 0
         self.remove()
 
 
 class Castle(Building):
     priority = 1
-    radius = 10
 
     def fall(self) -> None:
         self.alive = self.model.running = False
@@ -58,32 +63,24 @@ class Tower(Building):
     priority = 0
 
     def step(self) -> None:
-        if self.model.monsters and self.model.tick % (self.row["arrows.every"] * SECOND) == 0:
-            monster = self.nearest(self.within(TOWER_RANGE, self.model.monster_space))
-            if monster:
-                monster.take_hit(TOWER_DAMAGE)
+        if self.model.tick >= self.next_look and self.model.tick % (self.row["arrows.every"] * SECOND) == 0:
+            monster, distance = self.nearest(self.model.monsters)
+            self.next_look = self.wake_time(distance - TOWER_RANGE, CLOSING / 3)
+            if distance <= TOWER_RANGE:
+                monster.take_hit(TOWER_DAMAGE, None)
 
 
 class Guild(Building):
     priority = 2
 
-    def __init__(self, model: Kingdom, row: Row, place: Point) -> None:
-        super().__init__(model, row, place)
-        first = len(model.heroes)
-        self.free_slots = list(range(first, first + GUILD_PLACES))
-        self.refill_due = 0
-        while self.free_slots:
-            self.recruit()
+    @property
+    def has_room(self) -> bool:
+        return self.housed < GUILD_PLACES
 
     def step(self) -> None:
-        if self.free_slots and self.model.tick >= self.refill_due:
-            self.recruit()
-
-    def recruit(self) -> None:
-        Hero(self.model, self.model.row("heroes", self.row["guild.hero"]), self, self.free_slots.pop(0))
+        if self.has_room:
+            if self.model.tick < self.refill_due:
+                return
+            Hero(self.model, self.model.row("heroes", self.row["guild.hero"]), self)
+            self.housed += 1
         self.refill_due = self.model.tick + REFILL
-
-    def lose(self, hero: Hero) -> None:
-        if not self.free_slots:
-            self.refill_due = self.model.tick + REFILL
-        self.free_slots = sorted([*self.free_slots, hero.slot])

@@ -1,199 +1,321 @@
-"""Heroes: how they stroll, fight, flee, rest and gain levels."""
+"""Heroes: how they weigh a fight, hunt, flee, rest and gain levels."""
 
 from __future__ import annotations
 
 import math
 from enum import Enum, auto
-from typing import TYPE_CHECKING
+from typing import Any
 
-from benchmarks.mesa_kingdom.pieces import SECOND, Row, Walker
+from benchmarks.mesa_kingdom.pieces import SECOND, Point, Row, Walker
 
-if TYPE_CHECKING:
-    from benchmarks.mesa_kingdom.buildings import Building, Guild
-    from benchmarks.mesa_kingdom.model import Kingdom
-    from benchmarks.mesa_kingdom.monsters import Monster
-
-MELEE_RANGE = 3
-DRINK_BELOW, FLEE_BELOW = 0.5, 0.3
-POTION, FREE_POTION_EVERY = 40, 600
-SHELTER_PLACES = 3
+MELEE_RANGE, MONSTER_DODGE = 3, 0.05
+POTION, FREE_POTION_EVERY, BEDS = 40, 600, 3
 SKILL_LEVELS, TOP_LEVEL = (3, 6, 10, 15), 20
 HELPERS, HELP_RADIUS = 3, 6
+PROVOKED, VISIBLE, RECONSIDER, FEARED_RADIUS = 10, 50, 150, 12
 
 
-class Errand(Enum):
+class Activity(Enum):
+    IDLE = auto()
     STROLL = auto()
-    ANSWER_ALARM = auto()
+    HUNT = auto()
+    WITHDRAW = auto()
     FLEE = auto()
     REST = auto()
+
+
+GOING_HOME = (Activity.WITHDRAW, Activity.FLEE, Activity.REST)
 
 
 class Hero(Walker):
     turn_every = 2
 
-    def __init__(self, model: Kingdom, row: Row, guild: Guild, slot: int) -> None:
-        super().__init__(model, model.hero_space, guild.pos, SECOND / model.settings["conduct.speed"])
-        self.row, self.guild, self.slot = row, guild, slot
+    def __init__(self, model: Any, row: Row, guild: Any) -> None:
+        super().__init__(model, guild.pos, SECOND / model.settings["conduct.speed"], model.heroes)
+        self.row, self.home, self.is_guard = row, guild, row["calling"] == "guard"
         self.stats = {
             stat: self.random.randint(row[f"{stat}_min"], row[f"{stat}_max"])
             for stat in ("hp", "str", "agi", "int")
         }
-        self.level, self.experience = 1, 0.0
-        self.health = self.max_health = 0.0
+        self.safety = self.random.uniform(row["safety_min"], row["safety_max"])
+        self.level, self.experience, self.health, self.max_health = 1, 0.0, 0.0, 0.0
         self.work_out_stats()
-        self.target: Monster | None = None
-        self.shelter: Building | None = None
-        self.hurt = self.has_potion = False
-        self.free_potion_due = 0
-        self.choose_errand()
-        model.heroes.add(self)
-        model.hero_shifts[slot % self.turn_every].add(self)
+        self.target = self.quarry = self.bed = None
+        self.activity, self.goal, self.reach, self.feared = Activity.IDLE, self.pos, 0.0, self.pos
+        self.hurt, self.leaves_at = False, math.inf
+        self.potions = self.free_potion_due = self.flight_rolls = 0
+        self.provoked_until = self.feared_until = self.linger_until = self.reconsider_at = 0
+        model.hero_shifts[self.slot % self.turn_every].append(self)
+        self.come_out()
+
+    def come_out(self) -> None:
+        self.model.exposed.append(self)
+        self.next_look = 0
+        for monster in self.model.monsters:
+            monster.next_turn = monster.next_look = 0
 
     def work_out_stats(self) -> None:
-        settings, gained = self.model.settings, self.level - 1
+        settings = self.model.settings
 
         def skills(effect: str) -> list[float]:
             return [self.row[f"level_{level}.{effect}"] for level in SKILL_LEVELS if level <= self.level]
 
-        attack = self.stats[self.row["atk_from"]] * settings["growth.atk_per_point"]
-        attack += gained * settings["growth.atk_per_level"] + sum(skills("atk_plus"))
-        self.attack = attack * math.prod(skills("atk_times"))
-        self.defence = settings["growth.base_def"] + gained * settings["growth.def_per_level"]
-        self.defence += sum(skills("def_plus"))
+        attack = self.stats[self.row["atk_from"]] * settings["growth.atk_per_point"] + sum(skills("atk_plus"))
+        self.damage = attack * math.prod(skills("atk_times")) * (2 if self.row["range"] <= MELEE_RANGE else 1)
+        self.defence = settings["growth.base_def"] + sum(skills("def_plus"))
         self.dodge = min(0.7, 0.1 + 0.01 * self.stats["agi"] + sum(skills("dodge")))
         self.critical_chance = sum(skills("crit"))
-        most = (self.stats["hp"] + gained * settings["growth.hp_per_level"]) * math.prod(skills("hp_times"))
+        most = (self.stats["hp"] + (self.level - 1) * settings["growth.hp_per_level"]) * math.prod(
+            skills("hp_times")
+        )
         self.health = min(most, self.health + max(0, most - self.max_health))
         self.max_health = most
 
     @property
     def exposed(self) -> bool:
-        return self.alive and self.errand is not Errand.REST
+        return self.alive and self.activity is not Activity.REST
 
     @property
-    def fighting(self) -> bool:
-        return self.target is not None and self.target.alive
+    def needs_rest(self) -> bool:
+        return self.health < self.row["retreat_below"] * self.max_health
+
+    @property
+    def rolls_due(self) -> int:
+        under = 0.5 - self.health / self.max_health + 1e-9
+        return int(under * 10) + 1 if under >= 0 else 0
+
+    def begin(self, activity: Activity, goal: Point = (0, 0), reach: float = 0) -> None:
+        if self.bed:
+            self.bed.guests.remove(self)
+        self.activity, self.goal, self.reach = activity, goal, reach
+        self.quarry = self.bed = None
+        self.next_turn = self.linger_until = 0
 
     def step(self) -> None:
-        if self.errand is Errand.REST:
+        tick = self.model.tick
+        if self.activity is Activity.REST:
+            self.next_turn = math.inf
             return
         if self.hurt:
             self.tend_wounds()
-        if not self.fighting:
-            self.target = None
-            if self.errand is not Errand.FLEE and self.model.monsters:
-                self.target = self.nearest(self.within(self.row["sight"], self.model.monster_space))
-        if self.model.tick < self.step_due:
-            return
-        if self.target:
-            self.pursue(self.target)
-        elif self.model.tick >= self.linger_until:
-            self.run_errand()
+        if tick >= self.next_look:
+            self.reweigh(self.target) if self.target else self.look_round()
+        bored = self.activity is Activity.STROLL and tick >= self.reconsider_at
+        if (bored or self.activity is Activity.IDLE) and not self.target:
+            self.choose()
+        if tick >= self.step_due:
+            self.move()
+        busy = self.target or self.activity is Activity.IDLE
+        self.next_turn = 0 if busy else min(self.next_look, max(self.step_due, self.linger_until))
 
     def tend_wounds(self) -> None:
-        self.hurt = False
-        if self.has_potion and self.health < DRINK_BELOW * self.max_health:
-            self.has_potion, self.health = False, min(self.max_health, self.health + POTION)
-        if self.health < FLEE_BELOW * self.max_health and self.book_shelter():
-            self.errand, self.target, self.linger_until = Errand.FLEE, None, 0
+        settings, row, self.hurt = self.model.settings, self.row, False
+        if self.potions and self.health < self.max_health / 2:
+            self.potions, self.health = 0, min(self.max_health, self.health + POTION)
+        if self.activity is Activity.FLEE or not (self.target or self.model.tick < self.provoked_until):
+            return
+        caution = self.safety - (row["safety_min"] + row["safety_max"]) / 2
+        readiness = row["readiness"] * (1 + settings["conduct.flight_safety"] * caution)
+        while self.flight_rolls < self.rolls_due:
+            chance = settings["conduct.flight_chance"] + settings["conduct.flight_rise"] * self.flight_rolls
+            self.flight_rolls += 1
+            if self.random.random() < readiness * chance:
+                self.fear(self.pos)
+                self.seek_rest()
+                return
 
-    def book_shelter(self) -> bool:
-        if not self.shelter:
-            own = (self.guild, self.model.castle)
-            self.shelter = self.nearest(
-                [one for one in own if one.alive and len(one.guests) < SHELTER_PLACES]
+    def fear(self, place: Point) -> None:
+        self.feared, self.feared_until = (
+            place,
+            self.model.tick + self.model.settings["daring.memory"] * SECOND,
+        )
+
+    def seek_rest(self) -> None:
+        self.begin(Activity.FLEE, self.home.pos, self.home.radius + 1)
+        self.target = None
+        if len(self.home.guests) < BEDS:
+            self.bed = self.home
+            self.home.guests.append(self)
+
+    def might(self, defence: float) -> tuple[float, float]:
+        raw = self.damage * (1 + self.critical_chance * (self.model.settings["combat.crit"] - 1))
+        return self.health + POTION * self.potions, max(1, raw - defence) * (1 - MONSTER_DODGE)
+
+    def is_up_against(self, monster: Any) -> bool:
+        near = math.dist(self.pos, monster.pos) <= self.model.settings["daring.company"]
+        return self.activity not in GOING_HOME and (near or self.quarry is monster)
+
+    def dares(self, monster: Any, share: float = 1) -> bool:
+        settings, from_castle = self.model.settings, math.hypot(*monster.pos)
+        if self.is_guard and from_castle <= self.model.town_radius:
+            return True
+        foes, foes_health, hit, defence, party_health, party_damage = monster.odds()
+        health, damage = self.might(defence)
+        if self.is_up_against(monster):
+            ours = max(health, party_health) * max(damage, party_damage)
+        else:
+            ours = (health + party_health) * (damage + party_damage)
+        share *= settings["daring.odds"] + settings["daring.per_safety"] * self.safety
+        share *= 1 + settings["daring.per_distance"] * from_castle / 100
+        if self.model.tick < self.feared_until and math.dist(self.feared, monster.pos) <= FEARED_RADIUS:
+            share *= settings["daring.feared"]
+        return ours >= share * foes_health * foes * max(1, hit - self.defence) * (1 - self.dodge)
+
+    def reweigh(self, target: Any) -> None:
+        tick, settings = self.model.tick, self.model.settings
+        self.next_look = tick + self.model.rethink
+        target.be_seen()
+        if tick < self.provoked_until:
+            return
+        if (
+            tick >= self.provoked_until - PROVOKED + VISIBLE
+            and self.distance_to(target) > settings["conduct.pursuit"]
+        ):
+            self.target, self.next_look = None, 0
+        elif not self.dares(target, settings["daring.give_up"]):
+            self.withdraw()
+
+    def look_round(self) -> None:
+        monster, distance = self.nearest(self.model.monsters)
+        self.next_look = self.wake_time(distance - self.row["sight"])
+        if distance > self.row["sight"]:
+            return
+        monster.be_seen()
+        if self.activity is Activity.FLEE:
+            return
+        if self.dares(monster):
+            self.target, self.next_look = monster, self.model.tick + self.model.rethink
+            if self.activity is Activity.WITHDRAW:
+                self.begin(Activity.IDLE)
+        elif self.activity is not Activity.WITHDRAW:
+            self.withdraw()
+
+    def withdraw(self) -> None:
+        self.target, self.next_look = None, 0
+        if self.needs_rest:
+            self.seek_rest()
+        elif self.distance_to(self.home) > self.row["sight"]:
+            self.begin(Activity.WITHDRAW, self.home.pos, self.home.radius + 1)
+            self.reconsider_at = self.model.tick + RECONSIDER
+        else:
+            self.begin(Activity.STROLL, self.pos)
+            self.linger_until = self.reconsider_at = self.model.tick + self.model.rethink
+
+    def choose(self) -> None:
+        model, tired = self.model, self.needs_rest
+        self.reconsider_at, self.flight_rolls = (
+            model.tick + RECONSIDER,
+            min(self.flight_rolls, self.rolls_due),
+        )
+        sighted = [] if tired else [one for one in model.monsters if model.tick < one.hunted_until]
+        for monster in sorted(sighted, key=lambda one: math.dist(self.pos, one.seen_at)):
+            nearby = (
+                not self.is_guard and math.dist(self.pos, monster.seen_at) <= model.settings["conduct.nearby"]
             )
-            if self.shelter:
-                self.shelter.guests.append(self)
-        return self.shelter is not None
+            if nearby or math.hypot(*monster.seen_at) <= model.town_radius:
+                if self.dares(monster):
+                    self.hunt(monster)
+                    return
+                tired = self.health < self.max_health
+        if tired:
+            self.seek_rest()
+        elif self.activity is not Activity.STROLL:
+            roam = self.row["roam"] * (1 if self.is_guard else 1.15)
+            self.begin(Activity.STROLL, model.spot_between(model.castle.radius, roam))
+            self.linger_until = model.tick + model.settings["conduct.linger"] * SECOND
 
-    def leave_shelter(self) -> None:
-        self.shelter.guests.remove(self)
-        self.shelter = None
-        self.choose_errand()
+    def hunt(self, monster: Any) -> None:
+        self.begin(Activity.HUNT, monster.seen_at, 1)
+        self.quarry = monster
 
-    def pursue(self, target: Monster) -> None:
-        distance = self.distance_to(target)
-        if distance > self.model.settings["conduct.pursuit"]:
-            self.target = None
-        elif distance > self.row["range"]:
-            self.walk_towards(target.pos)
-
-    def run_errand(self) -> None:
-        if self.shelter and self.distance_to(self.shelter) <= 1:
-            self.errand = Errand.REST
-        elif self.shelter:
-            self.walk_towards(self.shelter.pos)
-        elif math.dist(self.pos, self.goal) <= (1 if self.errand is Errand.ANSWER_ALARM else 0):
-            self.choose_errand()
-        else:
+    def move(self) -> None:
+        if self.target:
+            if self.distance_to(self.target) > self.row["range"]:
+                self.walk_towards(self.target.pos)
+        elif self.model.tick < self.linger_until:
+            return
+        elif math.dist(self.pos, self.goal) > self.reach + 1e-6:
             self.walk_towards(self.goal)
-
-    def choose_errand(self) -> None:
-        settings = self.model.settings
-        if self.health < settings["conduct.rest_below"] * self.max_health and self.book_shelter():
-            self.errand, self.target, self.linger_until = Errand.FLEE, None, 0
+        elif self.bed:
+            self.activity = Activity.REST
+            self.model.exposed.remove(self)
+        elif self.activity is Activity.FLEE:
+            self.seek_rest()
+            self.linger_until = self.model.tick + SECOND
         else:
-            self.errand = Errand.STROLL
-            self.goal = self.model.spot_between(self.model.castle.radius, self.row["roam"])
-            self.linger_until = self.model.tick + settings["conduct.linger"] * SECOND
+            if self.quarry and self.quarry.seen_at == self.goal:
+                self.quarry.hunted_until = 0
+            self.begin(Activity.IDLE)
 
-    def hear_alarm(self, building: Building, attacker: Monster) -> None:
-        if self.errand is Errand.STROLL and self.distance_to(building) <= self.row["alarm"]:
-            self.errand, self.goal, self.linger_until = Errand.ANSWER_ALARM, attacker.pos, 0
-
-    def rest(self) -> None:
-        if self.errand is not Errand.REST:
-            return
-        if not self.has_potion and self.model.tick >= self.free_potion_due:
-            self.has_potion, self.free_potion_due = True, self.model.tick + FREE_POTION_EVERY
-        self.health = min(self.max_health, self.health + self.model.settings["conduct.rest_rate"])
-        if self.health == self.max_health:
-            self.leave_shelter()
-
-    def strike(self) -> None:
-        if not self.fighting or self.distance_to(self.target) > self.row["range"]:
-            return
-        damage = 2 * self.attack if self.row["range"] <= MELEE_RANGE else self.attack
-        if self.random.random() < self.critical_chance:
-            damage *= self.model.settings["combat.crit"]
-        if self.target.take_hit(damage):
-            self.learn(self.target.row["xp"] / 5)
-            if not self.target.alive:
-                self.share_kill(self.target.row["xp"])
-
-    def share_kill(self, experience: float) -> None:
-        near = self.within(HELP_RADIUS, self.model.hero_space)
-        helpers = [hero for hero in near if hero is not self and hero.target][:HELPERS]
-        self.learn(0.6 * experience if helpers else experience)
-        for helper in helpers:
-            helper.learn(0.4 * experience / len(helpers))
-
-    def learn(self, experience: float) -> None:
-        self.experience += experience
+    def live_a_second(self) -> None:
+        tick = self.model.tick
         while self.level < TOP_LEVEL and self.experience >= (cost := 40 * 1.6 ** (self.level - 1)):
             self.experience -= cost
             self.level += 1
+            self.stats[self.row["atk_from"]] += self.random.randint(*self.model.main_gain)
+            self.stats["agi"] += self.random.randint(*self.model.second_gain) * (
+                self.row["atk_from"] == "str"
+            )
             self.work_out_stats()
+        if self.home is self.model.castle:
+            self.model.rehouse(self)
+        if tick >= self.leaves_at:
+            self.remove()
+        elif self.activity is Activity.REST:
+            if not self.potions and tick >= self.free_potion_due:
+                self.potions, self.free_potion_due = 1, tick + FREE_POTION_EVERY
+            self.health = min(self.max_health, self.health + self.model.settings["conduct.rest_rate"])
+            if self.health == self.max_health:
+                self.get_up()
+        elif self.activity is Activity.WITHDRAW and tick >= max(self.reconsider_at, self.provoked_until):
+            self.begin(Activity.IDLE)
 
-    def take_blow(self, monster: Monster) -> None:
-        if self.errand is not Errand.FLEE and (
-            not self.fighting
-            or self.distance_to(self.target) > max(self.row["range"], self.distance_to(monster))
+    def get_up(self) -> None:
+        if self.activity is Activity.REST:
+            self.come_out()
+        self.begin(Activity.IDLE)
+
+    def strike(self) -> None:
+        target = self.target
+        if target and target.alive and self.distance_to(target) <= self.row["range"]:
+            critical = self.random.random() < self.critical_chance
+            if target.take_hit(self.damage * (self.model.settings["combat.crit"] if critical else 1), self):
+                self.experience += target.row["xp"] / 5
+
+    def share_kill(self, experience: float) -> None:
+        others = [hero for hero in self.model.heroes if hero is not self and hero.target]
+        helpers = [hero for hero in others if self.distance_to(hero) <= HELP_RADIUS][:HELPERS]
+        self.experience += 0.6 * experience if helpers else experience
+        for helper in helpers:
+            helper.experience += 0.4 * experience / len(helpers)
+
+    def take_attack(self, monster: Any) -> None:
+        tick = self.model.tick
+        answering = self.target and tick < self.provoked_until
+        if self.activity not in GOING_HOME and (
+            not answering or self.distance_to(self.target) > max(self.row["range"], self.distance_to(monster))
         ):
-            self.target = monster
+            self.target, self.next_look = monster, 0
+        if self.target in (None, monster):
+            self.provoked_until = tick + PROVOKED
+        self.next_turn = 0
         if self.random.random() < self.dodge:
             return
         self.health -= max(1, 2 * (monster.row["atk"] + self.random.randint(0, 2)) - self.defence)
         self.hurt = True
         if self.health <= 0:
+            self.model.heroes_lost += 1
             self.remove()
+            for hero in self.model.heroes:
+                if hero.distance_to(self) <= hero.row["sight"]:
+                    hero.fear(self.pos)
 
     def remove(self) -> None:
-        super().remove()
-        if self.shelter:
-            self.shelter.guests.remove(self)
-        self.guild.lose(self)
-        self.model.heroes_lost += 1
+        if self.exposed:
+            self.model.exposed.remove(self)
+        self.begin(Activity.IDLE)
+        self.alive = False
+        self.home.housed -= 1
         self.model.heroes.remove(self)
         self.model.hero_shifts[self.slot % self.turn_every].remove(self)
+        super().remove()

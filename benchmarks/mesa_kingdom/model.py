@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from mesa import Model
-from mesa.agent import AgentSet
-from mesa.space import ContinuousSpace
 
 from benchmarks.mesa_kingdom.buildings import Castle, Guild, Tower
 from benchmarks.mesa_kingdom.heroes import Hero
@@ -23,23 +21,39 @@ class Kingdom(Model):
         self.rows: dict[str, Row] = {}
         self.tick = self.raids = self.monsters_slain = self.heroes_lost = self.buildings_lost = 0
 
-        # A space a side, so that a search for enemies does not have to sift out friends.
-        edge = settings["map.lair_farthest"] + 1
-        self.hero_space, self.monster_space = (
-            ContinuousSpace(edge, edge, False, -edge, -edge) for _ in range(2)
-        )
-        self.heroes, self.monsters, self.buildings, self.lairs = self.agent_sets(4)
-        self.hero_shifts = self.agent_sets(Hero.turn_every)
-        self.monster_shifts = self.agent_sets(Monster.turn_every)
+        self.rethink = settings["daring.every"] * SECOND
+        self.main_gain = settings["growth.main_least"], settings["growth.main_most"]
+        self.second_gain = settings["growth.second_least"], settings["growth.second_most"]
+
+        # Plain lists, which are quicker than Mesa's sets of weak references.
+        self.heroes, self.exposed, self.monsters, self.buildings, self.lairs = ([] for _ in range(5))
+        self.hero_shifts = [[] for _ in range(Hero.turn_every)]
+        self.monster_shifts = [[] for _ in range(Monster.turn_every)]
 
         self.castle = Castle(self, self.row("buildings", "castle"), (0, 0))
         for entry in settings["level.town"]:
             self.build(*entry.split(" at "))
+        self.measure_town()
         for kind in settings["map.lairs"]:
             self.place_lair(kind)
 
-    def agent_sets(self, count: int) -> list[AgentSet]:
-        return [AgentSet([], random=self.random) for _ in range(count)]
+    def measure_town(self) -> None:
+        edges = [math.hypot(*one.pos) + one.radius + one.row["sight"] for one in self.buildings[1:]]
+        self.town_radius = max([self.castle.row["sight"], *edges])
+
+    def rehouse(self, hero: Hero) -> None:
+        """Move a hero whose guild is gone to another of its class, or else to the castle for a time."""
+        guilds = [one for one in self.buildings if isinstance(one, Guild) and one.has_room]
+        home, _ = hero.nearest(
+            [one for one in guilds if self.row("heroes", one.row["guild.hero"]) is hero.row]
+        )
+        if home:
+            hero.leaves_at = math.inf
+        elif hero.home is not self.castle:
+            hero.leaves_at = self.tick + SECOND * (300 if self.castle.housed < 3 else 100)
+        hero.home.housed -= 1
+        hero.home = home or self.castle
+        hero.home.housed += 1
 
     def row(self, table: str, name: str) -> Row:
         prefix = f"{table}.{name}."
@@ -59,7 +73,7 @@ class Kingdom(Model):
         while True:
             place = self.spot_between(LAIR_NEAREST, self.settings["map.lair_farthest"])
             if all(math.dist(place, lair.pos) >= LAIR_SPACING for lair in self.lairs):
-                self.lairs.add(Lair(self, self.row("lairs", kind), place))
+                self.lairs.append(Lair(self, self.row("lairs", kind), place))
                 return
 
     def spot_between(self, nearest: float, farthest: float) -> Point:
@@ -69,16 +83,22 @@ class Kingdom(Model):
         return distance * math.cos(angle), distance * math.sin(angle)
 
     def step(self) -> None:
-        whole_second = self.tick % SECOND == 0
-        if whole_second:
-            self.lairs.do("step")
-            self.heroes.do("rest")
-            self.buildings.do("step")
-        self.monster_shifts[self.tick % Monster.turn_every].do("step")
-        self.hero_shifts[self.tick % Hero.turn_every].do("step")
-        if whole_second and self.monsters:
-            self.heroes.sort("slot", ascending=True).do("strike")
-            self.monsters.sort("slot", ascending=True).do("strike")
+        tick = self.tick
+        if tick % SECOND == 0:
+            for lair in self.lairs:
+                lair.step()
+            for hero in list(self.heroes):
+                hero.live_a_second()
+            for building in self.buildings[1:]:
+                building.step()
+        for unit in self.monster_shifts[tick % Monster.turn_every] + self.hero_shifts[tick % Hero.turn_every]:
+            if tick >= unit.next_turn:
+                unit.step()
+        if tick % SECOND == 0 and self.monsters:
+            for hero in self.heroes:
+                hero.strike()
+            for monster in self.monsters:
+                monster.strike()
         self.tick += 1
         self.running &= self.tick < self.settings["minutes"] * 60 * SECOND
 

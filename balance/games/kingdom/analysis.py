@@ -19,6 +19,7 @@ ORIGINS = {
     "pressure": "pressure packs",
     "invasion": "invaders",
     "boss": "the boss and his escort",
+    "event": "other events",
 }
 _ESTIMATE = ["estimate", "low", "high"]
 
@@ -68,9 +69,10 @@ def survival_by_lair(result: Result) -> pd.DataFrame:
 
 
 def deaths_by_origin(result: Result) -> pd.DataFrame:
-    moments = dict.fromkeys(ORIGINS, Moments())
-    for chunk in result.chunks("runs", [f"lost_to_{origin}" for origin in ORIGINS]):
-        for origin in ORIGINS:
+    origins = [origin for origin in ORIGINS if origin != "event" or result.ruleset > 1]
+    moments = dict.fromkeys(origins, Moments())
+    for chunk in result.chunks("runs", [f"lost_to_{origin}" for origin in origins]):
+        for origin in origins:
             moments[origin] += Moments.of(chunk[f"lost_to_{origin}"])
     rows = {origin: mean_interval(one, (0, float("inf"))) for origin, one in moments.items() if one.mean > 0}
     return pd.DataFrame(list(rows.values()), list(rows), _ESTIMATE).sort_values("estimate", ascending=False)

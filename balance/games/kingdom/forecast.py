@@ -1,4 +1,4 @@
-"""What needs no simulation: each lair's card, the timetables stacked, and blows to kill."""
+"""What needs no simulation: each lair's card, the timetables stacked, and hits to kill."""
 
 import math
 from collections.abc import Iterator
@@ -10,8 +10,8 @@ import pandas as pd
 from balance.contract import Forecast
 from balance.core.formatting import NO_DATA, Number, counted, fixed, number, span
 from balance.document.blocks import Block, Section, Table
-from balance.games.kingdom.engine.assault import quorum
 from balance.games.kingdom.rules.clock import clock
+from balance.games.kingdom.rules.formulas import quorum
 from balance.games.kingdom.scenario.model import Kingdom
 from balance.games.kingdom.timetable import WAVE, Raid, lair_raids, party, roll_call, spoken, timetable
 
@@ -23,7 +23,7 @@ _PERIODS = 12
 class KingdomForecast(Forecast):
     """`lairs` has a card for each lair that the map may hold, and `timetable` a row for each of their raids.
 
-    `blows` has, for each monster and rank, the landed blows that an average recruit of each class needs.
+    `blows` has, for each monster and rank, the landed hits that an average recruit of each class needs.
     """
 
     scenario: Kingdom
@@ -39,8 +39,8 @@ class KingdomForecast(Forecast):
             return Section("Lairs", ["The map starts with no lairs."], "rules")
         scenario, assault = self.scenario, self.scenario.assault
         opening = (
-            f"Each map draws {counted(scenario.map.lairs, 'lair')} from these {len(self.lairs)}."
-            if isinstance(scenario.map.lairs, int)
+            f"Each map draws {counted(scenario.lair_count, 'lair')} from these {len(self.lairs)}."
+            if scenario.drawn_lairs
             else "Every map has the same lairs."
         )
         homes = [
@@ -59,7 +59,7 @@ class KingdomForecast(Forecast):
             f"in it. We assume that a lair starts with {number(assault.hoard)} and gains "
             f"{number(assault.hoard_growth)} a minute. Heroes must steal it all before they can break the "
             f"walls, so the crown gets only {number(assault.razing_share * assault.hoard_growth)} gold for "
-            "each minute that the walls then hold, besides its tax on the loot."
+            "each minute that the walls then hold."
         )
         horizon = counted(scenario.minutes, "minute")
         header = ["Lair", "First raid", "Every", "Size", "Target", "Raids", "Raiders"]
@@ -75,7 +75,7 @@ class KingdomForecast(Forecast):
         raids, title = self.timetable, "The timetables, stacked"
         if raids.empty:
             return Section(title, [f"No raid is due in {counted(self.scenario.minutes, 'minute')}."], "rules")
-        if isinstance(self.scenario.map.lairs, int) and self.scenario.map.lairs:
+        if self.scenario.drawn_lairs:
             return Section(title, [self._by_period()], "rules")
         rows = [
             [
@@ -111,7 +111,7 @@ class KingdomForecast(Forecast):
 
     def _blows(self) -> Section:
         text = (
-            "Landed blows to kill a monster, for a recruit of average stats with no gear, before abilities. A hero "
+            "Landed hits to kill a monster, for a recruit of average stats with no gear, before abilities. A hero "
             f"strikes once a second. These rest on the assumed {number(self.scenario.growth.atk_per_point)} ATK "
             "for each point of the main stat."
         )
@@ -125,7 +125,7 @@ class KingdomForecast(Forecast):
             )
             for rank, blows in self.blows.groupby("rank", sort=False)
         ]
-        return Section("Blows to kill", [text, *tables], "mixed")
+        return Section("Hits to kill", [text, *tables], "mixed")
 
 
 def _timetable_cells(card: Any) -> list[str]:

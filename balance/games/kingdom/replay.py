@@ -1,4 +1,4 @@
-"""One run again, with its chronicle and its map."""
+"""One run again, with its event log and its map."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -11,22 +11,40 @@ from balance.contract import Replay
 from balance.core.compile import Record
 from balance.core.formatting import counted, listed
 from balance.core.records import NONE
-from balance.games.kingdom.engine.enums import Ending, Entry, Event, Origin, Source, Terrain, Threat
-from balance.games.kingdom.engine.pack import new_worlds
-from balance.games.kingdom.engine.state import CASTLE, CELL, GRID, MAX_ENTRIES
-from balance.games.kingdom.engine.terrain import MIDDLE
+from balance.games.kingdom.engine.enums import (
+    CASTLE,
+    Ending,
+    Entry,
+    Flag,
+    Job,
+    Origin,
+    Source,
+    Terrain,
+    Threat,
+)
+from balance.games.kingdom.engine.terrain import CELL, GRID, MIDDLE
+from balance.games.kingdom.engine.world import new_worlds
 from balance.games.kingdom.rules.clock import SECOND, clock
+from balance.games.kingdom.rules.limits import MAX_ENTRIES, MAX_ROWS
 from balance.games.kingdom.scenario.model import Kingdom
-from balance.games.kingdom.scenario.tables import MAX_ROWS
 from balance.games.kingdom.simulation import play_runs
 from balance.games.kingdom.timetable import party, roll_call, spoken, waves
 
 _COMPASS = ("east", "north-east", "north", "north-west", "west", "south-west", "south", "south-east")
-_EVENTS = {
-    Event.INVASION: "Invasion: every monster but the lairs' guards makes for the castle",
-    Event.UPRISING: "Monster uprising: every newcomer is a veteran or better",
-    Event.REBEL_GUILD: "Rebels rise against the crown",
-    Event.DRAGON_NEST: "Dragons come to nest",
+_FLAGS = {
+    Flag.EXPLORE: "explore bounty",
+    Flag.LAIR: "kill bounty",
+    Flag.MONSTER: "kill bounty",
+    Flag.DEFEND: "defend bounty",
+    Flag.WARN: "warning flag",
+}
+_WORKERS = {Job.COLLECTOR: "a tax collector", Job.HAND: "a hand of the crew", Job.CARAVAN: "a caravan"}
+_ENDINGS = {
+    Ending.WON: "The level is won.",
+    Ending.FALLEN: "The kingdom is lost.",
+    Ending.HEROES_LOST: "The level is lost: too many heroes have died.",
+    Ending.BUILDINGS_LOST: "The level is lost: too many buildings have fallen.",
+    Ending.CARAVANS_LOST: "The level is lost: too many caravans are gone.",
 }
 _THREATS = {
     Threat.SQUALOR: "The town is squalid",
@@ -40,6 +58,7 @@ _KILLERS = {
     Origin.INVASION: "invading {}",
     Origin.PRESSURE: "{} from a pack",
     Origin.BOSS: "{} at the boss's post",
+    Origin.EVENT: "{} from an event",
 }
 _NOTABLE_LEVELS = (6, 10, 15, 20)
 
@@ -88,7 +107,7 @@ def _cost(raid: Record) -> str:
 
 
 class Narrator:
-    """Puts a finished world's news into words."""
+    """Puts a finished world's event log into words."""
 
     def __init__(self, scenario: Kingdom, world: Record) -> None:
         self.scenario, self.world = scenario, world
@@ -108,7 +127,7 @@ class Narrator:
         last = self.world.tick // SECOND
         if self.world.log_count > MAX_ENTRIES:
             rows.append(
-                (last, "note", f"The chronicle is full: it keeps the first {MAX_ENTRIES:,} entries.", 0, 0)
+                (last, "note", f"The event log is full: it keeps the first {MAX_ENTRIES:,} entries.", 0, 0)
             )
         rows.append((last, "end", self._ending(), 0, 0))
         events = pd.DataFrame(rows, columns=["time", "kind", "text", "x", "y"])
@@ -116,9 +135,9 @@ class Narrator:
         return events
 
     def _ending(self) -> str:
-        if self.world.ending != Ending.PLAYING:
-            return "The level is won." if self.world.ending == Ending.WON else "The kingdom is lost."
-        if self.scenario.level.victory in ("raze", "boss"):
+        if self.world.ending in _ENDINGS:
+            return _ENDINGS[self.world.ending]
+        if self.scenario.needs_a_win:
             return "Time is up: the castle stands, but the level's goal is not met."
         return "Time is up, and the castle stands."
 
@@ -138,7 +157,7 @@ class Narrator:
 
     def _tell(self, log: Any) -> str:
         """The entry in words, or nothing if it is too small to mention."""
-        for teller in (self._of_lairs, self._of_threats, self._of_heroes, self._of_the_town):
+        for teller in (self._of_lairs, self._of_threats, self._of_heroes, self._of_flags, self._of_the_town):
             if text := teller(log, whereabouts(log.x, log.y)):
                 return text[0].upper() + text[1:] + "."
         return ""
@@ -148,11 +167,14 @@ class Narrator:
             case Entry.LAIR_APPEARS:
                 return f"{self.lairs[log.subject]} stands {where}"
             case Entry.LAIR_FOUND:
-                return f"{self.classes[log.other]} finds the {self.lairs[log.subject]}, {where}"
-            case Entry.BOUNTY:
-                return f"a bounty of {log.amount} gold goes up on the {self.lairs[log.subject]}"
+                finder = "the crown" if log.other == NONE else self.classes[log.other]
+                return f"{finder} finds the {self.lairs[log.subject]}, {where}"
+            case Entry.SETTLERS:
+                return f"{log.amount} monsters come to rebuild the {self.lairs[log.subject]}, from {where}"
+            case Entry.LAIR_RETURNS:
+                return f"the {self.lairs[log.subject]} stands again"
             case Entry.PARTY_ATTACKS:
-                return f"a party attacks the {self.lairs[log.subject]}, with {log.amount} at the rally"
+                return f"a party of {log.other} attacks the {self.lairs[log.subject]}, with {log.amount} at the rally"
             case Entry.LAIR_PLUNDERED:
                 return f"the gold of the {self.lairs[log.subject]} is gone, and its walls lie open"
             case Entry.LAIR_RAZED:
@@ -173,7 +195,8 @@ class Narrator:
             case Entry.RAID_CLEARED:
                 return f"raid {log.subject + 1} is cleared, {_cost(self.world.raid_log[log.subject])}"
             case Entry.EVENT:
-                return _EVENTS.get(log.subject)
+                lasting = f", for {log.amount // SECOND} s" if log.amount else ""
+                return f"event: {spoken(list(self.scenario.random_events)[log.subject])}{lasting}"
             case Entry.PRESSURE_WARNING:
                 return f"{_THREATS[log.subject]}: a pack will come unless that is mended"
             case Entry.PRESSURE_PACK if log.amount:
@@ -194,15 +217,32 @@ class Narrator:
             case Entry.HERO_LEVELS if log.amount in _NOTABLE_LEVELS:
                 return f"{self.classes[log.subject]} reaches level {log.amount}"
             case Entry.HERO_DIES:
-                origin, kind = divmod(log.other, MAX_ROWS)
-                killer = _KILLERS[origin].format(self.monsters[kind])
+                origin, kind = divmod(log.other, MAX_ROWS + 1)
+                killer = _KILLERS[origin].format(self.monsters[kind - 1]) if kind else "the event"
                 return f"{killer} kills a level-{log.amount} {self.classes[log.subject]}, {where}"
+            case Entry.HERO_LEAVES:
+                return f"a level-{log.amount} {self.classes[log.subject]} leaves the crown"
+            case Entry.HEALING:
+                return f"the crown pays {log.amount} gold to heal a level-{log.other} {self.classes[log.subject]}"
             case Entry.DEAD_ENLIST if log.amount:
                 return f"{counted(log.amount, 'guard')} from the restless dead join the ossuary"
             case Entry.MONSTER_SLAIN if log.amount and log.other == NONE:
                 rank = list(self.scenario.ranks)[log.amount - 1]
                 return f"{rank} {self.monsters[log.subject]} is slain, {where}"
         return None
+
+    def _of_flags(self, log: Any, where: str) -> str | None:
+        if log.kind not in (Entry.BOUNTY, Entry.BOUNTY_RAISED, Entry.BOUNTY_PAID, Entry.BOUNTY_LAPSES):
+            return None
+        names = {Flag.MONSTER: self.monsters, Flag.DEFEND: self.buildings}.get(log.other, self.lairs)
+        flag, target = _FLAGS[log.other], where if log.subject == NONE else f"on the {names[log.subject]}"
+        texts: dict[int, str] = {
+            Entry.BOUNTY: f"{flag} {target}" + f", for {log.amount} gold" * (log.other != Flag.WARN),
+            Entry.BOUNTY_RAISED: f"the {flag} {target} is raised to {log.amount} gold",
+            Entry.BOUNTY_PAID: f"the {flag} {target} is paid to {counted(log.amount, 'hero', 'heroes')}",
+            Entry.BOUNTY_LAPSES: f"the {flag} {target} comes down unpaid",
+        }
+        return texts[log.kind]
 
     def _of_the_town(self, log: Any, where: str) -> str | None:
         match log.kind:
@@ -212,8 +252,18 @@ class Narrator:
             case Entry.BUILT if log.tick:
                 state = f"reaches level {log.amount}" if log.amount > 1 else "is built"
                 return f"the {self.buildings[log.subject]} {state}"
-            case Entry.BLADES:
-                return f"the crown pays {log.amount} gold for poisoned blades"
+            case Entry.RESEARCH:
+                return f"the crown pays {log.amount} gold for {spoken(list(self.scenario.research)[log.subject])}"
+            case Entry.ROAD:
+                return f"a road is laid to the {self.buildings[log.subject]}"
+            case Entry.SCOUTING:
+                return f"the crown pays {log.amount} gold to scout {where}"
+            case Entry.CARAVAN_PAID if self.scenario.level.victory in ("trips", "trade"):
+                return f"the caravan ends trip {log.other}, for {log.amount} gold"
+            case Entry.WORKER_DIES:
+                return f"{self.monsters[log.other]} kills {_WORKERS[log.subject]}, {where}"
+            case Entry.DESTROYED if log.other == NONE:
+                return f"the event destroys the {self.buildings[log.subject]}"
             case Entry.DESTROYED:
                 verb = "breaks" if log.subject == CASTLE else "destroys"
                 return f"{self.monsters[log.other]} {verb} the {self.buildings[log.subject]}"

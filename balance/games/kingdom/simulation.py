@@ -12,25 +12,44 @@ from balance.contract import Tables, category
 from balance.core.compile import Records
 from balance.core.errors import InputError
 from balance.core.records import NONE
-from balance.games.kingdom.engine import state
 from balance.games.kingdom.engine.enums import Ending, Origin, Source
-from balance.games.kingdom.engine.pack import new_worlds, run_state
+from balance.games.kingdom.engine.log import TALLY
+from balance.games.kingdom.engine.raids import RAID
 from balance.games.kingdom.engine.reset import MAPS_TRIED, reset
-from balance.games.kingdom.engine.tick import last_sample, play
+from balance.games.kingdom.engine.tick import play
+from balance.games.kingdom.engine.timeline import SNAPSHOT, last_sample
+from balance.games.kingdom.engine.world import new_worlds, run_state
+from balance.games.kingdom.rules import limits
 from balance.games.kingdom.rules.clock import SAMPLE, SECOND
 from balance.games.kingdom.scenario.model import Kingdom
 from balance.games.kingdom.timetable import WAVE
 
-QUANTITIES: tuple[str, ...] = state.SNAPSHOT.names or ()
+QUANTITIES: tuple[str, ...] = SNAPSHOT.names or ()
 OUTCOMES = ("repelled", "costly", "castle_fell", "unfinished")
 
 _FEWER = "Lower minutes or map.lairs, or make raids smaller or rarer."
 _FAILURES = {
     Ending.NO_ROOM: f"the lairs did not fit any of {MAPS_TRIED} maps. Lower map.lairs or raise map.size.",
-    Ending.MONSTER_LIMIT: f"over {state.MAX_MONSTERS:,} monsters were alive at once. {_FEWER}",
-    Ending.RAID_LIMIT: f"there were over {state.MAX_RAIDS:,} raids. {_FEWER}",
-    Ending.LAIR_LIMIT: f"events made over {state.MAX_LAIRS} lairs. Lower minutes or the events' weights.",
+    Ending.MONSTER_LIMIT: f"over {limits.MAX_MONSTERS:,} monsters were alive at once. {_FEWER}",
+    Ending.RAID_LIMIT: f"there were over {limits.MAX_RAIDS:,} raids. {_FEWER}",
+    Ending.LAIR_LIMIT: f"events made over {limits.MAX_LAIRS} lairs. Lower minutes or the events' weights.",
+    Ending.PEOPLE_LIMIT: f"there were over {limits.MAX_PEOPLE:,} heroes and workers. Have events bring fewer.",
+    Ending.CHEST_LIMIT: f"over {limits.MAX_CHESTS:,} chests lay unopened. Have events bring fewer.",
 }
+_DEFEATS = {
+    Ending.FALLEN: "castle",
+    Ending.TIME: "time",
+    Ending.HEROES_LOST: "heroes_lost",
+    Ending.BUILDINGS_LOST: "buildings_lost",
+    Ending.CARAVANS_LOST: "caravans_lost",
+}
+# fmt: off
+_COUNTS = (
+    "heroes_lost", "buildings_lost", "castle_damage", "monsters_slain", "lairs_razed", "heroes_hired",
+    "workers_lost", "caravans_lost", "caravan_trips", "taxes", "bounties_paid", "chests_opened", "events",
+    "pressure_packs",
+)
+# fmt: on
 
 
 def simulate(scenario: Kingdom, seed: int, start: int, stop: int) -> Tables:
@@ -45,7 +64,7 @@ def play_runs(scenario: Kingdom, worlds: Records, seed: int, start: int, stop: i
     horizon = int(worlds["horizon"][0])
     snapshots = worlds["snapshots"][0].view(np.int64).reshape(-1, len(QUANTITIES))
     ends = np.zeros((stop - start, 2), np.int64)
-    tallies = np.zeros(stop - start, state.TALLY)
+    tallies = np.zeros(stop - start, TALLY)
     timelines = np.zeros((stop - start, horizon // SAMPLE + 1, len(QUANTITIES)), np.int64)
     raids = []
     if start == stop:
@@ -62,8 +81,8 @@ def play_runs(scenario: Kingdom, worlds: Records, seed: int, start: int, stop: i
         last = last_sample(tick[0])
         timelines[row, :last], timelines[row, last:] = snapshots[:last], snapshots[last]
         raids.append(raid_log[: raid_count[0]].tobytes())
-    counts = np.array([len(one) // state.RAID.itemsize for one in raids], np.int64)
-    log = np.frombuffer(b"".join(raids), state.RAID)
+    counts = np.array([len(one) // RAID.itemsize for one in raids], np.int64)
+    log = np.frombuffer(b"".join(raids), RAID)
     outcomes = _outcomes(log, np.repeat(ends[:, 0] == Ending.FALLEN, counts))
     runs = np.arange(start, stop, dtype=np.int64)
     sums = [np.full(timelines.shape[1:], len(runs)), timelines.sum(axis=0), (timelines**2).sum(axis=0)]
@@ -96,25 +115,25 @@ def _run_columns(
 ) -> dict[str, Any]:
     ending, last_second = ends[:, 0], (ends[:, 1] - 1) // SECOND
     survived, monsters = ending != Ending.FALLEN, list(scenario.monsters)
-    must_attack = scenario.level.victory in ("raze", "boss")
-    last_blow, deaths = tallies["castle_hit_by"], tallies["lost_to_kind"]
+    ending = np.where((ending == Ending.PLAYING) & scenario.needs_a_win, Ending.TIME, ending)
+    defeat = np.select([ending == one for one in _DEFEATS], list(range(len(_DEFEATS))), NONE)
+    last_hit, deaths = tallies["castle_hit_by"], tallies["lost_to_kind"]
     return {
         "run": runs,
         "survived": survived,
         "lasted": np.where(survived, 60 * scenario.minutes, last_second),
-        "victory": ending == Ending.WON if must_attack else survived,
+        "victory": defeat == NONE,
+        "defeat": category(defeat, list(_DEFEATS.values())),
         "won_at": np.where(ending == Ending.WON, last_second, np.nan),
-        **{
-            name: np.ascontiguousarray(tallies[name])
-            for name in ("heroes_lost", "buildings_lost", "castle_damage", "monsters_slain", "lairs_razed")
-        },
+        **{name: np.ascontiguousarray(tallies[name]) for name in _COUNTS},
+        "castle_2_at": np.where(tallies["castle_2_at"] == NONE, np.nan, tallies["castle_2_at"] // SECOND),
         **{f"final_{name}": final[:, QUANTITIES.index(name)].copy() for name in ("guild", "gold")},
         **{
             f"lost_to_{word}": tallies["lost_to"][:, index].copy() for index, word in enumerate(words(Origin))
         },
         "worst_foe": category(np.where(deaths.any(axis=1), deaths.argmax(axis=1), NONE), monsters),
-        "felled_by": category(np.where(survived, NONE, last_blow["kind"]), monsters),
-        "felled_from": category(np.where(survived, NONE, last_blow["origin"]), words(Origin)),
+        "felled_by": category(np.where(survived, NONE, last_hit["kind"]), monsters),
+        "felled_from": category(np.where(survived, NONE, last_hit["origin"]), words(Origin)),
     }
 
 

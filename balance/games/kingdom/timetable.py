@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from balance.games.kingdom.engine.lairs import raid_size
+from balance.games.kingdom.rules.formulas import raid_size
 from balance.games.kingdom.scenario.model import Kingdom
 
 WAVE = "scripted wave"
@@ -46,7 +46,7 @@ def waves(scenario: Kingdom) -> Iterator[Raid]:
 
 def timetable(scenario: Kingdom) -> list[Raid]:
     """The waves, and the raids of the listed lairs or else of one of each lair that might be drawn."""
-    lairs = scenario.lair_pool() if isinstance(scenario.map.lairs, int) else scenario.map.lairs
+    lairs = [*scenario.named_lairs(), *scenario.drawable_lairs()]
     return sorted([*waves(scenario), *(raid for lair in lairs for raid in lair_raids(scenario, lair))])
 
 

@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from balance.games.kingdom.engine import progression, spawning
-from balance.games.kingdom.engine.damage import wound_hero, wound_monster
-from balance.games.kingdom.engine.enums import NEVER, Entry, Origin
-from balance.games.kingdom.engine.pack import new_worlds, run_state
+from balance.games.kingdom.engine import guilds, spawning
+from balance.games.kingdom.engine.damage import wound_monster, wound_person
+from balance.games.kingdom.engine.deaths import bury_the_dead
+from balance.games.kingdom.engine.enums import CASTLE, NEVER, Activity, Entry, Origin
+from balance.games.kingdom.engine.geometry import locate
 from balance.games.kingdom.engine.reset import reset
-from balance.games.kingdom.engine.state import CASTLE
 from balance.games.kingdom.engine.tick import play
+from balance.games.kingdom.engine.units import wake_monsters, wake_town
+from balance.games.kingdom.engine.world import new_worlds, run_state
 from balance.games.kingdom.rules.clock import ticks
 from balance.games.kingdom.scenario.model import Kingdom
 
@@ -18,6 +20,11 @@ QUIET = {
     "events.enabled": False,
     "pressure.enabled": False,
     "player.strategy": "idle",
+    "chests.density": 0,
+    "chests.minimum": 0,
+    "collectors.number": 0,
+    "rebuilding.enabled": False,
+    "map.goblin_tent": False,
 }
 NO_RNG = dict.fromkeys(
     (
@@ -29,6 +36,7 @@ NO_RNG = dict.fromkeys(
     ),
     0,
 )
+RECKLESS = {"daring.odds": 0, "daring.per_safety": 0, "conduct.flight_chance": 0, "conduct.flight_rise": 0}
 FIELD = 80.0
 """How far east units stand unless told otherwise: out of everyone's sight of the town."""
 
@@ -40,10 +48,10 @@ def builds(*steps, **strategy):
 
 
 class Stage:
-    """Flat grass, no lairs, no orders and no dodging, unless `values` say otherwise."""
+    """Flat grass, no lairs, no orders, no dodging and no fear, unless `values` say otherwise."""
 
     def __init__(self, values=None, *, town=(), run=0):
-        staged = FLAT | QUIET | NO_RNG | {"map.lairs": 0, "level.town": town}
+        staged = FLAT | QUIET | NO_RNG | RECKLESS | {"map.lairs": 0, "level.town": town}
         self.scenario = Kingdom.build(staged | (values or {}))
         self.worlds = new_worlds(self.scenario)
         self.world = self.worlds[0]
@@ -58,23 +66,41 @@ class Stage:
         play(self.worlds, int(self.world.tick) + ticks(seconds))
 
     def play_to(self, second):
-        """Play up to and including the blows of that second."""
+        """Play up to and including the attacks of that second."""
         play(self.worlds, ticks(second) + 1)
+
+    def begin(self, event):
+        """Play the second in which an event begins."""
+        self.world.forced_event = list(self.scenario.random_events).index(event)
+        self.play(1)
+
+    def move(self, unit, x, y):
+        unit.x, unit.y = x, y
+        locate(
+            self.world.people_points if "activity" in unit.dtype.names else self.world.monster_points, unit
+        )
+        wake_town(self.world)
+        wake_monsters(self.world)
 
     def monster(self, name, x=FIELD, y=0.0, *, rank=0, still=True, **fields):
         kind = list(self.scenario.monsters).index(name)
-        monster = spawning.spawn(self.world, kind, rank, Origin.WILD.value, float(x), float(y))
+        monster = spawning.spawn(self.world, kind, rank, Origin.WILD, float(x), float(y))
         return _changed(monster, ({"next_step": NEVER} if still else {}) | fields)
 
     def hero(self, name="warrior", x=FIELD, y=0.0, **fields):
-        """A hero of 1000 HP, 10 ATK and no DEF, who has no errand."""
-        hero = self.world.heroes[self.world.hero_slots]
-        hero.slot = self.world.hero_slots
-        progression.recruit(self.world, hero, list(self.scenario.heroes).index(name))
-        hero.base_hp, hero.base_atk, hero.base_def = 1000, 10, 0
-        progression.enter_world(self.world, hero, CASTLE)
-        place = {"x": x, "y": y, "goal_x": x, "goal_y": y, "idle_until": NEVER}
-        return _changed(hero, place | fields)
+        """A hero of 1000 HP, 10 ATK and no DEF, who has no activity."""
+        hero = guilds.recruit(self.world, list(self.scenario.heroes).index(name), CASTLE)
+        hero.base_hp, hero.base_atk, hero.base_def, hero.x, hero.y = 1000, 10, 0, x, y
+        hero.stats[:] = 0
+        guilds.enter_world(self.world, hero, Entry.HERO_JOINS)
+        waiting = {
+            "activity": Activity.EXPLORE,
+            "goal_x": x,
+            "goal_y": y,
+            "idle_until": NEVER,
+            "reconsider_at": NEVER,
+        }
+        return _changed(hero, waiting | fields)
 
     def dummy(self, name="warrior", x=FIELD, y=0.0, **fields):
         """A hero who neither moves nor strikes."""
@@ -88,18 +114,21 @@ class Stage:
     def kill(self, unit):
         if "activity" in unit.dtype.names:
             unit.hurt_by.raid = -1
-            wound_hero(self.world, unit, unit.hp)
+            wound_person(self.world, unit, unit.hp)
         else:
             wound_monster(self.world, unit, unit.hp, -1)
+        bury_the_dead(self.world)
 
     def monsters(self, name=None):
         slots = [self.world.monsters[slot] for slot in range(self.world.monster_slots)]
         return [one for one in slots if one.alive and name in (None, self.name_of(one))]
 
     def heroes(self):
-        return [
-            self.world.heroes[slot] for slot in range(self.world.hero_slots) if self.world.heroes[slot].alive
-        ]
+        slots = range(self.world.first_hero, self.world.people_slots)
+        return [self.world.people[slot] for slot in slots if self.world.people[slot].alive]
+
+    def workers(self, job):
+        return [one for one in self.world.people[: self.world.first_hero] if one.job == job and one.alive]
 
     def name_of(self, monster):
         return list(self.scenario.monsters)[monster.kind]

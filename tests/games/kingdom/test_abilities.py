@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from balance.games.kingdom.engine.damage import raise_shield, wound_monster
-from balance.games.kingdom.engine.enums import NEVER, Activity, Birth, Ending, Entry
+from balance.games.kingdom.engine.damage import poison, raise_shield, wound_monster
+from balance.games.kingdom.engine.enums import NEVER, Birth, Ending, Entry
 from balance.games.kingdom.engine.spawning import send_marching
 from tests.games.kingdom.stage import FIELD, Stage, builds, distance
 
@@ -16,7 +16,7 @@ def test_a_pikemans_hit_slows_for_three_seconds():
     pikeman, hero = stage.monster("pikeman"), stage.dummy()
     stage.play_to(0)
     stage.kill(pikeman)
-    hero.next_step, hero.idle_until, hero.goal_x = 0, 0, FIELD + 50
+    hero.next_step, hero.idle_until, hero.next_turn, hero.goal_x = 0, 0, 0, FIELD + 50
     stage.play_to(5.8)
     assert hero.x - FIELD == pytest.approx(4 + 6)  # at ticks 2, 4, 8 and 12, then at 16, 18, ... 28
 
@@ -124,7 +124,9 @@ def test_a_shaman_heals_four_wounded_allies_within_four_by_18_every_20_seconds_s
 def test_a_scorpions_poison_takes_three_a_second_for_five_and_does_not_stack():
     stage = Stage()
     scorpions, hero = [stage.monster("venom_scorpion") for _ in range(2)], stage.dummy(defence=50)
-    stage.play_to(1)  # three stings of 1 HP, as the second scorpion has its first turn after the first blows
+    stage.play_to(
+        1
+    )  # three stings of 1 HP, as the second scorpion has its first turn after the first attacks
     for scorpion in scorpions:
         stage.kill(scorpion)
     raise_shield(stage.world, hero, 100, 1000)
@@ -172,7 +174,7 @@ def test_a_wraith_hunter_prefers_ranged_heroes(name, prey):
     stage.dummy(x=FIELD + 4)
     stage.hero("mage", x=FIELD + 17, next_step=NEVER)
     stage.play(1)
-    assert monster.target == prey
+    assert monster.target == stage.heroes()[prey].slot
 
 
 def test_a_spitters_mark_poisons_for_four_a_second_for_five_after_three_seconds():
@@ -272,7 +274,9 @@ def test_gnashfang_comes_at_20_minutes_and_summons_two_pairs_and_later_archers()
     stage.play(200)
     assert len(stage.monsters("goblin_archer")) == 2
     stage.kill(boss)
-    hero.x = post.x + 15.9  # in sight, but beyond the guards' radius of 12 and a pike's reach of 3
+    stage.move(
+        hero, post.x + 15.9, post.y
+    )  # in sight, but beyond the guards' radius of 12 and a pike's reach of 3
     stage.play(60)
     assert len(stage.monsters()) == 6
     assert all(distance(one, post) <= 12 for one in stage.monsters())
@@ -295,13 +299,13 @@ def test_beating_the_boss_wins_a_boss_level():
     assert (stage.world.ending, stage.world.tally.lairs_razed) == (Ending.WON, 0)
 
 
-def test_a_bounty_moves_to_the_boss_when_he_is_the_goal():
+def test_a_bounty_goes_on_the_boss_when_he_is_the_goal():
     player = builds(bounty_minute=0, bounty_heroes=0)
     stage = Stage(player | {"level.victory": "boss", "map.lairs": ["wolf_den"], "castle.reveals": 200})
     stage.play_to(1199)
-    assert (stage.world.bounty_lair, stage.world.treasury) == (0, 1500 - 200)
+    assert stage.log(Entry.BOUNTY)["subject"].tolist() == [0]
     stage.play_to(1200)
-    assert (stage.world.bounty_lair, stage.world.treasury) == (1, 1500 - 200)
+    assert stage.log(Entry.BOUNTY)["subject"].tolist() == [0, 1]
 
 
 def test_an_altar_cleanses_poison_slow_and_hex_within_seven_every_eight_seconds():
@@ -314,22 +318,13 @@ def test_an_altar_cleanses_poison_slow_and_hex_within_seven_every_eight_seconds(
     assert max(close.slow_until, close.hex_until) < stage.world.tick < min(far.slow_until, far.hex_until)
 
 
-def test_an_antidote_removes_poison():
-    stage = Stage()
-    scorpion, hero = stage.monster("venom_scorpion"), stage.dummy(antidote=True)
-    stage.play_to(0)
-    stage.kill(scorpion)
-    stage.play(10)
-    assert (hero.hp, hero.antidote) == (1000 - 12, False)
-
-
 @pytest.mark.parametrize(("chance", "lost"), [(0, 40), (1, 0)])
 def test_a_hero_can_step_out_of_a_marked_area(chance, lost):
     stage = Stage({"conduct.sidestep": chance})
     stage.monster("sapper", hp=1e4, **HARMLESS)
     hero = stage.hero(x=FIELD + 2)
     stage.play(4)
-    assert (1000 - hero.hp, hero.activity) == (lost, Activity.STROLL)
+    assert 1000 - hero.hp == lost
 
 
 def test_any_monster_can_be_given_an_ability():
@@ -337,3 +332,18 @@ def test_any_monster_can_be_given_an_ability():
     healer, ally = stage.monster("healer"), stage.target(hp=100)
     stage.play(1)
     assert (healer.hp, ally.hp) == (620, 150)
+
+
+def test_a_shaman_does_not_heal_itself():
+    stage = Stage()
+    shaman, ally = stage.monster("goblin_shaman", hp=10), stage.target(hp=100)
+    stage.play(1)
+    assert (shaman.hp, ally.hp) == (10, 118)
+
+
+def test_a_weaker_poison_does_not_replace_a_stronger():
+    stage = Stage()
+    hero = stage.dummy()
+    poison(stage.world, hero, 4.0, 25)
+    poison(stage.world, hero, 3.0, 50)
+    assert (hero.poison, hero.poison_until) == (4, 50)

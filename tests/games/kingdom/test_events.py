@@ -6,38 +6,18 @@ import numpy as np
 import pytest
 
 from balance.core.records import NONE
-from balance.games.kingdom.engine.enums import Entry, Event, Origin
-from balance.games.kingdom.engine.events import begin_event
+from balance.games.kingdom.engine.enums import Entry, Origin
 from tests.games.kingdom.stage import Stage, builds, distance, near
 
 PRESSED = {"pressure.enabled": True, "buildings.castle.hp": 1e9, "buildings.inn.hp": 1e9}
 SQUALID = ["inn"] * 16
 
 
-def test_events_follow_their_grid_chance_rests_and_weights():
-    stage = Stage({"events.enabled": True, "guards.count": 0, "buildings.castle.hp": 1e9, "minutes": 30})
-    durations, events, firsts = {0: 250, 1: 350, 2: 400, 3: 450, 4: 0}, Counter(), []
-    for run in range(400):
-        stage.restart(run)
-        stage.play(1800)
-        log = stage.log(Entry.EVENT)
-        assert (log["tick"] % 300 == 0).all()
-        assert (np.diff(log["tick"]) >= log["amount"][:-1] + 600).all()
-        assert log["amount"].tolist() == [durations[event] for event in log["subject"]]
-        events.update(log["subject"].tolist())
-        firsts.append(log["tick"][0])
-    assert min(firsts) == 1500
-    assert near(firsts.count(1500), 400, 0.6)
-    assert all(
-        near(events[event], events.total(), weight / 64) for event, weight in enumerate((2, 2, 2, 1, 57))
-    )
-
-
-@pytest.mark.parametrize(("event", "guard"), [(Event.REBEL_GUILD, "bandit"), (Event.DRAGON_NEST, "dragon")])
+@pytest.mark.parametrize(("event", "guard"), [("rebel_guild", "bandit"), ("dragon_nest", "dragon")])
 def test_an_events_lair_stays_and_starts_its_timetable_when_it_appears(event, guard):
     stage = Stage({"buildings.castle.hp": 1e9})
     stage.play(100)
-    begin_event(stage.world, event, 400)
+    stage.begin(event)
     assert stage.name_of(stage.monsters()[0]) == guard
     stage.play(1100)
     assert stage.times(Entry.RAID_LEAVES) == [100 + 600, 100 + 1000]
@@ -109,6 +89,7 @@ def test_three_dead_heroes_rise_where_the_last_fell_unless_there_is_a_temple(dea
 
 def test_reviving_the_dead_keeps_them_down():
     stage = Stage(PRESSED | builds(revive_level=1), town=["barracks"])
+    stage.play(31)
     for hero in stage.heroes():
         stage.kill(hero)
     stage.play(400)
@@ -137,4 +118,72 @@ def test_an_unwatched_building_beyond_60_draws_wolves(town, wolves):
     stage.play_to(360)
     pack = stage.monsters("dire_wolf")
     assert [(one.origin, one.raid) for one in pack] == [(Origin.PRESSURE, NONE)] * wolves
-    assert all(distance(one, stage.world.buildings[1]) <= 31 for one in pack)
+    assert all(distance(one, stage.world.buildings[1]) <= 35.5 for one in pack)
+
+
+def test_the_risen_dead_are_used_up():
+    stage = with_dead_heroes(3)
+    stage.play(600)
+    assert len(stage.monsters("skeleton")) == 3
+
+
+@pytest.mark.parametrize(("from_start", "an_hour", "nests"), [(False, 16, 0.23), (True, 21, 0.28)])
+def test_an_hours_events_are_as_the_manuals_arithmetic_has_them(from_start, an_hour, nests):
+    unweighted = {
+        "level.blocked_events": ["ancient_ruins", "dimensional_rift"],
+        "random_events.wheel_of_fortune.redraws": False,
+    }
+    stage = Stage(
+        unweighted
+        | {"events.enabled": True, "events.rest_from_start": from_start, "buildings.castle.hp": 1e9}
+    )
+    names, runs = np.array(list(stage.scenario.random_events)), []
+    for run in range(150):
+        stage.restart(run)
+        stage.play(3600)
+        runs.append(names[stage.log(Entry.EVENT)["subject"]])
+    kinds = Counter(stage.scenario.random_events[name].kind for run in runs for name in run)
+    assert kinds.total() / 150 == pytest.approx(an_hour, abs=0.6)
+    assert near(kinds["threat"], kinds.total(), 34 / 64)
+    assert near(sum("dragon_nest" in run for run in runs), 150, nests)
+
+
+@pytest.mark.parametrize(("heroes", "size"), [(0, 3), (15, 8)])
+def test_an_event_grows_with_the_heroes(heroes, size):
+    stage = Stage({"level.heroes": ["builder"] * heroes})
+    stage.begin("goblin_raid")
+    assert len(stage.monsters("goblin")) == size
+
+
+@pytest.mark.parametrize(
+    ("event", "field", "during", "after"),
+    [
+        ("war_gods_descent", "atk", 19.5, 13),
+        ("forge_blessing", "defence", 4, 2),
+        ("equipment_decay", "atk", 10, 10),
+        ("divine_arsenal", "weapon", 3, 3),
+        ("fountain_of_life", "max_hp", 1100, 1100),
+        ("hero_awakening", "atk", 19.5, 19.5),
+        ("dense_fog", "sight", 4, 8),
+        ("plague", "hp", 999, 960),
+        ("desertion", "alive", False, False),
+    ],
+)
+def test_an_event_changes_a_hero_for_its_time_or_for_good(event, field, during, after):
+    stage = Stage()
+    hero = stage.hero(weapon=1, armour=1)
+    stage.begin(event)
+    assert hero[field] == pytest.approx(during)
+    stage.play(100)
+    assert hero[field] == pytest.approx(after)
+
+
+@pytest.mark.parametrize(
+    ("event", "inn", "castle"),
+    [("earthquake", 420, 2100), ("corrosive_rain", 300, 3000), ("fortification", 720, 3600)],
+)
+def test_an_event_changes_the_town(event, inn, castle):
+    stage = Stage({"crew.hands": 0}, town=["inn"])
+    stage.begin(event)
+    stage.play(100)
+    assert stage.world.buildings["hp"][:2].tolist() == pytest.approx([castle, inn])

@@ -1,16 +1,16 @@
-"""Blows, wounds, rest, rewards and skills."""
+"""Attacks, wounds, rest, rewards and skills."""
 
 import numpy as np
 import pytest
 
 from balance.core.records import NONE
 from balance.games.kingdom.engine import progression
-from balance.games.kingdom.engine.activities import buy, seek_shelter
-from balance.games.kingdom.engine.damage import hit_building, wound_hero, wound_monster
-from balance.games.kingdom.engine.enums import NEVER, Activity, Entry
-from tests.games.kingdom.stage import FIELD, Stage, builds, distance, near
+from balance.games.kingdom.engine.damage import wound_building, wound_monster, wound_person
+from balance.games.kingdom.engine.deaths import bury_the_dead
+from balance.games.kingdom.engine.rest import seek_rest
+from tests.games.kingdom.stage import Stage, builds, near
 
-NO_GAINS = dict.fromkeys(("growth.hp_per_level", "growth.atk_per_level", "growth.def_per_level"), 0)
+NO_GAINS = dict.fromkeys(["growth.hp_per_level"], 0)
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_a_hero_looks_for_enemies_every_two_ticks_within_its_sight():
 @pytest.mark.parametrize(("agility", "level", "dodge"), [(12, 1, 0.22), (30, 6, 0.5), (40, 15, 0.7)])
 def test_a_hero_dodges_by_agility_and_skills_up_to_70_percent(agility, level, dodge):
     stage = Stage({"combat.hero_dodge": 0.1, "combat.dodge_per_agi": 0.01})
-    hero = stage.dummy("thief", agility=agility, level=level, base_hp=1e6)
+    hero = stage.dummy("thief", stats=(0, agility, 0, 0), level=level, base_hp=1e6)
     progression.work_out_stats(stage.world, hero)
     stage.monster("goblin", atk=0)
     stage.play(2000)
@@ -57,7 +57,7 @@ def test_a_hero_dodges_by_agility_and_skills_up_to_70_percent(agility, level, do
     assert near(hero.max_hp - hero.hp, 2000, 1 - dodge)
 
 
-def test_a_critical_hit_multiplies_the_blow():
+def test_a_critical_hit_multiplies_the_hit():
     stage = Stage({"combat.crit": 3})
     stage.hero(crit=0.25)
     target = stage.target(hp=1e6)
@@ -69,59 +69,31 @@ def test_a_critical_hit_multiplies_the_blow():
 def test_a_hero_drinks_a_potion_under_half_health(hp, after, left):
     stage = Stage()
     hero = stage.dummy(hp=100, max_hp=100, potions=3)
-    wound_hero(stage.world, hero, 100 - hp)
+    wound_person(stage.world, hero, 100 - hp)
     stage.play(1)
     assert (hero.hp, hero.potions) == (after, left)
-
-
-@pytest.mark.parametrize(("hp", "activity"), [(30, Activity.STROLL), (29, Activity.RETREAT)])
-def test_a_hero_flees_under_30_percent(hp, activity):
-    stage = Stage()
-    hero, target = stage.hero(hp=100, max_hp=100), stage.target()
-    wound_hero(stage.world, hero, 100 - hp)
-    stage.play(2)
-    assert (hero.activity, target.hp < 1000) == (activity, activity == Activity.STROLL)
-
-
-@pytest.mark.parametrize(("level", "places", "rate"), [(1, 3, 2), (2, 4, 2.4), (3, 5, 3)])
-def test_an_inn_rests_more_heroes_faster_by_level_and_the_castle_three(level, places, rate):
-    stage = Stage(town=["inn at 80,0", *["upgrade inn"] * (level - 1)])
-    heroes = [stage.hero(hp=100) for _ in range(9)]
-    for hero in heroes:
-        seek_shelter(stage.world, hero)
-    assert [hero.venue for hero in heroes if hero.activity == Activity.RETREAT] == [1] * places + [0] * 3
-    stage.play_to(10)
-    assert heroes[0].hp == pytest.approx(100 + 10 * rate)
-
-
-def test_a_guild_shelters_only_its_own():
-    stage = Stage(town=["barracks at 80,0"])
-    own, stranger = stage.heroes()[0], stage.hero()
-    assert seek_shelter(stage.world, own)
-    assert seek_shelter(stage.world, stranger)
-    assert (own.venue, stranger.venue) == (1, 0)
 
 
 def test_the_resting_are_out_of_reach_and_leave_at_full_health_or_when_the_building_falls():
     stage = Stage(town=["inn at 80,0"])
     quick, slow = stage.hero(hp=990), stage.hero(hp=100)
-    seek_shelter(stage.world, quick), seek_shelter(stage.world, slow)
+    seek_rest(stage.world, quick, 0), seek_rest(stage.world, slow, 0)
     stage.play_to(5)
-    assert (quick.hp, quick.activity, slow.activity) == (1000, Activity.STROLL, Activity.REST)
+    assert (quick.hp, quick.indoors, slow.indoors) == (1000, False, True)
     stage.kill(quick)
     troll = stage.monster("troll")
     stage.play_to(10)
     assert slow.hp == 120
-    troll.atk = 1e4
-    hit_building(stage.world, troll, 1)
-    assert slow.activity == Activity.STROLL
+    wound_building(stage.world, 1, 1e4, troll.slot)
+    stage.play(0.2)
+    assert not slow.indoors
 
 
 @pytest.mark.parametrize(("purse", "potions"), [(0, [1, 0, 1]), (100, [0, 0, 0])])
 def test_a_penniless_resting_hero_gets_one_free_potion_in_two_minutes(purse, potions):
     stage = Stage(town=["inn at 80,0"])
     hero, given = stage.hero(hp=100, purse=purse), []
-    seek_shelter(stage.world, hero)
+    seek_rest(stage.world, hero, 0)
     for second in (1, 120, 121):
         stage.play_to(second)
         given.append(hero.potions)
@@ -145,10 +117,11 @@ def test_the_killer_takes_all_or_shares_with_three_who_fight_within_six(helpers,
     monster = stage.target(xp=30, gold=100)
     heroes = [stage.hero(y=6 * (index > 0), target=0) for index in range(1 + helpers)]
     heroes += [stage.hero(y=6.1, target=0), stage.hero(y=1)]
-    wound_monster(stage.world, monster, 1000, 0)
+    wound_monster(stage.world, monster, 1000, heroes[0].slot)
+    bury_the_dead(stage.world)
     assert [hero.xp / 30 for hero in heroes] == pytest.approx([*shares, 0, 0])
     assert [hero.purse / 80 for hero in heroes] == pytest.approx([*shares, 0, 0])
-    assert stage.world.taxes_due == pytest.approx(20)
+    assert stage.world.tally.taxes == pytest.approx(20)
 
 
 @pytest.mark.parametrize(("xp", "level"), [(39, 1), (40, 2), (103, 2), (104.1, 3), (207, 4), (1e9, 20)])
@@ -156,6 +129,7 @@ def test_each_level_costs_1_6_times_the_last_up_to_20(xp, level):
     stage = Stage()
     hero = stage.hero()
     progression.learn(stage.world, hero, xp)
+    stage.play(1)
     assert hero.level == level
 
 
@@ -214,27 +188,10 @@ def test_skills_come_at_levels_3_6_10_and_15(name):
         before = after
 
 
-def test_a_recruits_stats_are_drawn_within_the_ranges():
-    stage = Stage(
-        {"buildings.mage_tower.guild.places": 50, "growth.atk_per_point": 2}, town=["mage_tower"] * 10
-    )
-    mages = stage.world.heroes[:500]
-    spans = [(mages[stat].min(), mages[stat].max()) for stat in ("hp", "atk", "agility", "fortune")]
-    assert spans == [(25, 65), (24, 56), (1, 8), (3, 14)]
-
-
-def test_a_guild_houses_three_and_refills_a_place_after_ten_seconds():
-    stage = Stage(town=["barracks"])
-    stage.play_to(20)
-    for hero in stage.heroes()[:2]:
-        stage.kill(hero)
-    stage.play(100)
-    assert stage.times(Entry.HERO_JOINS) == [0, 0, 0, 30, 40]
-
-
 @pytest.mark.parametrize(("level", "back_at", "treasury"), [(4, 1, 1500), (5, 5, 1350)])
 def test_the_player_pays_to_revive_a_seasoned_hero(level, back_at, treasury):
     stage = Stage(builds(revive_level=5), town=["barracks"])
+    stage.play(31)
     hero = stage.heroes()[0]
     hero.level = level
     stage.kill(hero)
@@ -242,68 +199,51 @@ def test_the_player_pays_to_revive_a_seasoned_hero(level, back_at, treasury):
     assert (hero.alive, hero.level, stage.world.treasury) == (True, back_at, treasury)
 
 
-def test_guards_patrol_the_town_and_rangers_roam_furthest():
-    stage = Stage(town=["guard_post", "barracks", "mage_tower", "thieves_guild", "ranger_lodge"])
-    heroes = stage.world.heroes[:15]
-    farthest = (
-        np.max(stage.watch(1500, lambda: np.hypot(heroes["x"], heroes["y"])), axis=0)
-        .reshape(5, 3)
-        .max(axis=1)
-    )
-    assert 20 < farthest[0] <= 25
-    assert farthest.argmax() == 4
+@pytest.mark.parametrize(("level", "places", "rate"), [(1, 3, 2), (2, 4, 2.4), (3, 5, 3)])
+def test_an_inn_rests_more_heroes_faster_by_level_and_the_castle_three(level, places, rate):
+    stage = Stage(town=["inn at 80,0", *["upgrade inn"] * (level - 1)])
+    heroes = [stage.hero(hp=100) for _ in range(9)]
+    for hero in heroes:
+        seek_rest(stage.world, hero, 0)
+    assert [hero.bed for hero in heroes if hero.bed != NONE] == [1] * places + [0] * 3
+    stage.play_to(10)
+    assert heroes[0].hp == pytest.approx(100 + 10 * rate)
+
+
+def test_a_guild_shelters_only_its_own():
+    stage = Stage({"level.heroes": ["warrior"]}, town=["barracks at 80,0"])
+    own, stranger = stage.heroes()[0], stage.hero()
+    seek_rest(stage.world, own, 0), seek_rest(stage.world, stranger, 0)
+    assert (own.bed, stranger.bed) == (1, 0)
+
+
+def test_a_recruits_stats_are_drawn_within_the_ranges():
+    world = Stage({"level.heroes": ["mage"] * 200, "growth.atk_per_point": 2}).world
+    mages = world.people[world.first_hero : world.people_slots]
+    assert (mages["atk"].min(), mages["atk"].max(), mages["stats"][:, 1].max()) == (24, 56, 8)
+    assert 0.3 <= mages["safety"].min() < 0.35 < 0.85 < mages["safety"].max() <= 0.9
+
+
+def test_a_guild_houses_three_and_refills_a_place_after_ten_seconds():
+    stage = Stage(town=["barracks"])
+    stage.play_to(50)
+    for hero in stage.heroes()[:2]:
+        stage.kill(hero)
+    stage.play(100)
+    assert stage.times(Entry.HERO_JOINS) == [10, 20, 30, 60, 70]
 
 
 def test_guards_run_to_a_building_under_attack():
-    stage = Stage(
-        {"heroes.guard.roam": 0, "heroes.warrior.roam": 0}, town=["guard_post", "barracks", "inn at 0,-100"]
-    )
-    rat = stage.monster("giant_rat", 0, -101)
-    stage.play(100)
-    assert not rat.alive
-    assert all(distance(hero, stage.world.buildings[2]) == 0 for hero in stage.heroes()[3:])
-
-
-def test_a_builder_never_fights():
-    stage = Stage()
-    builder, rat = stage.hero("builder"), stage.monster("giant_rat")
-    stage.play(10)
-    assert (rat.hp, builder.hp) == (45, 1000 - 10 * 8)
-
-
-def test_a_blacksmith_sells_tiers_up_to_its_level():
-    stage = Stage(town=["blacksmith", "upgrade blacksmith"])
-    hero = stage.hero(purse=1000, idle_until=0)
-    stage.play(70)
-    assert (hero.atk, hero.defence, hero.purse) == (10 + 6, 4, 1000 - 2 * 100 - 2 * 200)
-    assert stage.world.taxes_due + stage.world.taxes_collected == pytest.approx(120)
-
-
-def test_a_market_sells_up_to_three_potions_and_an_antidote():
-    stage = Stage(town=["market"])
-    hero = stage.hero(purse=1000)
-    buy(stage.world, hero, stage.world.buildings[1])
-    assert (hero.potions, hero.antidote, hero.purse) == (3, True, 1000 - 300 - 40)
-
-
-def test_a_temple_heals_heroes_nearby_and_sells_a_shield():
-    stage = Stage(town=["temple at 80,0"])
-    close, far = stage.dummy(y=8, hp=500, purse=10), stage.dummy(y=8.1, hp=500)
-    buy(stage.world, close, stage.world.buildings[1])
-    stage.play(10)
-    assert (close.hp, far.hp) == (520, 500)
-    assert (close.shield, close.shield_until, close.purse) == (150, 600, 2)
+    stage = Stage({"heroes.guard.roam": 0, "heroes.warrior.roam": 0}, town=["guard_post", "inn at 0,-100"])
+    rat, warrior = stage.monster("giant_rat", 0, -101), stage.hero(x=0, y=-65, reconsider_at=0, idle_until=0)
+    stage.play(130)
+    assert (rat.alive, warrior.xp) == (False, 0)
 
 
 def test_poisoned_blades_take_a_hundredth_of_full_health_a_second_for_five():
-    stage = Stage(builds("upgrade thieves_guild", "poisoned_blades"), town=["thieves_guild"])
-    stage.world.heroes["next_step"] = NEVER
-    stage.play(20)
-    assert stage.world.treasury == 1500 - 220 - 300
-    thieves, target = [stage.hero("thief", x=FIELD) for _ in range(2)], stage.target(defence=100)
-    stage.play(2)
-    hits = round(1000 - target.hp) % 10
-    for thief in thieves:
-        stage.kill(thief)
-    stage.play(20)
-    assert (hits, target.hp) == (3, 1000 - 3 - 10 * (1 + 5))
+    stage = Stage(town=["thieves_guild", "upgrade thieves_guild", "poisoned_blades"])
+    thief, target = stage.hero("thief"), stage.target(defence=100)
+    stage.play(1)
+    stage.kill(thief)
+    stage.play(9)
+    assert target.hp == 1000 - 1 - 10 * 5

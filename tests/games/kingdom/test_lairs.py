@@ -8,11 +8,11 @@ import pytest
 
 from balance.core.records import NONE
 from balance.games.kingdom.engine import construction
-from balance.games.kingdom.engine.activities import lair_to_try, set_out
-from balance.games.kingdom.engine.assault import quorum, raze
-from balance.games.kingdom.engine.enums import NEVER, Activity, Ending, Entry, Origin, Terrain
+from balance.games.kingdom.engine.activities import march_on
+from balance.games.kingdom.engine.enums import Activity, Ending, Entry, Origin, Terrain
 from balance.games.kingdom.engine.terrain import cell_at
-from tests.games.kingdom.stage import Stage, builds, distance
+from balance.games.kingdom.rules.formulas import quorum
+from tests.games.kingdom.stage import Stage, distance
 from tests.games.kingdom.test_monsters import MIXED
 from tests.games.kingdom.test_tables import expected
 
@@ -103,7 +103,8 @@ def test_guards_keep_to_their_radius():
     strayed = stage.watch(60, lambda: max(distance(one, lair) for one in stage.monsters()))
     assert 16.4 <= max(strayed) <= 5.5 + 12
     assert hero.hp < 1e6
-    hero.x, hero.hp = lair.x + 24, 1e6
+    stage.move(hero, lair.x + 24, lair.y)
+    hero.hp = 1e6
     strayed = stage.watch(60, lambda: max(distance(one, lair) for one in stage.monsters()))
     assert max(strayed) <= 5.5 + 12
     assert hero.hp == 1e6
@@ -113,6 +114,7 @@ def test_a_guard_draws_an_archer_in_rather_than_stand_under_fire():
     stage = Stage({"map.lairs": ["wolf_den"], "guards.count": 1})
     lair, wolf = stage.world.lairs[0], stage.monsters()[0]
     wolf.x, wolf.hp, wolf.max_hp = lair.x + 17, 1e6, 1e6  # at the edge of its radius of 5.5 + 12
+    stage.move(wolf, wolf.x, wolf.y)
     ranger = stage.hero("ranger", lair.x + 27, lair.y)  # within a bow's 11, and beyond a bite's 3
     stage.play(40)
     assert distance(ranger, lair) <= 17.5 + 3
@@ -124,7 +126,7 @@ def besieged(values=None, activity=Activity.ATTACK, **hero):
     stage = Stage({"map.lairs": ["wolf_den"], "guards.count": 0, "assault.hoard_growth": 0} | (values or {}))
     lair = stage.world.lairs[0]
     attacker = stage.hero(x=lair.x + 6, y=lair.y, **hero)
-    set_out(attacker, activity, 0, lair)
+    march_on(stage.world, attacker, activity, 0)
     return stage, lair, attacker
 
 
@@ -135,16 +137,17 @@ def test_an_assault_takes_guards_then_gold_then_walls():
     course = stage.watch(300, lambda: (lair.guards > 0, lair.gold < 30, lair.gold > 0, lair.hp < 2500))
     assert list(dict.fromkeys(course)) == [
         (True, False, True, False),
+        (False, False, True, False),
         (False, True, True, False),
         (False, True, False, False),
         (False, True, False, True),
     ]
 
 
-def test_a_theft_is_five_gold_and_a_tenth_for_each_point_of_luck_every_nine_seconds():
-    stage, lair, hero = besieged({"assault.hoard": 100}, fortune=6)
+def test_a_theft_is_five_gold_and_a_tenth_for_each_point_of_lck_every_nine_seconds():
+    stage, lair, hero = besieged({"assault.hoard": 100}, stats=(0, 0, 0, 6))
     assert stage.watch(19, lambda: lair.gold) == [92] * 9 + [84] * 9 + [76]
-    assert hero.purse == pytest.approx(24 * 0.8)
+    assert hero.purse == 24
 
 
 def test_a_hit_on_the_walls_is_eight_and_a_quarter_of_the_attack_with_no_xp():
@@ -154,9 +157,9 @@ def test_a_hit_on_the_walls_is_eight_and_a_quarter_of_the_attack_with_no_xp():
 
 
 def test_a_robber_leaves_once_the_gold_is_gone():
-    stage, lair, hero = besieged({"assault.hoard": 5}, Activity.ROB)
+    stage, lair, hero = besieged({"assault.hoard": 5}, Activity.ROB, glory=0)
     stage.play(5)
-    assert (lair.gold, lair.hp, hero.activity) == (0, 2500, Activity.STROLL)
+    assert (lair.gold, lair.hp, hero.lair) == (0, 2500, NONE)
 
 
 def test_razing_ends_guards_and_raids_pays_half_the_hoard_and_takes_nothing_back():
@@ -164,7 +167,7 @@ def test_razing_ends_guards_and_raids_pays_half_the_hoard_and_takes_nothing_back
     stage.play(481)
     hero = stage.dummy(x=-300, purse=70)
     stage.kill(stage.monsters()[0])
-    raze(stage.world, 0)
+    stage.world.lairs[0].hp = 0
     stage.play(1000)
     assert (stage.world.treasury, hero.purse) == (1500 + 250 / 2, 70)
     assert Counter(one.origin for one in stage.monsters()) == {Origin.GUARD: 2, Origin.RAID: 3}
@@ -174,7 +177,7 @@ def test_razing_every_lair_wins_a_raze_level():
     stage = Stage({"map.lairs": 2, "level.victory": "raze"})
     endings = []
     for lair in range(2):
-        raze(stage.world, lair)
+        stage.world.lairs[lair].hp = 0
         stage.play(1)
         endings.append(stage.world.ending)
     assert endings == [Ending.PLAYING, Ending.WON]
@@ -231,45 +234,8 @@ def test_the_castle_reveals_30_tiles_round_it():
     assert known == [True, False]
 
 
-def test_unpaid_attacks_on_a_known_lair_start_at_level_three():
-    stage = Stage({"map.lairs": ["rat_warren"]})
-    heroes = [stage.hero(name, level=level) for name, level in (("warrior", 2), ("warrior", 3), ("guard", 9))]
-    assert lair_to_try(stage.world, heroes[1]) == NONE
-    stage.world.lairs[0].known = True
-    assert [lair_to_try(stage.world, hero) for hero in heroes] == [NONE, 0, NONE]
-
-
 def test_the_quorum_runs_from_two_to_five_with_a_lairs_size():
     assert [quorum(width, 4.5, 2, 5) for width in (9, 11, 13, 15, 16, 23)] == [2, 3, 3, 4, 4, 5]
-
-
-def with_a_bounty(town):
-    values = {"map.lairs": ["wolf_den"], "guards.count": 0, "assault.hoard": 0, "assault.hoard_growth": 0}
-    stage = Stage(values | builds(bounty_minute=0, bounty_heroes=1) | {"heroes.warrior.roam": 0}, town=town)
-    stage.world.lairs[0].known = True
-    return stage
-
-
-def test_a_party_of_at_most_quorum_and_one_rallies_22_from_the_lair_and_splits_the_bounty():
-    stage = with_a_bounty(["guard_post", "barracks", "barracks"])
-    lair = stage.world.lairs[0]
-    stage.play(1)
-    party = [hero for hero in stage.heroes() if hero.activity == Activity.RALLY]
-    assert ([hero.kind for hero in party], stage.world.treasury) == ([0] * 4, 1300)
-    assert np.hypot(party[0].goal_x, party[0].goal_y) == pytest.approx(distance(lair) - 5.5 - 22)
-    assert np.hypot(party[0].goal_x - lair.x, party[0].goal_y - lair.y) == pytest.approx(5.5 + 22)
-    stage.play(300)
-    assert stage.log(Entry.PARTY_ATTACKS)["amount"][0] >= 3
-    assert sorted(hero.purse for hero in stage.heroes()) == [0] * 5 + [40] * 4
-
-
-def test_a_party_short_of_its_quorum_attacks_after_24_seconds():
-    stage = with_a_bounty([])
-    hero = stage.hero(next_step=NEVER)
-    stage.play_to(0)
-    hero.x, hero.y = hero.goal_x, hero.goal_y
-    stage.play(60)
-    assert stage.times(Entry.PARTY_ATTACKS) == [1 + 24]
 
 
 @pytest.mark.parametrize(
@@ -287,3 +253,25 @@ def test_a_levels_waves_and_gold_follow_the_difficulty(difficulty, size, gold):
     )
     assert len(stage.monsters("troll")) == len(stage.monsters("goblin")) == size / 2
     assert Stage({"difficulty": difficulty}).world.treasury == 1500  # free play
+
+
+def test_a_mixed_draw_reserves_a_goblin_tent():
+    assert all(
+        lairs[0][0] == "goblin_tent" for _, lairs in maps({"map.lairs": 3, "map.goblin_tent": True}, 5)
+    )
+
+
+def test_a_fixed_map_is_the_same_in_every_run_and_holds_what_the_level_places():
+    values = {"map.seed": 3, "map.lairs": 2, "level.lairs": ["wolf_den at 70,5 known"]}
+    one, other = ([(name, lair.x, lair.known) for name, lair in lairs] for _, lairs in maps(values, 2))
+    assert (one, one[0], len(one)) == (other, ("wolf_den", 70, True), 3)
+
+
+def test_the_last_lair_returns_with_a_third_of_its_walls_and_is_whole_two_minutes_later():
+    stage = Stage({"map.lairs": ["wolf_den"], "rebuilding.enabled": True, "map.size": 300, "guards.count": 0})
+    lair = stage.world.lairs[0]
+    lair.hp = 0
+    walls = stage.watch(600, lambda: lair.hp * lair.standing)
+    back = int(stage.times(Entry.LAIR_RETURNS)[0])
+    assert stage.times(Entry.SETTLERS)[0] >= 180
+    assert (walls[back - 1], walls[back], walls[back + 120], len(stage.monsters())) == (0, 825, 2500, 5)

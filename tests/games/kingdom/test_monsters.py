@@ -6,15 +6,13 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from balance.core.records import NONE
 from balance.games.kingdom.engine import spawning
-from balance.games.kingdom.engine.enums import NEVER, Event, Origin, Terrain
-from balance.games.kingdom.engine.events import begin_event
+from balance.games.kingdom.engine.enums import Origin, Terrain
 from balance.games.kingdom.engine.terrain import cell_at
 from tests.games.kingdom.stage import FIELD, Stage, distance, near
 from tests.games.kingdom.test_tables import expected
 
-WILD = {"wilds.enabled": True, "wilds.nearest": 100}
+WILD = {"wilds.enabled": True, "wilds.nearest": 150}
 MIXED = {"map.water": 0.1, "map.mountain": 0.2, "map.forest": 0.2, "map.desert": 0.15, "map.swamp": 0.15}
 
 
@@ -126,10 +124,12 @@ def test_a_monster_dodges_one_attack_in_twenty():
 
 
 def test_an_invasion_sends_all_but_the_guards_to_the_castle():
-    stage = Stage({"map.lairs": ["wolf_den"], "map.lair_nearest": 120, "events.invasion_size": 5})
+    stage = Stage(
+        {"map.lairs": ["wolf_den"], "map.lair_nearest": 120, "random_events.invasion.spawn.size": 5}
+    )
     wolf, lair = stage.monster("dire_wolf", 100, still=False), stage.world.lairs[0]
-    begin_event(stage.world, Event.INVASION, 250)
-    stage.play(50)
+    stage.begin("invasion")
+    stage.play(49)
     assert distance(wolf) == pytest.approx(100 - 62)  # its turns fall on ticks 3, 7, ... 247
     assert all(distance(one, lair) <= 5.5 + 12 for one in stage.monsters() if one.origin == Origin.GUARD)
     stage.play(120)
@@ -142,8 +142,8 @@ def test_an_invasion_sends_all_but_the_guards_to_the_castle():
     ("heroes", "defence", "interval"), [(0, False, 35), (11, False, 24), (40, False, 5), (11, True, 12)]
 )
 def test_wild_monsters_come_sooner_as_the_guild_grows(heroes, defence, interval):
-    guild = {"buildings.barracks.guild.places": max(1, heroes - 1), "heroes.warrior.roam": 0}
-    stage = Stage(WILD | guild | {"level.defence": defence}, town=["barracks", "market"] if heroes else [])
+    guild = {"level.heroes": ["warrior"] * (heroes - 1), "heroes.warrior.roam": 0}
+    stage = Stage(WILD | guild | {"level.defence": defence}, town=["market"] if heroes else [])
     alive = stage.watch(3 * interval + 1, lambda: int(stage.world.wild_alive))
     assert [alive.index(count) for count in (1, 2, 3)] == [interval, 2 * interval, 3 * interval]
 
@@ -151,7 +151,8 @@ def test_wild_monsters_come_sooner_as_the_guild_grows(heroes, defence, interval)
 def test_a_wild_monster_is_native_to_its_terrain():
     stage, rows, seen = Stage(MIXED), expected("monsters"), set()
     for _ in range(700):
-        monster = stage.world.monsters[spawning.spawn_native(stage.world, 0, 40.0, 150.0)]
+        kind, x, y = spawning.draw_native(stage.world, 40.0, 150.0)
+        monster = stage.monster(list(stage.scenario.monsters)[kind], x, y)
         ground = Terrain(stage.world.ground[cell_at(monster.x, monster.y)].terrain)
         assert rows[stage.name_of(monster)]["terrain"] == ground.name.lower()
         seen.add(stage.name_of(monster))
@@ -173,9 +174,10 @@ def test_the_courier_appears_where_a_level_places_it():
 def test_the_wild_population_stops_at_its_limit(guild, ratio, razed, limit):
     guilds = {"buildings.barracks.guild.places": guild, "heroes.warrior.roam": 0}
     stage = Stage(
-        WILD | guilds | {"map.lairs": ["wolf_den"] * 3, "settings.enemy_ratio": ratio}, town=["barracks"]
+        WILD | guilds | {"map.lairs": ["wolf_den"] * 3, "guards.count": 0, "settings.enemy_ratio": ratio},
+        town=["barracks"],
     )
-    stage.world.lairs["standing"][:razed], stage.world.tally.lairs_razed = False, razed
+    stage.world.lairs["standing"][:razed], stage.world.lairs["razed"][:razed] = False, True
     stage.play(1200)
     assert stage.world.wild_alive == limit
 
@@ -194,7 +196,7 @@ def test_a_rank_multiplies_stats_and_rewards(rank, stats):
 def drawn_ranks(guild, *, living=100, ranked=0, uprising=False):
     world = Stage().world
     world.heroes_alive, world.monsters_alive, world.ranked_alive = guild, living, ranked
-    world.uprising_until = NEVER if uprising else NONE
+    world.modifiers.uprising = uprising
     return Counter(spawning.draw_rank(world) for _ in range(1500))
 
 
@@ -219,7 +221,7 @@ def test_in_an_uprising_every_newcomer_is_ranked():
 
 def test_raiders_and_guards_hold_no_rank():
     stage = Stage({"map.lairs": ["goblin_tent"]})
-    begin_event(stage.world, Event.UPRISING, 5000)
+    stage.world.modifiers.uprising = True
     stage.play(481)
     assert [one.rank for one in stage.monsters()] == [0] * 6
 
@@ -227,3 +229,13 @@ def test_raiders_and_guards_hold_no_rank():
 def test_the_settings_multiply_monsters_hp_and_gold():
     goblin = Stage({"settings.monster_hp": 1.5, "settings.gold": 2}).monster("goblin")
     assert (goblin.hp, goblin.gold) == (165, 24)
+
+
+def test_wild_monsters_appear_all_over_the_map_unless_a_ring_is_given():
+    values = {"wilds.enabled": True, "wilds.minimum": 300, "wilds.every": 5, "heroes.ranger.roam": 100}
+    whole, ring = Stage(values), Stage(values | {"wilds.farthest": 140})
+    for stage in (whole, ring):
+        stage.play(1501)
+    close = sum(distance(one) <= 140 for one in whole.monsters())
+    assert near(close, 300, math.pi * (140**2 - 50**2) / 1000**2)
+    assert (whole.world.wild_alive, len(ring.monsters())) == (300, 300)

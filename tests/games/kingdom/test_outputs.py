@@ -37,17 +37,19 @@ def test_timetables_stack_in_order_of_time():
     ]
 
 
-def test_blows_to_kill_are_those_of_a_staged_fight():
-    blows = GAME.forecast(Kingdom.build({})).blows
-    assert blows.loc[("goblin", "plain"), ["warrior", "mage"]].tolist() == [
+def test_hits_to_kill_are_those_of_a_staged_fight():
+    attacks = GAME.forecast(Kingdom.build({})).blows
+    assert attacks.loc[("goblin", "plain"), ["warrior", "mage"]].tolist() == [
         5,
         7,
     ]  # 110 / (30 − 4), 110 / (20 − 4)
-    assert blows.loc[("dragon", "champion"), "ranger"] == 550 * 4.5
+    assert attacks.loc[("dragon", "champion"), "ranger"] == 550 * 4.5
     stage = Stage({"growth.top_level": 1})
     stage.hero(atk=15)
     troll = stage.monster("troll", rank=2, range=-99)
-    assert stage.watch(200, lambda: troll.alive).index(False) + 1 == blows.loc[("troll", "elite"), "warrior"]
+    assert (
+        stage.watch(200, lambda: troll.alive).index(False) + 1 == attacks.loc[("troll", "elite"), "warrior"]
+    )
 
 
 @pytest.mark.parametrize(

@@ -57,11 +57,11 @@ def test_lists_and_names_may_be_written_as_people_write_them():
 
 def test_every_assumed_number_has_a_plausible_range_round_it():
     assumed = {one.key: one for one in Kingdom.build({}).parameters() if one.declared.source == "assumed"}
-    assert {"monsters.gnashfang.hp", "buildings.ossuary.gold", "combat.slow"} <= assumed.keys()
+    assert {"monsters.gnashfang.hp", "random_events.invasion.spawn.size", "combat.slow"} <= assumed.keys()
     assert not {"monsters.troll.hp", "monsters.gnashfang.strike.delay"} & assumed.keys()
     for one in assumed.values():
-        if one.value == 0 and one.key.startswith("heroes.builder."):
-            continue  # builders neither roam nor answer alarms
+        if one.value == 0 and one.key.startswith("heroes.") and not one.declared.plausible:
+            continue  # builders do not roam, and only guards answer alarms
         low, high = one.declared.plausible
         assert low <= one.value <= high, one.key
         assert low < high, one.key
@@ -72,8 +72,8 @@ def test_every_assumed_number_has_a_plausible_range_round_it():
     [
         ({"map.lairs": 40, "map.size": 250}, "40 lairs cannot fit a map of 250"),
         ({"map.lairs": [1, 2]}, "one count, or a list of lair ids"),
-        ({"map.lairs": 10**9}, "from 0 to 60"),
-        ({"map.lairs": ["wolf_den"] * 61}, "the limit is 60"),
+        ({"map.lairs": 10**9}, "from 0 to 64"),
+        ({"map.lairs": ["wolf_den"] * 65}, "the limit is 64"),
         ({"map.lairs": ["goblin_fortress"] * 2}, "goblin_fortress 2 times"),
         ({"map.lairs": ["rebel_guild"]}, "only through an event"),
         ({"map.lairs": ["grave_yard"]}, "unknown lair 'grave_yard'. Did you mean 'graveyard'"),
@@ -101,7 +101,11 @@ def test_every_assumed_number_has_a_plausible_range_round_it():
         ({"level.victory": "boss", "minutes": 20}, "ends before"),
         ({"level.monsters": ["troll"]}, "say where"),
         ({"level.waves": [{"second": 5, "size": 1, "monsters": ["ogre"]}]}, "unknown monster 'ogre'"),
-        ({"events.invasion_weight": 64}, "more than events.total_weight"),
+        ({"level.blocked_events": ["plage"]}, "Did you mean 'plague'"),
+        ({"level.victory": "trips"}, "needs a level.victory_value"),
+        ({"level.time_limit": 60}, "needs a goal"),
+        (builds("inn when minutes 3"), "Did you mean 'minute'"),
+        (builds("road"), "before any trading_post"),
         ({"player.strategy": "balancd"}, "Did you mean 'balanced'"),
         ({"strategies.balancd.bounty_minute": 5}, "Did you mean 'balanced'"),
         (builds("tavern"), "unknown building 'tavern'"),

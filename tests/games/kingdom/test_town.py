@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pytest
 
-from balance.games.kingdom.engine.enums import Ending, Entry
+from balance.games.kingdom.engine.enums import Ending, Entry, Job
 from balance.games.kingdom.engine.enums import Stage as Progress
 from balance.games.kingdom.engine.player import castle_may_rise
 from balance.games.kingdom.engine.spawning import send_marching
@@ -59,8 +59,8 @@ def test_the_game_is_lost_when_the_castle_falls():
 def test_the_castle_rises_only_with_all_that_a_level_needs(level, needs):
     def may_rise(shops=0, heroes=0, taxes=0, hero_level=1, razed=0):
         stage = Stage({"level.castle_level": level}, town=["inn"] * shops + ["fountain", "arrow_tower"])
-        stage.hero(level=hero_level)
-        stage.world.heroes_alive, stage.world.taxes_collected, stage.world.tally.lairs_razed = (
+        stage.world.highest_level = hero_level
+        stage.world.heroes_alive, stage.world.tally.taxes, stage.world.tally.lairs_razed = (
             heroes,
             taxes,
             razed,
@@ -76,31 +76,24 @@ def test_a_trading_post_waits_for_castle_level_two():
         RICH | builds("trading_post", "upgrade castle", "inn"), town=["barracks", "inn", "inn", "inn"]
     )
     stage.play(60)
-    stage.world.taxes_collected = 1500
+    stage.world.tally.taxes = 1500
     stage.play(60)
     assert paid(stage) == [300, 1200, 320]
 
 
 @pytest.mark.parametrize("strategy", ["turtle", "balanced", "aggressive"])
-def test_buildings_stand_14_from_the_castle_and_three_apart(strategy):
+def test_buildings_stand_with_their_edges_14_from_the_castle_and_three_apart(strategy):
     plots = plan_town(Kingdom.build({}), strategy).plots[1:]
-    assert all(math.hypot(*plot.spot) >= (45 if plot.kind == "trading_post" else 14) - 1e-9 for plot in plots)
-    assert all(math.dist(one.spot, other.spot) >= 3 for one, other in combinations(plots, 2))
+    assert all(
+        math.hypot(*plot.spot) >= (45 if plot.kind == "trading_post" else 18.5) - 1e-6 for plot in plots
+    )
+    assert all(math.dist(one.spot, other.spot) >= 12 - 1e-5 for one, other in combinations(plots, 2))
 
 
 def test_each_copy_costs_half_the_base_price_more_but_not_decorations():
     stage = Stage(builds("inn", "inn", "inn", "garden", "garden"))
     stage.play(10)
     assert paid(stage) == [120, 180, 240, 60, 60]
-
-
-def test_a_site_takes_its_hp_in_work_and_does_nothing_until_built():
-    stage = Stage(builds("barracks", "market"))
-    stage.play(22)
-    assert (stage.world.buildings[1].stage, stage.heroes()) == (Progress.SITE, [])
-    stage.play(60)
-    assert stage.times(Entry.BUILT)[1:] == [22, 22 + 15]  # 900 and 600 HP at 40 a second, one after the other
-    assert (stage.times(Entry.HERO_JOINS), stage.world.buildings[1].hp) == ([32, 42, 52], 900)
 
 
 def test_a_site_can_be_attacked_and_is_bought_again():
@@ -110,24 +103,8 @@ def test_a_site_can_be_attacked_and_is_bought_again():
     stage.play(30)
     assert (stage.world.tally.buildings_lost, paid(stage)) == (1, [120])
     stage.kill(troll)
-    stage.play(30)
+    stage.play(90)
     assert (stage.world.buildings[1].stage, paid(stage)) == (Progress.STANDING, [120, 120])
-
-
-def test_an_upgrade_takes_half_the_base_hp_in_work_and_adds_half():
-    stage = Stage(builds("upgrade blacksmith", "upgrade blacksmith"), town=["blacksmith"])
-    stage.play(60)
-    assert stage.times(Entry.BUILT)[2:] == [11, 23]  # 450 at 40 a second
-    assert (stage.world.buildings[1].hp, paid(stage)) == (1800, [300, 500])
-
-
-@pytest.mark.parametrize(("level", "rate"), [(1, 20), (2, 30), (3, 40)])
-def test_the_crew_repairs_one_building_at_a_time_with_a_hand_more_each_castle_level(level, rate):
-    stage = Stage({"level.castle_level": level}, town=["inn", "inn"])
-    inns = stage.world.buildings[1:3]
-    inns["hp"], stage.world.needs_work = 100, True
-    stage.play(10)
-    assert inns["hp"].tolist() == [100 + 10 * rate, 100]
 
 
 def test_the_crew_does_not_work_with_a_monster_near_and_nothing_heals_by_itself():
@@ -141,22 +118,13 @@ def test_the_crew_does_not_work_with_a_monster_near_and_nothing_heals_by_itself(
 
 def test_builders_add_their_hands_to_the_job():
     stage = Stage({"crew.hands": 0, "growth.work_xp": 0}, town=["builders_guild"])
+    stage.play(31)
     castle, stage.heroes()[0].level = stage.world.buildings[0], 6
-    castle.hp, stage.world.needs_work = 100, True
-    stage.play(20)
+    castle.hp, castle.max_hp, stage.world.needs_work = 100, 1e4, True
+    stage.play(45)
     before = castle.hp
     stage.play(10)
     assert castle.hp - before == 10 * 10 * (1.5 + 1 + 1)
-
-
-def test_a_market_pays_30_a_level_every_72_seconds():
-    stage = Stage({"economy.tax_every": 1}, town=["market", "upgrade market"])
-    assert stage.watch(145, lambda: stage.world.treasury - 1500) == [0] * 72 + [60] * 72 + [120]
-
-
-def test_a_caravan_pays_0_6_a_tile_for_each_round_trip():
-    stage = Stage({"economy.tax_every": 1}, town=["trading_post at 30,40"])
-    assert stage.watch(81, lambda: stage.world.treasury - 1500) == [0] * 40 + [30] * 40 + [60]
 
 
 def test_a_guildless_treasury_is_bailed_out_at_most_every_five_minutes():
@@ -186,3 +154,80 @@ def test_the_player_saves_up_and_skips_what_the_level_forbids():
     stage.world.treasury = 400
     stage.play(10)
     assert paid(stage) == [300, 60]
+
+
+def test_a_building_that_lacks_room_moves_to_the_nearest_legal_place_with_a_warning():
+    scenario = Kingdom.build({"level.town": ["inn at 14,0"], "player.strategy": "idle"})
+    assert plan_town(scenario, "idle").plots[1].spot == pytest.approx((18.5, 0))
+    assert ["moves to 18.5,0" in note for note in scenario.notes] == [True]
+
+
+@pytest.mark.parametrize(
+    ("step", "town", "seconds"),
+    [("barracks at 40,0", [], 22.5), ("upgrade barracks", ["barracks at 40,0"], 11.25)],
+)
+def test_two_hands_walk_to_a_barracks_and_then_take_the_documented_time(step, town, seconds):
+    stage = Stage(builds(step), town=town)
+    left = stage.watch(60, lambda: stage.world.buildings[1].work_left)
+    assert left[20] == left[0]
+    assert len(set(left)) - 1 == math.ceil(seconds)
+
+
+@pytest.mark.parametrize(("health", "first"), [(0.31, 2), (0.29, 1)])
+def test_a_site_comes_before_a_repair_unless_that_is_under_30_percent(health, first):
+    stage = Stage(builds("market"), town=["inn"])
+    stage.world.buildings[1].hp = 600 * health
+    stage.play(1)
+    assert stage.world.job == first
+
+
+@pytest.mark.parametrize(
+    ("town", "a_minute"),
+    [
+        (["market"], 25),
+        (["market", "upgrade market", "research merchant_guild"], 2 * 32.5),
+        (["trading_post at 30,40"], 45),
+        (["trading_post at 100,0"], 45),
+        (["trading_post at 100,0", "road"], 90),
+    ],
+)
+def test_markets_and_caravans_pay_the_documented_rates_into_their_tills(town, a_minute):
+    stage = Stage({"buildings.trading_post.caravan.unloading": 0, "economy.till": 1e5}, town=town)
+    stage.play_to(1442)
+    assert (stage.world.buildings[1].till, stage.world.treasury) == (pytest.approx(24 * a_minute), 1500)
+
+
+def test_a_till_holds_600_and_a_collector_brings_400_home_or_drops_it_as_a_chest():
+    full = Stage(town=["market"])
+    full.play(2000)
+    assert full.world.buildings[1].till == 600
+    stage = Stage({"collectors.number": 1}, town=["inn at 60,0"])
+    stage.world.buildings[1].till = 600
+    stage.play(80)
+    assert stage.world.treasury == 1900
+    stage.play(30)
+    stage.kill(stage.workers(Job.COLLECTOR)[0])
+    assert (stage.world.loot[0].gold, stage.world.treasury) == (200, 1900)
+    assert stage.watch(62, lambda: len(stage.workers(Job.COLLECTOR))).index(1) == 60
+
+
+def test_an_archer_on_the_road_kills_a_caravan_and_can_lose_the_level():
+    stage = Stage({"level.defeat.caravans_lost": 1}, town=["trading_post at 100,0"])
+    stage.monster("goblin_archer", 50, 8, atk=30)
+    stage.play(60)
+    assert (stage.world.tally.caravan_trips, stage.world.ending) == (0, Ending.CARAVANS_LOST)
+
+
+@pytest.mark.parametrize(("value", "ending"), [(1500, Ending.WON), (1501, Ending.TIME)])
+def test_a_goal_of_gold_is_won_or_lost_on_time(value, ending):
+    stage = Stage({"level.victory": "gold", "level.victory_value": value, "level.time_limit": 30})
+    stage.play(60)
+    assert stage.world.ending == ending
+
+
+def test_a_step_waits_for_its_condition_while_later_ones_go_ahead():
+    stage = Stage(builds("inn when minute 1", "market when heroes_lost 1", "temple when seen any", "garden"))
+    stage.play(90)
+    stage.kill(stage.dummy())
+    stage.play(10)
+    assert (paid(stage), stage.times(Entry.ORDERED)) == ([60, 120, 300], [0, 60, 90])

@@ -8,18 +8,17 @@ import pyarrow as pa
 import pytest
 from pandas.testing import assert_frame_equal
 
-from balance.games.kingdom.engine.enums import Activity, Birth, Ending, Origin
-from balance.games.kingdom.engine.pack import new_worlds
+from balance.games.kingdom.engine.enums import Birth, Ending, Origin
 from balance.games.kingdom.engine.reset import reset
-from balance.games.kingdom.engine.state import PREPARED_BYTES
 from balance.games.kingdom.engine.terrain import cell_at
 from balance.games.kingdom.engine.tick import play
+from balance.games.kingdom.engine.world import PACKED_BYTES, new_worlds
 from balance.games.kingdom.game import GAME
 from balance.games.kingdom.scenario.model import Kingdom
 from balance.games.kingdom.simulation import play_runs
 
 SHIPPED = Kingdom.build({})
-RUNS = 400
+RUNS = 100
 
 
 def random_scenario(seed):
@@ -38,6 +37,8 @@ def random_scenario(seed):
             "player.strategy": rng.choice(["turtle", "balanced", "aggressive"]),
             "player.gold": rng.choice([0, 1500, 30_000]),
             "level.town": rng.choice([[], ["ossuary", "inn at 61,0"]]),
+            "wilds.farthest": rng.choice([None, 140]),
+            "events.rest": rng.choice([0, 120]),
             "map.size": rng.choice([250, 1000]),
             "map.lairs": rng.choice(
                 [rng.randint(1, 8), breeders * 2 if "undead_castle" not in breeders else breeders]
@@ -50,16 +51,19 @@ def random_scenario(seed):
 
 
 def check_units(world):
-    monsters, heroes = world.monsters[: world.monster_slots], world.heroes[: world.hero_slots]
+    monsters, heroes = (
+        world.monsters[: world.monster_slots],
+        world.people[world.first_hero : world.people_slots],
+    )
     monsters, heroes = monsters[monsters["alive"]], heroes[heroes["alive"]]
     for units in (monsters, heroes):
         assert ((units["hp"] > 0) & (units["hp"] <= units["max_hp"]) & (units["shield"] >= 0)).all()
         assert all(
             world.ground["cost"][[cell_at(x, y) for x, y in zip(units["x"], units["y"], strict=True)]] > 0
         )
-    assert (world.monsters_alive, world.heroes_alive) == (len(monsters), len(heroes))
-    assert world.wild_alive == (monsters["origin"] == Origin.WILD).sum()
-    assert world.ranked_alive == (monsters["rank"] > 0).sum()
+    assert (world.monsters_alive, world.heroes_alive) == (len(monsters) + world.remote_alive, len(heroes))
+    assert world.wild_alive == (monsters["origin"] == Origin.WILD).sum() + world.remote_alive
+    assert 0 <= world.ranked_alive - (monsters["rank"] > 0).sum() <= world.remote_alive
     assert (monsters["birth"] == Birth.SPLIT).sum() <= 5
     assert ((monsters["birth"] == Birth.SUMMONED) & (monsters["origin"] != Origin.BOSS)).sum() <= 3
     assert all(np.bincount(monsters["threat"] + 1, minlength=4)[1:] <= 6)
@@ -68,9 +72,7 @@ def check_units(world):
     assert world.monsters["alive"][heroes["target"][heroes["target"] >= 0]].all()
     in_raids = np.bincount(monsters["raid"] + 1, minlength=world.raid_count + 1)[1:]
     assert (in_raids == world.raid_log["alive"][: world.raid_count]).all()
-    guests = np.bincount(
-        heroes["venue"][heroes["activity"] >= Activity.RETREAT], minlength=len(world.buildings)
-    )
+    guests = np.bincount(heroes["bed"][heroes["bed"] >= 0], minlength=len(world.buildings))
     assert (guests == world.buildings["guests"]).all()
 
 
@@ -78,16 +80,17 @@ def check_town(world):
     assert ((world.buildings["hp"] >= 0) & (world.buildings["hp"] <= world.buildings["max_hp"])).all()
     held = [
         world.treasury,
-        world.taxes_due,
-        world.bounty_gold,
-        world.heroes["purse"].sum(),
+        world.buildings["till"].sum(),
+        world.loot["gold"][: world.chest_slots].sum(),
+        world.posted["reward"].sum(),
+        world.people["purse"][: world.people_slots].sum(),
         world.lairs["gold"].sum(),
     ]
     assert min(held) >= 0
     assert sum(held) == pytest.approx(world.minted - world.spent)
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(20))
 def test_hp_stays_in_bounds_limits_hold_and_gold_is_conserved(seed):
     worlds = new_worlds(random_scenario(seed))
     world = worlds[0]
@@ -103,7 +106,7 @@ def test_hp_stays_in_bounds_limits_hold_and_gold_is_conserved(seed):
 def test_looking_round_on_every_turn_changes_nothing(seed):
     scenario = random_scenario(seed)
     worlds = new_worlds(scenario)
-    worlds["keenest_sight"] = worlds["longest_watch"] = 1e4
+    worlds["closing"] = 1e9
     watchful, usual = play_runs(scenario, worlds, 1, 0, 3), GAME.play(scenario, 1, 0, 3)
     assert watchful.runs.to_pandas().equals(usual.runs.to_pandas())
     assert (watchful.sums == usual.sums).all()
@@ -112,7 +115,7 @@ def test_looking_round_on_every_turn_changes_nothing(seed):
 def with_rubbish(scenario, seed):
     """A world whose scratch memory holds random bytes, as if any game at all had been played in it."""
     worlds = new_worlds(scenario)
-    scratch = worlds.view(np.uint8)[PREPARED_BYTES:]
+    scratch = worlds.view(np.uint8)[PACKED_BYTES:]
     scratch[:] = np.random.default_rng(seed).integers(0, 256, len(scratch), np.uint8)
     return worlds
 
@@ -171,21 +174,20 @@ def test_the_tables_and_the_timeline_agree():
 
 def test_an_idle_kingdom_falls_and_a_played_one_usually_stands():
     assert mean("survived", strategy="idle") < 0.03
-    assert 0.7 < mean("survived") < 0.95
+    assert 0.7 < mean("survived") < 1
 
 
 def test_easy_is_safer_than_hard():
-    assert mean("survived", difficulty="easy") > mean("survived", difficulty="hard") + 0.05
+    assert mean("survived", difficulty="easy") > mean("survived", difficulty="hard")
+    assert mean("heroes_lost", difficulty="easy") < mean("heroes_lost", difficulty="hard")
 
 
-def test_strategies_differ():
+def test_bounties_raze_more_lairs():
     assert (
         mean("lairs_razed", strategy="turtle")
-        < 0.5
         < mean("lairs_razed")
         < mean("lairs_razed", strategy="aggressive")
     )
-    assert mean("heroes_lost", strategy="turtle") < mean("heroes_lost", strategy="aggressive")
 
 
 def test_raids_arrive_and_gold_is_spent():

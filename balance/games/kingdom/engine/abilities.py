@@ -1,13 +1,27 @@
-"""The abilities that monsters use on their turns. Those that ride on a hit are in `blows` and `harm`."""
+"""The abilities that monsters use on their turns. Those that ride on a hit are in `attacks` and `damage`."""
 
 from balance.core.compile import Record, inlined_rule, rule
-from balance.core.records import NONE
+from balance.core.records import NONE, record
 from balance.core.rng import draw
-from balance.games.kingdom.engine.basics import apart, length
-from balance.games.kingdom.engine.damage import blame, hit_hero, is_exposed, poison, raise_shield
+from balance.games.kingdom.engine.damage import blame, hit_person, poison, raise_shield
 from balance.games.kingdom.engine.enums import NEVER, Birth
+from balance.games.kingdom.engine.geometry import apart, length
+from balance.games.kingdom.engine.part import Part
 from balance.games.kingdom.engine.spawning import spawn_offspring
 from balance.games.kingdom.engine.terrain import draw_land
+from balance.games.kingdom.engine.units import is_exposed
+
+_CHARGE = record(ready_at=int, used=int)
+PART = Part(
+    run=dict(next_landing=int),
+    monster=dict(
+        **dict.fromkeys(("ward", "heal", "strike", "summon", "last_summon"), _CHARGE),
+        mark_lands=int,
+        mark_x=float,
+        mark_y=float,
+    ),
+    person=dict(sidestep_until=int, safe_x=float, safe_y=float),
+)
 
 
 @rule
@@ -23,7 +37,7 @@ def use_abilities(world: Record, monster: Record) -> None:
     if monster.target == NONE:
         return
     if kind.strike.present and world.tick >= monster.strike.ready_at and monster.mark_lands == NEVER:
-        mark_spot(world, monster, world.heroes[monster.target])
+        mark_spot(world, monster, world.people[monster.target])
     if monster.birth != Birth.SUMMONED:
         summon(world, monster, kind.summon, monster.summon)
         summon(world, monster, kind.last_summon, monster.last_summon)
@@ -65,7 +79,7 @@ def ward_allies(world: Record, bearer: Record) -> None:
 
 @rule
 def summon(world: Record, summoner: Record, call: Record, charge: Record) -> None:
-    """A call that the world's limit leaves unanswered is not used up."""
+    """Call for help. A call that the world's limit leaves unanswered is not used up."""
     if not (
         call.present and _is_ready(world, charge, call.uses) and summoner.hp <= call.below * summoner.max_hp
     ):
@@ -90,22 +104,22 @@ def mark_spot(world: Record, monster: Record, victim: Record) -> None:
     _use_up(world, monster.strike, strike.every)
     monster.mark_x, monster.mark_y, monster.mark_lands = victim.x, victim.y, world.tick + strike.delay
     world.next_landing = min(world.next_landing, monster.mark_lands)
-    for slot in range(world.hero_slots):
-        hero = world.heroes[slot]
+    for slot in range(world.first_hero, world.people_slots):
+        hero = world.people[slot]
         if _is_marked(hero, monster, strike.radius) and draw(hero.rng) < world.conduct.sidestep:
             clear = strike.radius + 0.5
             hero.safe_x, hero.safe_y = draw_land(world, hero.rng, victim.x, victim.y, clear, clear)
-            hero.sidestep_until = monster.mark_lands + 1
+            hero.sidestep_until, hero.next_turn = monster.mark_lands + 1, 0
 
 
-@rule
+@inlined_rule
 def _is_marked(hero: Record, monster: Record, radius: float) -> bool:
     return is_exposed(hero) and length(hero.x - monster.mark_x, hero.y - monster.mark_y) <= radius
 
 
 @rule
 def land_strikes(world: Record) -> None:
-    """A mark dies with its maker."""
+    """Apply the marked strikes that are due this tick. A mark dies with its maker."""
     world.next_landing = NEVER
     for slot in range(world.monster_slots):
         monster = world.monsters[slot]
@@ -118,15 +132,15 @@ def land_strikes(world: Record) -> None:
 
 @rule
 def _land_strike(world: Record, monster: Record, strike: Record) -> None:
-    for slot in range(world.hero_slots):
-        hero = world.heroes[slot]
+    for slot in range(world.people_slots):
+        hero = world.people[slot]
         if not _is_marked(hero, monster, strike.radius):
             continue
         blame(hero.hurt_by, monster)
         if strike.damage:
-            hit_hero(world, hero, strike.damage)
+            hit_person(world, hero, strike.damage)
         if strike.poison:
             poison(world, hero, strike.poison, strike.duration)
         if strike.hex:
             hero.hex = max(strike.hex, hero.hex) if world.tick < hero.hex_until else strike.hex
-            hero.hex_until = world.tick + strike.duration + 1  # strikes land after this tick's blows
+            hero.hex_until = world.tick + strike.duration + 1  # strikes land after this tick's attacks

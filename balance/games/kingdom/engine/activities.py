@@ -1,153 +1,64 @@
-"""What heroes do between fights: rest, shop, work, try a lair, or explore."""
+"""Starting and dropping what a hero does between fights. `choices` decides what that is."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
-from balance.games.kingdom.engine.basics import apart, is_standing, raw_damage, spend
-from balance.games.kingdom.engine.damage import raise_shield
-from balance.games.kingdom.engine.enums import FAR, Activity, Role, Use
-from balance.games.kingdom.engine.progression import work_out_stats
-from balance.games.kingdom.engine.terrain import cell_at, draw_land
+from balance.games.kingdom.engine.enums import Activity
+from balance.games.kingdom.engine.part import Part, layout_of
+from balance.games.kingdom.scenario.conduct import Conduct
 
-_LOOKS_FOR_NEW_GROUND = 6
+PART = Part(
+    groups=dict(conduct=layout_of(Conduct)),
+    person=dict(activity=int, venue=int, lair=int, bounty=int, bed=int),
+)
+"""`venue` is the building, monster or chest that a hero goes to. The rest are what it holds, or NONE."""
+
+
+@rule
+def stand_down(world: Record, hero: Record) -> None:
+    """Drop a hero's activity, with its bounty and its bed, so that it chooses another on its next turn."""
+    if hero.bounty != NONE:
+        world.posted[hero.bounty].holders -= 1
+    if hero.bed != NONE:
+        world.buildings[hero.bed].guests -= 1
+    hero.activity, hero.next_turn, hero.idle_until = Activity.IDLE, 0, 0
+    hero.venue = hero.lair = hero.bounty = hero.bed = NONE
+
+
+@rule
+def set_out(
+    world: Record, hero: Record, activity: Activity, venue: int, x: float, y: float, reach: float
+) -> None:
+    """Drop a hero's activity for one that begins within `reach` of a spot."""
+    stand_down(world, hero)
+    hero.activity, hero.venue, hero.goal_x, hero.goal_y, hero.reach = activity, venue, x, y, reach
+
+
+@rule
+def visit(world: Record, hero: Record, activity: Activity, index: int) -> None:
+    """Head for the edge of a building."""
+    building = world.buildings[index]
+    set_out(world, hero, activity, index, building.x, building.y, building.radius + 1)
+
+
+@rule
+def march_on(world: Record, hero: Record, activity: Activity, index: int) -> None:
+    """Head for a lair, keeping any bounty. Gold is stolen at the walls, but those can be hit from a distance."""
+    lair = world.lairs[index]
+    hero.activity, hero.lair, hero.next_turn, hero.idle_until = activity, index, 0, 0
+    hero.goal_x, hero.goal_y = lair.x, lair.y
+    hero.reach = lair.radius + (hero.range if lair.plundered else 1.0)
 
 
 @inlined_rule
-def set_out(hero: Record, activity: Activity, venue: int, place: Record) -> None:
-    """Head for the edge of a building or lair. `venue` is its index."""
-    hero.activity, hero.venue, hero.idle_until = activity, venue, 0
-    hero.goal_x, hero.goal_y, hero.reach = place.x, place.y, place.radius + 1
+def is_going_home(hero: Record) -> bool:
+    return bool(hero.activity in (Activity.WITHDRAW.value, Activity.RETREAT.value, Activity.REST.value))
 
 
 @inlined_rule
-def stand_down(hero: Record) -> None:
-    """Drop the errand, so that the hero chooses another on its next turn."""
-    hero.activity, hero.goal_x, hero.goal_y, hero.idle_until = Activity.STROLL, hero.x, hero.y, 0
-
-
-@rule
-def choose_activity(world: Record, hero: Record) -> None:
-    if hero.hp < world.conduct.rest_below * hero.max_hp and seek_shelter(world, hero):
-        return
-    if hero.role == Role.BUILDER:
-        activity, venue = Activity.WORK, world.job
-    else:
-        activity, venue = Activity.SHOP, shop_to_visit(world, hero)
-    if venue != NONE:
-        set_out(hero, activity, venue, world.buildings[venue])
-        return
-    venue = lair_to_try(world, hero)
-    if venue != NONE:
-        set_out(
-            hero, Activity.ROB if hero.role == Role.ROBBER else Activity.ATTACK, venue, world.lairs[venue]
-        )
-    else:
-        _stroll(world, hero)
-
-
-@rule
-def _stroll(world: Record, hero: Record) -> None:
-    """Wait a while, then walk to a spot within the class's range, on unseen ground if one turns up."""
-    roam, home = world.classes[hero.kind].roam, world.buildings[hero.home]
-    hero.activity, hero.reach, hero.idle_until = Activity.STROLL, 0.0, world.tick + world.conduct.linger
-    hero.goal_x, hero.goal_y = home.x, home.y
-    for _ in range(_LOOKS_FOR_NEW_GROUND if roam else 0):
-        hero.goal_x, hero.goal_y = draw_land(world, hero.rng, 0.0, 0.0, min(roam, world.castle.radius), roam)
-        if not world.ground[cell_at(hero.goal_x, hero.goal_y)].seen:
-            return
-
-
-@inlined_rule
-def at_level(values: Record, level: int) -> float:
-    return float(values.items[min(level, values.count) - 1])
-
-
-@rule
-def seek_shelter(world: Record, hero: Record) -> bool:
-    """Take a place in the nearest shelter that has one. Of the guilds, only its own will have it."""
-    best, least = NONE, FAR
-    for index in range(world.building_slots):
-        building = world.buildings[index]
-        kind = world.building_kinds[building.kind]
-        if is_standing(building) and kind.shelter.present and (kind.use != Use.GUILD or index == hero.home):
-            distance = apart(hero, building) - building.radius
-            if distance < least and building.guests < at_level(kind.shelter.places, building.level):
-                best, least = index, distance
-    if best != NONE:
-        world.buildings[best].guests += 1
-        hero.target = NONE
-        set_out(hero, Activity.RETREAT, best, world.buildings[best])
-    return best != NONE
-
-
-@rule
-def rest(world: Record, hero: Record) -> None:
-    """A second in a shelter."""
-    shelter, goods = world.buildings[hero.venue], world.goods
-    healing = at_level(world.building_kinds[shelter.kind].shelter.healing, shelter.level)
-    hero.hp = min(hero.max_hp, hero.hp + world.conduct.rest_rate * healing)
-    if (
-        hero.purse < goods.potion_price
-        and hero.potions < min(1, goods.potions)
-        and world.tick >= hero.next_charity
-    ):
-        hero.potions, hero.next_charity = 1, world.tick + goods.charity_every
-    if hero.hp == hero.max_hp:
-        shelter.guests -= 1
-        stand_down(hero)
-
-
-@rule
-def shop_to_visit(world: Record, hero: Record) -> int:
-    """Gear comes first, then potions, then a blessing if the temple is close by."""
-    census, goods = world.census, world.goods
-    if census.forge != NONE and _can_buy_gear(world, hero, world.buildings[census.forge].level):
-        return int(census.forge)
-    if census.market != NONE and hero.potions < goods.potions and hero.purse >= goods.potion_price:
-        return int(census.market)
-    if census.temple != NONE and world.tick >= hero.shield_until and hero.purse >= goods.blessing_price:
-        close_by = apart(hero, world.buildings[census.temple]) <= 2 * world.castle.clearance
-        return int(census.temple) if close_by else NONE
-    return NONE
-
-
-@inlined_rule
-def _can_buy_gear(world: Record, hero: Record, forge_level: int) -> bool:
-    tier = min(hero.weapon, hero.armour) + 1
-    return bool(tier <= forge_level and hero.purse >= world.goods.gear_price * tier)
-
-
-@rule
-def buy(world: Record, hero: Record, shop: Record) -> None:
-    kind, goods = world.building_kinds[shop.kind], world.goods
-    while kind.forge and _can_buy_gear(world, hero, shop.level):
-        spend(world, hero, goods.gear_price * (min(hero.weapon, hero.armour) + 1))
-        if hero.weapon <= hero.armour:
-            hero.weapon += 1
-        else:
-            hero.armour += 1
-        work_out_stats(world, hero)
-    while kind.trade.present and hero.potions < goods.potions and hero.purse >= goods.potion_price:
-        spend(world, hero, goods.potion_price)
-        hero.potions += 1
-    if kind.trade.present and not hero.antidote and hero.purse >= goods.antidote_price:
-        spend(world, hero, goods.antidote_price)
-        hero.antidote = True
-    if kind.sanctuary.present and hero.purse >= goods.blessing_price:
-        spend(world, hero, goods.blessing_price)
-        raise_shield(world, hero, goods.blessing_share * hero.max_hp, goods.blessing_duration)
-
-
-@rule
-def lair_to_try(world: Record, hero: Record) -> int:
-    """The nearest known lair whose guards the hero outmatches. A thief goes only where there is gold."""
-    if hero.role > Role.ROBBER or hero.level < world.assault.unpaid_level:
-        return NONE
-    might = hero.hp * raw_damage(world, hero)
-    best, least = NONE, FAR
-    for index in range(world.lair_count):
-        lair = world.lairs[index]
-        worth_it = hero.role == Role.ADVENTURER or not lair.plundered
-        candidate = lair.standing and lair.known and worth_it and apart(hero, lair) < least
-        if candidate and might >= world.assault.unpaid_odds * lair.might:
-            best, least = index, apart(hero, lair)
-    return best
+def note_sighting(world: Record, monster: Record) -> None:
+    """Tell the kingdom where a monster is, for idle heroes to hunt."""
+    monster.seen_x, monster.seen_y, monster.hunted_until = (
+        monster.x,
+        monster.y,
+        world.tick + world.conduct.hunted,
+    )

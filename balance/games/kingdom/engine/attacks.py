@@ -1,65 +1,87 @@
-"""The exchange of blows, once a second."""
+"""The exchange of attacks, once a second."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
 from balance.core.rng import draw
-from balance.games.kingdom.engine.basics import apart, draw_between, raw_damage
+from balance.games.kingdom.engine.activities import is_going_home, note_sighting, set_out
+from balance.games.kingdom.engine.assault import assault
 from balance.games.kingdom.engine.damage import (
     after_defence,
     blame,
-    hit_building,
-    hit_hero,
-    is_exposed,
+    blame_event,
+    hero_hit,
+    hit_person,
+    monster_hit,
     past_shield,
     poison,
+    wound_building,
     wound_monster,
+    wound_person,
 )
-from balance.games.kingdom.engine.enums import Activity, Birth, Prefers, Role, Stage
+from balance.games.kingdom.engine.economy import lose
+from balance.games.kingdom.engine.enums import Activity, Benefit, Birth, Job, Prefers, Role, Stage
+from balance.games.kingdom.engine.geometry import apart
+from balance.games.kingdom.engine.movement import has_arrived
+from balance.games.kingdom.engine.part import Part
 from balance.games.kingdom.engine.progression import learn
+from balance.games.kingdom.engine.research import improved
+from balance.games.kingdom.engine.streams import draw_between
+from balance.games.kingdom.engine.units import is_exposed
+
+PART = Part(
+    monster=dict(drained=float, steals=float),
+    person=dict(provoked_until=int),
+    building=dict(attacked=bool, attacked_at=int, next_alarm=int),
+)
 
 
 @rule
-def heroes_strike(world: Record) -> None:
-    for slot in range(world.hero_slots):
-        hero = world.heroes[slot]
-        if hero.target != NONE and apart(hero, world.monsters[hero.target]) <= hero.range:
-            hero_strikes(world, hero, world.monsters[hero.target])
+def heroes_attack(world: Record) -> None:
+    """Have each hero hit its target if that is in range or, with none, work on the lair that it has reached."""
+    for slot in range(world.first_hero, world.people_slots):
+        hero = world.people[slot]
+        if hero.target != NONE:
+            monster = world.monsters[hero.target]
+            if hero.alive and monster.alive and apart(hero, monster) <= hero.range:
+                _hero_attacks(world, hero, monster)
+        elif hero.lair != NONE and hero.alive and has_arrived(hero, hero.reach):
+            assault(world, hero)
 
 
-@rule
-def hero_strikes(world: Record, hero: Record, monster: Record) -> None:
+@inlined_rule
+def _hero_attacks(world: Record, hero: Record, monster: Record) -> None:
     if world.monster_kinds[monster.kind].prefers == Prefers.BUILDINGS and monster.target == NONE:
-        monster.target = hero.slot  # intercepted
+        monster.target, monster.next_turn, monster.clear_until = hero.slot, 0, 0  # intercepted
     if draw(hero.rng) < world.combat.monster_dodge:
         return
-    raw = raw_damage(world, hero)
-    if draw(hero.rng) < hero.crit:
-        raw *= world.combat.crit
-    if world.blades and hero.role == Role.ROBBER:
-        poison(world, monster, monster.max_hp * world.goods.blades_rate, world.goods.blades_duration)
+    raw = hero_hit(world, hero) * (world.combat.crit if draw(hero.rng) < hero.crit else 1.0)
+    doses = improved(world, hero.kind, Benefit.POISON, 0.0)
+    if doses:
+        poison(world, monster, doses * monster.max_hp * world.goods.blades_rate, world.goods.blades_duration)
         monster.poisoner = hero.slot
-    learn(world, hero, monster.xp * world.growth.hit_xp)
+    learn(world, hero, monster.xp * world.growth.hit_xp * world.modifiers.hit_xp)
     damage = past_shield(world, monster, after_defence(world, raw, monster.defence))
     wound_monster(world, monster, damage, hero.slot)
+    if world.modifiers.self_damage:
+        blame_event(hero.hurt_by)
+        wound_person(world, hero, damage * world.modifiers.self_damage)
 
 
 @rule
-def monsters_strike(world: Record) -> None:
-    """Each monster suffers its poison, then hits its hero or, if it has none, its building."""
+def monsters_attack(world: Record) -> None:
+    """Have each monster suffer its poison, and then hit its person or, if it has none, its building."""
     for slot in range(world.monster_slots):
         monster = world.monsters[slot]
         if world.tick < monster.poison_until and monster.alive:
-            poisoner = monster.poisoner if world.heroes[monster.poisoner].alive else NONE
-            wound_monster(world, monster, monster.poison, poisoner)
-        if max(monster.target, monster.building) == NONE or not monster.alive:
+            wound_monster(world, monster, monster.poison, monster.poisoner)
+        if not monster.alive:
             continue
         if monster.target != NONE:
-            hero = world.heroes[monster.target]
-            if is_exposed(hero) and apart(monster, hero) <= monster.range:
-                monster_strikes(world, monster, hero)
-        elif can_hit(monster, world.buildings[monster.building]):
-            hit_building(world, monster, monster.building)
-            raise_alarm(world, world.buildings[monster.building], monster)
+            person = world.people[monster.target]
+            if is_exposed(person) and apart(monster, person) <= monster.range:
+                _monster_attacks(world, monster, person)
+        elif monster.building != NONE and can_hit(monster, world.buildings[monster.building]):
+            _attack_building(world, monster)
 
 
 @inlined_rule
@@ -67,66 +89,60 @@ def can_hit(monster: Record, building: Record) -> bool:
     return bool(building.stage != Stage.EMPTY and apart(monster, building) <= monster.range + building.radius)
 
 
-@rule
-def monster_strikes(world: Record, monster: Record, hero: Record) -> None:
-    _turn_on(world, hero, monster)
-    if draw(monster.rng) < hero.dodge:
+@inlined_rule
+def _monster_attacks(world: Record, monster: Record, person: Record) -> None:
+    note_sighting(world, monster)
+    if person.job == Job.HERO:
+        _provoke(world, person, monster)
+    if draw(monster.rng) < person.dodge:
         return
-    blame(hero.hurt_by, monster)
-    raw = world.combat.monster * (monster.atk + draw_between(monster.rng, 0, world.combat.monster_draw))
-    lost = hit_hero(world, hero, raw)
+    blame(person.hurt_by, monster)
+    drawn = float(draw_between(monster.rng, 0, world.combat.monster_draw))
+    lost = hit_person(world, person, monster_hit(world, monster, drawn))
     kind = world.monster_kinds[monster.kind]
     if monster.birth == Birth.SPLIT:
         return
     if kind.slow.present:
-        hero.slow_until = max(hero.slow_until, world.tick + kind.slow.duration)
+        person.slow_until = max(person.slow_until, world.tick + kind.slow.duration)
     if kind.venom.present:
-        poison(world, hero, kind.venom.rate, kind.venom.duration)
+        poison(world, person, kind.venom.rate, kind.venom.duration)
     if kind.drain.present:
         drunk = min(kind.drain.amount, lost, monster.max_hp - monster.hp, kind.drain.budget - monster.drained)
         monster.hp, monster.drained = min(monster.max_hp, monster.hp + drunk), monster.drained + drunk
 
 
-@rule
-def _turn_on(world: Record, hero: Record, attacker: Record) -> None:
-    """A hero with nothing in reach answers whoever attacks, even from beyond its sight."""
-    if hero.role == Role.BUILDER or hero.activity == Activity.RETREAT:
+@inlined_rule
+def _provoke(world: Record, hero: Record, attacker: Record) -> None:
+    """Turn a hero on its attacker, hit or miss, unless it is going home or already answers a nearer one."""
+    if not is_going_home(hero):
+        answering = hero.target != NONE and world.tick < hero.provoked_until
+        if not answering or apart(hero, world.monsters[hero.target]) > max(hero.range, apart(hero, attacker)):
+            hero.target, hero.next_turn, hero.clear_until = attacker.slot, 0, 0
+    if hero.target in (NONE, attacker.slot):
+        hero.provoked_until = world.tick + world.conduct.provoked
+
+
+@inlined_rule
+def _attack_building(world: Record, monster: Record) -> None:
+    building, event = world.buildings[monster.building], world.modifiers
+    stolen = min(building.till, monster.steals)
+    building.till -= stolen
+    lose(world, stolen)
+    damage = monster.atk * world.combat.building_hit * world.monster_kinds[monster.kind].building_damage
+    damage *= event.monster_atk * event.building_damage
+    damage *= event.ranged_damage if monster.range > world.combat.melee_range else 1.0
+    wound_building(world, monster.building, damage, monster.slot)
+    building.attacked, building.attacked_at = True, world.tick
+    note_sighting(world, monster)
+    if world.tick < building.next_alarm:
         return
-    if hero.target == NONE or apart(hero, world.monsters[hero.target]) > max(
-        hero.range, apart(hero, attacker)
-    ):
-        hero.target = attacker.slot
-
-
-@rule
-def raise_alarm(world: Record, building: Record, attacker: Record) -> None:
-    """Heroes with nothing pressing to do run to where the attacker stands."""
-    for slot in range(world.hero_slots):
-        hero = world.heroes[slot]
-        free = hero.alive and hero.activity < Activity.DEFEND and hero.role != Role.BUILDER
-        if free and apart(hero, building) < world.classes[hero.kind].alarm:
-            hero.activity, hero.idle_until = Activity.DEFEND, 0
-            hero.goal_x, hero.goal_y, hero.reach = attacker.x, attacker.y, 1.0
-
-
-@rule
-def nearest_monster(world: Record, x: float, y: float, within: float) -> int:
-    nearest, least = NONE, within * within + 1e-9
-    for slot in range(world.monster_slots):
-        monster = world.monsters[slot]
-        squared = (monster.x - x) ** 2 + (monster.y - y) ** 2
-        if squared < least and monster.alive:
-            nearest, least = slot, squared
-    return nearest
-
-
-@rule
-def tower_shoots(world: Record, tower: Record) -> None:
-    arrows, above_first = world.building_kinds[tower.kind].arrows, tower.level - 1
-    slot = nearest_monster(world, tower.x, tower.y, arrows.range + arrows.range_per_level * above_first)
-    if slot == NONE:
-        return
-    tower.next_shot, monster = world.tick + arrows.every, world.monsters[slot]
-    if draw(tower.rng) >= world.combat.monster_dodge:
-        damage = after_defence(world, arrows.damage + arrows.damage_per_level * above_first, monster.defence)
-        wound_monster(world, monster, past_shield(world, monster, damage), NONE)
+    building.next_alarm = world.tick + world.daring.every
+    for slot in range(world.first_hero, world.people_slots):
+        hero = world.people[slot]
+        free = hero.alive and hero.activity in (
+            Activity.IDLE.value,
+            Activity.EXPLORE.value,
+            Activity.SHOP.value,
+        )
+        if free and hero.role != Role.BUILDER and apart(hero, building) < world.classes[hero.kind].alarm:
+            set_out(world, hero, Activity.HUNT, monster.slot, monster.x, monster.y, 1.0)

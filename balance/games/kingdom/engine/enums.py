@@ -3,25 +3,29 @@
 from enum import IntEnum
 from typing import Any, get_args
 
-from balance.games.kingdom.scenario import level, monsters, town
+from balance.games.kingdom.scenario import events, level, monsters, plan, steps, town
 
 NEVER = 2**60
 FAR = 1e18
+CASTLE = 0
+"""The castle's place among the buildings."""
 
 
 def _matching(words: Any) -> Any:
     """Check that an enum lists a scenario's words in their order, which is how they are packed."""
 
-    def check(codes: type[IntEnum]) -> type[IntEnum]:
-        assert [code.name.lower() for code in codes] == list(get_args(words))
-        return codes
+    def check(members: type[IntEnum]) -> type[IntEnum]:
+        assert [one.name.lower() for one in members] == list(get_args(words))
+        return members
 
     return check
 
 
-@_matching(monsters.Target)
+@_matching(events.EventTarget)
 class Aim(IntEnum):
-    TOWN, TRADE_ROUTE, CONSTRUCTION, CASTLE = range(4)
+    """What monsters march on. A lair's or a wave's target is one of the first four."""
+
+    TOWN, TRADE_ROUTE, CONSTRUCTION, CASTLE, SHOPS = range(5)
 
 
 @_matching(monsters.Preference)
@@ -39,14 +43,48 @@ class Use(IntEnum):
     CASTLE, GUILD, SHOP, DEFENCE, DECORATION, OTHER = range(6)
 
 
-@_matching(town.Stat)
 class Stat(IntEnum):
-    STR, AGI, INT = range(3)
+    """Where a hero's stats lie. A class attacks with one of the first three."""
+
+    STR, AGI, INT, LCK = range(4)
 
 
 @_matching(level.Goal)
 class Goal(IntEnum):
-    SURVIVE, RAZE, BOSS = range(3)
+    SURVIVE, RAZE, BOSS, RAZE_KIND, GOLD, CHESTS, TRIPS, TRADE = range(8)
+
+
+@_matching(events.RankName)
+class Rank(IntEnum):
+    PLAIN, VETERAN, ELITE, CHAMPION = range(4)
+
+
+@_matching(town.Benefit)
+class Benefit(IntEnum):
+    ATK, DEF, HP, SIGHT, SPEED, POTION_HEAL, BOUNTY_XP, REPAIR, POISON, XP, CHEST_GOLD = range(11)
+    LAIR_DAMAGE, REST_HEALING, MARKET_INCOME, BUILDING_HP, FROST_DURATION = range(11, 16)
+    CLEANSING_RADIUS = 16
+
+
+@_matching(town.CrewFirst)
+class Work(IntEnum):
+    SITES, UPGRADES, REPAIRS = range(3)
+
+
+@_matching(plan.Action)
+class Action(IntEnum):
+    BUILD, UPGRADE, RESEARCH, ROAD, BOUNTY, EXPLORE, WARN, SCOUT = range(8)
+
+
+@_matching(steps.Trigger)
+class Trigger(IntEnum):
+    MINUTE, GOLD, HEROES, HEROES_LOST, BUILDINGS_LOST, LAIRS_RAZED, SEEN = range(7)
+
+
+@_matching(events.HeroAction)
+class HeroAction(IntEnum):
+    CHANGE, LEAVE, BETRAY, SCATTER, SHUFFLE_LEVELS, SHUFFLE_STATS, SWAP_STATS, CLONE = range(8)
+    JOIN = 8
 
 
 class Terrain(IntEnum):
@@ -54,17 +92,16 @@ class Terrain(IntEnum):
 
 
 class Purpose(IntEnum):
-    """What a stream of luck is for."""
+    """What a random stream is for."""
 
-    MAP, LAIR_KIND, LAIR_SITE, GUARD, RAIDER, WILD, EVENT, INVADER, PACK, WAVE, PLACED, HERO, TOWER = range(
-        13
-    )
+    MAP, LAIR_KIND, LAIR_SITE, GUARD, RAIDER, WILD, EVENT, INVADER, PACK, WAVE, PLACED = range(11)
+    HERO, TOWER, CHESTS, PLAYER, SETTLERS = range(11, 16)
 
 
 class Origin(IntEnum):
     """Why a monster is in the world. The summoned and the split share their parent's."""
 
-    WILD, RAID, GUARD, INVASION, PRESSURE, BOSS = range(6)
+    WILD, RAID, GUARD, INVASION, PRESSURE, BOSS, EVENT = range(7)
 
 
 class Birth(IntEnum):
@@ -72,13 +109,24 @@ class Birth(IntEnum):
 
 
 class Conduct(IntEnum):
-    ROAM, MARCH, HOLD = range(3)
+    ROAM, MARCH, HOLD, SETTLE = range(4)
 
 
 class Activity(IntEnum):
-    """What a hero does when not fighting. Those up to DEFEND may be dropped for another."""
+    """What a hero does when not fighting. An idle one chooses on its next turn."""
 
-    STROLL, SHOP, DEFEND, WORK, ROB, ATTACK, RALLY, STORM, RETREAT, REST = range(10)
+    IDLE, EXPLORE, SHOP, WORK, HUNT, LOOT, ROB, ATTACK, RALLY, STORM, BOUNTY, WITHDRAW = range(12)
+    RETREAT, REST = range(12, 14)
+
+
+class Job(IntEnum):
+    HERO, COLLECTOR, HAND, CARAVAN = range(4)
+
+
+class Flag(IntEnum):
+    """The kinds of bounty. The second and third are both kill bounties."""
+
+    EXPLORE, LAIR, MONSTER, DEFEND, WARN = range(5)
 
 
 class Stage(IntEnum):
@@ -89,26 +137,25 @@ class Threat(IntEnum):
     SQUALOR, RESTLESS_DEAD, WILDS = range(3)
 
 
-class Event(IntEnum):
-    INVASION, UPRISING, REBEL_GUILD, DRAGON_NEST, OTHER = range(5)
-
-
 class Source(IntEnum):
     """Where a raid's lair came from, or that it is a scripted wave."""
 
-    MAP, EVENT, SCRIPT = range(3)
+    MAP, EVENT, SCRIPT, REBUILT = range(4)
 
 
 class Ending(IntEnum):
-    """The last four are failures, which stop the whole simulation with an error."""
+    """How a run ended. No room and the limits are failures, which stop the simulation with an error."""
 
-    PLAYING, FALLEN, WON, NO_ROOM, MONSTER_LIMIT, RAID_LIMIT, LAIR_LIMIT = range(7)
+    PLAYING, FALLEN, WON, TIME, HEROES_LOST, BUILDINGS_LOST, CARAVANS_LOST, NO_ROOM = range(8)
+    MONSTER_LIMIT, RAID_LIMIT, LAIR_LIMIT, PEOPLE_LIMIT, CHEST_LIMIT = range(8, 13)
 
 
 class Entry(IntEnum):
-    """The kinds of entry in the chronicle."""
+    """The kinds of entry in the event log."""
 
-    LAIR_APPEARS, LAIR_FOUND, LAIR_PLUNDERED, LAIR_RAZED, BOSS_ARRIVES, BOSS_BEATEN = range(6)
-    RAID_WARNING, RAID_LEAVES, RAID_CLEARED, EVENT, PRESSURE_WARNING, PRESSURE_PACK = range(6, 12)
-    HERO_JOINS, HERO_REVIVED, HERO_LEVELS, HERO_DIES, DEAD_ENLIST, BOUNTY, PARTY_ATTACKS = range(12, 19)
-    ORDERED, BUILT, BLADES, DESTROYED, CASTLE_ATTACKED, BAILOUT, MONSTER_SLAIN = range(19, 26)
+    LAIR_APPEARS, LAIR_FOUND, LAIR_PLUNDERED, LAIR_RAZED, SETTLERS, LAIR_RETURNS = range(6)
+    BOSS_ARRIVES, BOSS_BEATEN, RAID_WARNING, RAID_LEAVES, RAID_CLEARED, EVENT = range(6, 12)
+    PRESSURE_WARNING, PRESSURE_PACK, HERO_JOINS, HERO_REVIVED, HERO_LEVELS, HERO_DIES = range(12, 18)
+    HERO_LEAVES, DEAD_ENLIST, BOUNTY, BOUNTY_RAISED, BOUNTY_PAID, BOUNTY_LAPSES = range(18, 24)
+    PARTY_ATTACKS, ORDERED, BUILT, RESEARCH, ROAD, HEALING, SCOUTING, DESTROYED = range(24, 32)
+    CASTLE_ATTACKED, BAILOUT, WORKER_DIES, CARAVAN_PAID, MONSTER_SLAIN = range(32, 37)

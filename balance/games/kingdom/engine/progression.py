@@ -1,149 +1,161 @@
-"""A hero's life: joining a guild, stats, levels, rewards and revival."""
+"""A hero's stats: what it is born with, and what levels, skills, gear, research and events add."""
 
-from balance.core.compile import Record, rule
+import math
+
+from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
-from balance.games.kingdom.engine.basics import (
-    OCCASIONS,
-    alert,
-    apart,
-    crown_pays,
-    draw_between,
-    earn,
-    report,
-    seed_rng,
-)
-from balance.games.kingdom.engine.enums import NEVER, Activity, Entry, Purpose, Stat
-from balance.games.kingdom.engine.spawning import rouse_monsters
+from balance.core.rng import draw, uniform
+from balance.games.kingdom.engine.economy import mint, take_loot
+from balance.games.kingdom.engine.enums import FAR, Benefit, Entry, Stat
+from balance.games.kingdom.engine.geometry import apart
+from balance.games.kingdom.engine.log import log_event
+from balance.games.kingdom.engine.part import Part, layout_of, pack_table
+from balance.games.kingdom.engine.research import improved
+from balance.games.kingdom.engine.streams import RNG, branch, draw_between
 from balance.games.kingdom.rules.clock import SECOND
+from balance.games.kingdom.rules.limits import MAX_ROWS, TOP_LEVEL
+from balance.games.kingdom.scenario.conduct import Growth
+from balance.games.kingdom.scenario.plan import Plan
+from balance.games.kingdom.scenario.setup import Setup
+from balance.games.kingdom.scenario.town import HeroClass, Skill
 
 
-@rule
-def fill_place(world: Record, guild: int) -> None:
-    """Fill a guild's first free place: with its last holder, if the player pays for that, or a recruit."""
-    hero = world.heroes[free_place(world, guild)]
-    worth_it = world.strategy.revive_level != NONE and hero.level >= world.strategy.revive_level
-    if worth_it and world.treasury >= world.goods.revival_price:
-        crown_pays(world, world.goods.revival_price)
-        world.corpses = max(0, world.corpses - 1)
-        log = Entry.HERO_REVIVED
-    else:
-        recruit(world, hero, world.building_kinds[world.buildings[guild].kind].guild.hero)
-        log = Entry.HERO_JOINS
-    enter_world(world, hero, guild)
-    report(world, log, hero.kind, NONE, hero.level, hero.x, hero.y)
+def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
+    pack_table(world.classes, scenario.heroes, scenario)
+    for target, hero in zip(world.classes, scenario.heroes.values(), strict=False):
+        target.training[:] = [_training(hero, level) for level in range(TOP_LEVEL + 1)]
+        target.main = Stat[(hero.atk_from or "str").upper()]
+        target.second = Stat.AGI if target.main == Stat.STR else Stat.LCK
 
 
-@rule
-def free_place(world: Record, home: int) -> int:
-    slot = world.plots.items[home].first_place
-    while world.heroes[slot].alive:
-        slot += 1
-    world.heroes[slot].slot = slot
-    return int(slot)
-
-
-@rule
-def recruit(world: Record, hero: Record, kind: int) -> None:
-    row, rng = world.classes[kind], hero.rng
-    seed_rng(world, rng, Purpose.HERO, hero.slot * OCCASIONS + hero.generation)
-    hero.generation += 1
-    hero.kind, hero.role, hero.range, hero.sight = kind, row.role, row.range, row.sight
-    hero.base_hp = draw_between(rng, row.hp_min, row.hp_max)
-    strength = draw_between(rng, row.str_min, row.str_max)
-    hero.agility = draw_between(rng, row.agi_min, row.agi_max)
-    intellect = draw_between(rng, row.int_min, row.int_max)
-    hero.fortune = draw_between(rng, row.lck_min, row.lck_max)
-    main = strength if row.atk_from == Stat.STR else hero.agility if row.atk_from == Stat.AGI else intellect
-    hero.base_atk, hero.base_def = main * world.growth.atk_per_point, world.growth.base_def
-    world.spent += hero.purse  # the last holder's gold is buried with them
-    hero.level, hero.xp, hero.purse, hero.antidote = 1, 0.0, 0.0, False
-    hero.potions = hero.weapon = hero.armour = hero.next_charity = 0
-
-
-@rule
-def enter_world(world: Record, hero: Record, home: int) -> None:
-    building = world.buildings[home]
-    work_out_stats(world, hero)
-    hero.alive, hero.hp, hero.home, hero.target, hero.activity = (
-        True,
-        hero.max_hp,
-        home,
-        NONE,
-        Activity.STROLL,
+def _training(hero: HeroClass, level: int) -> tuple[float, ...]:
+    """Total the skills learnt by a level, in the order of `Skill`. Only the best repair skill counts."""
+    skills = hero.skills(level)
+    return (
+        math.prod(skill.hp_times for skill in skills),
+        math.prod(skill.atk_times for skill in skills),
+        *(
+            sum(getattr(skill, name) for skill in skills)
+            for name in ("atk_plus", "def_plus", "dodge", "crit")
+        ),
+        max((skill.repair for skill in skills), default=1),
     )
-    hero.x = hero.goal_x = building.x
-    hero.y = hero.goal_y = building.y
-    hero.pace, hero.next_step, hero.detouring = SECOND / world.conduct.speed, -NEVER, False
-    hero.shield_until = hero.slow_until = hero.hex_until = hero.sidestep_until = hero.idle_until = 0
-    hero.poison_until = NONE
-    building.housed += 1
-    world.heroes_alive += 1
-    world.hero_slots = max(world.hero_slots, hero.slot + 1)
-    alert(world, hero, 0.0)
-    rouse_monsters(world)
+
+
+# fmt: off
+_CLASS = layout_of(
+    HeroClass, "atk_from level_3 level_6 level_10 level_15",
+    main=int, second=int, training=(layout_of(Skill), TOP_LEVEL + 1),
+)
+PART = Part(
+    groups=dict(growth=layout_of(Growth)),
+    setup=dict(classes=(_CLASS, MAX_ROWS)),
+    run=dict(heroes_changed=bool, highest_level=int, shared_xp=float),
+    person=dict(
+        xp=float, next_level=float, level=int, stats=(float, len(Stat)), talent=RNG,
+        base_hp=float, base_atk=float, base_def=float, hp_times=float, atk_times=float, dodge=float, crit=float,
+        greed=float, safety=float, glory=float, curiosity=float, weapon=int, armour=int,
+    ),
+    pack=_pack,
+)
+# fmt: on
+
+
+@rule
+def roll_recruit(world: Record, hero: Record, kind: int) -> None:
+    """Draw a level-1 hero's stats and desires from its own stream."""
+    row, rng = world.classes[kind], hero.rng
+    hero.kind, hero.role, hero.range, hero.level = kind, row.role, row.range, 1
+    hero.base_hp, hero.base_def = draw_between(rng, row.hp_min, row.hp_max), world.growth.base_def
+    hero.stats[Stat.STR.value] = draw_between(rng, row.str_min, row.str_max)
+    hero.stats[Stat.AGI.value] = draw_between(rng, row.agi_min, row.agi_max)
+    hero.stats[Stat.INT.value] = draw_between(rng, row.int_min, row.int_max)
+    hero.stats[Stat.LCK.value] = draw_between(rng, row.lck_min, row.lck_max)
+    hero.greed = row.greed_min + draw(rng) * (row.greed_max - row.greed_min)
+    hero.safety = row.safety_min + draw(rng) * (row.safety_max - row.safety_min)
+    hero.glory = row.glory_min + draw(rng) * (row.glory_max - row.glory_min)
+    hero.curiosity = row.curiosity_min + draw(rng) * (row.curiosity_max - row.curiosity_min)
+    hero.hp_times = hero.atk_times = 1.0
+    branch(hero.talent, rng)
+
+
+@rule
+def set_level(world: Record, hero: Record, level: int) -> None:
+    """Raise or lower a hero's level. A level's gains are fixed at birth, so losing it takes the same back."""
+    row, growth, level = world.classes[hero.kind], world.growth, max(1, min(level, world.growth.top_level))
+    sign = 1 if level > hero.level else -1
+    for step in range(min(level, hero.level), max(level, hero.level)):
+        main = int(uniform(hero.talent.rng_state, 2 * step) * (growth.main_most - growth.main_least + 1))
+        second = int(
+            uniform(hero.talent.rng_state, 2 * step + 1) * (growth.second_most - growth.second_least + 1)
+        )
+        hero.stats[row.main] = max(0, hero.stats[row.main] + sign * (growth.main_least + main))
+        hero.stats[row.second] = max(0, hero.stats[row.second] + sign * (growth.second_least + second))
+    hero.level, world.highest_level = level, max(level, world.highest_level)
+    work_out_stats(world, hero)
 
 
 @rule
 def work_out_stats(world: Record, hero: Record) -> None:
-    """From the recruit's own stats, levels, skills and gear. New hit points come filled."""
-    growth, combat, gained = world.growth, world.combat, hero.level - 1
-    skills = world.classes[hero.kind].training[hero.level]
-    max_hp = (hero.base_hp + growth.hp_per_level * gained) * skills.hp_times
+    """Bring a hero's fighting figures up to date. New hit points come filled."""
+    growth, combat, goods, event, kind = world.growth, world.combat, world.goods, world.modifiers, hero.kind
+    row = world.classes[kind]
+    skills = row.training[hero.level]
+    max_hp = improved(world, kind, Benefit.HP, hero.base_hp + growth.hp_per_level * (hero.level - 1))
+    max_hp *= skills.hp_times * hero.hp_times
     hero.hp, hero.max_hp = min(max_hp, hero.hp + max(0.0, max_hp - hero.max_hp)), max_hp
-    hero.atk = hero.base_atk + growth.atk_per_level * gained + hero.weapon * world.goods.weapon_atk
-    hero.atk = (hero.atk + skills.atk_plus) * skills.atk_times
-    hero.defence = hero.base_def + growth.def_per_level * gained + hero.armour * world.goods.armour_def
-    hero.defence += skills.def_plus
-    hero.dodge = min(
-        combat.most_dodge, combat.hero_dodge + combat.dodge_per_agi * hero.agility + skills.dodge
-    )
-    hero.crit = skills.crit
+    atk = hero.base_atk + hero.stats[row.main] * growth.atk_per_point + skills.atk_plus
+    atk = improved(world, kind, Benefit.ATK, atk + (hero.weapon + event.gear_tiers) * goods.weapon_atk)
+    hero.atk = atk * skills.atk_times * hero.atk_times * event.hero_atk
+    hero.atk *= event.mage_atk if row.main == Stat.INT else 1.0
+    defence = hero.base_def + (hero.armour + event.gear_tiers) * goods.armour_def + skills.def_plus
+    hero.defence, hero.crit = improved(world, kind, Benefit.DEF, defence), skills.crit
+    dodge = combat.hero_dodge + combat.dodge_per_agi * hero.stats[Stat.AGI.value] + skills.dodge
+    hero.dodge = min(combat.most_dodge, dodge)
+    hero.sight = improved(world, kind, Benefit.SIGHT, row.sight) * event.sight
+    hero.pace = SECOND / (improved(world, kind, Benefit.SPEED, world.conduct.speed) * event.hero_speed)
+    at_the_top = hero.level >= growth.top_level
+    hero.next_level = FAR if at_the_top else growth.first_level * growth.next_level ** (hero.level - 1)
+    hero.next_turn = hero.clear_until = 0
 
 
 @rule
 def learn(world: Record, hero: Record, xp: float) -> None:
-    hero.xp += xp
-    while hero.level < world.growth.top_level:
-        cost = world.growth.first_level * world.growth.next_level ** (hero.level - 1)
-        if hero.xp < cost:
-            return
-        hero.xp -= cost
-        hero.level += 1
-        work_out_stats(world, hero)
-        report(world, Entry.HERO_LEVELS, hero.kind, NONE, hero.level, hero.x, hero.y)
+    """Give a hero experience, which counts towards its level from the next whole second."""
+    xp = improved(world, hero.kind, Benefit.XP, xp) * world.modifiers.xp
+    hero.xp += xp * (1 - world.modifiers.shared_xp)
+    world.shared_xp += xp * world.modifiers.shared_xp
+
+
+@rule
+def gain_levels(world: Record, hero: Record) -> None:
+    while hero.xp >= hero.next_level:
+        hero.xp -= hero.next_level
+        set_level(world, hero, hero.level + 1)
+        log_event(world, Entry.HERO_LEVELS, hero.kind, NONE, hero.level, hero.x, hero.y)
 
 
 @rule
 def reward_kill(world: Record, killer: Record, monster: Record) -> None:
-    """The killer takes all, or shares with the first few heroes who are fighting nearby."""
+    """Give the killer all, or have it share with the first few heroes who are fighting nearby."""
     helpers = 0
-    for slot in range(world.hero_slots):
-        helpers += _helped(world, world.heroes[slot], killer)
-    helpers = min(helpers, world.growth.helpers)
+    for slot in range(world.first_hero, world.people_slots):
+        helpers += _helped(world, world.people[slot], killer)
+    unpaid = helpers = min(helpers, world.growth.helpers)
     own_share = world.growth.killer_share if helpers else 1.0
-    world.minted += monster.gold
-    unpaid = helpers
-    for slot in range(world.hero_slots):
-        hero = world.heroes[slot]
+    for slot in range(world.first_hero, world.people_slots):
+        hero = world.people[slot]
         if slot == killer.slot:
             share = own_share
         elif unpaid and _helped(world, hero, killer):
             share, unpaid = (1 - own_share) / helpers, unpaid - 1
         else:
             continue
-        earn(world, hero, share * monster.gold)
-        learn(world, hero, share * monster.xp)
+        take_loot(world, hero, mint(world, share * monster.gold * world.modifiers.monster_gold))
+        learn(world, hero, share * monster.xp * world.modifiers.kill_xp)
 
 
-@rule
+@inlined_rule
 def _helped(world: Record, hero: Record, killer: Record) -> bool:
     fighting = hero.alive and hero.target != NONE and hero.slot != killer.slot
     return bool(fighting and apart(hero, killer) <= world.growth.help_radius)
-
-
-@rule
-def best_level(world: Record) -> int:
-    best = 0
-    for slot in range(world.hero_slots):
-        best = max(best, world.heroes[slot].level * world.heroes[slot].alive)
-    return best

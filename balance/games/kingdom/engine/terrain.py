@@ -1,22 +1,94 @@
 """The map: cells of terrain from value noise, each knowing the quickest way to the castle.
 
-Only the square within `world.reach` of the castle is drawn, since nothing happens beyond it.
+Only the square within `world.reach` of the castle is drawn, since nobody goes beyond it.
 """
 
 import math
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
 
 from balance.core.compile import Record, inlined_rule, rule
-from balance.core.records import NONE
+from balance.core.records import NONE, fill, listing, record
 from balance.core.rng import draw, uniform
-from balance.games.kingdom.engine.basics import length, seed_rng
 from balance.games.kingdom.engine.enums import FAR, Purpose, Terrain
-from balance.games.kingdom.engine.state import CELL, GRID
+from balance.games.kingdom.engine.geometry import length
+from balance.games.kingdom.engine.part import Part, layout_of
+from balance.games.kingdom.engine.streams import RNG, seed_map_rng
+from balance.games.kingdom.rules.limits import MAX_PLOTS, MAX_STEPS, MAX_WAVES
+from balance.games.kingdom.scenario.level import Map
+from balance.games.kingdom.scenario.monsters import LANDS
+from balance.games.kingdom.scenario.plan import Plan
+from balance.games.kingdom.scenario.setup import Setup
 
+CELL = 10
+"""The side of a cell, in tiles."""
+GRID = 155
+"""Cells a side, with the castle in the middle one."""
 MIDDLE = GRID // 2
 CASTLE_CELL = MIDDLE * GRID + MIDDLE
 FARTHEST_REACH = float((MIDDLE - 1) * CELL)
+BEYOND_ROAM = 1.15
+"""How far a hero goes, as a multiple of its range, once it has seen everything within that."""
 _LATTICE = 1024
 """Noise points a side; the castle lies near the middle one."""
+_GROUND = record(
+    cost=float, journey=float, terrain=int, towards=int, chests=int, seen=bool, road=bool, queued=bool
+)
+_SURVEY = record(rng=RNG, west=float, south=float, shift_x=float, shift_y=float)
+
+
+def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
+    land = scenario.map
+    world.move_cost[: len(LANDS)] = [getattr(scenario.move_cost, name) for name in LANDS]
+    lowland = max(1 - land.water - land.mountain, 1e-9)
+    for terrain, share_below in (
+        (Terrain.WATER, land.water),
+        (Terrain.MOUNTAIN, 1 - land.mountain),
+        (Terrain.DESERT, land.desert / lowland),
+        (Terrain.FOREST, 1 - (land.forest + land.swamp) / lowland),
+        (Terrain.SWAMP, 1 - land.swamp / lowland),
+    ):
+        world.cuts[terrain] = np.interp(share_below, *_noise_quantiles())
+    steps = [step for what in ("monsters", "lairs", "heroes", "chests") for step in scenario.placed(what)]
+    given = [step.spot for step in steps] + [wave.at for wave in scenario.level.waves]
+    given += [order.step.spot for order in plan.orders if order.action == "explore"]
+    spots = [plot.spot for plot in plan.plots] + [spot for spot in given if spot]
+    fill(world.fixed_spots, spots)
+    roam = max(hero.roam for hero in scenario.heroes.values()) * (1 + scenario.conduct.curiosity / 2)
+    world.first_reach = 2 * CELL + max(
+        land.lair_farthest,
+        land.size * (scenario.level.victory == "chests"),
+        scenario.wilds.farthest or 0,
+        scenario.raids.march,
+        max(math.hypot(*spot) for spot in spots) + scenario.pressure.distance,
+        roam * BEYOND_ROAM,
+    )
+
+
+@cache
+def _noise_quantiles() -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """List shares of the ground, and the noise that each lies under. The sample is an even, fixed lattice."""
+    points = np.outer(np.arange(1, 20_001), np.sqrt([2, 3, 5, 7, 11, 13])) % 1
+    across, up = (points[:, :2] ** 2 * (3 - 2 * points[:, :2])).T
+    weights = np.stack([(1 - across) * (1 - up), across * (1 - up), (1 - across) * up, across * up], axis=1)
+    noise = np.concatenate([[0], np.sort((weights * points[:, 2:]).sum(axis=1)), [1]])
+    return np.linspace(0, 1, len(noise)), noise
+
+
+PART = Part(
+    groups=dict(map=layout_of(Map, "lairs faction")),
+    setup=dict(
+        move_cost=(float, len(Terrain)),
+        cuts=(float, len(Terrain)),
+        first_reach=float,
+        fixed_spots=listing(record(x=float, y=float), MAX_PLOTS + 5 * MAX_STEPS + MAX_WAVES),
+    ),
+    run=dict(reach=float, survey=_SURVEY),
+    scratch=dict(ground=(_GROUND, GRID * GRID), queue=(int, GRID * GRID)),
+    pack=_pack,
+)
 
 
 @inlined_rule
@@ -36,7 +108,7 @@ def is_land(world: Record, x: float, y: float) -> bool:
 
 @rule
 def draw_spot(rng: Record, x: float, y: float, nearest: float, farthest: float) -> tuple[float, float]:
-    """A spot in a ring round (x, y), all equally likely."""
+    """Draw a spot in a ring round (x, y), all equally likely."""
     distance = math.sqrt(nearest**2 + draw(rng) * (farthest**2 - nearest**2))
     angle = 2 * math.pi * draw(rng)
     return x + distance * math.cos(angle), y + distance * math.sin(angle)
@@ -46,7 +118,7 @@ def draw_spot(rng: Record, x: float, y: float, nearest: float, farthest: float) 
 def draw_land(
     world: Record, rng: Record, x: float, y: float, nearest: float, farthest: float
 ) -> tuple[float, float]:
-    """A spot on land in a ring round (x, y), which must be land itself. A ring of water shrinks."""
+    """Draw a spot on land in a ring round (x, y), which must be land itself. A ring of water shrinks."""
     while farthest >= 1:
         for _ in range(12):
             east, north = draw_spot(rng, x, y, nearest, farthest)
@@ -57,41 +129,51 @@ def draw_land(
 
 
 @rule
+def draw_anywhere(world: Record) -> tuple[float, float, int]:
+    """Draw a spot on the whole map from `world.rng`, with its terrain. An island within reach is water."""
+    x = world.survey.west + draw(world.rng) * world.map.width
+    y = world.survey.south + draw(world.rng) * world.map.width
+    if max(abs(x), abs(y)) >= world.reach:
+        return x, y, _terrain_at(world, x, y).value
+    return x, y, world.ground[cell_at(x, y)].terrain if is_land(world, x, y) else Terrain.WATER.value
+
+
+@rule
 def draw_map(world: Record, attempt: int) -> None:
-    rng = world.rng
-    seed_rng(world, rng, Purpose.MAP, attempt)
-    side = world.map.width
-    west, south = -side * (0.25 + 0.5 * draw(rng)), -side * (0.25 + 0.5 * draw(rng))
-    shift_x, shift_y = _LATTICE / 2 + draw(rng), _LATTICE / 2 + draw(rng)
+    seed_map_rng(world, Purpose.MAP, attempt)
+    survey, rng, side = world.survey, world.rng, world.map.width
+    survey.west, survey.south = -side * (0.25 + 0.5 * draw(rng)), -side * (0.25 + 0.5 * draw(rng))
+    survey.shift_x, survey.shift_y = _LATTICE / 2 + draw(rng), _LATTICE / 2 + draw(rng)
+    survey.rng.rng_state = rng.rng_state
     border = math.ceil(world.reach / CELL) + 1
     for row in range(MIDDLE - border, MIDDLE + border + 1):
         for cell in range(row * GRID + MIDDLE - border, row * GRID + MIDDLE + border + 1):
             x, y = centre_of(cell)
-            on_map = (
-                west - CELL / 2 < x < west + side + CELL / 2
-                and south - CELL / 2 < y < south + side + CELL / 2
-            )
+            off_centre = max(abs(x - survey.west - side / 2), abs(y - survey.south - side / 2))
             ground = world.ground[cell]
-            if not on_map or max(abs(x), abs(y)) >= border * CELL:
+            if off_centre >= (side + CELL) / 2 or max(abs(x), abs(y)) >= border * CELL:
                 ground.terrain = Terrain.WATER
             elif length(x, y) <= world.map.clearing:
                 ground.terrain = Terrain.GRASSLAND
             else:
-                scale = world.map.feature_size
-                ground.terrain = _terrain_at(world, x / scale + shift_x, y / scale + shift_y)
-            ground.towards, ground.journey, ground.cost, ground.queued = NONE, FAR, 0.0, False
-            ground.seen = length(x, y) <= world.castle.reveals
+                ground.terrain = _terrain_at(world, x, y)
+            ground.towards, ground.journey, ground.cost, ground.chests = NONE, FAR, 0.0, 0
+            ground.queued = ground.road = ground.seen = False
+    for index in range(world.fixed_spots.count):
+        lay_way(world, world.fixed_spots.items[index].x, world.fixed_spots.items[index].y, False)
 
 
 @rule
 def _terrain_at(world: Record, x: float, y: float) -> Terrain:
-    """Height sets water and mountains apart, and wetness divides the land between."""
-    height = _noise(world.rng, 0, x, y)
+    """Read the terrain off the noise: height sets water and mountains apart, and wetness divides the rest."""
+    survey = world.survey
+    x, y = x / world.map.feature_size + survey.shift_x, y / world.map.feature_size + survey.shift_y
+    height = _noise(survey.rng, 0, x, y)
     if height < world.cuts[Terrain.WATER.value]:
         return Terrain.WATER
     if height > world.cuts[Terrain.MOUNTAIN.value]:
         return Terrain.MOUNTAIN
-    wetness = _noise(world.rng, 1, x, y)
+    wetness = _noise(survey.rng, 1, x, y)
     if wetness < world.cuts[Terrain.DESERT.value]:
         return Terrain.DESERT
     if wetness > world.cuts[Terrain.SWAMP.value]:
@@ -111,70 +193,12 @@ def _noise(rng: Record, layer: int, x: float, y: float) -> float:
 
 
 @rule
-def lay_causeway(world: Record, x: float, y: float) -> None:
-    """Fill in any water between the castle and a spot that the scenario has fixed."""
+def lay_way(world: Record, x: float, y: float, road: bool) -> None:
+    """Fill in any water between the castle and a spot, and pave that line or take up its road."""
     steps = int(length(x, y)) + 1
     for step in range(steps + 1):
         for north in (y * max(0, step - 1) / steps, y * step / steps):
             ground = world.ground[cell_at(x * step / steps, north)]
+            ground.road = road
             if ground.terrain == Terrain.WATER:
                 ground.terrain = Terrain.GRASSLAND
-
-
-@rule
-def find_roads(world: Record) -> None:
-    """Give each cell its move cost and its next cell on the way to the castle. Islands stay impassable."""
-    world.ground[CASTLE_CELL].journey = 0.0
-    world.queue[0] = CASTLE_CELL
-    head, tail = 0, 1
-    while head < tail:
-        cell = world.queue[head % (GRID * GRID)]
-        head += 1
-        here = world.ground[cell]
-        here.queued, here.cost = False, world.move_cost[here.terrain]
-        for north in range(-1, 2):
-            for east in range(-1, 2):
-                there = world.ground[cell + north * GRID + east]
-                journey = here.journey + _crossing(world, cell, east, north)
-                if journey < there.journey - 1e-9:
-                    there.journey, there.towards = journey, cell
-                    if not there.queued:
-                        there.queued, world.queue[tail % (GRID * GRID)] = True, cell + north * GRID + east
-                        tail += 1
-
-
-@inlined_rule
-def _crossing(world: Record, cell: int, east: int, north: int) -> float:
-    """The cost of going to a neighbouring cell, without cutting a corner of water."""
-    terrain = world.ground[cell + north * GRID + east].terrain
-    beside, ahead = world.ground[cell + east].terrain, world.ground[cell + north * GRID].terrain
-    if max(terrain, beside, ahead) == Terrain.WATER:
-        return FAR
-    return float(length(float(east), float(north)) * (world.ground[cell].cost + world.move_cost[terrain]) / 2)
-
-
-@rule
-def waypoint(world: Record, x: float, y: float, goal_x: float, goal_y: float) -> tuple[float, float]:
-    """Where to head for a goal behind water.
-
-    That is the first point in clear view along the road from the goal to the castle, or else the next cell
-    on the walker's own road there. The two roads meet, so the walker always arrives.
-    """
-    cell = cell_at(goal_x, goal_y)
-    while not _in_clear_view(world, x, y, goal_x, goal_y):
-        if cell == NONE:
-            cell = world.ground[cell_at(x, y)].towards
-            return centre_of(CASTLE_CELL if cell == NONE else cell)
-        goal_x, goal_y = centre_of(cell)
-        cell = world.ground[cell].towards
-    return goal_x, goal_y
-
-
-@rule
-def _in_clear_view(world: Record, x: float, y: float, goal_x: float, goal_y: float) -> bool:
-    distance = length(goal_x - x, goal_y - y)
-    for step in range(1, int(distance) + 1):
-        share = step / distance
-        if world.ground[cell_at(x + share * (goal_x - x), y + share * (goal_y - y))].cost == 0:
-            return False
-    return True

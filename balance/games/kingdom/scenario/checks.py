@@ -3,31 +3,38 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from typing import TYPE_CHECKING
 
 from balance.core.errors import brief, suggest
-from balance.games.kingdom.scenario.level import MAX_LAIRS
-from balance.games.kingdom.scenario.plan import check_on_map, plan_town, read_step
+from balance.games.kingdom.rules.limits import MAX_HEROES, MAX_STARTING_LAIRS
+from balance.games.kingdom.scenario.plan import check_on_map, plan_town
+from balance.games.kingdom.scenario.setup import Setup
+from balance.games.kingdom.scenario.steps import Step
 from balance.scenario.validation import Conflict
 
-if TYPE_CHECKING:
-    from balance.games.kingdom.scenario.model import Kingdom
-
-MAX_HEROES = 512
 # Discs dropped at random jam when they cover 55 % of the ground, and are slow to place well before that.
 _PACKING = 0.45
 
 
-def check(scenario: "Kingdom") -> None:
+def check(scenario: Setup) -> None:
     for key, names in _monster_references(scenario):
         _known(key, names, scenario.monsters, "monster")
-    for name, building in scenario.buildings.items():
-        if building.guild:
-            _known(f"buildings.{name}.guild.hero", [building.guild.hero], scenario.heroes, "hero class")
+    for key, names in _class_references(scenario):
+        _known(key, names, scenario.heroes, "hero class")
+    for key, names in _lair_references(scenario):
+        _known(key, names, scenario.lairs, "lair")
+    for name, research in scenario.research.items():
+        _known(f"research.{name}.building", [research.building], scenario.buildings, "building")
     _known("level.buildings", scenario.level.buildings or (), scenario.buildings, "building")
+    _known("level.blocked_events", scenario.level.blocked_events, scenario.random_events, "event")
     _known("player.strategy", [scenario.player.strategy], scenario.strategies, "strategy")
-    for one in (_check_lair_kinds, _check_lairs_fit, _check_ranges, _check_level, _check_roster, _check_town):
-        one(scenario)
+    _check_lair_kinds(scenario)
+    _check_lairs_fit(scenario)
+    _check_ranges(scenario)
+    _check_level(scenario)
+    _check_goal(scenario)
+    _check_places(scenario)
+    _check_roster(scenario)
+    _check_town(scenario)
 
 
 def _known(key: str, names: Iterable[str], table: Collection[str], noun: str) -> None:
@@ -36,7 +43,7 @@ def _known(key: str, names: Iterable[str], table: Collection[str], noun: str) ->
             raise Conflict(f"{key}: unknown {noun} {brief(name)}. {suggest(name, table)}", key)
 
 
-def _monster_references(scenario: "Kingdom") -> Iterator[tuple[str, Iterable[str]]]:
+def _monster_references(scenario: Setup) -> Iterator[tuple[str, Iterable[str]]]:
     for name, lair in scenario.lairs.items():
         for column in ("troops", "garrison", "raid_cycle"):
             yield f"lairs.{name}.{column}", getattr(lair, column)
@@ -49,20 +56,43 @@ def _monster_references(scenario: "Kingdom") -> Iterator[tuple[str, Iterable[str
     yield "settings.boss", [scenario.settings.boss]
     yield "level.roster", scenario.level.roster or ()
     yield "level.waves", [name for wave in scenario.level.waves for name in wave.monsters]
-    yield "level.monsters", [read_step(step, "level.monsters")[1] for step in scenario.level.monsters]
+    yield "level.monsters", [step.name for step in scenario.placed("monsters")]
+    yield "events.risen", [scenario.events.risen]
+    yield "events.traitor", [scenario.events.traitor]
+    for name, event in scenario.random_events.items():
+        yield f"random_events.{name}.spawn.monsters", event.spawn.monsters if event.spawn else ()
 
 
-def _check_lair_kinds(scenario: "Kingdom") -> None:
+def _class_references(scenario: Setup) -> Iterator[tuple[str, Iterable[str]]]:
+    for name, building in scenario.buildings.items():
+        yield f"buildings.{name}.guild.hero", [building.guild.hero] if building.guild else ()
+    for name, research in scenario.research.items():
+        yield f"research.{name}.hero", filter(None, [research.hero])
+    for name, event in scenario.random_events.items():
+        yield f"random_events.{name}.heroes.hero", filter(None, [event.heroes.hero if event.heroes else None])
+    yield "level.heroes", [step.name for step in scenario.placed("heroes")]
+
+
+def _lair_references(scenario: Setup) -> Iterator[tuple[str, Iterable[str]]]:
+    yield "map.lairs", () if isinstance(scenario.map.lairs, int) else scenario.map.lairs
+    yield "level.lairs", [step.name for step in scenario.placed("lairs")]
+    yield "level.victory_target", filter(None, [scenario.level.victory_target])
+    for name, event in scenario.random_events.items():
+        yield f"random_events.{name}.new_lair.lair", [event.new_lair.lair] if event.new_lair else ()
+
+
+def _check_lair_kinds(scenario: Setup) -> None:
     wanted, faction = scenario.map.lairs, scenario.map.faction
-    if scenario.lair_count > MAX_LAIRS:
-        raise Conflict(f"map.lairs lists {scenario.lair_count:,}; the limit is {MAX_LAIRS}.", "map.lairs")
+    if scenario.lair_count > MAX_STARTING_LAIRS:
+        message = f"the map would have {scenario.lair_count:,} lairs; the limit is {MAX_STARTING_LAIRS}."
+        raise Conflict(message, "map.lairs", "level.lairs")
     if isinstance(wanted, int):
-        pool = scenario.lair_pool()
-        if wanted > len(pool) and all(scenario.lairs[name].limit for name in pool):
-            message = f"map.lairs = {wanted}, but faction {faction} can place only {len(pool)}."
+        pool = scenario.drawable_lairs()
+        free = len(set(pool) - set(scenario.named_lairs()))
+        if wanted > free and all(scenario.lairs[name].limit for name in pool):
+            message = f"map.lairs = {wanted}, but faction {faction} can place only {free}."
             raise Conflict(message, "map.lairs", "map.faction")
         return
-    _known("map.lairs", wanted, scenario.lairs, "lair")
     for name, copies in Counter(wanted).items():
         lair = scenario.lairs[name]
         if lair.limit == "event_only":
@@ -75,11 +105,11 @@ def _check_lair_kinds(scenario: "Kingdom") -> None:
             raise Conflict(message, "map.lairs", "map.faction")
 
 
-def _check_lairs_fit(scenario: "Kingdom") -> None:
+def _check_lairs_fit(scenario: Setup) -> None:
     land = scenario.map
     free = (land.size**2 - math.pi * land.lair_nearest**2) * (1 - land.water)
     room = max(0, int(_PACKING * free / (math.pi * max(land.lair_spacing, 1) ** 2 / 4)))
-    if scenario.lair_count + scenario.has_boss > max(room, free > 0):
+    if scenario.lair_count - len(scenario.level.lairs) + scenario.has_boss > max(room, free > 0):
         raise Conflict(
             f"{scenario.lair_count} lairs cannot fit a map of {land.size} tiles a side, {land.lair_nearest:g} "
             f"from the castle and {land.lair_spacing:g} apart: there is room for about {room}. "
@@ -88,11 +118,21 @@ def _check_lairs_fit(scenario: "Kingdom") -> None:
         )
 
 
-def _check_ranges(scenario: "Kingdom") -> None:
-    land, events, assault = scenario.map, scenario.events, scenario.assault
+def _check_ranges(scenario: Setup) -> None:
+    land, assault, wilds = scenario.map, scenario.assault, scenario.wilds
+    growth, chests, rebuilding = scenario.growth, scenario.chests, scenario.rebuilding
     for low, high, least, most in (
         ("map.lair_nearest", "map.lair_farthest", land.lair_nearest, land.lair_farthest),
-        ("wilds.nearest", "wilds.farthest", scenario.wilds.nearest, scenario.wilds.farthest),
+        (
+            "wilds.nearest",
+            "wilds.farthest",
+            wilds.nearest,
+            math.inf if wilds.farthest is None else wilds.farthest,
+        ),
+        ("growth.main_least", "growth.main_most", growth.main_least, growth.main_most),
+        ("growth.second_least", "growth.second_most", growth.second_least, growth.second_most),
+        ("chests.least_gold", "chests.most_gold", chests.least_gold, chests.most_gold),
+        ("rebuilding.needed", "rebuilding.party", rebuilding.needed, rebuilding.party),
         ("assault.least_quorum", "assault.most_quorum", assault.least_quorum, assault.most_quorum),
     ):
         if least > most:
@@ -101,12 +141,9 @@ def _check_ranges(scenario: "Kingdom") -> None:
         raise Conflict("the shares of water, mountain, forest, desert and swamp add up to over 1.", "map")
     if sum(rank.chance for rank in scenario.ranks.values()) > 1 + 1e-9:
         raise Conflict("the chances of the ranks add up to over 1.", "ranks")
-    threats = events.invasion_weight + events.uprising_weight
-    if threats + events.rebel_guild_weight + events.dragon_nest_weight > events.total_weight:
-        raise Conflict("the four events' weights add up to more than events.total_weight.", "events")
 
 
-def _check_level(scenario: "Kingdom") -> None:
+def _check_level(scenario: Setup) -> None:
     level, castle = scenario.level, scenario.buildings["castle"]
     if level.victory == "raze" and not scenario.lair_count:
         raise Conflict(
@@ -118,25 +155,56 @@ def _check_level(scenario: "Kingdom") -> None:
     if not level.castle_level - 1 <= len(castle.upgrades) <= 2:
         message = "buildings.castle.upgrades must reach level.castle_level, and level 3 at most."
         raise Conflict(message, "buildings.castle.upgrades", "level.castle_level")
-    for step in level.monsters:
-        spot = read_step(step, "level.monsters")[2]
-        if spot is None:
-            raise Conflict(f"level.monsters: say where, as in `{step} at 40,-25`.", "level.monsters")
-        check_on_map(scenario, spot, f"level.monsters: {step}", "level.monsters")
 
 
-def _check_roster(scenario: "Kingdom") -> None:
+def _check_goal(scenario: Setup) -> None:
+    level, goal = scenario.level, scenario.level.victory
+    if goal in ("gold", "trips", "trade") and not level.victory_value:
+        raise Conflict(f"level.victory = {goal} needs a level.victory_value.", "level.victory")
+    if goal == "raze_kind" and level.victory_target not in scenario.named_lairs():
+        message = (
+            "level.victory = raze_kind needs a level.victory_target that map.lairs or level.lairs names."
+        )
+        raise Conflict(message, "level.victory", "level.victory_target")
+    if goal == "chests" and not (level.chests or scenario.chests.minimum or scenario.chests.density):
+        raise Conflict(
+            "level.victory = chests needs a chest, but the map has none.", "level.victory", "chests"
+        )
+    if level.time_limit and not scenario.needs_a_win:
+        message = "level.time_limit needs a goal to meet in time. To survive for a time, set minutes."
+        raise Conflict(message, "level.time_limit", "level.victory")
+    if level.time_limit and level.time_limit > 60 * scenario.minutes:
+        message = f"level.time_limit = {level.time_limit} s comes after the game's end. Raise minutes."
+        raise Conflict(message, "level.time_limit", "minutes")
+
+
+def _check_places(scenario: Setup) -> None:
+    for what in ("monsters", "lairs", "heroes", "chests"):
+        for step in scenario.placed(what):
+            if step.spot or what != "heroes":
+                check_on_map(scenario, step, f"level.{what}")
+            if not 1 <= step.level <= scenario.growth.top_level:
+                message = f"level.heroes: levels run from 1 to {scenario.growth.top_level}, not {step.level}."
+                raise Conflict(message, "level.heroes", "growth.top_level")
+    _known("level.chests", [step.name for step in scenario.placed("chests")], ["chest"], "word")
+    for wave in scenario.level.waves:
+        if wave.at:
+            check_on_map(scenario, Step("a wave", spot=wave.at), "level.waves")
+
+
+def _check_roster(scenario: Setup) -> None:
     if scenario.level.roster == ():
         raise Conflict("level.roster is empty: list some monsters, or set it to none.", "level.roster")
-    for name in () if isinstance(scenario.map.lairs, int) else scenario.map.lairs:
+    for name in scenario.named_lairs():
         if scenario.lairs[name].first_raid_s is not None and not scenario.raiders(name):
             message = f"level.roster has none of the raiders of {name}, so its raids would be empty."
             raise Conflict(message, "level.roster", "map.lairs")
 
 
-def _check_town(scenario: "Kingdom") -> None:
+def _check_town(scenario: Setup) -> None:
     strategy = scenario.player.strategy
-    places = sum(scenario.hero_places(plot.kind) for plot in plan_town(scenario, strategy).plots)
+    guilds = [scenario.buildings[plot.kind].guild for plot in plan_town(scenario, strategy).plots]
+    places = sum(guild.places for guild in guilds if guild)
     if places > MAX_HEROES:
         message = f"the town would house {places:,} heroes; the limit is {MAX_HEROES}."
         raise Conflict(message, "level.town", f"strategies.{strategy}.build")

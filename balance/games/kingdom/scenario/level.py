@@ -2,24 +2,27 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, field_validator
+from pydantic import BeforeValidator, Field, SerializerFunctionWrapHandler, field_validator, model_serializer
 
 from balance.games.kingdom.rules.clock import PERIOD
+from balance.games.kingdom.rules.limits import MAX_ROWS, MAX_STARTING_LAIRS, MAX_WAVES
 from balance.games.kingdom.scenario.monsters import AMOUNT, FACTOR, PARTY, Faction, Target
 from balance.games.kingdom.scenario.parameters import DISTANCE
-from balance.games.kingdom.scenario.tables import MAX_ROWS, Id, Ids, as_words
+from balance.games.kingdom.scenario.tables import Id, Ids, as_words
 from balance.games.kingdom.scenario.town import Steps
 from balance.scenario.parameters import Group, assumed, chosen, documented
 
-MAX_LAIRS = 60
-MAX_WAVES = 100
-Goal = Literal["survive", "raze", "boss"]
+Goal = Literal["survive", "raze", "boss", "raze_kind", "gold", "chests", "trips", "trade"]
 Selection = Annotated[tuple[str, ...], Field(max_length=MAX_ROWS), BeforeValidator(as_words)]
 
 
 class Map(Group):
-    size: int = documented(1000, "The side of the map.", "tiles", (250, 1000))
-    lairs: int | tuple[str, ...] = chosen(3, "How many lairs to draw, or their kinds.", "", (0, MAX_LAIRS))
+    size: int = documented(1000, "The side of the map.", "tiles", (100, 2048))
+    lairs: int | tuple[str, ...] = chosen(
+        3, "How many lairs to draw, or their kinds.", "", (0, MAX_STARTING_LAIRS)
+    )
+    seed: int | None = chosen(None, "Fixes terrain, lairs and chests for all runs.", "", (0, 2**31 - 1))
+    goblin_tent: bool = documented(True, "Whether a mixed or goblin draw always has a goblin tent.")
     faction: Literal["any"] | Faction = chosen("any", "The faction that lairs are drawn from.")
     lair_nearest: float = documented(60, "Least distance of a lair from the castle.", "tiles", (20, 1000))
     lair_spacing: float = documented(30, "Least distance between lairs.", "tiles", DISTANCE)
@@ -60,14 +63,35 @@ class Wave(Group):
     monsters: Annotated[Ids, Field(min_length=1)] = chosen(..., "Its kinds, repeated to make up its size.")
     size: int = chosen(..., "Its size on normal.", "", PARTY)
     target: Target = chosen("castle", "What it marches on.")
+    at: tuple[float, float] | None = chosen(
+        None, "Where it starts; none for anywhere at `raids.march`.", "tiles"
+    )
+
+    @model_serializer(mode="wrap")
+    def _without_absent_spot(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in serialize(self).items() if value is not None}
+
+
+class Defeats(Group):
+    heroes_lost: int | None = chosen(None, "The level is lost with this many heroes dead.", "", (1, 100_000))
+    buildings_lost: int | None = chosen(None, "The same for buildings destroyed.", "", (1, 100_000))
+    caravans_lost: int | None = chosen(None, "The same for caravans.", "", (1, 100_000))
 
 
 class Level(Group):
     victory: Goal | None = chosen(None, "A campaign level's goal within `minutes`; none in free play.")
+    victory_value: int = chosen(0, "The gold or caravan trips that the goal asks for.", "", (0, 10**9))
+    victory_target: Id | None = chosen(None, "The kind of lair that `raze_kind` asks for.")
+    time_limit: int | None = chosen(None, "When the level is lost, if before `minutes`.", "s", PERIOD)
+    defeat: Defeats = Defeats()
     defence: bool = chosen(False, "Whether it is a defence level, where wild monsters come faster.")
     castle_level: int = chosen(1, "The castle's level at the start.", "", (1, 3))
     town: Steps = chosen((), "What stands at the start, written like a build order.")
     buildings: Selection | None = chosen(None, "What may be built; none for anything.")
     roster: Selection | None = chosen(None, "The monsters that may raid or roam; none for all.")
     monsters: Steps = chosen((), "Monsters placed at the start, such as `troll at 40,-25`.")
+    lairs: Steps = chosen((), "Lairs placed besides `map.lairs`, such as `graveyard at 80,10 known`.")
+    heroes: Steps = chosen((), "Heroes at the start, such as `ranger level 4 at 20,0`.")
+    chests: Steps = chosen((), "Chests placed besides the map's, such as `chest at 30,30 for 400`.")
+    blocked_events: Selection = chosen((), "Random events that are never drawn.")
     waves: Annotated[tuple[Wave, ...], Field(max_length=MAX_WAVES)] = chosen((), "Scripted waves.")

@@ -7,8 +7,7 @@ from pydantic import Field
 from balance.games.kingdom.rules.clock import DURATION, PERIOD
 from balance.games.kingdom.scenario.monsters import AMOUNT, COUNT, FACTOR, PARTY, REACH, SHARE
 from balance.games.kingdom.scenario.tables import Id
-from balance.games.kingdom.scenario.town import TOP_LEVEL
-from balance.scenario.parameters import Group, assumed, chosen, documented
+from balance.scenario.parameters import Group, assumed, chosen, documented, retired
 
 DISTANCE = (0, 1000)
 COST = (1, 20)
@@ -40,7 +39,9 @@ class Wilds(Group):
     last_share: float = documented(0.25, "What is left of the limit with every lair razed.", "share", SHARE)
     ranked_share: float = documented(0.25, "The most of the living that may hold a rank.", "share", SHARE)
     nearest: float = assumed(50, "Least distance of a spawn from the castle.", "tiles", DISTANCE, (40, 70))
-    farthest: float = assumed(140, "Greatest distance of a spawn.", "tiles", DISTANCE, (100, 200))
+    farthest: float | None = chosen(
+        None, "Their greatest distance; none for the whole map.", "tiles", DISTANCE
+    )
     wander: float = assumed(10, "How far an idle monster strays.", "tiles", REACH, (5, 20))
     pause: float = assumed(10, "How long it stands between strolls.", "s", DURATION, (2, 20))
 
@@ -60,21 +61,43 @@ class Guards(Group):
 class Assault(Group):
     hoard: float = assumed(250, "Gold in a new lair.", "gold", AMOUNT, (100, 500))
     hoard_growth: float = assumed(5, "Gold that a lair gains.", "gold/min", AMOUNT, (0, 15))
-    theft: float = documented(5, "Gold in one theft, before luck.", "gold", (0.1, AMOUNT[1]))
-    theft_per_luck: float = documented(0.1, "More for each point of luck.", "share", FACTOR)
+    theft: float = documented(5, "Gold in one theft, before LCK.", "gold", (0.1, AMOUNT[1]))
+    theft_per_luck: float = documented(0.1, "More for each point of LCK.", "share", FACTOR)
     theft_every: float = documented(9, "Time between one hero's thefts.", "s", PERIOD)
     wall_damage: float = documented(8, "A hit on the walls, before ATK.", "HP", AMOUNT)
     wall_atk: float = documented(0.25, "The share of ATK added to it.", "share", FACTOR)
     razing_share: float = documented(0.5, "The crown's share of a razed lair's gold.", "share", SHARE)
-    bounty: float = documented(200, "The price of a bounty.", "gold", AMOUNT)
+    bounty: float = documented(200, "The reward of a bounty that is given no other.", "gold", AMOUNT)
     rally_distance: float = documented(22, "How far from the lair a party gathers.", "tiles", REACH)
-    rally_timeout: float = documented(24, "How long it waits for its quorum.", "s", DURATION)
+    rally_timeout: float = documented(
+        24, "How long it waits for its quorum, from the first taker.", "s", DURATION
+    )
     least_quorum: int = documented(2, "The quorum for the smallest lairs.", "", PARTY)
     most_quorum: int = documented(5, "The quorum for the largest.", "", PARTY)
     spare_members: int = documented(1, "Members that a party takes beyond its quorum.", "", COUNT)
     width_per_member: float = assumed(4.5, "Lair width for each of the quorum.", "tiles", (1, 50), (3.5, 5.5))
-    unpaid_level: int = documented(3, "The level from which heroes attack lairs unpaid.", "", (1, 99))
-    unpaid_odds: float = assumed(2, "The edge over the guards that they then want.", "×", AMOUNT, (1, 4))
+    rob_chance: float = assumed(
+        0.3, "The chance that an idle hero but a thief robs.", "share", SHARE, (0.1, 0.6)
+    )
+    unpaid_level: int = retired(3, "See `heroes.warrior.glory_min`.")
+    unpaid_odds: float = retired(2, "See `daring.odds`.")
+
+
+class Rebuilding(Group):
+    enabled: bool = chosen(True, "Whether monsters come to rebuild a lair after the last has fallen.")
+    after: float = documented(180, "Time from its fall to their entering the map.", "s", PERIOD)
+    party: int = documented(5, "How many come.", "", PARTY)
+    needed: int = documented(3, "How many must arrive.", "", PARTY)
+    health: float = documented(0.33, "The walls that it then has.", "share", (0.01, 1))
+    takes: float = documented(120, "Time until it is whole and active.", "s", PERIOD)
+    retry: float = documented(300, "Time to the next try, if they are stopped.", "s", PERIOD)
+
+
+class Chests(Group):
+    density: float = documented(250, "Chests on a map of 1000 tiles a side.", "", (0, 1000))
+    minimum: int = documented(10, "The fewest on a map.", "", COUNT)
+    least_gold: int = documented(20, "The least gold in one.", "gold", AMOUNT)
+    most_gold: int = documented(55, "The most.", "gold", AMOUNT)
 
 
 class Combat(Group):
@@ -92,57 +115,47 @@ class Combat(Group):
     slow: float = assumed(0.5, "Multiplies the speed of the slowed.", "×", (0.05, 1), (0.3, 0.7))
 
 
-class Growth(Group):
-    first_level: float = documented(40, "Experience from level 1 to 2.", "XP", (1, AMOUNT[1]))
-    next_level: float = documented(1.6, "Multiplies the cost of each further level.", "×", (1, 10))
-    top_level: int = documented(20, "The highest level.", "", (1, TOP_LEVEL))
-    hit_xp: float = documented(0.2, "The share of a monster's XP for a landed hit.", "share", SHARE)
-    killer_share: float = documented(0.6, "The killer's share when others helped.", "share", SHARE)
-    helpers: int = documented(3, "The most heroes that split the rest.", "", COUNT)
-    help_radius: float = documented(6, "How near to the killer they must fight.", "tiles", REACH)
-    atk_per_point: float = assumed(1, "ATK for each point of the main stat.", "", FACTOR, (0.6, 1.4))
-    base_def: float = assumed(2, "A recruit's DEF.", "", AMOUNT, (0, 4))
-    hp_per_level: float = assumed(6, "Hit points gained with a level.", "HP", AMOUNT, (3, 10))
-    atk_per_level: float = assumed(0.6, "ATK gained with a level.", "", AMOUNT, (0.3, 1))
-    def_per_level: float = assumed(0.3, "DEF gained with a level.", "", AMOUNT, (0, 0.6))
-    work_xp: float = assumed(0.05, "A builder's experience for each HP of work.", "XP", FACTOR, (0, 0.1))
-
-
-class Conduct(Group):
-    drink_below: float = documented(0.5, "Health under which a hero drinks a potion.", "share", SHARE)
-    flee_below: float = documented(0.3, "Health under which a hero flees.", "share", SHARE)
-    speed: float = assumed(1.5, "A hero's speed on grassland.", "tiles/s", (0.1, 2.5), (1, 2.5))
-    rest_below: float = assumed(0.6, "Health under which an idle hero rests.", "share", SHARE, (0.4, 0.8))
-    rest_rate: float = assumed(2, "Healing while at rest.", "HP/s", (0.01, AMOUNT[1]), (1, 4))
-    pursuit: float = assumed(20, "The distance at which a hero gives up a foe.", "tiles", REACH, (16, 30))
-    linger: float = assumed(10, "How long a hero stays after a stroll.", "s", DURATION, (4, 20))
-    sidestep: float = assumed(0.5, "The chance of leaving a marked area.", "share", SHARE, (0.2, 0.9))
-
-
-class Goods(Group):
-    potion_price: float = documented(100, "A potion at the market.", "gold", AMOUNT)
-    potion_heal: float = documented(40, "What a potion restores.", "HP", AMOUNT)
-    potions: int = documented(3, "Potions that a hero can carry.", "", (0, 100))
-    charity_every: float = documented(120, "Time between a penniless hero's free potions.", "s", PERIOD)
-    gear_price: float = documented(100, "A weapon or armour, for each tier.", "gold", AMOUNT)
-    weapon_atk: float = documented(3, "ATK for each tier of weapon.", "", AMOUNT)
-    armour_def: float = documented(2, "DEF for each tier of armour.", "", AMOUNT)
-    blessing_price: float = documented(8, "A shield at the temple.", "gold", AMOUNT)
-    blessing_share: float = documented(0.15, "That shield, as a share of HP.", "share", FACTOR)
-    blessing_duration: float = documented(120, "How long it lasts.", "s", PERIOD)
-    blades_price: float = documented(300, "Poisoned blades, at an upgraded thieves' guild.", "gold", AMOUNT)
-    blades_rate: float = documented(0.01, "The share of full HP that they take a second.", "share", SHARE)
-    blades_duration: float = documented(5, "How long their poison lasts.", "s", DURATION)
-    antidote_price: float = assumed(40, "An antidote at the market.", "gold", AMOUNT, (20, 100))
-    revival_price: float = assumed(150, "Reviving a dead hero.", "gold", AMOUNT, (80, 400))
-
-
 class Economy(Group):
     tax: float = documented(0.2, "The crown's share of what heroes earn or spend.", "share", SHARE)
-    tax_every: int = assumed(30, "Time between taxes reaching the treasury.", "s", PERIOD, (10, 90))
+    till: float = documented(600, "The most that waits in a till.", "gold", AMOUNT)
     copy_markup: float = documented(0.5, "Added to a price for each copy standing.", "share", FACTOR)
     hp_per_level: float = documented(0.5, "Added to a building's HP for each level.", "share", FACTOR)
     bailout_every: float = documented(300, "The least time between bail-outs.", "s", PERIOD)
+    tax_every: int = retired(30, "See `collectors.least`.")
+
+
+class Workers(Group):
+    speed: float = assumed(1.5, "The speed of collectors and the crew.", "tiles/s", (0.1, 5), (1, 2.5))
+    hp: float = assumed(
+        50, "Hit points of a collector, a caravan or a hand.", "HP", (1, AMOUNT[1]), (30, 120)
+    )
+    flee_within: float = documented(6, "They run from a monster this near: 9, 6 or 4.", "tiles", REACH)
+    hide: float = assumed(10, "How long they then stay indoors.", "s", DURATION, (5, 30))
+    replaced: float = documented(60, "Time to replace a collector or a hand.", "s", PERIOD)
+    road: float = documented(2, "Multiplies the speed of caravans and the crew on a road.", "×", (1, 10))
+
+
+class Collectors(Group):
+    number: int = documented(1, "Tax collectors at castle level 1.", "", (0, 20))
+    per_level: int = documented(1, "More for each further castle level.", "", (0, 20))
+    load: float = documented(400, "The most that one carries.", "gold", (1, AMOUNT[1]))
+    least: float = documented(
+        40, "The least in a till that is worth a walk: 20, 40 or 150.", "gold", (1, AMOUNT[1])
+    )
+
+
+class Spells(Group):
+    healing_price: float = documented(250, "Emergency healing, which needs a temple.", "gold", AMOUNT)
+    healing_every: float = documented(180, "The least time between two.", "s", PERIOD)
+    healing_radius: float = documented(3, "The radius that it heals.", "tiles", REACH)
+    healing_share: float = documented(0.6, "The share of full HP that it restores.", "share", SHARE)
+    healing_reach: float = documented(60, "How far from the castle it can be cast.", "tiles", DISTANCE)
+    scouting_price: float = documented(150, "Scouting.", "gold", AMOUNT)
+    scouting_level: int = documented(2, "The castle level that it needs.", "", (1, 3))
+    scouting_every: float = documented(120, "The least time between two.", "s", PERIOD)
+    scouting_radius: float = documented(8, "The radius that it reveals.", "tiles", REACH)
+    scouting_reach: float = documented(70, "How far from the castle it can be cast.", "tiles", DISTANCE)
+    scouting_tower: float = documented(30, "How far from an arrow tower.", "tiles", DISTANCE)
 
 
 class Crew(Group):
@@ -151,6 +164,7 @@ class Crew(Group):
     building: float = documented(20, "What one hand builds.", "HP/s", AMOUNT)
     repairing: float = documented(10, "What one hand repairs.", "HP/s", AMOUNT)
     upgrade_work: float = documented(0.5, "Work in an upgrade, as a share of base HP.", "share", (0.01, 100))
+    urgent_below: float = documented(0.3, "Health under which a repair comes first.", "share", SHARE)
     danger: float = assumed(10, "A monster this near stops the work.", "tiles", REACH, (6, 16))
     site_hp: float = assumed(0.1, "The health of a new site.", "share", (0.01, 1), (0.05, 0.25))
 
@@ -158,8 +172,10 @@ class Crew(Group):
 class Castle(Group):
     radius: float = documented(10, "The castle's radius.", "tiles", (0, 30))
     reveals: float = documented(30, "What is known round it at the start.", "tiles", DISTANCE)
-    clearance: float = documented(14, "Least distance of a building from its centre.", "tiles", (1, 50))
-    spacing: float = documented(3, "Least distance between buildings.", "tiles", (0, 10))
+    clearance: float = documented(
+        14, "Least distance of a building's edge from its centre.", "tiles", (1, 50)
+    )
+    spacing: float = documented(3, "Least distance between buildings' edges.", "tiles", (0, 10))
     shops: ForLevels = documented((4, 8), "Guilds and shops needed for levels 2 and 3.", "", COUNT)
     heroes: ForLevels = documented((3, 0), "Heroes needed for them.", "", COUNT)
     taxes: ForLevels = documented((1500, 0), "Taxes collected for them.", "gold", AMOUNT)
@@ -173,16 +189,19 @@ class Events(Group):
     every: int = documented(60, "Time between draws.", "s", PERIOD)
     chance: float = documented(0.6, "The chance that a draw brings an event.", "share", SHARE)
     rest: float = documented(120, "Time without draws after an event.", "s", DURATION)
-    total_weight: float = documented(64, "The weights of all the game's events.", "", (1, AMOUNT[1]))
-    invasion_weight: float = documented(2, "The weight of an invasion.", "", AMOUNT)
-    invasion_duration: float = documented(50, "How long it lasts.", "s", DURATION)
-    invasion_size: int = assumed(8, "Monsters that it brings.", "", (0, 200), (4, 14))
-    uprising_weight: float = documented(2, "The weight of a monster uprising.", "", AMOUNT)
-    uprising_duration: float = documented(70, "How long it lasts.", "s", DURATION)
-    rebel_guild_weight: float = documented(2, "The weight of a rebel guild.", "", AMOUNT)
-    rebel_guild_duration: float = documented(80, "How long the event lasts; the lair stays.", "s", DURATION)
-    dragon_nest_weight: float = documented(1, "The weight of a dragon nest.", "", AMOUNT)
-    dragon_nest_duration: float = documented(90, "How long the event lasts; the lair stays.", "s", DURATION)
+    rest_from_start: bool = chosen(False, "Whether that time runs from an event's start instead.")
+    risen: Id = documented("zombie", "What heroes rise as under a curse.")
+    traitor: Id = documented("bandit", "The monster that stands in for a traitor, as an elite.")
+    total_weight: float = retired(64, "The total is that of the weights in `random_events`.")
+    invasion_weight: float = retired(2, "See `random_events.invasion.weight`.")
+    invasion_duration: float = retired(50, "See `random_events.invasion.duration`.")
+    invasion_size: int = retired(8, "See `random_events.invasion.spawn.size`.")
+    uprising_weight: float = retired(2, "See `random_events.uprising.weight`.")
+    uprising_duration: float = retired(70, "See `random_events.uprising.duration`.")
+    rebel_guild_weight: float = retired(2, "See `random_events.rebel_guild.weight`.")
+    rebel_guild_duration: float = retired(80, "See `random_events.rebel_guild.duration`.")
+    dragon_nest_weight: float = retired(1, "See `random_events.dragon_nest.weight`.")
+    dragon_nest_duration: float = retired(90, "See `random_events.dragon_nest.duration`.")
 
 
 class Pressure(Group):

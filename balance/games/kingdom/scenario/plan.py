@@ -1,22 +1,18 @@
-"""From a build order in words to plots round the castle and the purchases that fill them."""
+"""From a build order in words to plots round the castle and the orders that fill them."""
 
 import math
-import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import count
-from typing import TYPE_CHECKING
+from typing import Literal
 
 from balance.core.errors import brief, suggest
+from balance.games.kingdom.scenario.layout import Footprint, lay_out
+from balance.games.kingdom.scenario.setup import Setup
+from balance.games.kingdom.scenario.steps import Spot, Step, read_step
 from balance.scenario.validation import Conflict
 
-if TYPE_CHECKING:
-    from balance.games.kingdom.scenario.model import Kingdom
-
-BLADES = "poisoned_blades"
-_GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
-_STEP = re.compile(r"(upgrade +)?(\w+)(?: +at +([-+]?\d{1,4}(?:\.\d+)?) *, *([-+]?\d{1,4}(?:\.\d+)?))?")
-Spot = tuple[float, float]
+Action = Literal["build", "upgrade", "research", "road", "bounty", "explore", "warn", "scout"]
+_TOWN = "level.town"
+_FLAGS: dict[str, Action] = {"bounty": "bounty", "explore": "explore", "warn": "warn", "scout": "scout"}
 
 
 @dataclass
@@ -24,18 +20,22 @@ class Plot:
     """Ground kept for one building, in tiles east and north of the castle. Level 0 is empty."""
 
     kind: str
-    spot: Spot
+    key: str
+    asked: Spot | None
+    spot: Spot = (0.0, 0.0)
     starting_level: int = 0
     planned_level: int = 1
 
 
 @dataclass(frozen=True)
-class Purchase:
-    """Bringing a plot to a level, or buying poisoned blades there."""
+class Order:
+    """One thing for the player to do. `subject` is a plot, or a row of the research table."""
 
-    plot: int
-    level: int
-    blades: bool = False
+    action: Action
+    step: Step
+    subject: int = 0
+    level: int = 1
+    done_at_start: bool = False
 
 
 @dataclass
@@ -43,66 +43,65 @@ class Plan:
     """Plot 0 is the castle's."""
 
     plots: list[Plot]
-    purchases: list[Purchase] = field(default_factory=list)
-    starts_with_blades: bool = False
+    orders: list[Order] = field(default_factory=list)
+
+    def moved(self) -> list[Plot]:
+        return [plot for plot in self.plots if plot.asked and plot.spot != plot.asked]
 
 
-def plan_town(scenario: "Kingdom", strategy: str) -> Plan:
-    """The level's town, followed by a strategy's build order less what the level forbids."""
-    level = scenario.level
-    plan = Plan([Plot("castle", (0.0, 0.0), planned_level=level.castle_level)])
-    orders = {"level.town": level.town, f"strategies.{strategy}.build": scenario.strategies[strategy].build}
-    taken = [spot for key, steps in orders.items() for step in steps if (spot := read_step(step, key)[2])]
-    for key, steps in orders.items():
-        for step in steps:
-            _add_step(scenario, plan, step, key, taken)
-        if key == "level.town":
-            plan.starts_with_blades = any(purchase.blades for purchase in plan.purchases)
-            plan.purchases = [one for one in plan.purchases if scenario.allows(plan.plots[one.plot].kind)]
-            for plot in plan.plots:
-                plot.starting_level = plot.planned_level
+def plan_town(scenario: Setup, strategy: str) -> Plan:
+    """Plan the level's town, and then a strategy's build order less what the level forbids."""
+    plan = Plan([Plot("castle", _TOWN, None, planned_level=scenario.level.castle_level)])
+    for text in scenario.level.town:
+        _add_step(scenario, plan, read_step(text, _TOWN), _TOWN)
+    for plot in plan.plots:
+        plot.starting_level = plot.planned_level
+    key = f"strategies.{strategy}.build"
+    for text in scenario.strategies[strategy].build:
+        _add_step(scenario, plan, read_step(text, key), key)
+    footprints = tuple(_footprint(scenario, plot) for plot in plan.plots[1:])
+    for plot, spot in zip(plan.plots[1:], lay_out(footprints, scenario.castle.spacing), strict=True):
+        plot.spot = spot
     return plan
 
 
-def read_step(step: str, key: str) -> tuple[bool, str, Spot | None]:
-    """Whether it is an upgrade, of what, and where."""
-    match = _STEP.fullmatch(step.strip().lower())
-    if not match or (match[1] and match[3]):
-        raise Conflict(
-            f"{key}: cannot read {brief(step)}. Write `NAME`, `NAME at X,Y` or `upgrade NAME`.", key
-        )
-    return bool(match[1]), match[2], (float(match[3]), float(match[4])) if match[3] else None
-
-
-def _add_step(scenario: "Kingdom", plan: Plan, step: str, key: str, taken: list[Spot]) -> None:
-    upgrade, kind, spot = read_step(step, key)
-    needed = "thieves_guild" if kind == BLADES else kind
-    if needed not in scenario.buildings:
-        advice = suggest(kind, [*scenario.buildings, BLADES])
-        raise Conflict(f"{key}: unknown building {brief(kind)}. {advice}", key)
-    if key != "level.town" and kind != "castle" and not scenario.allows(needed):
-        return
-    copies = [index for index, plot in enumerate(plan.plots) if plot.kind == needed]
-    if kind == BLADES:
-        upgraded = [index for index in copies if plan.plots[index].planned_level >= 2]
-        if not upgraded:
-            raise Conflict(f"{key}: {BLADES} must come after `upgrade thieves_guild`.", key)
-        plan.purchases.append(Purchase(upgraded[0], 2, blades=True))
-    elif upgrade:
-        _add_upgrade(scenario, plan, kind, copies, key)
-    elif scenario.buildings[kind].use == "castle":
-        raise Conflict(f"{key}: a kingdom has one castle. Did you mean `upgrade castle`?", key)
+def _add_step(scenario: Setup, plan: Plan, step: Step, key: str) -> None:
+    name = step.name
+    if step.trigger == "seen" and step.value not in ("any", *scenario.lairs):
+        raise Conflict(f"{key}: unknown lair {brief(step.value)}. {suggest(step.value, scenario.lairs)}", key)
+    if step.gold is not None and (name in scenario.buildings or name not in ("bounty", "explore")):
+        raise Conflict(f"{key}: only `bounty` and `explore` take a price, not {brief(name)}.", key)
+    if step.verb == "research" or (name in scenario.research and name not in scenario.buildings):
+        _add_research(scenario, plan, step, key)
+    elif name in scenario.buildings:
+        if key == _TOWN or name == "castle" or scenario.allows(name):
+            (_add_upgrade if step.verb else _add_building)(scenario, plan, step, key)
+    elif name == "road" and not step.verb:
+        _add_road(scenario, plan, step, key)
+    elif name in _FLAGS and key != _TOWN and not step.verb:
+        _add_flag(scenario, plan, step, key)
     else:
-        if spot is None:
-            spot = next(one for one in _spots(scenario, plan, kind) if _is_free(scenario, one, taken))
-            taken.append(spot)
-        _check_spot(scenario, plan, kind, spot, key)
-        plan.purchases.append(Purchase(len(plan.plots), 1))
-        plan.plots.append(Plot(kind, spot))
+        advice = suggest(name, [*scenario.buildings, *scenario.research, "road", *_FLAGS])
+        raise Conflict(f"{key}: unknown building {brief(name)}. {advice}", key)
 
 
-def _add_upgrade(scenario: "Kingdom", plan: Plan, kind: str, copies: list[int], key: str) -> None:
+def _copies(plan: Plan, kind: str) -> list[int]:
+    return [index for index, plot in enumerate(plan.plots) if plot.kind == kind]
+
+
+def _add_building(scenario: Setup, plan: Plan, step: Step, key: str) -> None:
+    if scenario.buildings[step.name].use == "castle":
+        raise Conflict(f"{key}: a kingdom has one castle. Did you mean `upgrade castle`?", key)
+    if step.spot:
+        _check_spot(scenario, plan, step.name, step.spot, key)
+    if scenario.allows(step.name):  # what a level starts with is rebuilt only if it may be
+        plan.orders.append(Order("build", step, len(plan.plots)))
+    plan.plots.append(Plot(step.name, key, step.spot))
+
+
+def _add_upgrade(scenario: Setup, plan: Plan, step: Step, key: str) -> None:
     """Upgrade the lowest copy. With all at the top there is nothing to do: a level may start them there."""
+    kind, copies = step.name, _copies(plan, step.name)
     if not copies:
         raise Conflict(f"{key}: `upgrade {kind}` comes before any {kind} is built.", key)
     if not scenario.buildings[kind].upgrades:
@@ -111,35 +110,67 @@ def _add_upgrade(scenario: "Kingdom", plan: Plan, kind: str, copies: list[int], 
     plot = plan.plots[index]
     if plot.planned_level <= len(scenario.buildings[kind].upgrades):
         plot.planned_level += 1
-        plan.purchases.append(Purchase(index, plot.planned_level))
+        plan.orders.append(Order("upgrade", step, index, plot.planned_level))
 
 
-def _spots(scenario: "Kingdom", plan: Plan, kind: str) -> Iterator[Spot]:
-    """A spiral outwards from the nearest allowed ring, on which successive buildings face different ways."""
+def _add_research(scenario: Setup, plan: Plan, step: Step, key: str) -> None:
+    name = step.name
+    if name not in scenario.research or step.spot:
+        advice = f"Write `research {name}`." if step.spot else suggest(name, scenario.research)
+        raise Conflict(f"{key}: unknown research {brief(name)}. {advice}", key)
+    row = scenario.research[name]
+    if any(plan.plots[index].planned_level >= row.building_level for index in _copies(plan, row.building)):
+        plan.orders.append(Order("research", step, list(scenario.research).index(name), 1, key == _TOWN))
+    elif key == _TOWN or scenario.allows(row.building):
+        needed = f"upgrade {row.building}" if row.building_level > 1 else row.building
+        message = f"{key}: {name} must come after `{needed}`: it needs level {row.building_level}."
+        raise Conflict(message, key)
+
+
+def _add_road(scenario: Setup, plan: Plan, step: Step, key: str) -> None:
+    """A road runs from the castle to every trading post that the plan has so far."""
+    if step.spot:
+        raise Conflict(f"{key}: `road` takes no place: it runs to each trading post before it.", key)
+    posts = [index for index, plot in enumerate(plan.plots) if scenario.buildings[plot.kind].caravan]
+    if not posts and (key == _TOWN or scenario.allows("trading_post")):
+        raise Conflict(f"{key}: `road` comes before any trading_post is built.", key)
+    paved = {order.subject for order in plan.orders if order.action == "road"}
+    plan.orders += [Order("road", step, index, 1, key == _TOWN) for index in posts if index not in paved]
+
+
+def _add_flag(scenario: Setup, plan: Plan, step: Step, key: str) -> None:
+    if step.name == "bounty" and (step.spot or step.gold is None):
+        raise Conflict(f"{key}: write `bounty for GOLD`, to set the price of bounties on lairs.", key)
+    if step.name != "bounty":
+        check_on_map(scenario, step, key)
+    plan.orders.append(Order(_FLAGS[step.name], step))
+
+
+def _least_distance(scenario: Setup, kind: str, radius: float) -> float:
     caravan = scenario.buildings[kind].caravan
-    nearest = max(scenario.castle.clearance, caravan.nearest if caravan else 0)
-    for attempt in count():
-        angle = _GOLDEN_ANGLE * (len(plan.plots) - 1 + attempt)
-        yield (nearest + attempt / 4) * math.cos(angle), (nearest + attempt / 4) * math.sin(angle)
+    return max(scenario.castle.clearance + radius, caravan.nearest if caravan else 0)
 
 
-def _is_free(scenario: "Kingdom", spot: Spot, taken: list[Spot]) -> bool:
-    return all(math.dist(spot, other) >= scenario.castle.spacing for other in taken)
+def _footprint(scenario: Setup, plot: Plot) -> Footprint:
+    radius = scenario.buildings[plot.kind].size / 2
+    return Footprint(radius, _least_distance(scenario, plot.kind, radius), plot.asked)
 
 
-def _check_spot(scenario: "Kingdom", plan: Plan, kind: str, spot: Spot, key: str) -> None:
-    caravan = scenario.buildings[kind].caravan
-    nearest = max(scenario.castle.clearance, caravan.nearest if caravan else 0)
-    where = f"{key}: {kind} at {spot[0]:.4g},{spot[1]:.4g}"
-    if math.hypot(*spot) < nearest - 1e-9:
+def _check_spot(scenario: Setup, plan: Plan, kind: str, spot: Spot, key: str) -> None:
+    """Refuse a spot that is wrong even for a point. One that only the footprint rules out is moved."""
+    where, spacing = f"{key}: {kind} at {spot[0]:.4g},{spot[1]:.4g}", scenario.castle.spacing
+    if math.hypot(*spot) < (nearest := _least_distance(scenario, kind, 0)) - 1e-9:
         raise Conflict(f"{where} must stand at least {nearest:g} tiles from the castle.", key)
-    if not _is_free(scenario, spot, [plot.spot for plot in plan.plots[1:]]):
-        raise Conflict(f"{where} is within {scenario.castle.spacing:g} tiles of another building.", key)
-    check_on_map(scenario, spot, where, key)
+    if any(plot.asked and math.dist(spot, plot.asked) < spacing for plot in plan.plots):
+        raise Conflict(f"{where} is within {spacing:g} tiles of another building.", key)
+    check_on_map(scenario, Step(kind, spot=spot), key)
 
 
-def check_on_map(scenario: "Kingdom", spot: Spot, where: str, key: str) -> None:
-    """The castle may lie as near as a quarter of the map's side to its edge."""
+def check_on_map(scenario: Setup, step: Step, key: str) -> None:
+    """Refuse a step without a spot that every map has: the castle may lie a quarter of the side from the edge."""
+    if step.spot is None:
+        raise Conflict(f"{key}: say where, as in `{step.name} at 40,-25`.", key)
     room = scenario.map.size / 4
-    if max(map(abs, spot)) >= room:
+    if max(map(abs, step.spot)) >= room:
+        where = f"{key}: {step.name} at {step.spot[0]:.4g},{step.spot[1]:.4g}"
         raise Conflict(f"{where} may fall off the map: keep within {room:g} tiles each way.", key, "map.size")

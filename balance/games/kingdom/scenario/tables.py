@@ -10,12 +10,13 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, SerializerFunctionWrapHandler, model_serializer
 
 from balance.core.errors import brief, suggest
+from balance.games.kingdom.rules.limits import LONGEST_LIST, MAX_ROWS
 from balance.scenario.parameters import Group, chosen, declarations
 from balance.scenario.validation import Conflict
 
-MAX_ROWS = 100
-LONGEST_LIST = 32
 _ID = re.compile(r"[a-z][a-z0-9_]{0,39}")
+_ENOUGH_FOR_A_ROW = {"strategies": "build", "random_events": "kind", "research": "stat"}
+"""An added row with this key needs no `based_on`."""
 
 
 def as_words(value: Any) -> Any:
@@ -33,6 +34,14 @@ def as_word(value: Any) -> Any:
 
 Id = Annotated[str, BeforeValidator(as_word)]
 Ids = Annotated[tuple[str, ...], Field(max_length=LONGEST_LIST), BeforeValidator(as_words)]
+
+
+class Sparse(Group):
+    """A group of many options, which has keys only for those that were given."""
+
+    @model_serializer(mode="wrap")
+    def _only_given(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in serialize(self).items() if name in self.model_fields_set}
 
 
 class Row(Group):
@@ -80,7 +89,7 @@ def completed(table: str, given: Any, *, extensible: bool) -> Any:
 def _added_row(table: str, name: str, given: Mapping[str, Any], heirs: tuple[str, ...]) -> dict[str, Any]:
     key, row = f"{table}.{name}", given[name]
     base = as_word(row.get("based_on"))
-    if base is None and table == "strategies" and "build" in row:
+    if base is None and _ENOUGH_FOR_A_ROW.get(table) in row:
         return dict(row)
     if base is None:
         advice = f"{suggest(name, shipped(table))} To add a row, set {key}.based_on to an existing one."

@@ -1,20 +1,24 @@
-"""The rows of the player's tables: hero classes, buildings and strategies."""
+"""The rows of the player's tables: hero classes, buildings, research and strategies."""
 
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from balance.games.kingdom.rules.clock import DURATION, LONGEST_GAME, PERIOD
+from balance.games.kingdom.rules.limits import MAX_STEPS, TOP_LEVEL
 from balance.games.kingdom.scenario.monsters import AMOUNT, COUNT, FACTOR, HEALTH, REACH, SHARE
 from balance.games.kingdom.scenario.tables import Id, Row
 from balance.scenario.parameters import Group, assumed, chosen, documented
 from balance.scenario.validation import Conflict
 
-TOP_LEVEL = 20
-MAX_STEPS = 200
 Stat = Literal["str", "agi", "int"]
 Role = Literal["adventurer", "robber", "guard", "builder"]
 Use = Literal["castle", "guild", "shop", "defence", "decoration", "other"]
+Benefit = Literal[
+    "atk", "def", "hp", "sight", "speed", "potion_heal", "bounty_xp", "repair", "poison", "xp", "chest_gold",
+    "lair_damage", "rest_healing", "market_income", "building_hp", "frost_duration", "cleansing_radius",
+]  # fmt: skip
+CrewFirst = Literal["sites", "upgrades", "repairs"]
 Steps = Annotated[tuple[str, ...], Field(max_length=MAX_STEPS)]
 ByLevel = Annotated[tuple[float, ...], Field(min_length=1, max_length=5)]
 
@@ -38,15 +42,25 @@ class HeroClass(Row):
     agi_max: int = documented(..., "Most agility.", "", COUNT)
     int_min: int = documented(..., "Least intelligence.", "", COUNT)
     int_max: int = documented(..., "Most intelligence.", "", COUNT)
-    lck_min: int = documented(..., "Least luck.", "", COUNT)
-    lck_max: int = documented(..., "Most luck.", "", COUNT)
-    atk_from: Stat | None = documented(None, "The stat behind its attack; none if it never fights.")
+    lck_min: int = documented(..., "Least LCK.", "", COUNT)
+    lck_max: int = documented(..., "Most LCK.", "", COUNT)
+    greed_min: float = documented(0.2, "Least desire for gold.", "", SHARE)
+    greed_max: float = documented(0.8, "Most desire for gold.", "", SHARE)
+    safety_min: float = documented(0.2, "Least desire for safety.", "", SHARE)
+    safety_max: float = documented(0.8, "Most desire for safety.", "", SHARE)
+    glory_min: float = documented(0.2, "Least desire for glory.", "", SHARE)
+    glory_max: float = documented(0.8, "Most desire for glory.", "", SHARE)
+    curiosity_min: float = documented(0.2, "Least curiosity.", "", SHARE)
+    curiosity_max: float = documented(0.8, "Most curiosity.", "", SHARE)
+    atk_from: Stat | None = documented(None, "The stat behind its attack; none for a builder, who uses STR.")
     range: float = documented(3, "Reach of its attack.", "tiles", (1, 100))
     sight: float = documented(..., "How far it sees.", "tiles", (1, 100))
     calling: Role = documented("adventurer", "What it does between fights.")
     roam: float = assumed(
         ..., "How far from the castle it strolls; at 0 it waits at home.", "tiles", (0, 500)
     )
+    readiness: float = assumed(0.5, "Multiplies its chances of flight.", "×", (0, 1.5))
+    retreat_below: float = assumed(0.35, "Health under which it goes to heal.", "share", SHARE)
     alarm: float = assumed(..., "From how far it runs to a building under attack.", "tiles", (0, 1500))
     level_3: Skill = Skill()
     level_6: Skill = Skill()
@@ -59,7 +73,7 @@ class HeroClass(Row):
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
-        for stat in ("hp", "str", "agi", "int", "lck"):
+        for stat in ("hp", "str", "agi", "int", "lck", "greed", "safety", "glory", "curiosity"):
             if getattr(self, f"{stat}_min") > getattr(self, f"{stat}_max"):
                 raise Conflict(f"{stat}_min is above {stat}_max.")
         if (self.atk_from is None) != (self.calling == "builder"):
@@ -109,8 +123,10 @@ class Sanctuary(Group):
 
 class Caravan(Group):
     pay: float = documented(0.6, "Pay for a round trip, for each tile to the castle.", "gold", AMOUNT)
-    speed: float = documented(2.5, "The caravan's speed.", "tiles/s", (0.1, 100))
+    speed: float = documented(2.5, "The caravan's speed off the road.", "tiles/s", (0.1, 100))
     nearest: float = documented(45, "Least distance from the castle.", "tiles", (0, 250))
+    unloading: float = assumed(2, "How long it stops at each end.", "s", DURATION, (0, 6))
+    replaced: float = documented(80, "Time to replace a lost caravan.", "s", PERIOD)
 
 
 class Building(Row):
@@ -121,6 +137,10 @@ class Building(Row):
         (), "Prices of its further levels.", "gold", AMOUNT
     )
     castle_level: int = documented(1, "The castle level that it needs.", "", (1, 3))
+    size: float = assumed(9, "Its width. The castle's is `castle.radius`.", "tiles", (0, 50), (7, 11))
+    sight: float = documented(7, "How far it sees.", "tiles", REACH)
+    potions: bool = documented(False, "Whether it sells potions.")
+    studies: bool = documented(False, "Whether heroes study in it.")
     forge: bool = documented(False, "Whether it sells weapons and armour.")
     covers: int = documented(0, "Buildings that it keeps free of squalor.", "", COUNT)
     watch: bool = documented(False, "Whether it keeps the wilds from buildings near it.")
@@ -136,15 +156,46 @@ class Building(Row):
     caravan: Caravan | None = None
 
 
+class Research(Row):
+    building: Id = documented(..., "Where it is bought.")
+    building_level: int = documented(1, "The level that this must have.", "", (1, 5))
+    gold: float = documented(..., "Its price.", "gold", AMOUNT)
+    hero: Id | None = documented(None, "The class that gains; none for all, and for the town.")
+    stat: Benefit = documented(..., "What it improves.")
+    plus: float = documented(0, "Added to that.", "", AMOUNT)
+    times: float = documented(1, "Multiplies that.", "×", (0.01, 100))
+
+
 class Strategy(Row):
     build: Steps = chosen(
-        (), "What to buy, in order: `inn`, `inn at 30,-20`, `upgrade inn`, `poisoned_blades`."
+        (), "What to do, in order: `inn`, `upgrade inn`, `research keen_eyes when minute 9`."
     )
     rebuild: bool = chosen(True, "Whether to replace what is destroyed.")
+    reserve: float = chosen(0, "Gold that building leaves for bounties and spells.", "gold", AMOUNT)
+    crew_first: CrewFirst = chosen("sites", "What the crew does first, after urgent repairs.")
     bounty_minute: float | None = chosen(
         None, "When bounties on lairs begin; none for never.", "min", (0, LONGEST_GAME)
     )
     bounty_heroes: int = chosen(6, "Heroes free to take a bounty before one is posted.", "", COUNT)
+    bounty_gold: float | None = chosen(None, "Its first reward; none for `assault.bounty`.", "gold", AMOUNT)
+    raise_by: float = chosen(100, "Added to a bounty that lacks takers: 100 or 500.", "gold", AMOUNT)
+    raise_after: float = chosen(60, "Time between raises.", "s", PERIOD)
+    raise_to: float = chosen(0, "The most that a bounty is raised to.", "gold", AMOUNT)
+    explore_gold: float | None = chosen(
+        None, "An explore bounty while a bounty is due and no lair is known; none for never.", "gold", AMOUNT
+    )
+    defend_gold: float | None = chosen(
+        None, "A defend bounty on a building under attack; none for never.", "gold", AMOUNT
+    )
+    kill_gold: float | None = chosen(
+        None, "A kill bounty on a ranked monster seen near the town; none for never.", "gold", AMOUNT
+    )
+    deadline: float | None = chosen(180, "When those three lapse: 60, 180, 300 or none.", "s", PERIOD)
+    warn: bool = chosen(False, "Whether to put a warning flag on a lair whose guards kill a hero.")
+    scout: bool = chosen(False, "Whether to cast scouting while a lair is hidden.")
+    heal_level: int | None = chosen(
+        None, "The least level of a hero worth emergency healing; none for never.", "", (1, TOP_LEVEL)
+    )
     revive_level: int | None = chosen(
         None, "The least level of a dead hero worth reviving; none for never.", "", (1, TOP_LEVEL)
     )

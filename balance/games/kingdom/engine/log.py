@@ -1,0 +1,34 @@
+"""The event log, which only a replay keeps, and the tallies that every run does."""
+
+from balance.core.compile import Record, rule
+from balance.core.records import record
+from balance.games.kingdom.engine.enums import Entry, Origin
+from balance.games.kingdom.engine.part import Part
+from balance.games.kingdom.rules.limits import MAX_ENTRIES, MAX_ROWS
+
+ENTRY = record(tick=int, kind=int, subject=int, other=int, amount=int, x=float, y=float)
+BLAME = record(kind=int, origin=int, raid=int)
+"""The monster behind some damage. Its kind is NONE if an event did it."""
+# fmt: off
+TALLY = record(
+    monsters_slain=int, heroes_lost=int, buildings_lost=int, lairs_razed=int, castle_damage=float,
+    heroes_hired=int, workers_lost=int, caravans_lost=int, caravan_trips=int, taxes=float,
+    bounties_paid=int, chests_opened=int, events=int, pressure_packs=int, castle_2_at=int,
+    lost_to=(int, len(Origin)), lost_to_kind=(int, MAX_ROWS), castle_hit_by=BLAME,
+)
+# fmt: on
+PART = Part(
+    setup=dict(logging=bool), run=dict(log_count=int, tally=TALLY), scratch=dict(log=(ENTRY, MAX_ENTRIES))
+)
+
+
+@rule
+def log_event(world: Record, kind: Entry, subject: int, other: int, amount: int, x: float, y: float) -> None:
+    """Add an entry to the log. Entries past its end are still counted."""
+    if not world.logging:
+        return
+    if world.log_count < MAX_ENTRIES:
+        entry = world.log[world.log_count]
+        entry.tick, entry.kind, entry.x, entry.y = world.tick, kind, x, y
+        entry.subject, entry.other, entry.amount = subject, other, amount
+    world.log_count += 1

@@ -1,0 +1,142 @@
+"""The world: one record, made of every system's part, that holds a scenario and the whole state of a run."""
+
+from functools import lru_cache
+from typing import Any
+
+import numba
+import numpy as np
+from numba.extending import intrinsic, models, overload, register_model
+from numpy.typing import NDArray
+
+from balance.core.compile import Record, Records
+from balance.core.records import record
+from balance.games.kingdom.engine import (
+    abilities,
+    activities,
+    assault,
+    attacks,
+    bounties,
+    choices,
+    commands,
+    construction,
+    damage,
+    daring,
+    economy,
+    effects,
+    events,
+    exploring,
+    guilds,
+    lairs,
+    level,
+    log,
+    monsters,
+    movement,
+    player,
+    pressure,
+    progression,
+    raids,
+    rebuilding,
+    research,
+    rest,
+    shopping,
+    spawning,
+    streams,
+    terrain,
+    timeline,
+    town,
+    units,
+    workers,
+)
+from balance.games.kingdom.engine.part import Fields, Part, pack_group
+from balance.games.kingdom.rules.limits import MAX_MONSTERS, MAX_PEOPLE, MAX_PLOTS
+from balance.games.kingdom.scenario.plan import plan_town
+from balance.games.kingdom.scenario.setup import Setup
+
+# Fields lie in this order, so the systems that every turn touches come first.
+# fmt: off
+_PARTS: tuple[Part, ...] = tuple(system.PART for system in (
+    level, units, movement, activities, damage, monsters, attacks, progression, choices,
+    daring, rest, shopping, guilds, economy, abilities, assault, bounties, commands,
+    construction, town, workers, player, research, spawning, lairs, raids, rebuilding,
+    pressure, events, effects, exploring, terrain, streams, log, timeline,
+))
+# fmt: on
+
+
+def _fields(*sections: str) -> Fields:
+    """Gather some sections of every part. A name that two of them declare is an error."""
+    fields: Fields = {}
+    for part in _PARTS:
+        for section in sections:
+            fields = dict(**fields, **getattr(part, section))
+    return fields
+
+
+_MONSTER, _PERSON = record(**_fields("monster")), record(**_fields("person"))
+_RUN = dict(**_fields("run"), buildings=(record(**_fields("building")), MAX_PLOTS))
+_SETUP = dict(**_fields("groups"), **_fields("setup"), blank_monster=_MONSTER, blank_person=_PERSON)
+_SCRATCH = dict(**_fields("scratch"), monsters=(_MONSTER, MAX_MONSTERS), people=(_PERSON, MAX_PEOPLE))
+WORLD = np.dtype((np.record, record(**_RUN, **_SETUP, **_SCRATCH)))
+RUN_BYTES = record(**_RUN).itemsize
+PACKED_BYTES = record(**_RUN, **_SETUP).itemsize
+
+
+def new_worlds(scenario: Setup) -> Records:
+    """Make an array of one world, which is how a kernel takes it. Pages that a run never touches cost nothing."""
+    worlds = np.zeros(1, WORLD)
+    worlds.view(np.uint8)[:PACKED_BYTES] = _packed(scenario)
+    return worlds
+
+
+def run_state(worlds: Records) -> NDArray[np.uint8]:
+    """View the bytes to zero between runs."""
+    state: NDArray[np.uint8] = worlds.view(np.uint8)[:RUN_BYTES]
+    return state
+
+
+@lru_cache(maxsize=32)
+def _packed(scenario: Setup) -> NDArray[np.uint8]:
+    worlds = np.zeros(1, WORLD)
+    world, plan = worlds[0], plan_town(scenario, scenario.player.strategy)
+    for part in _PARTS:
+        for name in part.groups:
+            pack_group(world[name], getattr(scenario, name), scenario)
+        if part.pack:
+            part.pack(world, scenario, plan)
+    return worlds.view(np.uint8)[:PACKED_BYTES].copy()
+
+
+class WorldType(numba.types.Record):  # type: ignore[misc]
+    """The world's record under a short name.
+
+    Numba writes out the types of a function's arguments at every pass of its compiler. For a record of a
+    thousand fields, that alone adds several seconds to the compile.
+    """
+
+    def __init__(self) -> None:
+        plain = numba.from_dtype(WORLD)
+        super().__init__(
+            [(name, one._asdict()) for name, one in plain.fields.items()], plain.size, plain.aligned
+        )
+        self.name = "World"
+
+    def __repr__(self) -> str:
+        return "World"
+
+
+register_model(WorldType)(models.RecordModel)
+
+
+def world_of(worlds: Records) -> Record:
+    """Take the one world from the array that a kernel is given."""
+    return worlds[0]
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _renamed(_: Any, record: Any) -> Any:
+    return WorldType()(record), lambda context, builder, signature, arguments: arguments[0]
+
+
+@overload(world_of)
+def _compiled_world_of(worlds):  # type: ignore[no-untyped-def]
+    return lambda worlds: _renamed(worlds[0])

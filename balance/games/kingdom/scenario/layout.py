@@ -1,0 +1,64 @@
+"""Where buildings stand: discs that keep clear of the castle and of each other."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import count
+from typing import NamedTuple
+
+from balance.games.kingdom.scenario.steps import Spot
+
+_GOLDEN = (math.sqrt(5) - 1) / 2
+_SLACK = 1e-6
+
+
+class Footprint(NamedTuple):
+    """A building's radius, the least distance of its centre from the castle's, and the spot asked for."""
+
+    radius: float
+    nearest: float
+    spot: Spot | None
+
+
+@lru_cache(maxsize=256)
+def lay_out(footprints: tuple[Footprint, ...], spacing: float) -> tuple[Spot, ...]:
+    """Give each building a legal spot: the one asked for, the nearest to it, or the first free on a ring."""
+    placed: dict[int, tuple[Spot, float]] = {}
+    rings: dict[Footprint, Iterator[Spot]] = {}
+    asked = [(index, one) for index, one in enumerate(footprints) if one.spot]
+    for index, one in asked:  # those that may stay do, so that one move does not cause another
+        if one.spot and _is_legal(one, one.spot, placed.values(), spacing):
+            placed[index] = one.spot, one.radius
+    for index, one in [*asked, *enumerate(footprints)]:
+        if index not in placed:
+            spots = _round_about(one.spot) if one.spot else rings.setdefault(one, _rings(one, spacing))
+            free = next(spot for spot in spots if _is_legal(one, spot, placed.values(), spacing))
+            placed[index] = free, one.radius
+    return tuple(placed[index][0] for index in range(len(footprints)))
+
+
+def _is_legal(one: Footprint, spot: Spot, others: Iterable[tuple[Spot, float]], spacing: float) -> bool:
+    return math.hypot(*spot) >= one.nearest - _SLACK and all(
+        math.dist(spot, other) >= one.radius + radius + spacing - _SLACK for other, radius in others
+    )
+
+
+def _rings(one: Footprint, spacing: float) -> Iterator[Spot]:
+    """Fill rings outwards, each in an order that spreads a few buildings all round the castle."""
+    pitch = max(1.0, 2 * one.radius + spacing)
+    for ring in count():
+        distance = one.nearest + ring * pitch
+        places = int(math.pi / math.asin(min(1, pitch / (2 * distance))))
+        yield from _on_circle((0, 0), distance, sorted(range(places), key=lambda place: place * _GOLDEN % 1))
+
+
+def _round_about(spot: Spot) -> Iterator[Spot]:
+    """Search ever wider circles, each from the side that faces away from the castle."""
+    for halves in count(1):
+        yield from _on_circle(spot, halves / 2, range(24), math.atan2(spot[1], spot[0]))
+
+
+def _on_circle(centre: Spot, radius: float, places: Sequence[int], start: float = 0) -> Iterator[Spot]:
+    for place in places:
+        angle = start + math.tau * place / len(places)
+        yield centre[0] + radius * math.cos(angle), centre[1] + radius * math.sin(angle)
