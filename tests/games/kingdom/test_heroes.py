@@ -7,6 +7,7 @@ from balance.core.records import NONE
 from balance.games.kingdom.engine import progression
 from balance.games.kingdom.engine.damage import wound_building, wound_monster, wound_person
 from balance.games.kingdom.engine.deaths import bury_the_dead
+from balance.games.kingdom.engine.enums import Entry
 from balance.games.kingdom.engine.rest import seek_rest
 from tests.games.kingdom.stage import Stage, builds, near
 
