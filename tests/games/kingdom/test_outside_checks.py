@@ -76,7 +76,7 @@ def test_castle_level_two_trade_and_pressure_come_into_free_play():
 
 @cache
 def against_dragons(hero, towers=0):
-    """Heroes lost and monsters slain when three dragons meet nine level-6 heroes."""
+    """Heroes lost and monsters slain when a hard wave of four dragons meets nine level-6 heroes."""
     level = {
         "heroes": [f"{hero} level 6"] * 9,
         "town": ["arrow_tower"] * towers + ["upgrade arrow_tower"] * 2 * towers,
