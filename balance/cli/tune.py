@@ -12,14 +12,16 @@ from balance.cli import options, output
 def tune(
     file: Annotated[Path, Argument(help="A tuning file.")],
     sets: options.Sets = None,
-    runs: Annotated[int | None, Option(help="Runs for each setting tried, in place of the file's.")] = None,
+    runs: Annotated[
+        int | None, Option(help="The search's precision in runs, in place of the file's.")
+    ] = None,
     seed: options.OwnSeed = None,
     jobs: options.Jobs = -1,
     out: options.Out = None,
     scheduler: options.Scheduler = None,
     as_json: options.Json = False,
 ) -> None:
-    """Find the smallest change of settings that meets some targets."""
+    """Find the smallest change of settings that meets some targets, or the best for an objective."""
     study = balance.tune(
         file,
         overrides=options.assignments(sets),
@@ -37,6 +39,8 @@ def tune(
         "changes": study.changes,
         "targets": study.summary(),
         "tried": study.tried,
+        "runs": study.runs,
+        "history": study.history,
         "files": study.files,
         "report": path,
     }

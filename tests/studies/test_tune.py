@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 import balance
+from benchmarks.tuning_problems import PROBLEMS, arena, problem, truth
 
 TOWN = {"extends": "colony/town", "nights": 150, "battle.fixed_losses": 0.1}
 SERVER = (
@@ -85,6 +86,8 @@ def test_the_answer_is_a_scenario_and_a_server_file_with_its_comments(cli):
         ({}, [{"metric": "raids", "min": 1}], "No key is given"),
         ({"nights": [1, 9]}, [], "no targets"),
         ({"nights": [9, 1]}, [{"metric": "raids", "min": 1}], "cannot range from 9 to 1"),
+        ({"nights": [1, 9]}, [{"metric": "raids", "target": 3}], "target and tolerance go together"),
+        ({"nights": [1, 9]}, [{"metric": "survival", "target": 70, "tolerance": 0.1}], "write 95 % as 0.95"),
         ({"nights": [1, 9]}, [{"metric": "raids"}], "give min, max or both"),
         ({"nights": [1, 9]}, [{"metric": "raids", "min": 1, "scenario": "twn"}], "Did you mean 'town'"),
         ({"world.biome": ["other", "swamp"]}, [{"metric": "raids", "min": 1}], "one of other, desert"),
@@ -104,3 +107,76 @@ def test_the_server_files_copy_gets_an_answer_that_a_key_beside_it_held(cli, tmp
     )
     cli("tune t.toml --out out")
     assert (tmp_path / "out/server.toml").read_text() == "[combat]\nmaxRaiders = 10\n"
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("name", PROBLEMS)
+def test_a_confirmed_answer_truly_meets_its_targets(name, seed):
+    study = balance.tune(PROBLEMS[name], seed=seed, jobs=1)
+    exact = truth(study.scenarios["arena"])
+    assert study.met
+    assert all(goal.limits[0] < exact[goal.metric.name] < goal.limits[1] for goal in study.problem.goals)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_narrow_band_is_hit_on_a_budget_of_twelve(seed):
+    study = balance.tune(
+        PROBLEMS["One key, 65 to 75 % victories"] | {"budget": 12, "runs": 50}, seed=seed, jobs=1
+    )
+    assert study.met
+    assert study.tried <= 12
+    assert 0.65 < truth(study.scenarios["arena"])["victory"] < 0.75
+
+
+def test_a_target_is_hit_near_its_value_and_not_at_the_edge_of_its_tolerance():
+    study = balance.tune(
+        problem({}, {"waves": [0.5, 6]}, {"metric": "victory", "target": 0.5, "tolerance": 0.2}), jobs=1
+    )
+    assert truth(study.scenarios["arena"])["victory"] == pytest.approx(0.5, abs=0.1)
+    assert study.summary()[["min", "max"]].iloc[0].tolist() == [0.3, 0.7]
+
+
+@pytest.mark.parametrize("objective", [{"maximize": "gold"}, {"minimize": "median(-gold)"}])
+def test_an_objective_alone_finds_the_peak(objective):
+    study = balance.tune(problem({}, {"tax": [0, 1]}, **objective), jobs=1)
+    assert study.met
+    assert study.values["tax"] == pytest.approx(0.5, abs=0.07)
+
+
+def test_an_objective_stays_within_the_targets():
+    # Victories reach 80 % with 13 guards, and each guard costs 20 of the 1,000 gold that the best tax brings.
+    table = problem(
+        {"waves": 3}, {"tax": [0, 1], "guards": [0, 20]}, {"metric": "victory", "min": 0.8}, maximize="gold"
+    )
+    study = balance.tune(table, jobs=1)
+    assert study.met
+    assert study.values["guards"] in (13, 14)
+    assert truth(study.scenarios["arena"])["gold"] > 700
+
+
+def test_hopeless_settings_get_only_their_first_runs():
+    history = balance.tune(PROBLEMS["Four keys, two bands"], jobs=1).history.query(
+        "setting > 0 and metric == 'gap'"
+    )
+    assert set(history.query("nights < 8 or nights > 12")["runs"]) == {30}
+
+
+def test_a_target_just_out_of_reach_is_seldom_confirmed():
+    reach = truth(balance.load(arena, {"waves": 2}))["victory"]
+    table = problem(
+        {"waves": 3}, {"waves": [2, 4]}, {"metric": "victory", "min": reach + 0.001}, runs=30, budget=10
+    )
+    assert sum(balance.tune(table, seed=100 * seed, jobs=1).met for seed in range(8)) <= 1
+
+
+def test_a_relative_wildcard_is_tuned_written_and_drawn(cli):
+    Path("t.toml").write_text(
+        'runs = 30\nvary."server.max_r*" = ["-90%", "+10%"]\ntargets = [{metric = "mean_horde", max = 12.5}]\n'
+        '[scenarios.town]\nextends = "colony/town"\nnights = 30\nbattle.fixed_losses = 0.1\n'
+    )
+    found = json.loads(cli("tune t.toml --out out --json").stdout)
+    assert found["changes"] == {"server.max_r*": "-86%"}  # 11 of 80, which announces 12
+    assert balance.load("out/town.toml")["server.max_raiders"] == 11
+    page = Path("out/report.html").read_text()
+    assert page.count("<figure>") == 1
+    assert "Every setting tried" in page

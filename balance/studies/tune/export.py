@@ -5,6 +5,7 @@ from pathlib import Path
 from balance.core.writing import file_stem, write_atomically
 from balance.loading.listing import changes_toml
 from balance.registry import game_of
+from balance.scenario.edits import resolved
 from balance.studies.tune.result import Tuning
 
 
@@ -17,14 +18,15 @@ def write_answers(study: Tuning, folder: Path) -> list[Path]:
         names = (name if count == 1 else f"{count}-{name}" for count in range(1, len(files) + 2))
         files[folder / next(free for free in names if free.lower() not in taken)] = content
 
+    plain = {name: resolved(today, study.values) for name, today in study.problem.scenarios.items()}
     rewritten = [
-        game_of(today).reader.export(today, study.values) for today in study.problem.scenarios.values()
+        game_of(today).reader.export(today, plain[name]) for name, today in study.problem.scenarios.items()
     ]
     for path, data in {path: data for some in rewritten for path, data in some.items()}.items():
         add(path.name, data)
     heading = "" if study.met else "The nearest setting found. It is not confirmed to meet the targets."
     for name, scenario in study.scenarios.items():
-        add(f"{file_stem(name)}.toml", changes_toml(scenario, folder, study.values, heading))
+        add(f"{file_stem(name)}.toml", changes_toml(scenario, folder, plain[name], heading))
     for path, content in files.items():
         write_atomically(path, content)
     return list(files)

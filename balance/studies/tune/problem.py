@@ -11,41 +11,47 @@ from balance.core.errors import InputError, whole_number
 from balance.loading.studies import MAX_RUNS, MAX_SEED, MIN_RUNS_FOR_A_VERDICT, StudyFile, StudyLike
 from balance.registry import game_of
 from balance.runner.cells import study_notes
-from balance.runner.result import Result, estimate_of
+from balance.runner.metrics import level_of
+from balance.runner.result import Result, estimate_of, metric_named, moments_of
+from balance.scenario.edits import is_edit, matching, places
 from balance.scenario.model import Scenario
-from balance.stats.intervals import CONFIDENCE, Estimate
-from balance.stats.verdicts import judge
+from balance.stats.intervals import CONFIDENCE, UNBOUNDED, Bounds, Estimate, z_quantile
 from balance.studies.bands import banded_metric
 from balance.studies.space import dimensions
-from balance.studies.tune.search import Setting, Variable, Violation
+from balance.studies.tune.beliefs import Aim, Reading
 from balance.studies.tune.spec import Target, TuningFile
+from balance.studies.tune.variables import Setting, Variable
 
 _RUNS_DIVISOR = 20
 
 
 @dataclass(frozen=True)
 class Goal:
-    """One target in one scenario."""
+    """One target in one scenario, or the objective there: `sign` is then 1 to minimize, and -1 to maximize."""
 
     scenario: str
-    target: Target
+    target: Target | None
     metric: Metric
+    sign: int = 0
+
+    @property
+    def limits(self) -> Bounds:
+        return self.target.limits if self.target else UNBOUNDED
+
+    @property
+    def aim(self) -> Aim:
+        centred = self.target is not None and self.target.target is not None
+        return Aim(*self.limits, centred, self.metric.binary and not self.sign, self.sign)
 
     def estimate(self, results: Mapping[str, Result], confidence: float = CONFIDENCE) -> Estimate:
         return estimate_of(results[self.scenario], self.metric, confidence)
 
-    def violation(self, found: Estimate) -> Violation:
-        """As a share of the band's width, or of its one limit, so that targets in different units add up."""
-        least, most = self.target.limits
-        if math.isnan(found.low):
-            return Violation(math.inf, math.inf)
-        scale = (most - least if math.isfinite(most - least) else min(abs(least), abs(most))) or 1.0
-        safe = judge(found, least, most) == "pass"
-        outside = (
-            max(0.0, least - found.estimate, found.estimate - most),
-            max(least - found.low, found.high - most),
-        )
-        return Violation(0.0, 0.0) if safe else Violation(outside[0] / scale, outside[1] / scale)
+    def error(self, results: Mapping[str, Result]) -> float:
+        """Give the estimate's standard error. Where the runs' own spread would mislead, the interval gives it."""
+        moments, width = moments_of(results[self.scenario], self.metric), self.estimate(results).half_width
+        if (level_of(self.metric) or moments.constant) and math.isfinite(width):
+            return width / z_quantile()
+        return moments.standard_error * (math.sqrt(moments.count) if level_of(self.metric) else 1)
 
 
 @dataclass(frozen=True)
@@ -71,6 +77,12 @@ class Problem:
             name: scenario.changed(self.values(setting), "tune") for name, scenario in self.scenarios.items()
         }
 
+    def reading(self, results: Mapping[str, Result]) -> Reading:
+        runs, errors = next(iter(results.values())).count, [goal.error(results) for goal in self.goals]
+        if any(map(math.isnan, errors)):
+            return Reading(runs)
+        return Reading(runs, [goal.estimate(results) for goal in self.goals], errors)
+
     def notes(self) -> list[str]:
         """Gather the warnings. One variable can wake another, so a key is idle only if it is at both extremes too."""
         scenarios = list(self.scenarios.values())
@@ -87,8 +99,11 @@ def open_problem(
     settings = file.validated(TuningFile)
     drafts = file.drafts(settings.scenarios, overrides)
     scenarios = {name: draft.build(name) for name, draft in drafts.items()}
-    if not settings.targets:
-        raise file.error("there are no targets. Add [[targets]] with a metric and min, max or both.")
+    objective, sign = (settings.minimize, 1) if settings.maximize is None else (settings.maximize, -1)
+    if not settings.targets and objective is None:
+        raise file.error(
+            "there are no targets. Add [[targets]] with a metric and its limits, or maximize or minimize."
+        )
     for number, target in enumerate(settings.targets, 1):
         if target.scenario is not None:
             file.require_scenario(target.scenario, scenarios, f"target {number}")
@@ -100,6 +115,11 @@ def open_problem(
             for name, scenario in scenarios.items()
             if target.scenario in (None, name)
         ]
+        if objective is not None:
+            goals += [
+                Goal(name, None, metric_named(game_of(one), objective), sign)
+                for name, one in scenarios.items()
+            ]
     except InputError as error:
         raise file.error(str(error)) from None
     usual_runs = max(
@@ -120,12 +140,17 @@ def open_problem(
 
 def _variables(vary: Mapping[str, Any], scenarios: Sequence[Scenario]) -> list[Variable]:
     space, *_ = (dimensions(scenario, vary) for scenario in scenarios)
-    # A choice is checked, and spelt, as the scenario would have it.
-    space = [
-        replace(
-            one,
-            choices=tuple(scenarios[0].changed({one.key: value}, "vary")[one.key] for value in one.choices),
+    known = [places(scenario) for scenario in scenarios]
+
+    def spelt(key: str, choice: Any) -> Any:
+        """Check a choice, and spell it as the scenario would."""
+        changed = scenarios[0].changed({key: choice}, "vary")
+        return choice if is_edit(key, choice) else changed[key]
+
+    return [
+        Variable.of(
+            replace(one, choices=tuple(spelt(one.key, choice) for choice in one.choices)),
+            [place.value for some in known for place in matching(one.key, some).values()],
         )
         for one in space
     ]
-    return [Variable.of(one, [scenario[one.key] for scenario in scenarios]) for one in space]

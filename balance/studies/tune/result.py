@@ -1,6 +1,7 @@
 """A tuning's answer, as data and in words."""
 
 from dataclasses import dataclass, field
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -10,14 +11,22 @@ from balance.core.formatting import band_text, counted, with_interval
 from balance.document.blocks import Block, Finding, Section, Table
 from balance.document.html import Shown
 from balance.runner.result import rules_in_use
+from balance.scenario.edits import resolved
 from balance.scenario.model import Scenario, show_value
+from balance.stats.intervals import NO_ESTIMATE
 from balance.stats.verdicts import Verdict
-from balance.studies.tune.problem import Problem
+from balance.studies.tune.beliefs import Reading
+from balance.studies.tune.problem import Goal, Problem
+from balance.studies.tune.search import FIRST_RUNS
+from balance.studies.tune.variables import Setting
 
 
 @dataclass(frozen=True, repr=False)
 class Tuning(Shown):
-    """`met` says whether fresh runs confirmed every target. If not, `values` is the nearest setting found."""
+    """`met` says whether fresh runs confirmed every target. If not, `values` is the nearest setting found.
+
+    `tried` counts the settings, and `runs` all the runs that were made.
+    """
 
     verdict: Verdict
     values: dict[str, Any]
@@ -28,11 +37,15 @@ class Tuning(Shown):
     _rows: list[dict[str, Any]]
     folder: Path | None = None
     files: list[Path] = field(default_factory=list)
+    runs: int = 0
+    _readings: dict[Setting, Reading] = field(default_factory=dict)
+    _responses: list[list[pd.DataFrame]] = field(default_factory=list)
+    _constants: list[str] = field(default_factory=list)
 
     @property
     def notes(self) -> list[str]:
-        """The scenarios' warnings, and the varied keys that cannot matter."""
-        return self.problem.notes()
+        """The scenarios' warnings, the varied keys that cannot matter, and what the runs cannot rule out."""
+        return [*self.problem.notes(), *self._constants]
 
     @property
     def met(self) -> bool:
@@ -42,10 +55,25 @@ class Tuning(Shown):
     def changes(self) -> dict[str, Any]:
         """Those of `values` that differ from today's."""
         today = self.problem.scenarios.values()
-        return {key: value for key, value in self.values.items() if any(one[key] != value for one in today)}
+        return {
+            key: value for key, value in self.values.items() if any(_moves(one, key, value) for one in today)
+        }
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """A row for each `setting` tried and each figure: the keys, and the estimate from the `runs` that it got."""
+        return pd.DataFrame(
+            {"setting": number, **self.problem.values(setting)}
+            | {"scenario": goal.scenario, "metric": goal.metric.name, **found._asdict(), "runs": reading.runs}
+            for number, (setting, reading) in enumerate(self._readings.items())
+            for goal, found in zip(self.problem.goals, reading.estimates or repeat(NO_ESTIMATE), strict=False)
+        )
 
     def summary(self) -> pd.DataFrame:
-        """A row for each target and scenario: today's figure, and the answer's on fresh seeds, with 95 % intervals."""
+        """A row for each target and scenario: today's figure, and the answer's on fresh seeds, with 95 % intervals.
+
+        The rows of an objective come last, and have no `min` or `max`.
+        """
         return pd.DataFrame(self._rows)
 
     def __repr__(self) -> str:
@@ -56,8 +84,15 @@ class Tuning(Shown):
         return [*tuning_sections(self), *written]
 
 
+def _moves(today: Scenario, key: str, value: Any) -> bool:
+    return any(today[name] != new for name, new in resolved(today, {key: value}).items())
+
+
 def conclusion(study: Tuning) -> str:
-    tried = counted(study.tried, "setting")
+    tried, last = counted(study.tried, "setting"), study.problem.goals[-1]
+    if study.met and last.sign:
+        within = " It meets every target, as fresh seeds confirm." if study.problem.goals[0].target else ""
+        return f"This setting has the {goal_text(last)} {last.metric.name} found among {tried} tried.{within}"
     if study.met and not study.changes:
         return "Today's settings already meet every target, as fresh seeds confirm."
     if study.met:
@@ -75,24 +110,36 @@ def conclusion(study: Tuning) -> str:
 
 
 def _joined(texts: list[str]) -> str:
-    return texts[0] if len(set(texts)) == 1 else " / ".join(dict.fromkeys(texts))
+    distinct = list(dict.fromkeys(texts))
+    return distinct[0] if len(distinct) == 1 else " / ".join(distinct) if len(distinct) <= 4 else "various"
+
+
+def goal_text(goal: Goal) -> str:
+    if goal.sign:
+        return "lowest" if goal.sign > 0 else "highest"
+    return band_text(*goal.limits, goal.metric.unit)
+
+
+def _effort(study: Tuning) -> str:
+    dropped = sum(reading.runs <= FIRST_RUNS for reading in study._readings.values())
+    return f"It took {study.runs:,} runs in all. Of the settings, {dropped:,} needed no more than {FIRST_RUNS} runs."
 
 
 def tuning_sections(study: Tuning) -> list[Section]:
     today = study.problem.scenarios.values()
     values = [
-        [key, _joined([show_value(one[key]) for one in today]), show_value(value)]
-        for key, value in study.values.items()
+        [one.key, _joined([show_value(value) for value in one.today]), show_value(study.values[one.key])]
+        for one in study.problem.variables
     ]
     words = {"pass": "met", "fail": "missed", "inconclusive": "too close to tell"}
     rows = [
         [
             goal.scenario,
             goal.metric.name,
-            band_text(*goal.target.limits, goal.metric.unit),
+            goal_text(goal),
             with_interval(row.today, row.today_low, row.today_high, goal.metric.unit),
             with_interval(row.estimate, row.low, row.high, goal.metric.unit),
-            words[row.verdict],
+            words[row.verdict] if goal.target else "",
             row.runs,
         ]
         for goal, row in zip(study.problem.goals, study.summary().itertuples(), strict=True)
@@ -105,6 +152,7 @@ def tuning_sections(study: Tuning) -> list[Section]:
         Table(
             ["Scenario", "Metric", "Target", "Today", f"{answer}, on fresh seeds", "Verdict", "Runs"], rows
         ),
+        _effort(study),
         *rules_in_use(today),
     ]
     return [Section(f"Tuning {study.problem.name}", blocks)]

@@ -1,31 +1,28 @@
 """Finding settings that meet targets, and confirming them on fresh seeds."""
 
 import math
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from balance.core.errors import InputError
+import pandas as pd
+
 from balance.core.writing import write_atomically
-from balance.loading.studies import MAX_SEED, StudyLike
+from balance.loading.studies import StudyLike
 from balance.runner import store
 from balance.runner.manifest import report_manifest
 from balance.runner.progress import progress_bar, warn
-from balance.runner.result import Result
-from balance.runner.stopping import doubling, play_until
-from balance.runner.workers import Cell, Workers
-from balance.stats.verdicts import Verdict, corrected_confidence, judge, worst
-from balance.studies.space import evaluate
+from balance.runner.workers import Workers
+from balance.stats.verdicts import worst
+from balance.studies.bands import constant_note
 from balance.studies.tune.export import write_answers
+from balance.studies.tune.player import Attempt, Player
 from balance.studies.tune.problem import Problem, open_problem
 from balance.studies.tune.result import Tuning
-from balance.studies.tune.search import Search, Setting, Violation
+from balance.studies.tune.search import Search
+from balance.studies.tune.variables import Setting
 
 _FINALISTS = 4
-_CONFIRMING_FACTORS = 2, 16
-_FRESH_SEED_OFFSET = 1_000_003
 
 
 def tune(
@@ -39,16 +36,18 @@ def tune(
     scheduler: str | None = None,
     progress: bool | None = None,
 ) -> Tuning:
-    """Find the smallest change of settings that meets some targets.
+    """Find the smallest change of settings that meets some targets, or the best setting for an objective.
 
     Args:
-        source: A tuning file's path, or a dict of the same shape.
+        source: A tuning file's path, or a dict of the same shape. A target has `min`, `max` or both, or a
+            `target` with a `tolerance`. `maximize` or `minimize` names an objective.
         overrides: Values by dotted key, for each scenario that has the key.
         runs, seed: In place of the file's.
         out: A folder for the report and the tuned files, or True for one under `reports/`.
     """
     problem = open_problem(source, overrides, runs, seed)
-    asked = [(goal.scenario, goal.metric.name, *goal.target.limits) for goal in problem.goals]
+    asked = [(goal.scenario, goal.metric.name, *goal.limits) for goal in problem.goals]
+    asked += [(goal.scenario, "sign", goal.sign, 0) for goal in problem.goals if goal.sign]
     ranges = [(variable.key, variable.values) for variable in problem.variables]
     manifest = report_manifest("tuning", *problem.scenarios.values(), ranges, asked)
     folder = store.folder_for(out, problem.name, manifest)
@@ -64,93 +63,75 @@ def tune(
 
 
 def solve(problem: Problem, workers: Workers) -> Tuning:
-    with workers:
-        today = dict(
-            zip(
-                problem.scenarios,
-                evaluate(list(problem.scenarios.values()), problem.runs, problem.seed, workers, "Today"),
-                strict=True,
-            )
-        )
-        with progress_bar("Settings tried", problem.budget, workers.progress) as advance:
-            search = Search(
-                problem.variables, partial(_assess, problem, workers, advance), problem.budget, problem.seed
-            )
-            search.run()
-        finalists, confirmed = search.finalists(_FINALISTS), []
-        for attempt, setting in enumerate(finalists, 1):
-            fresh_seed = (problem.seed + attempt * _FRESH_SEED_OFFSET) % MAX_SEED
-            confirmed.append((setting, *_confirm(problem, setting, fresh_seed, len(finalists), workers)))
-            if set(confirmed[-1][1]) == {"pass"}:
+    """Search, and confirm each finalist on a fresh seed, until one passes or no hope is left."""
+    with workers, progress_bar("Settings tried", problem.budget, workers.progress) as advance:
+        player = Player(problem, workers, advance)
+        today = player.play(problem.scenarios, problem.seed, problem.runs)
+        aims = [goal.aim for goal in problem.goals]
+        search = Search(problem.variables, aims, player.measure, problem.runs, problem.budget, problem.seed)
+        attempts: list[Attempt] = []
+        while len(attempts) < _FINALISTS and (setting := search.propose()) is not None:
+            attempts.append(attempt := player.confirm(setting, len(attempts) + 1))
+            if worst(attempt.verdicts) == "pass":
                 break
-    setting, verdicts, results = min(
-        confirmed, key=lambda one: (one[1].count("fail"), one[1].count("inconclusive"))
-    )
+            search.reject(setting, problem.reading(attempt.results))
+        best = min(
+            attempts or [player.confirm(search.nearest(), 1)],
+            key=lambda one: (one.verdicts.count("fail"), one.verdicts.count("inconclusive")),
+        )
     rows = [
         {
             "scenario": goal.scenario,
             "metric": goal.metric.name,
-            "min": goal.target.min,
-            "max": goal.target.max,
+            **{
+                name: end if math.isfinite(end) else None
+                for name, end in zip(("min", "max"), goal.limits, strict=True)
+            },
             **dict(zip(("today", "today_low", "today_high"), goal.estimate(today), strict=True)),
-            **goal.estimate(results)._asdict(),
+            **goal.estimate(best.results)._asdict(),
             "verdict": verdict,
-            "runs": results[goal.scenario].count,
-            "seed": results[goal.scenario].seed,
+            "runs": best.results[goal.scenario].count,
+            "seed": best.results[goal.scenario].seed,
         }
-        for goal, verdict in zip(problem.goals, verdicts, strict=True)
+        for goal, verdict in zip(problem.goals, best.verdicts, strict=True)
+    ]
+    held = [
+        (goal, verdict) for goal, verdict in zip(problem.goals, best.verdicts, strict=True) if goal.target
     ]
     return Tuning(
-        worst(verdicts),
-        problem.values(setting),
-        problem.tuned(setting),
+        worst(best.verdicts),
+        problem.values(best.setting),
+        problem.tuned(best.setting),
         len(search.tried),
         search.exhaustive,
         problem,
         rows,
+        runs=player.runs,
+        _readings=search.tried,
+        _responses=_responses(problem, search, best.setting),
+        _constants=[
+            note
+            for goal, verdict in held
+            if verdict == "pass"
+            for note in constant_note(best.results[goal.scenario], goal.metric)
+        ],
     )
 
 
-def _assess(
-    problem: Problem, workers: Workers, advance: Callable[[int], None], settings: list[Setting]
-) -> list[Violation]:
-    valid = {}
-    for setting in settings:
-        with suppress(InputError):  # values that cannot go together are simply no answer
-            valid[setting] = problem.tuned(setting)
-    scenarios = [scenario for named in valid.values() for scenario in named.values()]
-    played = iter(evaluate(scenarios, problem.runs, problem.seed, workers, "", quiet=True))
-    violations = {}
-    for setting, named in valid.items():
-        results = {name: next(played) for name in named}
-        violations[setting] = Violation(
-            *map(sum, zip(*(goal.violation(goal.estimate(results)) for goal in problem.goals), strict=True))
+def _responses(problem: Problem, search: Search, answer: Setting) -> list[list[pd.DataFrame]]:
+    """Fit each goal's figure along each key, with the other keys at the answer."""
+    if not any(reading.estimates for reading in search.tried.values()):
+        return []
+    search.beliefs.update(search.tried)
+
+    def curve(index: int, at: int) -> pd.DataFrame:
+        goal, levels = problem.goals[index], range(len(problem.variables[at].values))
+        mean, deviation = search.beliefs.response(
+            index, [(*answer[:at], one, *answer[at + 1 :]) for one in levels]
         )
-    advance(len(settings))
-    return [violations.get(setting, Violation(math.inf, math.inf)) for setting in settings]
+        ends = {"mean": mean, "low": mean - 2 * deviation, "high": mean + 2 * deviation}
+        return pd.DataFrame({name: goal.aim.unscaled(one) for name, one in ends.items()}).clip(
+            *goal.metric.bounds
+        )
 
-
-def _confirm(
-    problem: Problem, setting: Setting, seed: int, attempts: int, workers: Workers
-) -> tuple[list[Verdict], dict[str, Result]]:
-    """The search picked what looked best on its own seed, so only a fresh one can vouch for it."""
-    checkpoints = doubling(*(factor * problem.runs for factor in _CONFIRMING_FACTORS))
-    confidence = corrected_confidence(len(problem.goals) * len(checkpoints) * attempts)
-    cells = [Cell(scenario, seed, keep_raids=False) for scenario in problem.tuned(setting).values()]
-
-    def verdicts(results: list[Result]) -> list[Verdict]:
-        named = dict(zip(problem.scenarios, results, strict=True))
-        estimates = ((goal, goal.estimate(named, confidence)) for goal in problem.goals)
-        return [
-            "fail" if math.isnan(found.estimate) else judge(found, *goal.target.limits)
-            for goal, found in estimates
-        ]
-
-    (results,) = play_until(
-        [cells],
-        checkpoints,
-        lambda _, played: worst(verdicts(played)) != "inconclusive",
-        workers,
-        "Confirming",
-    )
-    return verdicts(results), dict(zip(problem.scenarios, results, strict=True))
+    return [[curve(index, at) for at in range(len(answer))] for index in range(len(problem.goals))]

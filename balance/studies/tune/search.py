@@ -1,196 +1,215 @@
-"""Searching for the settings nearest to today's that meet some targets. Knows nothing of games."""
+"""Searching for settings that meet some targets, in as few runs as it can. Knows nothing of games.
+
+Every setting starts with a few runs. A surrogate pools them all, and each step spends runs where they promise
+most: on a new setting, or on doubling those of one that is still in doubt.
+"""
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
+from scipy import special
 
-from balance.studies.space import Dimension
+from balance.stats.surrogate import Array
+from balance.studies.tune.beliefs import Aim, Beliefs, Outlook, Reading
+from balance.studies.tune.variables import Setting, Variable
 
-Setting = tuple[int, ...]
-"""An index into each variable's values."""
-
-_MAX_LEVELS = 1000
-_AT_ONCE = 8
-_POPULATION = 16
-_EVOLUTION_SHARE = 0.6
-
-
-class Violation(NamedTuple):
-    """How far the estimates, and their whole intervals, lie outside the targets. Zero meets them."""
-
-    estimates: float
-    intervals: float
+FIRST_RUNS = 30
+_MOST_RUNS_FACTOR = 16
+_CANDIDATES = 1000
+_NEAREST = 3  # misses that get enough runs to be told apart
+_COARSE = 200  # a variable with no more values than this is polished step by step
+_SURE, _WORTH_CONFIRMING, _HOPELESS = math.log(0.95), math.log(0.2), math.log(0.005)
 
 
-@dataclass(frozen=True)
-class Variable:
-    """The values that one key may take, and how large a change each is: 1 is the width of its range."""
-
-    key: str
-    values: list[Any]
-    changes: list[float]
-
-    @classmethod
-    def of(cls, dimension: Dimension, today: Sequence[Any]) -> "Variable":
-        """`today` has the key's value in each scenario. A real number is searched in round steps."""
-        if dimension.choices:
-            values = list(dimension.choices)
-            return cls(
-                dimension.key, values, [float(np.mean([value != now for now in today])) for value in values]
-            )
-        low, high = dimension.low, dimension.high
-        numbers = [now for now in today if isinstance(now, int | float)]
-        step = 10.0 ** math.ceil(math.log10((high - low) / _MAX_LEVELS) + 1e-9)
-        step = max(1, round(step)) if dimension.whole else step
-        levels = (
-            round(count * step, 12) for count in range(math.ceil(low / step), math.floor(high / step) + 1)
-        )
-        values = sorted(
-            {
-                (int if dimension.whole else float)(value)
-                for value in (low, high, *levels, *numbers)
-                if low <= value <= high
-            }
-        )
-        changes = [
-            float(np.mean([abs(value - now) for now in numbers or [low]])) / (high - low) for value in values
-        ]
-        return cls(dimension.key, values, changes)
-
-    @property
-    def home(self) -> int:
-        return int(np.argmin(self.changes))
-
-    @property
-    def stride(self) -> int:
-        return max(1, len(self.values) // 32)
-
-
-@dataclass
 class Search:
-    """Tries every setting in order of change if the budget allows, and otherwise differential evolution."""
+    """Proposes finalists, one after another.
 
-    variables: Sequence[Variable]
-    assess: Callable[[list[Setting]], list[Violation]]
-    budget: int
-    seed: int
-    tried: dict[Setting, Violation] = field(default_factory=dict)
+    Args:
+        measure: Plays a setting up to so many runs.
+        runs: The precision to work to. A setting in doubt may get several times as many.
+        budget: The most settings to try.
+    """
+
+    def __init__(
+        self,
+        variables: Sequence[Variable],
+        aims: Sequence[Aim],
+        measure: Callable[[Setting, int], Reading],
+        runs: int,
+        budget: int,
+        seed: int,
+    ) -> None:
+        self.variables, self.beliefs = variables, Beliefs(variables, aims, runs)
+        self.tried: dict[Setting, Reading] = {}
+        self.home = tuple(variable.home for variable in variables)
+        self._measure, self._runs, self._budget = measure, runs, budget
+        self._optimizes = any(aim.sign for aim in aims)
+        self._sizes = [len(variable.values) for variable in variables]
+        self._rng = np.random.default_rng(seed)
+        self._closed: set[Setting] = set()  # ruled out, or already proposed
+        self._spent, self._explored = 0, False
+        self._leader = self.home
 
     @property
     def exhaustive(self) -> bool:
-        return math.prod(len(variable.values) for variable in self.variables) <= self.budget
+        """Whether every setting was tried."""
+        return len(self.tried) == math.prod(self._sizes)
 
-    def change(self, setting: Setting) -> float:
-        return round(
-            sum(variable.changes[index] for variable, index in zip(self.variables, setting, strict=True)), 12
+    def change(self, settings: Any) -> Array:
+        """Give each setting's distance from today's."""
+        columns = zip(self.variables, np.transpose(settings), strict=True)
+        return np.round(
+            np.sum([np.take(variable.changes, column) for variable, column in columns], axis=0), 12
         )
 
-    def cost(self, setting: Setting) -> float:
-        """Any setting that safely meets the targets beats any that does not."""
-        violation = self.tried.get(setting, Violation(math.inf, math.inf)).intervals
-        return (
-            self.change(setting)
-            if violation == 0
-            else 1e6 + min(violation, 1e6) + 1e-6 * self.change(setting)
-        )
+    def propose(self) -> Setting | None:
+        """Search until a setting is worth confirming. Give None if none is."""
+        if not self.tried and self._today_will_do():
+            return self.home
+        self._explore()
+        while (
+            (finalist := self._pursue()) is None
+            and not self.exhaustive
+            and math.prod(self._sizes) <= self._budget
+        ):
+            self._try_new(list(itertools.product(*map(range, self._sizes))))
+        return finalist
 
-    def run(self) -> None:
-        home = tuple(variable.home for variable in self.variables)
-        self._try([home], self.budget)
-        if self.tried[home].intervals == 0:
+    def reject(self, setting: Setting, reading: Reading) -> None:
+        """Learn from a finalist that was not confirmed."""
+        self._closed.add(setting)
+        if reading.runs > self.tried[setting].runs:
+            self.tried[setting] = reading
+
+    def nearest(self) -> Setting:
+        """Find the least change among the settings that miss the targets by as little as any, within the noise."""
+        if not (valid := [setting for setting, reading in self.tried.items() if reading.estimates]):
+            return self.home
+        self.beliefs.update(self.tried)
+        for index in np.argsort(self.beliefs.outlook(valid).miss, kind="stable")[:_NEAREST]:
+            if self.tried[valid[index]].runs < self._runs:
+                self._play(valid[index], self._runs)
+        self.beliefs.update(self.tried)
+        outlook = self.beliefs.outlook(valid)
+        close = outlook.miss <= (outlook.miss + 3 * outlook.miss_error).min() + 1e-9
+        return valid[int(np.argmin(np.where(close, self.change(valid), np.inf)))]
+
+    def _play(self, setting: Setting, runs: int = FIRST_RUNS) -> None:
+        """Give a new setting its first runs, or double those of an old one."""
+        before = self.tried[setting].runs if setting in self.tried else 0
+        reading = self.tried[setting] = self._measure(setting, max(runs, 2 * before))
+        self._spent += reading.runs - before
+        if self.beliefs.rules_out(reading):
+            self._closed.add(setting)
+
+    def _try_new(self, settings: Sequence[Setting]) -> None:
+        for setting in settings:
+            if setting not in self.tried and len(self.tried) < self._budget:
+                self._play(setting)
+
+    def _today_will_do(self) -> bool:
+        self._play(self.home, self._runs)
+        while abs(outside := self.beliefs.errors_outside(self.tried[self.home])) < 2:
+            if self._optimizes or self.tried[self.home].runs >= 4 * self._runs:
+                break
+            self._play(self.home)
+        return outside < -1 and not self._optimizes
+
+    def _explore(self) -> None:
+        """Try each key at both ends, and then spread a few settings over the whole space."""
+        if self._explored:
             return
-        if self.exhaustive:
-            self._try_in_order()
-        else:
-            self._evolve(home)
-            self._refine()
-
-    def _try(self, settings: Sequence[Setting], limit: float) -> None:
-        new = [setting for setting in dict.fromkeys(settings) if setting not in self.tried]
-        new = new[: max(0, int(limit) - len(self.tried))]
-        self.tried.update(zip(new, self.assess(new), strict=True))
-
-    def _try_in_order(self) -> None:
-        settings = sorted(
-            itertools.product(*(range(len(variable.values)) for variable in self.variables)), key=self.change
-        )
-        for first in range(0, len(settings), _AT_ONCE):
-            self._try(settings[first : first + _AT_ONCE], self.budget)
-            if any(violation.intervals == 0 for violation in self.tried.values()):
-                return
-
-    def _evolve(self, home: Setting) -> None:
-        from scipy.optimize import differential_evolution
-
-        limit = _EVOLUTION_SHARE * self.budget
-
-        def costs(columns: Any) -> Any:
-            settings = [tuple(map(round, column)) for column in columns.T]
-            self._try(settings, limit)
-            return np.array([self.cost(setting) for setting in settings])
-
-        differential_evolution(
-            costs,
-            [(0, len(variable.values) - 1) for variable in self.variables],
-            x0=home,
-            integrality=True,
-            popsize=max(2, _POPULATION // len(self.variables)),
-            maxiter=self.budget,
-            tol=0,
-            polish=False,
-            vectorized=True,
-            updating="deferred",
-            rng=self.seed,
-            callback=lambda intermediate_result: len(self.tried) >= int(limit),
-        )
-
-    def _refine(self) -> None:
-        """Step from the best setting for as long as that helps: one key at a time, and then two together."""
-        best = None
-        while best != (best := min(self.tried, key=self.cost)):
-            for steps in (self._single_steps(best), self._double_steps(best)):
-                # From a safe setting, only a smaller change can be better.
-                safe = self.tried[best].intervals == 0
-                self._try(
-                    [one for one in steps if not safe or self.change(one) < self.change(best)], self.budget
-                )
-                if min(self.tried, key=self.cost) != best:
-                    break
-
-    def _moved(self, setting: Setting, moves: Mapping[int, int]) -> Setting:
-        return tuple(
-            min(len(variable.values) - 1, max(0, index + moves.get(position, 0)))
-            for position, (variable, index) in enumerate(zip(self.variables, setting, strict=True))
-        )
-
-    def _single_steps(self, setting: Setting) -> Iterator[Setting]:
-        """All the way back to today's value, half of the way and so on, and a stride either way."""
-        for position, variable in enumerate(self.variables):
-            back = variable.home - setting[position]
-            halved = (int(back / 2**halvings) for halvings in range(abs(back).bit_length()))
-            for move in (*halved, variable.stride, -variable.stride):
-                yield self._moved(setting, {position: move})
-
-    def _double_steps(self, setting: Setting) -> Iterator[Setting]:
-        for pair in itertools.combinations(range(len(self.variables)), 2):
-            for signs in itertools.product((1, -1), repeat=2):
-                moves = {at: sign * self.variables[at].stride for at, sign in zip(pair, signs, strict=True)}
-                yield self._moved(setting, moves)
-
-    def finalists(self, most: int) -> list[Setting]:
-        """Settings worth confirming, least change first: near things, then safe ones, or else the nearest miss."""
-        by_change = sorted(self.tried, key=self.change)
-        safe = [setting for setting in by_change if self.tried[setting].intervals == 0][:2]
-        near = [
-            setting
-            for setting in by_change
-            if self.tried[setting].estimates == 0
-            and self.tried[setting].intervals > 0
-            and (not safe or self.change(setting) < self.change(safe[0]))
+        self._explored, count = True, len(self._sizes) + 1
+        ends = [
+            self._moved(self.home, at, end) for at, size in enumerate(self._sizes) for end in (0, size - 1)
         ]
-        near = sorted(sorted(near, key=self.cost)[: most - len(safe)], key=self.change)
-        return near + safe or [min(by_change, key=self.tried.__getitem__)]
+        strata = [(self._rng.permutation(count) + 0.5) / count * size for size in self._sizes]
+        self._try_new([*ends, *map(tuple, np.transpose(strata).astype(int).tolist())][: self._budget // 2])
+        while not any(one.estimates for one in self.tried.values()) and len(self.tried) < min(
+            self._budget, math.prod(self._sizes)
+        ):
+            self._try_new([tuple(self._rng.integers(self._sizes).tolist())])
+
+    def _pursue(self) -> Setting | None:
+        """Find a setting that surely meets the targets, and then better it for as long as that is worth the runs."""
+        if not any(reading.estimates for reading in self.tried.values()):
+            return None
+        keys = len(self._sizes)
+        allowance = max(2 * self._runs, 8 * FIRST_RUNS) * keys * (3 if self._optimizes else 1)
+        patience, deadline = 5 + 5 * keys, math.inf
+        while True:
+            self.beliefs.update(self.tried)
+            settings = self._candidates()
+            outlook, change = self.beliefs.outlook(settings), self.change(settings)
+            runs = np.array([self.tried[one].runs if one in self.tried else 0 for one in settings])
+            standing = np.array([one not in self._closed for one in settings])
+            known = (runs > 0) & np.array(
+                [one in self.tried and not any(self.tried[one].errors) for one in settings]
+            )
+            done = known | (2 * runs > _MOST_RUNS_FACTOR * self._runs)
+            playable = standing & ~done & ((runs > 0) | (len(self.tried) < self._budget))
+            ready = (
+                standing
+                & (runs > 0)
+                & (outlook.log_met > _SURE)
+                & (outlook.inside | (runs >= 4 * self._runs) | done)
+            )
+            spread = float(np.ptp(outlook.cost[runs > 0])) or 1.0
+            cost = outlook.cost / spread + 0.003 * change if self._optimizes else change
+
+            if not ready.any():
+                # A setting that has runs is favoured, so that they gather rather than scatter.
+                scores = np.logaddexp(outlook.log_safe, outlook.log_met - 3) - 2 * cost + 0.3 * (runs > 0)
+                patience -= not (playable & (outlook.log_met > _HOPELESS)).any()
+                if patience < 0 or not playable.any() or self._spent > self._budget * max(self._runs, 400):
+                    chances = np.where(standing & (runs > 0), outlook.log_met, -np.inf)
+                    return settings[int(np.argmax(chances))] if chances.max() > _WORTH_CONFIRMING else None
+                self._leader = settings[int(np.argmax(np.where(playable, scores, -np.inf)))]
+                self._play(self._leader)
+                continue
+
+            best = int(np.argmin(np.where(ready, cost, np.inf)))
+            self._leader, deadline = settings[best], min(deadline, self._spent + allowance)
+            gains = playable * self._gains(outlook, cost[best] - cost, spread)
+            if gains.max() > 0 and self._spent < deadline:
+                self._play(settings[int(np.argmax(gains * np.where(runs > 0, 1.2, 1)))])
+            elif not self._polish(settings[best]):
+                return settings[best]
+
+    def _gains(self, outlook: Outlook, saving: Array, spread: float) -> Array:
+        """Give each setting's expected improvement on the best, or 0 where that is too small to pursue."""
+        chance = np.exp(outlook.log_safe)
+        if not self._optimizes:
+            worthwhile = (chance * saving > 0.02) | ((chance > 0.35) & (saving > 0.002))
+            return np.asarray(chance * saving * worthwhile)
+        error = outlook.cost_error / spread
+        z = saving / error
+        gains = chance * error * (z * special.ndtr(z) + np.exp(-z * z / 2) / math.sqrt(2 * math.pi))
+        return np.asarray(gains * (gains > 0.001))
+
+    def _polish(self, best: Setting) -> bool:
+        """Try each key back at today's value, and one step towards it: a surrogate smooths over such edges."""
+        before = len(self.tried)
+        for at, (variable, index) in enumerate(zip(self.variables, best, strict=True)):
+            coarse = variable.numbers and len(variable.values) <= _COARSE
+            steps = [variable.home, *([index + int(np.sign(variable.home - index))] if coarse else [])]
+            self._try_new([self._moved(best, at, step) for step in steps])
+        return len(self.tried) > before
+
+    def _candidates(self) -> list[Setting]:
+        """List the settings to weigh: all, or else those tried, some anywhere, and some near the leader."""
+        if math.prod(self._sizes) <= _CANDIDATES + 1:
+            return list(itertools.product(*map(range, self._sizes)))
+        shape, sizes = (_CANDIDATES // 2, len(self._sizes)), np.array(self._sizes)
+        reach = 10 ** self._rng.uniform(-2.3, -0.5, (shape[0], 1)) * sizes + 0.5
+        near = np.clip(np.rint(self._leader + reach * self._rng.normal(size=shape)), 0, sizes - 1)
+        drawn = np.concatenate([self._rng.integers(sizes, size=shape), near]).astype(int)
+        drawn = np.where(self._rng.random(drawn.shape) < 0.25, self.home, drawn)
+        return list(dict.fromkeys([*self.tried, *map(tuple, drawn.tolist())]))
+
+    @staticmethod
+    def _moved(setting: Setting, at: int, index: int) -> Setting:
+        return (*setting[:at], index, *setting[at + 1 :])

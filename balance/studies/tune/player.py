@@ -1,0 +1,104 @@
+"""Playing a tuning's settings: a few runs for the search, and fresh ones to confirm a finalist."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from balance.core.errors import InputError
+from balance.loading.studies import MAX_SEED
+from balance.runner.result import Result
+from balance.runner.stopping import doubling, play_until
+from balance.runner.workers import Cell, Workers
+from balance.scenario.model import Scenario
+from balance.stats.verdicts import Verdict, corrected_confidence, runs_to_decide, worst
+from balance.studies.bands import verdict_of
+from balance.studies.tune.beliefs import Reading
+from balance.studies.tune.problem import Goal, Problem
+from balance.studies.tune.search import FIRST_RUNS
+from balance.studies.tune.variables import Setting
+
+_CONFIRMING_FACTORS = 2, 64
+_FRESH_SEED_OFFSET = 1_000_003
+_FUTILE = 4  # give up a finalist that would need this many times the most runs
+
+
+class Attempt(NamedTuple):
+    """A finalist, with a verdict for each goal and its fresh results by scenario."""
+
+    setting: Setting
+    verdicts: list[Verdict]
+    results: dict[str, Result]
+
+
+class Player:
+    """Keeps every run that a tuning has made, so that none is made twice."""
+
+    def __init__(
+        self, problem: Problem, workers: Workers, advance: Callable[[int], None] = lambda _: None
+    ) -> None:
+        self._problem, self._workers, self._advance = problem, workers, advance
+        self._cells: dict[tuple[Scenario, type, int], Cell] = {}
+        self._seeds: dict[Setting, int] = {}
+
+    @property
+    def runs(self) -> int:
+        return sum(cell.tables.stored for cell in self._cells.values())
+
+    def play(self, scenarios: Mapping[str, Scenario], seed: int, runs: int) -> dict[str, Result]:
+        cells = self._cells_of(scenarios, seed)
+        self._workers.fill([(cell, runs) for cell in cells], quiet=True)
+        return {name: cell.result(runs) for name, cell in zip(scenarios, cells, strict=True)}
+
+    def measure(self, setting: Setting, runs: int) -> Reading:
+        """Play a setting on a seed of its own, so that the surrogate can average the settings' errors away."""
+        if setting not in self._seeds:
+            self._seeds[setting] = (self._problem.seed + len(self._seeds)) % MAX_SEED
+            self._advance(1)
+        try:
+            scenarios = self._problem.tuned(setting)
+        except InputError:  # values that cannot go together are simply no answer
+            return Reading(0)
+        reading = self._problem.reading(self.play(scenarios, self._seeds[setting], runs))
+        if not reading.estimates and FIRST_RUNS <= runs < self._problem.runs:  # its data may only be rare
+            return self.measure(setting, self._problem.runs)
+        return reading
+
+    def confirm(self, setting: Setting, attempt: int) -> Attempt:
+        """Judge a finalist on a fresh seed, as the search picked what looked best on its own.
+
+        A wrong pass needs one particular limit to be misjudged, so the goals need no correction. Each attempt
+        may use half of the 5 % that is left.
+        """
+        problem = self._problem
+        checkpoints = doubling(*(factor * problem.runs for factor in _CONFIRMING_FACTORS))
+        confidence = corrected_confidence(len(checkpoints) * 2 ** (attempt - 1))
+
+        def judged(goal: Goal, named: Mapping[str, Result]) -> tuple[Verdict, float]:
+            found, result = goal.estimate(named, confidence), named[goal.scenario]
+            if math.isnan(found.estimate) or not goal.target:
+                return "fail" if math.isnan(found.estimate) else "pass", 0
+            verdict = verdict_of(result, goal.metric, found, goal.limits, result.count == checkpoints[-1])
+            needed = runs_to_decide(found, *goal.limits, result.count) if verdict == "inconclusive" else 0
+            return verdict, needed if math.isfinite(needed) else 0
+
+        def outcome(results: list[Result]) -> tuple[Attempt, float]:
+            named = dict(zip(problem.scenarios, results, strict=True))
+            verdicts, needed = zip(*(judged(goal, named) for goal in problem.goals), strict=True)
+            return Attempt(setting, list(verdicts), named), max(needed)
+
+        def settled(_: int, results: list[Result]) -> bool:
+            found, needed = outcome(results)
+            futile = results[0].count >= 8 * problem.runs and needed > _FUTILE * checkpoints[-1]
+            return worst(found.verdicts) != "inconclusive" or futile
+
+        cells = self._cells_of(
+            problem.tuned(setting), (problem.seed + attempt * _FRESH_SEED_OFFSET) % MAX_SEED
+        )
+        (results,) = play_until([cells], checkpoints, settled, self._workers, "Confirming")
+        return outcome(results)[0]
+
+    def _cells_of(self, scenarios: Mapping[str, Scenario], seed: int) -> list[Cell]:
+        return [
+            self._cells.setdefault((one, type(one), seed), Cell(one, seed, keep_raids=False))
+            for one in scenarios.values()
+        ]

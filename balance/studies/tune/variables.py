@@ -1,0 +1,63 @@
+"""The settings that a tuning may try, and how large a change each is."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from balance.scenario.edits import Relative
+from balance.studies.space import Dimension
+
+Setting = tuple[int, ...]
+"""An index into each variable's values."""
+
+_MAX_LEVELS = 1000
+
+
+@dataclass(frozen=True)
+class Variable:
+    """The values that one key may take, and how large a change each is: 1 is the width of its range.
+
+    `numbers` places each value on a line. Choices have none.
+    """
+
+    key: str
+    values: list[Any]
+    changes: list[float]
+    numbers: list[float]
+    today: list[Any]
+
+    @classmethod
+    def of(cls, dimension: Dimension, today: Sequence[Any]) -> "Variable":
+        """`today` has the values that the key stands for in the scenarios. A real number moves in round steps."""
+        if dimension.choices:
+            changes = [
+                0.0 if Relative.of(value) == Relative() else float(np.mean([value != now for now in today]))
+                for value in dimension.choices
+            ]
+            return cls(dimension.key, list(dimension.choices), changes, [], list(today))
+        low, high = dimension.low, dimension.high
+        present = [0] if dimension.relative else [now for now in today if isinstance(now, int | float)]
+        step = 10.0 ** math.ceil(math.log10((high - low) / _MAX_LEVELS) + 1e-9)
+        step = max(1, round(step)) if dimension.whole else step
+        levels = (
+            round(count * step, 12) for count in range(math.ceil(low / step), math.floor(high / step) + 1)
+        )
+        numbers = sorted({float(value) for value in (low, high, *levels, *present) if low <= value <= high})
+        values = [int(number) if dimension.whole else dimension.spelt(number) for number in numbers]
+        changes = np.abs(np.subtract.outer(numbers, present or [low])).mean(axis=1) / (high - low)
+        return cls(dimension.key, values, changes.tolist(), numbers, list(today))
+
+    @property
+    def home(self) -> int:
+        """The index of the value nearest to today's."""
+        return int(np.argmin(self.changes))
+
+    def coordinates(self) -> NDArray[np.float64]:
+        """Give a row for each value: its place from 0 to 1, or for choices a column each, 1 apart."""
+        if not self.numbers:
+            return np.eye(len(self.values)) / math.sqrt(2)
+        return np.asarray((np.array(self.numbers)[:, None] - self.numbers[0]) / np.ptp(self.numbers))
