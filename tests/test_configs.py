@@ -19,7 +19,7 @@ def each(paths):
 
 
 def short(path):
-    return "--set minutes=10" if '"kingdom"' in path.read_text() else "--set nights=40"
+    return "--set minutes=10" if '"kingdom' in path.read_text() else "--set nights=40"
 
 
 @each(SCENARIOS)

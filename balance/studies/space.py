@@ -79,7 +79,7 @@ def _dimension(key: str, given: Any, named: Sequence[Place]) -> Dimension:
     values = (
         given["choices"] if isinstance(given, Mapping) and given else given or (single and declared.plausible)
     )
-    either_way = _EITHER_WAY.fullmatch(values or _USUAL_CHANGE) if isinstance(values or "", str) else None
+    either_way = _EITHER_WAY.fullmatch(str(values or _USUAL_CHANGE))
     if either_way and (share := float(either_way[1])) and any(one.is_number and one.value for one in named):
         return _around(key, named[0], share / 100) if single else Dimension(key, -share, share, relative=True)
     if not isinstance(values, list | tuple) or len(values) < 2:

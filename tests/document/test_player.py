@@ -74,7 +74,9 @@ def test_buttons_skip_between_chapters_and_arrows_by_a_second_of_play(watch):
 def test_the_log_narrows_to_a_name_or_to_topics(watch):
     with watch() as page:
         page.select_option("#follow", "Ann")
-        expect(page.locator("#log button")).to_have_text(["0:10Ann joins.", "0:40Ann yawns.", "1:30Ann leaves."])
+        expect(page.locator("#log button")).to_have_text(
+            ["0:10Ann joins.", "0:40Ann yawns.", "1:30Ann leaves."]
+        )
         assert position(page) == 10
         page.select_option("#follow", "")
         page.get_by_label("People").uncheck()

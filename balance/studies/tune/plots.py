@@ -1,6 +1,7 @@
 """Figures of a tuning."""
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -53,7 +54,7 @@ def _response(study: Tuning, index: int, at: int, ax: Axes) -> None:
         label="Tried (larger: more runs)",
     )
     curve = study._responses[index][at].set_axis(places)
-    line = {} if variable.numbers else {"linestyle": "none", "marker": "_", "markersize": 20}
+    line: dict[str, Any] = {} if variable.numbers else {"linestyle": "none", "marker": "_", "markersize": 20}
     style.band(
         ax, curve if variable.numbers else curve.assign(low=np.nan), style.BLUE, "Fitted response", **line
     )

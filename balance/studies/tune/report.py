@@ -2,6 +2,7 @@
 
 import math
 from functools import partial
+from typing import Any
 
 from balance.core.formatting import NO_DATA, ordinal, with_interval
 from balance.document.blocks import Block, Chart, Section, Table, noted
@@ -39,7 +40,7 @@ def _responses(study: Tuning) -> list[Section]:
 
 def _history(study: Tuning) -> Table:
     problem = study.problem
-    rows = [
+    rows: list[list[Any]] = [
         [
             ordinal(number),
             *map(show_value, problem.values(setting).values()),

@@ -61,9 +61,8 @@ class Search:
     def change(self, settings: Any) -> Array:
         """Give each setting's distance from today's."""
         columns = zip(self.variables, np.transpose(settings), strict=True)
-        return np.round(
-            np.sum([np.take(variable.changes, column) for variable, column in columns], axis=0), 12
-        )
+        changes = [np.take(variable.changes, column) for variable, column in columns]
+        return np.asarray(np.sum(changes, axis=0).round(12))
 
     def propose(self) -> Setting | None:
         """Search until a setting is worth confirming. Give None if none is."""
