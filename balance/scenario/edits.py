@@ -73,7 +73,7 @@ def places(scenario: Group) -> dict[str, Place]:
 def _within(place: Place, typed: Any) -> Iterator[Place]:
     yield place
     if isinstance(typed, tuple | list):
-        for index, (item, value) in enumerate(zip(typed, place.value, strict=True)):
+        for index, (item, value) in enumerate(zip(typed, place.value or (), strict=True)):
             declared = replace(place.declared, kinds=(type(value),), plausible=None)
             yield from _within(Place(place.parameter, (*place.path, index), value, declared), item)
     elif isinstance(typed, Group) and place.path:

@@ -9,6 +9,7 @@ import balance
 from balance.core.errors import InputError
 from balance.games.kingdom.game import GAME
 from balance.games.kingdom.scenario.model import Kingdom
+from balance.scenario.edits import places
 from tests.games.kingdom.stage import Stage, builds
 
 PRESETS = [f"kingdom/{path.stem}".removesuffix("/default") for path in sorted(GAME.presets.glob("*.toml"))]
@@ -139,3 +140,7 @@ def test_a_scenario_loads_without_numba():
     code = "import sys, balance.games.kingdom.scenario.model as s; s.Kingdom.build({})"
     code += "; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_an_events_unset_options_do_not_stop_a_study_from_listing_the_keys():
+    assert places(Kingdom.build({}))["random_events.invasion.spawn.size"].value == 3
