@@ -65,6 +65,8 @@ def dimensions(scenario: Scenario, ranges: Mapping[str, Any]) -> list[Dimension]
     `{choices = [...]}`, gives choices. None is the plausible range, or ±10 % for a key that has none.
     """
     known, found = places(scenario), {}
+    for one in scenario.parameters():  # a game may give a table's cell a range of its own
+        known[one.key] = known[one.key]._replace(declared=one.declared)
     for key, given in ranges_by_key(ranges):
         if key in found:
             raise InputError(f"The key {key} is given twice.")
