@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from balance.contract import Game
 from balance.document import style
-from balance.runner.result import Result, curve, metric_named
+from balance.runner.result import Result, curve, metric_in, values_of
 
 _BINS = 40
 
@@ -52,11 +52,9 @@ def _label(result: Result, name: str) -> str:
 
 @style.figure
 def histogram(result: Result, ax: Axes, *, metric: str) -> None:
-    """Draw how a metric's column is spread over the runs."""
-    column = metric_named(result.game, metric).column
-    ends = pd.concat(
-        chunk[column].astype(float).agg(["min", "max"]) for chunk in result.chunks("runs", [column])
-    )
+    """Draw how a metric, or an expression, is spread over the runs."""
+    measured = metric_in(result, metric)
+    ends = pd.concat(pd.Series(values).agg(["min", "max"]) for values in values_of(result, measured))
     ax.set_title(metric)
     if ends.isna().all():
         return style.no_data(ax, "No run has data.")
@@ -67,10 +65,7 @@ def histogram(result: Result, ax: Axes, *, metric: str) -> None:
         ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     else:
         edges = np.histogram_bin_edges([low, high], _BINS)
-    counts = sum(
-        np.histogram(chunk[column].astype(float).dropna(), edges)[0]
-        for chunk in result.chunks("runs", [column])
-    )
+    counts = sum(np.histogram(values[~np.isnan(values)], edges)[0] for values in values_of(result, measured))
     ax.stairs(np.divide(counts, result.count), edges, fill=True, color=style.SKY)
     style.as_percent(ax.yaxis)
     return None

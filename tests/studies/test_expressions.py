@@ -155,3 +155,23 @@ def test_a_gate_holds_a_quantile_and_a_chance_to_their_baseline():
 def test_sensitivity_takes_a_quantile():
     study = balance.sensitivity("dice.py", metric="median(score)", vary={"bonus": [0, 4]}, samples=8, jobs=1)
     assert study.tornado["swing"].item() == pytest.approx(4)
+
+
+def test_a_sweep_shows_the_expression_that_it_was_to_make_precise():
+    study = balance.sweep("dice.py", {"bonus": [0.25, 0.5]}, precision={"score > 1": "10%"}, jobs=1)
+    rows = study.summary().query("metric == 'score > 1'")
+    assert ((rows["high"] - rows["low"]) / 2 <= 0.1 * rows["estimate"]).tolist() == [True, True]
+
+
+def test_a_histogram_takes_an_expression(result):
+    shares, edges, _ = balance.plots.histogram(result, metric="a + b").patches[0].get_data()
+    assert (edges[0], edges[-1]) == (1.5, 12.5)
+    assert shares[5] == pytest.approx(1 / 6, abs=0.02)
+
+
+def test_a_built_in_games_survival_difference_is_that_of_its_curves():
+    town = balance.load("colony/town", {"nights": 40, "battle.fixed_losses": 0.1})
+    study = balance.compare(town, balance.load(town, {"battle.fixed_losses": 0.6}), runs=30, jobs=1)
+    a, b = (side.timeline.query("quantity == 'survival'")["mean"].to_numpy() for side in (study.a, study.b))
+    assert study.survival_difference["difference"].to_numpy() == pytest.approx(b - a)
+    assert (b - a).min() < 0

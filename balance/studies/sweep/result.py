@@ -43,6 +43,7 @@ class Sweep(Shown):
         self.folder, self.game = folder, results[0].game
         self.axes = [tuple(keys) for keys in manifest["axes"]]
         self._metrics, self._results = tuple(manifest["metrics"]), results
+        self._precise = tuple(manifest.get("precise", ()))  # expressions that were given a precision
         self._values = [entry["values"] for entry in manifest[CELLS]]
         columns = {key: _label_column([values[key] for values in self._values]) for key in self._values[0]}
         self._labels = pd.DataFrame(columns).rename_axis("cell").reset_index()
@@ -96,7 +97,7 @@ class Sweep(Shown):
 
     @cached_property
     def _summary(self) -> pd.DataFrame:
-        return self.summary([*(metric.name for metric in self.game.metrics), *self._metrics])
+        return self.summary([*self._precise, *(metric.name for metric in self.game.metrics), *self._metrics])
 
     def _stacked(self, frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
         cells = np.repeat(np.arange(len(frames)), [len(frame) for frame in frames])

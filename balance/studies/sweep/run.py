@@ -45,6 +45,7 @@ def sweep(
     """
     planned = plan_grid(scenario, grid, sample, overrides, seed, colony, metrics)
     rule, manifest = planned.stopping_rule(runs, precision, max_runs), planned.manifest()
+    manifest["precise"] = [metric.name for metric in rule.half_widths if metric not in planned.game.metrics]
     folder = store.folder_for(out, planned.name, manifest)
     refuse_oversized([(cell, rule.checkpoints[0]) for cell in planned.scenarios], folder)
     warn(planned.notes())
