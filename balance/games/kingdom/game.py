@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 from balance.contract import SHARE, Batch, Forecast, Game, Metric, Quantity, Replay, Tables
 from balance.document.blocks import Finding, Section
+from balance.document.player import Player
 from balance.games.kingdom import forecast, replay, simulation
 from balance.games.kingdom.readers.reader import KingdomReader
+from balance.games.kingdom.replay import KingdomReplay
 from balance.games.kingdom.scenario.idle import idle
 from balance.games.kingdom.scenario.model import Kingdom
 
@@ -126,6 +128,11 @@ class KingdomGame(Game):
         from balance.games.kingdom import plots
 
         plots.draw_replay(replay, figure)
+
+    def replay_player(self, replay: KingdomReplay) -> Player:
+        from balance.games.kingdom.player import player
+
+        return player(replay)
 
 
 GAME = KingdomGame()

@@ -4,8 +4,9 @@ from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE, record
 from balance.core.rng import draw
 from balance.games.kingdom.engine.damage import blame, hit_person, poison, raise_shield
-from balance.games.kingdom.engine.enums import NEVER, Birth
+from balance.games.kingdom.engine.enums import NEVER, Birth, Entry
 from balance.games.kingdom.engine.geometry import apart, length
+from balance.games.kingdom.engine.log import log_mark, log_unit
 from balance.games.kingdom.engine.part import Part
 from balance.games.kingdom.engine.spawning import spawn_offspring
 from balance.games.kingdom.engine.terrain import draw_land
@@ -64,6 +65,7 @@ def heal_allies(world: Record, healer: Record) -> None:
             healed += 1
     if healed:
         _use_up(world, healer.heal, heal.every)
+        log_unit(world, Entry.HEALS, healer, healed, round(heal.amount))
 
 
 @rule
@@ -75,6 +77,7 @@ def ward_allies(world: Record, bearer: Record) -> None:
             raise_shield(world, ally, ward.amount, ward.duration)
             covered += 1
     _use_up(world, bearer.ward, ward.every)
+    log_unit(world, Entry.WARDS, bearer, covered, round(ward.amount))
 
 
 @rule
@@ -90,6 +93,7 @@ def summon(world: Record, summoner: Record, call: Record, charge: Record) -> Non
         if world.summoned_alive[kind] < call.world_limit:
             spawn_offspring(world, summoner, kind, Birth.SUMMONED)
             world.summoned_alive[kind] += 1
+            log_unit(world, Entry.SUMMONS, summoner, kind, 0)
             answered = True
     if answered:
         _use_up(world, charge, call.every)
@@ -103,6 +107,7 @@ def mark_spot(world: Record, monster: Record, victim: Record) -> None:
         return
     _use_up(world, monster.strike, strike.every)
     monster.mark_x, monster.mark_y, monster.mark_lands = victim.x, victim.y, world.tick + strike.delay
+    log_mark(world, monster, strike.radius)
     world.next_landing = min(world.next_landing, monster.mark_lands)
     for slot in range(world.first_hero, world.people_slots):
         hero = world.people[slot]
@@ -137,6 +142,7 @@ def _land_strike(world: Record, monster: Record, strike: Record) -> None:
         if not _is_marked(hero, monster, strike.radius):
             continue
         blame(hero.hurt_by, monster)
+        log_unit(world, Entry.STRUCK, hero, monster.kind, 0)
         if strike.damage:
             hit_person(world, hero, strike.damage)
         if strike.poison:

@@ -7,7 +7,7 @@ from balance.games.kingdom.engine.economy import crown_pays
 from balance.games.kingdom.engine.enums import CASTLE, FAR, Entry, Flag, Goal, Purpose, Role, Stage
 from balance.games.kingdom.engine.exploring import reveal
 from balance.games.kingdom.engine.geometry import apart, length
-from balance.games.kingdom.engine.log import log_event
+from balance.games.kingdom.engine.log import log_event, log_unit
 from balance.games.kingdom.engine.part import Part, layout_of
 from balance.games.kingdom.engine.rest import needs_rest
 from balance.games.kingdom.engine.spawning import PLAIN
@@ -148,7 +148,7 @@ def _heal_round(world: Record, hero: Record) -> None:
     spells = world.spells
     crown_pays(world, spells.healing_price)
     world.next_healing = world.tick + spells.healing_every
-    log_event(world, Entry.HEALING, hero.kind, hero.level, int(spells.healing_price), hero.x, hero.y)
+    log_unit(world, Entry.HEALING, hero, hero.level, int(spells.healing_price))
     for slot in range(world.first_hero, world.people_slots):
         other = world.people[slot]
         if is_exposed(other) and apart(other, hero) <= spells.healing_radius:

@@ -7,7 +7,7 @@ from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
 from balance.games.kingdom.engine.economy import lose
 from balance.games.kingdom.engine.enums import CASTLE, NEVER, Ending, Entry, Origin, Stage
-from balance.games.kingdom.engine.log import BLAME, log_event
+from balance.games.kingdom.engine.log import BLAME, log_event, log_unit
 from balance.games.kingdom.engine.part import Part, layout_of
 from balance.games.kingdom.rules.clock import MINUTE
 from balance.games.kingdom.scenario.parameters import Combat
@@ -105,6 +105,7 @@ def wound_monster(world: Record, monster: Record, damage: float, attacker: int) 
     elif last_stand.present and not monster.stood and monster.hp <= last_stand.below * monster.max_hp:
         monster.stood = True
         raise_shield(world, monster, last_stand.amount, last_stand.duration)
+        log_unit(world, Entry.LAST_STAND, monster, NONE, round(last_stand.amount))
 
 
 @rule

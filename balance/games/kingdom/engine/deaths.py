@@ -9,7 +9,7 @@ from balance.games.kingdom.engine.enums import CASTLE, Activity, Birth, Conduct,
 from balance.games.kingdom.engine.exploring import place_chest
 from balance.games.kingdom.engine.geometry import apart
 from balance.games.kingdom.engine.guilds import leave_world
-from balance.games.kingdom.engine.log import log_event
+from balance.games.kingdom.engine.log import log_event, log_unit
 from balance.games.kingdom.engine.progression import reward_kill
 from balance.games.kingdom.engine.spawning import PLAIN, spawn, spawn_offspring
 from balance.games.kingdom.engine.streams import branch
@@ -24,6 +24,7 @@ def bury_the_dead(world: Record) -> None:
         monster = world.monsters[slot]
         if monster.held and not monster.alive:
             if monster.killer != NONE and world.people[monster.killer].alive:
+                log_unit(world, Entry.HERO_KILLS, world.people[monster.killer], monster.kind, monster.rank)
                 reward_kill(world, world.people[monster.killer], monster)
             _split(world, monster)
             _release_hunters(world, monster)
@@ -50,6 +51,7 @@ def _split(world: Record, parent: Record) -> None:
         child.atk, child.defence = parent.atk * split.strength, parent.defence * split.strength
         child.xp = child.gold = 0.0
         world.split_alive[split.into] += 1
+        log_unit(world, Entry.SPLITS, parent, split.into, 0)
 
 
 @inlined_rule
@@ -81,7 +83,7 @@ def _strike_off(world: Record, monster: Record) -> None:
     if monster.lair != NONE:
         world.lairs[monster.lair].guards -= monster.birth == Birth.SPAWNED
         world.lairs[monster.lair].guards_changed = True
-    log_event(world, Entry.MONSTER_SLAIN, monster.kind, monster.raid, monster.rank, monster.x, monster.y)
+    log_unit(world, Entry.MONSTER_SLAIN, monster, monster.raid, monster.rank)
     if monster.raid != NONE:
         raid = world.raid_log[monster.raid]
         raid.alive -= 1
@@ -102,7 +104,7 @@ def _bury_hero(world: Record, hero: Record) -> None:
     if killer.raid != NONE:
         world.raid_log[killer.raid].heroes_lost += 1
     origin_and_kind = killer.origin * (MAX_ROWS + 1) + killer.kind + 1
-    log_event(world, Entry.HERO_DIES, hero.kind, origin_and_kind, hero.level, hero.x, hero.y)
+    log_unit(world, Entry.HERO_DIES, hero, origin_and_kind, hero.level)
     for slot in range(world.first_hero, world.people_slots):
         if apart(world.people[slot], hero) <= world.people[slot].sight:
             fear_place(world, world.people[slot], hero.x, hero.y)

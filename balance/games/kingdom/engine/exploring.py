@@ -60,7 +60,7 @@ def forget_ground(world: Record) -> None:
 
 @rule
 def find_lairs(world: Record, x: float, y: float, sight: float, finder: int) -> None:
-    """Make known each lair of which any part is in sight. `finder` is a hero's class, or NONE."""
+    """Make known each lair of which any part is in sight. `finder` is a hero's slot, or NONE."""
     for index in range(world.lair_count):
         lair = world.lairs[index]
         if not lair.known and (x - lair.x) ** 2 + (y - lair.y) ** 2 <= (sight + lair.radius) ** 2:

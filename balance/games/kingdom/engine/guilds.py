@@ -6,7 +6,7 @@ from balance.games.kingdom.engine.activities import stand_down
 from balance.games.kingdom.engine.economy import crown_pays, lose
 from balance.games.kingdom.engine.enums import CASTLE, FAR, NEVER, Ending, Entry, Purpose, Stage
 from balance.games.kingdom.engine.geometry import length
-from balance.games.kingdom.engine.log import log_event
+from balance.games.kingdom.engine.log import log_unit
 from balance.games.kingdom.engine.part import Part
 from balance.games.kingdom.engine.progression import roll_recruit, work_out_stats
 from balance.games.kingdom.engine.streams import OCCASIONS, seed_rng
@@ -59,7 +59,7 @@ def enter_world(world: Record, hero: Record, entry: Entry) -> None:
     world.buildings[hero.home].housed += 1
     world.heroes_alive += 1
     come_out(world, hero)
-    log_event(world, entry, hero.kind, NONE, hero.level, hero.x, hero.y)
+    log_unit(world, entry, hero, NONE, hero.level)
 
 
 @rule
@@ -75,7 +75,7 @@ def leave_world(world: Record, hero: Record) -> None:
 
 @rule
 def dismiss(world: Record, hero: Record) -> None:
-    log_event(world, Entry.HERO_LEAVES, hero.kind, NONE, hero.level, hero.x, hero.y)
+    log_unit(world, Entry.HERO_LEAVES, hero, NONE, hero.level)
     leave_world(world, hero)
 
 

@@ -192,7 +192,7 @@ def _look_at_the_land(world: Record, hero: Record) -> None:
     ground = world.ground[cell_at(hero.x, hero.y)]
     ground.seen = True
     if world.lairs_hidden:
-        find_lairs(world, hero.x, hero.y, hero.sight, hero.kind)
+        find_lairs(world, hero.x, hero.y, hero.sight, hero.slot)
     if ground.chests and not is_going_home(hero):
         look_for_chests(world, hero)
     if (

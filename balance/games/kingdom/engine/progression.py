@@ -8,7 +8,7 @@ from balance.core.rng import draw, uniform
 from balance.games.kingdom.engine.economy import mint, take_loot
 from balance.games.kingdom.engine.enums import FAR, Benefit, Entry, Stat
 from balance.games.kingdom.engine.geometry import apart
-from balance.games.kingdom.engine.log import log_event
+from balance.games.kingdom.engine.log import log_unit
 from balance.games.kingdom.engine.part import Part, layout_of, pack_table
 from balance.games.kingdom.engine.research import improved
 from balance.games.kingdom.engine.streams import RNG, branch, draw_between
@@ -132,7 +132,7 @@ def gain_levels(world: Record, hero: Record) -> None:
     while hero.xp >= hero.next_level:
         hero.xp -= hero.next_level
         set_level(world, hero, hero.level + 1)
-        log_event(world, Entry.HERO_LEVELS, hero.kind, NONE, hero.level, hero.x, hero.y)
+        log_unit(world, Entry.HERO_LEVELS, hero, NONE, hero.level)
 
 
 @rule

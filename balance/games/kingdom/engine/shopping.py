@@ -4,8 +4,9 @@ from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
 from balance.games.kingdom.engine.damage import raise_shield
 from balance.games.kingdom.engine.economy import pay_shop
-from balance.games.kingdom.engine.enums import FAR, Stat
+from balance.games.kingdom.engine.enums import FAR, Entry, Stat
 from balance.games.kingdom.engine.geometry import apart
+from balance.games.kingdom.engine.log import log_unit
 from balance.games.kingdom.engine.part import Part, layout_of
 from balance.games.kingdom.engine.progression import work_out_stats
 from balance.games.kingdom.engine.rest import drink_potion
@@ -96,4 +97,5 @@ def buy(world: Record, hero: Record) -> None:
             hero.stats[Stat.INT.value] += goods.study_gain * (main != Stat.INT)
         elif item == _BLESSING:
             raise_shield(world, hero, goods.blessing_share * hero.max_hp, goods.blessing_duration)
+            log_unit(world, Entry.BLESSED, hero, 0, round(hero.shield))
     work_out_stats(world, hero)
