@@ -51,7 +51,7 @@ def advise(
 
     Args:
         metric: What to better. By default the game chooses.
-        steps: The most moves to take: by default 3, and 5 for a kingdom. The search stops sooner when no move clearly helps.
+        steps: The most moves to take: by default 3, or 5 for a kingdom. It stops when no move clearly helps.
         minimize: Whether lower is better. By default it is for a game's own losses, and for nothing else.
         moves: In place of the game's, a function from a scenario to `{"a move's name": {key: value}}`.
         runs: The most runs that one move gets in a race.
