@@ -7,8 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.timing import Spread
+from benchmarks.waits import ROOT, waits
 
-ROOT = Path(__file__).resolve().parent.parent
+_WAIT_REPEATS = 3
 WORK = {"colony/town": 3000, "kingdom": 200}
 """Runs of each preset in one repeat."""
 # It uses only what every release has. A kingdom that falls counts for as long as it lasted.
@@ -24,7 +25,7 @@ print((time.process_time() - start) / result.runs["lasted"].sum())
 
 
 def against(commit: str, repeats: int) -> dict[str, Spread]:
-    """Time each preset in this checkout and at a commit, and give ours as a multiple, per unit of game time."""
+    """Give our time as a multiple of a commit's: for each preset per unit of game time, and for whole commands."""
     with TemporaryDirectory() as folder:
         archive = _run(["git", "archive", "--end-of-options", commit, "balance"], ROOT)
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
@@ -38,7 +39,7 @@ def against(commit: str, repeats: int) -> dict[str, Spread]:
                 for seed in range(repeats)
             ]
             ratios[name] = Spread.of(ours / theirs for ours, theirs in times)
-        return ratios
+        return ratios | waits(Path(folder), min(repeats, _WAIT_REPEATS))
 
 
 def _run(command: list[str], tree: Path) -> bytes:

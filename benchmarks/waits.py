@@ -23,11 +23,11 @@ COMMANDS = {
 
 
 def waits(other: Path, repeats: int) -> dict[str, Spread]:
-    """Give each command's CPU time here as a multiple of that in another tree. The first turn only warms up."""
+    """Give each command's CPU time here as a multiple of that in another tree. Both have compiled already."""
     ratios = {}
     for name, command in COMMANDS.items():
-        turns = [[cpu_seconds(command, tree) for tree in (ROOT, other)] for _ in range(repeats + 1)]
-        ratios[name] = Spread.of(ours / theirs for ours, theirs in turns[1:])
+        turns = [[cpu_seconds(command, tree) for tree in (ROOT, other)] for _ in range(repeats)]
+        ratios[name] = Spread.of(ours / theirs for ours, theirs in turns)
     return ratios
 
 

@@ -2,12 +2,13 @@
 
 from typing import cast
 
+import numpy as np
 import pandas as pd
 
 from balance.games.kingdom.scenario.model import Kingdom
 from balance.games.kingdom.simulation import OUTCOMES
 from balance.runner.aggregates import counts, means
-from balance.runner.result import Result
+from balance.runner.result import Result, curve
 from balance.stats.intervals import Estimate, mean_interval, proportion
 from balance.stats.moments import Moments
 
@@ -26,6 +27,15 @@ _ESTIMATE = ["estimate", "low", "high"]
 
 def scenario_of(result: Result) -> Kingdom:
     return cast(Kingdom, result.scenario)
+
+
+def won_by(result: Result) -> pd.DataFrame:
+    """The share of all runs that have won by each second of the timeline, with its interval."""
+    seconds = curve(result, "survival").index.to_numpy()
+    chunks = result.chunks("runs", ["won_at"])
+    won = sum(np.searchsorted(np.sort(chunk["won_at"].dropna()), seconds, "right") for chunk in chunks)
+    rows = [proportion(int(count), result.count) for count in np.asarray(won)]
+    return pd.DataFrame(rows, seconds, ["mean", "low", "high"])
 
 
 def outcomes_by_lair(result: Result) -> pd.DataFrame:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from balance.contract import SHARE, Batch, Forecast, Game, Metric, Quantity, Replay, Tables
 from balance.document.blocks import Finding, Section
 from balance.document.player import Player
-from balance.games.kingdom import forecast, replay, simulation
+from balance.games.kingdom import breakdowns, forecast, replay, simulation
+from balance.games.kingdom.advice import KingdomAdvisor
 from balance.games.kingdom.readers.reader import KingdomReader
 from balance.games.kingdom.replay import KingdomReplay
 from balance.games.kingdom.scenario.idle import idle
@@ -54,7 +55,7 @@ class KingdomGame(Game):
     name, title, ruleset = "kingdom", "Wayward Crown", 2
     scenario = Kingdom
     presets = Path(__file__).parent / "presets"
-    reader = KingdomReader()
+    reader, advisor = KingdomReader(), KingdomAdvisor()
     compiles, source_digest = True, ""
     default_runs = 1000
     run_noun, time_unit = ("kingdom", "kingdoms"), "seconds"
@@ -76,6 +77,8 @@ class KingdomGame(Game):
     )
     run_columns = MappingProxyType(
         {
+            "victory": "Goal met",
+            "won_at": "Won after",
             "raids": "Raids",
             "heroes_lost": "Heroes killed",
             "castle_damage": "Damage to the castle",
@@ -97,6 +100,12 @@ class KingdomGame(Game):
 
     def idle(self, scenario: Kingdom, key: str) -> str:
         return idle(scenario, key)
+
+    def goal(self, scenario: Kingdom) -> str:
+        return "victory"
+
+    def causes(self, scenario: Kingdom) -> dict[str, str]:
+        return breakdowns.causes(scenario)
 
     def simulate(self, scenario: Kingdom, batch: Batch) -> Tables:
         return simulation.simulate(scenario, batch.seed, batch.runs.start, batch.runs.stop)

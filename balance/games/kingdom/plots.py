@@ -9,7 +9,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Patch
-from matplotlib.ticker import FuncFormatter, MaxNLocator, MultipleLocator
 
 from balance.contract import Replay
 from balance.document import style
@@ -19,7 +18,16 @@ from balance.games.kingdom.simulation import OUTCOMES, QUANTITIES
 from balance.games.kingdom.timetable import spoken, timetable
 from balance.runner.result import Result, curve
 
-__all__ = ["castle_killers", "gold", "guild", "hero_killers", "monsters", "raid_losses", "raid_outcomes"]
+__all__ = [
+    "castle_killers",
+    "gold",
+    "guild",
+    "hero_killers",
+    "monsters",
+    "raid_losses",
+    "raid_outcomes",
+    "time_to_win",
+]
 
 _NO_RAIDS = "No raid took place."
 _OUTCOME_COLOURS = dict(zip(OUTCOMES, (style.SKY, style.ORANGE, style.RED, style.LIGHT), strict=True))
@@ -31,30 +39,41 @@ _TERRAIN_COLOURS = {
     "Swamp": "#a9bfb4",
     "Water": "#b5d6ee",
 }
-_RAID_BAND = 0.2
-"""The share of the survival chart's height that the timetable takes."""
+_STRIP = (0, -0.2, 1, 0.16)
+"""Where the timetable lies, as shares of the survival chart above it."""
 
 
 def _in_minutes(ax: Axes, minutes: int) -> None:
-    """Label an axis of seconds in round minutes."""
-    ticks = MaxNLocator(12, steps=[1, 2, 5, 10], integer=True).tick_values(0, minutes)
-    ax.xaxis.set_major_locator(MultipleLocator(60 * (ticks[1] - ticks[0])))
-    ax.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: f"{seconds / 60:g}"))
-    ax.set(xlabel="Minutes", xlim=(0, 60 * minutes))
+    ax.set_xlim(0, 60 * minutes)
+    style.as_minutes(ax)
 
 
 def mark_survival(result: Result, ax: Axes) -> None:
+    """Mark the boss's coming, and draw the timetable of raids in a strip of its own below."""
     scenario = data.scenario_of(result)
     _in_minutes(ax, scenario.minutes)
-    raids = timetable(scenario)
-    if raids:
-        drawn = isinstance(scenario.map.lairs, int) and scenario.map.lairs > 0
-        raiders = pd.DataFrame(raids).groupby("second")["size"].sum()
-        label = "Raids due from any lair that may be drawn" if drawn else "Raids due"
-        heights = _RAID_BAND * raiders / raiders.max()
-        ax.vlines(raiders.index, 0, heights, color=style.ORANGE, label=f"{label} (taller: more raiders)")
     if scenario.has_boss:
         ax.axvline(scenario.settings.boss_arrives, color=style.RED, linestyle="--", label="The boss comes")
+    if raids := timetable(scenario):
+        raiders, strip = pd.DataFrame(raids).groupby("second")["size"].sum(), ax.inset_axes(_STRIP)
+        strip.vlines(raiders.index, 0, raiders, color=style.ORANGE)
+        strip.set(ylabel="Raiders\ndue", ylim=(0, None), yticks=[0, raiders.max()])
+        strip.grid(False)
+        _in_minutes(strip, scenario.minutes)
+        ax.set_xlabel("")
+        ax.tick_params(labelbottom=False)
+
+
+@style.figure
+def time_to_win(result: Result, ax: Axes) -> None:
+    """The share of all kingdoms that have met the level's goal, through time."""
+    style.band(ax, data.won_by(result), style.GREEN, "Goal met", steps=True, linewidth=2)
+    standing = curve(result, "survival")["mean"]
+    ax.step(standing.index, standing, where="post", color=style.GREY, linestyle="--", label="Castle standing")
+    ax.set(ylabel="Share of kingdoms", ylim=(0, 1.03))
+    style.as_percent(ax.yaxis)
+    _in_minutes(ax, data.scenario_of(result).minutes)
+    style.legend_above(ax)
 
 
 def _over_time(result: Result, ax: Axes, lines: dict[str, str], label: str) -> None:
@@ -197,7 +216,8 @@ def _draw_course(replay: KingdomReplay, units: Axes, castle: Axes) -> None:
     for quantity, label in (("guild", "Guild size"), ("monsters", "Monsters"), ("attackers", "Marching")):
         units.plot(series[quantity], label=label)
     castle.plot(series["castle_health"] / 100, label="Castle health")
-    castle.vlines(replay.batch.raids["second"].to_numpy(), 0, 0.15, color=style.ORANGE, label="Raid sets out")
+    for index, second in enumerate(replay.batch.raids["second"].unique().to_pylist()):
+        units.axvline(second, color=style.LIGHT, zorder=0, label=None if index else "Raid")
     style.as_percent(castle.yaxis)
     for ax in (units, castle):
         ax.set_ylim(bottom=0)

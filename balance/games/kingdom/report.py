@@ -1,5 +1,6 @@
 """The kingdom's part of a report."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -12,7 +13,23 @@ from balance.games.kingdom.timetable import spoken
 from balance.runner.plots import survival
 from balance.runner.result import Result, curve, estimate_text
 
-_GOALS = {"raze": "raze every lair", "boss": "beat the boss"}
+_GOALS = {
+    "survive": "hold out",
+    "raze": "raze every lair",
+    "boss": "beat the boss",
+    "raze_kind": "raze every {target}",
+    "gold": "gather {value} gold",
+    "chests": "open every chest",
+    "trips": "make {value} caravan trips",
+    "trade": "make {value} caravan trips and raze every lair",
+}
+_DEFEATS = {
+    "castle": "the castle falls",
+    "time": "time runs out",
+    "heroes_lost": "too many heroes die",
+    "buildings_lost": "too many buildings fall",
+    "caravans_lost": "too many caravans are lost",
+}
 _NOT_MODELLED = (
     "The player is a fixed script, and cannot react as a person would. Left out are castle paths and their "
     "classes, royal spells, research, walls and gates, chests, personalities, explore and defend bounties, "
@@ -26,7 +43,7 @@ def _text(row: Any, unit: str = "") -> str:
 
 
 def findings(result: Result) -> list[Finding]:
-    texts = [_standing(result), _goal(result), _raids(result), _worst_lair(result), _deaths(result)]
+    texts = [_goal(result), _standing(result), _raids(result), _worst_lair(result), _deaths(result)]
     caution = "These levels rest on assumed values and a scripted player: trust comparisons more than levels."
     return [*(Finding(text, "model") for text in texts if text), Finding(caution)]
 
@@ -43,8 +60,19 @@ def _standing(result: Result) -> str:
 
 
 def _goal(result: Result) -> str:
-    goal = _GOALS.get(data.scenario_of(result).level.victory or "")
-    return f"{estimate_text(result, 'victory')} of kingdoms {goal} in time." if goal else ""
+    scenario = data.scenario_of(result)
+    if not (level := scenario.level).victory:
+        return ""
+    goal = _GOALS[level.victory].format(
+        target=spoken(level.victory_target or ""), value=number(level.victory_value)
+    )
+    text = f"{estimate_text(result, 'victory')} of kingdoms win: they {goal} in time."
+    if scenario.needs_a_win and (won := data.won_by(result)["mean"]).max() > 0:
+        text += f" Half of the wins have come by {clock((won >= won.max() / 2).idxmax())}."
+    if result.ruleset > 1 and not (defeats := data.shares_of(result, "defeat")).empty:
+        causes = [f"{_DEFEATS[name]} in {_text(row, 'share')}" for name, row in defeats.iterrows()]
+        text += f" Of the defeats, {listed(causes)}."
+    return text
 
 
 def _raids(result: Result) -> str:
@@ -91,19 +119,32 @@ def _so_many(result: Result, metric: str, one: str, many: str) -> str:
 
 
 def sections(result: Result) -> list[Section]:
-    text = (
-        "A kingdom survives while its castle stands. The marks show when raids set out if their lair has not "
-        "been razed; they take some minutes to arrive."
-    )
-    chart = Chart(partial(survival, result), "The share of castles standing, above the timetable of raids")
     raids = [_by_lair(result)] if result.summary().loc["raids", "estimate"] else []
     return [
-        Section("Survival", [text, chart], "model"),
+        *_leading(result),
         *raids,
         _growth(result),
         _killers(result),
         Section("What is not modelled", [_NOT_MODELLED]),
     ]
+
+
+def _leading(result: Result) -> Iterator[Section]:
+    """Lead with the question that the scenario asks. A level in which no castle fell needs no survival curve."""
+    scenario = data.scenario_of(result)
+    if scenario.needs_a_win:
+        chart = Chart(partial(plots.time_to_win, result), "The share of kingdoms that have won, through time")
+        yield Section("Time to win", ["Kingdoms that never win stay in the count.", chart], "model")
+    if not scenario.needs_a_win or result.summary().loc["survival", "estimate"] < 1:
+        lairs = "any lair that may be drawn" if scenario.drawn_lairs else "lairs and waves"
+        text = (
+            f"A kingdom survives while its castle stands. The strip below shows when raiders set out from {lairs}, "
+            "unless the lair has been razed. They take some minutes to arrive."
+        )
+        chart = Chart(
+            partial(survival, result), "The share of castles standing, above the timetable of raids", (9, 4.4)
+        )
+        yield Section("Survival", [text, chart], "model")
 
 
 def _by_lair(result: Result) -> Section:

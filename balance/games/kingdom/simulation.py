@@ -1,7 +1,5 @@
 """Playing runs, and turning what the world records into tables."""
 
-from collections.abc import Sequence
-from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -12,7 +10,9 @@ from balance.contract import Tables, category
 from balance.core.compile import Records
 from balance.core.errors import InputError
 from balance.core.records import NONE
+from balance.games.kingdom.breakdowns import map_columns, totals, words
 from balance.games.kingdom.engine.enums import Ending, Origin, Source
+from balance.games.kingdom.engine.ledger import LEDGER
 from balance.games.kingdom.engine.log import TALLY
 from balance.games.kingdom.engine.raids import RAID
 from balance.games.kingdom.engine.reset import MAPS_TRIED, reset
@@ -65,6 +65,11 @@ def play_runs(scenario: Kingdom, worlds: Records, seed: int, start: int, stop: i
     snapshots = worlds["snapshots"][0].view(np.int64).reshape(-1, len(QUANTITIES))
     ends = np.zeros((stop - start, 2), np.int64)
     tallies = np.zeros(stop - start, TALLY)
+    ledger, first_lairs = worlds["ledger"], worlds["lairs"][0][: scenario.lair_count][["kind", "x", "y"]]
+    ledgers, lairs = (
+        np.zeros(stop - start, LEDGER),
+        np.zeros((stop - start, len(first_lairs)), first_lairs.dtype),
+    )
     timelines = np.zeros((stop - start, horizon // SAMPLE + 1, len(QUANTITIES)), np.int64)
     raids = []
     if start == stop:
@@ -73,10 +78,11 @@ def play_runs(scenario: Kingdom, worlds: Records, seed: int, start: int, stop: i
     for row, run in enumerate(range(start, stop)):
         to_zero[:] = 0
         reset(worlds, seed, run)
+        lairs[row] = first_lairs
         play(worlds, horizon)
         if ending[0] in _FAILURES:
             raise InputError(f"{scenario.name}: run {run} cannot be played: {_FAILURES[ending[0]]}")
-        ends[row], tallies[row] = (ending[0], tick[0]), tally[0]
+        ends[row], tallies[row], ledgers[row] = (ending[0], tick[0]), tally[0], ledger[0]
         # A run that ends early keeps its last figures, so that it stays in every mean.
         last = last_sample(tick[0])
         timelines[row, :last], timelines[row, last:] = snapshots[:last], snapshots[last]
@@ -88,16 +94,15 @@ def play_runs(scenario: Kingdom, worlds: Records, seed: int, start: int, stop: i
     sums = [np.full(timelines.shape[1:], len(runs)), timelines.sum(axis=0), (timelines**2).sum(axis=0)]
     return Tables(
         pa.table(
-            _run_columns(scenario, runs, ends, tallies, timelines[:, -1]) | _raid_means(counts, log, outcomes)
+            _run_columns(scenario, runs, ends, tallies, timelines[:, -1])
+            | _raid_means(counts, log, outcomes)
+            | map_columns(scenario, lairs)
         ),
         pa.table(_raid_columns(scenario, runs, counts, log, outcomes)),
         np.arange(0, horizon + 1, SAMPLE, dtype=np.int64) // SECOND,
         np.stack(sums, axis=-1).astype(np.int64),
+        totals(scenario, ledgers, tallies),
     )
-
-
-def words(codes: type[IntEnum]) -> Sequence[str]:
-    return [code.name.lower() for code in codes]
 
 
 def _outcomes(log: Records, castle_fell: NDArray[np.bool_]) -> NDArray[np.int64]:

@@ -7,6 +7,7 @@ from balance.games.kingdom.engine.damage import wound_monster, wound_person
 from balance.games.kingdom.engine.deaths import bury_the_dead
 from balance.games.kingdom.engine.enums import CASTLE, NEVER, Activity, Entry, Origin
 from balance.games.kingdom.engine.geometry import locate
+from balance.games.kingdom.engine.ledger import Means
 from balance.games.kingdom.engine.reset import reset
 from balance.games.kingdom.engine.tick import play
 from balance.games.kingdom.engine.units import wake_monsters, wake_town
@@ -114,9 +115,9 @@ class Stage:
     def kill(self, unit):
         if "activity" in unit.dtype.names:
             unit.hurt_by.raid = -1
-            wound_person(self.world, unit, unit.hp)
+            wound_person(self.world, unit, unit.hp, Means.ATTACKS)
         else:
-            wound_monster(self.world, unit, unit.hp, -1)
+            wound_monster(self.world, unit, unit.hp, -1, Means.ATTACKS)
         bury_the_dead(self.world)
 
     def monsters(self, name=None):

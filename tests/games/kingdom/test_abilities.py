@@ -5,6 +5,7 @@ import pytest
 
 from balance.games.kingdom.engine.damage import poison, raise_shield, wound_monster
 from balance.games.kingdom.engine.enums import NEVER, Birth, Ending, Entry
+from balance.games.kingdom.engine.ledger import Means
 from balance.games.kingdom.engine.spawning import send_marching
 from tests.games.kingdom.stage import FIELD, Stage, builds, distance
 
@@ -137,12 +138,12 @@ def test_a_scorpions_poison_takes_three_a_second_for_five_and_does_not_stack():
 def test_a_sand_guardian_shields_itself_once_at_half_health():
     stage = Stage()
     guardian = stage.monster("sand_guardian")
-    wound_monster(stage.world, guardian, 179, -1)
+    wound_monster(stage.world, guardian, 179, -1, Means.ATTACKS)
     assert guardian.shield == 0
-    wound_monster(stage.world, guardian, 1, -1)
+    wound_monster(stage.world, guardian, 1, -1, Means.ATTACKS)
     assert (guardian.shield, guardian.shield_until) == (80, 50)
     stage.play(20)
-    wound_monster(stage.world, guardian, 1, -1)
+    wound_monster(stage.world, guardian, 1, -1, Means.ATTACKS)
     assert guardian.shield_until == 50
 
 

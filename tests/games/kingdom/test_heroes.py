@@ -8,6 +8,7 @@ from balance.games.kingdom.engine import progression
 from balance.games.kingdom.engine.damage import wound_building, wound_monster, wound_person
 from balance.games.kingdom.engine.deaths import bury_the_dead
 from balance.games.kingdom.engine.enums import Entry
+from balance.games.kingdom.engine.ledger import Means
 from balance.games.kingdom.engine.rest import seek_rest
 from tests.games.kingdom.stage import Stage, builds, near
 
@@ -70,7 +71,7 @@ def test_a_critical_hit_multiplies_the_hit():
 def test_a_hero_drinks_a_potion_under_half_health(hp, after, left):
     stage = Stage()
     hero = stage.dummy(hp=100, max_hp=100, potions=3)
-    wound_person(stage.world, hero, 100 - hp)
+    wound_person(stage.world, hero, 100 - hp, Means.ATTACKS)
     stage.play(1)
     assert (hero.hp, hero.potions) == (after, left)
 
@@ -118,7 +119,7 @@ def test_the_killer_takes_all_or_shares_with_three_who_fight_within_six(helpers,
     monster = stage.target(xp=30, gold=100)
     heroes = [stage.hero(y=6 * (index > 0), target=0) for index in range(1 + helpers)]
     heroes += [stage.hero(y=6.1, target=0), stage.hero(y=1)]
-    wound_monster(stage.world, monster, 1000, heroes[0].slot)
+    wound_monster(stage.world, monster, 1000, heroes[0].slot, Means.ATTACKS)
     bury_the_dead(stage.world)
     assert [hero.xp / 30 for hero in heroes] == pytest.approx([*shares, 0, 0])
     assert [hero.purse / 80 for hero in heroes] == pytest.approx([*shares, 0, 0])

@@ -6,6 +6,7 @@ from balance.core.records import NONE
 from balance.games.kingdom.engine.bounties import post_bounty, score
 from balance.games.kingdom.engine.damage import wound_person
 from balance.games.kingdom.engine.enums import Activity, Entry, Flag
+from balance.games.kingdom.engine.ledger import Means
 from balance.games.kingdom.engine.progression import set_level
 from balance.games.kingdom.engine.shopping import buy
 from tests.games.kingdom.stage import FIELD, Stage, builds, near
@@ -100,7 +101,7 @@ def test_a_market_sells_the_ring_then_potions_then_speed_and_the_ring_stops_one_
         50,
         200,
     )
-    assert [wound_person(stage.world, hero, 1e4) for _ in range(2)] == [0, 1000]
+    assert [wound_person(stage.world, hero, 1e4, Means.ATTACKS) for _ in range(2)] == [0, 1000]
 
 
 def test_a_blacksmith_sells_one_tier_of_each_a_visit_up_to_its_level():

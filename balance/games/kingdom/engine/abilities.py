@@ -6,6 +6,7 @@ from balance.core.rng import draw
 from balance.games.kingdom.engine.damage import blame, hit_person, poison, raise_shield
 from balance.games.kingdom.engine.enums import NEVER, Birth, Entry
 from balance.games.kingdom.engine.geometry import apart, length
+from balance.games.kingdom.engine.ledger import Means
 from balance.games.kingdom.engine.log import log_mark, log_unit
 from balance.games.kingdom.engine.part import Part
 from balance.games.kingdom.engine.spawning import spawn_offspring
@@ -144,9 +145,10 @@ def _land_strike(world: Record, monster: Record, strike: Record) -> None:
         blame(hero.hurt_by, monster)
         log_unit(world, Entry.STRUCK, hero, monster.kind, 0)
         if strike.damage:
-            hit_person(world, hero, strike.damage)
+            hit_person(world, hero, strike.damage, Means.MARKED_STRIKES)
         if strike.poison:
             poison(world, hero, strike.poison, strike.duration)
+            hero.poisoned_by = monster.kind
         if strike.hex:
             hero.hex = max(strike.hex, hero.hex) if world.tick < hero.hex_until else strike.hex
             hero.hex_until = world.tick + strike.duration + 1  # strikes land after this tick's attacks

@@ -4,9 +4,10 @@ from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
 from balance.games.kingdom.engine.activities import stand_down
 from balance.games.kingdom.engine.bounties import close_bounty
-from balance.games.kingdom.engine.economy import lose
+from balance.games.kingdom.engine.economy import crown_gains, lose
 from balance.games.kingdom.engine.enums import FAR, Activity, Benefit, Birth, Entry, Flag, Stat
 from balance.games.kingdom.engine.geometry import apart
+from balance.games.kingdom.engine.ledger import Income
 from balance.games.kingdom.engine.log import log_event
 from balance.games.kingdom.engine.part import Part, layout_of
 from balance.games.kingdom.engine.research import improved
@@ -72,7 +73,7 @@ def raze_broken_lairs(world: Record) -> None:
 def _remove(world: Record, index: int, beaten: bool) -> None:
     lair = world.lairs[index]
     crowns = lair.gold * world.assault.razing_share * beaten
-    world.treasury += crowns
+    crown_gains(world, crowns, Income.RAZED_LAIRS)
     lose(world, lair.gold - crowns)
     lair.standing, lair.gold, lair.razed = False, 0.0, beaten and not lair.boss_post
     world.tally.lairs_razed += lair.razed

@@ -21,6 +21,7 @@ from balance.games.kingdom.engine.damage import (
 from balance.games.kingdom.engine.economy import lose
 from balance.games.kingdom.engine.enums import Activity, Benefit, Birth, Job, Prefers, Role, Stage
 from balance.games.kingdom.engine.geometry import apart
+from balance.games.kingdom.engine.ledger import Means, Outlay, book_outlay
 from balance.games.kingdom.engine.movement import has_arrived
 from balance.games.kingdom.engine.part import Part
 from balance.games.kingdom.engine.progression import learn
@@ -61,10 +62,10 @@ def _hero_attacks(world: Record, hero: Record, monster: Record) -> None:
         monster.poisoner = hero.slot
     learn(world, hero, monster.xp * world.growth.hit_xp * world.modifiers.hit_xp)
     damage = past_shield(world, monster, after_defence(world, raw, monster.defence))
-    wound_monster(world, monster, damage, hero.slot)
+    wound_monster(world, monster, damage, hero.slot, Means.ATTACKS)
     if world.modifiers.self_damage:
         blame_event(hero.hurt_by)
-        wound_person(world, hero, damage * world.modifiers.self_damage)
+        wound_person(world, hero, damage * world.modifiers.self_damage, Means.EVENTS)
 
 
 @rule
@@ -73,7 +74,7 @@ def monsters_attack(world: Record) -> None:
     for slot in range(world.monster_slots):
         monster = world.monsters[slot]
         if world.tick < monster.poison_until and monster.alive:
-            wound_monster(world, monster, monster.poison, monster.poisoner)
+            wound_monster(world, monster, monster.poison, monster.poisoner, Means.POISON)
         if not monster.alive:
             continue
         if monster.target != NONE:
@@ -98,7 +99,7 @@ def _monster_attacks(world: Record, monster: Record, person: Record) -> None:
         return
     blame(person.hurt_by, monster)
     drawn = float(draw_between(monster.rng, 0, world.combat.monster_draw))
-    lost = hit_person(world, person, monster_hit(world, monster, drawn))
+    lost = hit_person(world, person, monster_hit(world, monster, drawn), Means.ATTACKS)
     kind = world.monster_kinds[monster.kind]
     if monster.birth == Birth.SPLIT:
         return
@@ -106,6 +107,7 @@ def _monster_attacks(world: Record, monster: Record, person: Record) -> None:
         person.slow_until = max(person.slow_until, world.tick + kind.slow.duration)
     if kind.venom.present:
         poison(world, person, kind.venom.rate, kind.venom.duration)
+        person.poisoned_by = monster.kind
     if kind.drain.present:
         drunk = min(kind.drain.amount, lost, monster.max_hp - monster.hp, kind.drain.budget - monster.drained)
         monster.hp, monster.drained = min(monster.max_hp, monster.hp + drunk), monster.drained + drunk
@@ -128,6 +130,7 @@ def _attack_building(world: Record, monster: Record) -> None:
     stolen = min(building.till, monster.steals)
     building.till -= stolen
     lose(world, stolen)
+    book_outlay(world, Outlay.LOST_TO_MONSTERS, stolen)
     damage = monster.atk * world.combat.building_hit * world.monster_kinds[monster.kind].building_damage
     damage *= event.monster_atk * event.building_damage
     damage *= event.ranged_damage if monster.range > world.combat.melee_range else 1.0

@@ -6,6 +6,7 @@ from balance.games.kingdom.engine.activities import march_on, set_out, stand_dow
 from balance.games.kingdom.engine.daring import dares, might, might_wanted
 from balance.games.kingdom.engine.enums import NEVER, Activity, Benefit, Entry, Flag, Stage
 from balance.games.kingdom.engine.geometry import apart, length
+from balance.games.kingdom.engine.ledger import Outlay, book_outlay
 from balance.games.kingdom.engine.log import log_event
 from balance.games.kingdom.engine.movement import has_arrived
 from balance.games.kingdom.engine.part import Part, layout_of, pack_group
@@ -259,6 +260,7 @@ def close_bounty(world: Record, index: int, within: float) -> None:
         if hero.bounty == index:
             stand_down(world, hero)
     world.treasury += 0.0 if earners else flag.reward
+    book_outlay(world, Outlay.BOUNTIES, flag.reward if earners else 0.0)
     world.tally.bounties_paid += earners > 0
     entry = Entry.BOUNTY_PAID if earners else Entry.BOUNTY_LAPSES
     log_event(world, entry, _subject(world, flag), flag.kind, earners, flag.x, flag.y)

@@ -7,6 +7,7 @@ from balance.games.kingdom.engine.economy import crown_pays
 from balance.games.kingdom.engine.enums import CASTLE, FAR, Entry, Flag, Goal, Purpose, Role, Stage
 from balance.games.kingdom.engine.exploring import reveal
 from balance.games.kingdom.engine.geometry import apart, length
+from balance.games.kingdom.engine.ledger import Outlay
 from balance.games.kingdom.engine.log import log_event, log_unit
 from balance.games.kingdom.engine.part import Part, layout_of
 from balance.games.kingdom.engine.rest import needs_rest
@@ -108,7 +109,7 @@ def _go_for_lairs(world: Record) -> bool:
 def warn_off(world: Record, lair: int, x: float, y: float) -> None:
     """Put up a warning flag, if the treasury can pay its fee."""
     if can_post(world, world.bounties.warning_fee):
-        crown_pays(world, world.bounties.warning_fee)
+        crown_pays(world, world.bounties.warning_fee, Outlay.BOUNTIES)
         post_bounty(world, Flag.WARN, lair, x, y, 0.0)
 
 
@@ -146,7 +147,7 @@ def cast_spells(world: Record) -> None:
 @inlined_rule
 def _heal_round(world: Record, hero: Record) -> None:
     spells = world.spells
-    crown_pays(world, spells.healing_price)
+    crown_pays(world, spells.healing_price, Outlay.SPELLS)
     world.next_healing = world.tick + spells.healing_every
     log_unit(world, Entry.HEALING, hero, hero.level, int(spells.healing_price))
     for slot in range(world.first_hero, world.people_slots):
@@ -175,7 +176,7 @@ def can_scout(world: Record, x: float, y: float) -> bool:
 
 @rule
 def scout(world: Record, x: float, y: float) -> None:
-    crown_pays(world, world.spells.scouting_price)
+    crown_pays(world, world.spells.scouting_price, Outlay.SPELLS)
     world.next_scouting = world.tick + world.spells.scouting_every
     log_event(world, Entry.SCOUTING, NONE, NONE, int(world.spells.scouting_price), x, y)
     reveal(world, x, y, world.spells.scouting_radius)

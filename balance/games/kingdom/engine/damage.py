@@ -7,6 +7,14 @@ from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
 from balance.games.kingdom.engine.economy import lose
 from balance.games.kingdom.engine.enums import CASTLE, NEVER, Ending, Entry, Origin, Stage
+from balance.games.kingdom.engine.ledger import (
+    Means,
+    Outlay,
+    book_monster_wound,
+    book_monsters_work,
+    book_outlay,
+    book_person_wound,
+)
 from balance.games.kingdom.engine.log import BLAME, log_event, log_unit
 from balance.games.kingdom.engine.part import Part, layout_of
 from balance.games.kingdom.rules.clock import MINUTE
@@ -72,21 +80,22 @@ def monster_hit(world: Record, monster: Record, drawn: float) -> float:
 
 
 @rule
-def hit_person(world: Record, person: Record, raw: float) -> float:
+def hit_person(world: Record, person: Record, raw: float, means: Means) -> float:
     """Land a hit that was not dodged, and return the hit points that it cost."""
     damage = after_defence(world, raw, person.defence) * (
         1 + person.hex if world.tick < person.hex_until else 1
     )
-    return wound_person(world, person, past_shield(world, person, damage))
+    return wound_person(world, person, past_shield(world, person, damage), means)
 
 
 @rule
-def wound_person(world: Record, person: Record, damage: float) -> float:
+def wound_person(world: Record, person: Record, damage: float, means: Means) -> float:
     """Take hit points from a hero or worker, and return how many. The ring stops one fatal wound."""
     if person.ring and damage >= person.hp:
         person.ring, damage = False, 0.0
     damage = min(damage, person.hp)
     person.hp -= damage
+    book_person_wound(world, person, damage, means)
     person.wounded, person.next_turn = True, 0
     if person.hp == 0:
         person.alive, world.people_points.tags[person.slot] = False, 0
@@ -95,8 +104,9 @@ def wound_person(world: Record, person: Record, damage: float) -> float:
 
 
 @rule
-def wound_monster(world: Record, monster: Record, damage: float, attacker: int) -> None:
+def wound_monster(world: Record, monster: Record, damage: float, attacker: int, means: Means) -> None:
     """Take hit points from a monster. `attacker` is the hero who would get the reward, or NONE."""
+    book_monster_wound(world, monster, min(damage, monster.hp), attacker, means)
     monster.hp = max(0.0, monster.hp - damage)
     last_stand = world.monster_kinds[monster.kind].last_stand
     if monster.hp == 0:
@@ -116,12 +126,14 @@ def wound_building(world: Record, index: int, damage: float, attacker: int) -> N
         kind, raid = world.monsters[attacker].kind, world.monsters[attacker].raid
     damage = min(building.hp, damage)
     building.hp -= damage
+    book_monsters_work(world, kind, damage)
     world.needs_work = True
     if index == CASTLE:
         _note_castle_hit(world, damage, attacker)
     if building.hp > 0:
         return
     lose(world, building.till)
+    book_outlay(world, Outlay.LOST_TO_MONSTERS, building.till)
     building.stage, building.lost, building.work_left, building.till = Stage.EMPTY, True, 0.0, 0.0
     world.town_changed = True
     log_event(world, Entry.DESTROYED, index, kind, 0, building.x, building.y)

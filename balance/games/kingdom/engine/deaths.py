@@ -9,6 +9,7 @@ from balance.games.kingdom.engine.enums import CASTLE, Activity, Birth, Conduct,
 from balance.games.kingdom.engine.exploring import place_chest
 from balance.games.kingdom.engine.geometry import apart
 from balance.games.kingdom.engine.guilds import leave_world
+from balance.games.kingdom.engine.ledger import Outlay, book_death, book_outlay
 from balance.games.kingdom.engine.log import log_event, log_unit
 from balance.games.kingdom.engine.progression import reward_kill
 from balance.games.kingdom.engine.spawning import PLAIN, spawn, spawn_offspring
@@ -96,6 +97,7 @@ def _strike_off(world: Record, monster: Record) -> None:
 def _bury_hero(world: Record, hero: Record) -> None:
     """Count a hero's death. One that the player would revive keeps its slot until its guild's next free place."""
     killer, tally = hero.hurt_by, world.tally
+    book_death(world, hero)
     leave_world(world, hero)
     tally.heroes_lost += 1
     tally.lost_to[killer.origin] += 1
@@ -132,6 +134,7 @@ def _bury_worker(world: Record, worker: Record) -> None:
         world, Entry.WORKER_DIES, worker.job, worker.hurt_by.kind, int(worker.purse), worker.x, worker.y
     )
     if worker.purse:
+        book_outlay(world, Outlay.LOST_TO_MONSTERS, worker.purse)
         place_chest(world, worker.x, worker.y, worker.purse).known = True
         world.chests_known += 1
     worker.purse, worker.venue = 0.0, NONE

@@ -6,6 +6,7 @@
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
 from balance.games.kingdom.engine.enums import CASTLE
+from balance.games.kingdom.engine.ledger import Income, Outlay, book_income, book_outlay
 from balance.games.kingdom.engine.part import Part, layout_of
 from balance.games.kingdom.scenario.parameters import Economy
 
@@ -31,9 +32,16 @@ def lose(world: Record, gold: float) -> None:
 
 
 @inlined_rule
-def crown_pays(world: Record, gold: float) -> None:
+def crown_pays(world: Record, gold: float, sink: Outlay) -> None:
+    book_outlay(world, sink, gold)
     world.treasury -= gold
     lose(world, gold)
+
+
+@inlined_rule
+def crown_gains(world: Record, gold: float, source: Income) -> None:
+    book_income(world, source, gold)
+    world.treasury += gold
 
 
 @inlined_rule
@@ -44,8 +52,9 @@ def bank(world: Record, gold: float) -> None:
 
 
 @rule
-def into_till(world: Record, index: int, gold: float) -> None:
+def into_till(world: Record, index: int, gold: float, source: Income) -> None:
     """Put gold in a building's till, and lose what does not fit. The castle's needs no collector."""
+    book_income(world, source, gold)
     if index == CASTLE:
         bank(world, gold)
         return
@@ -53,6 +62,7 @@ def into_till(world: Record, index: int, gold: float) -> None:
     kept = min(gold, world.economy.till - building.till)
     building.till += kept
     lose(world, gold - kept)
+    book_outlay(world, Outlay.FULL_TILLS, gold - kept)
 
 
 @inlined_rule
@@ -65,7 +75,7 @@ def take_loot(world: Record, hero: Record, gold: float) -> None:
     """Give a hero gold from a kill or a chest. The tax on it waits at its guild."""
     tax = _tax_on(world, gold)
     hero.purse += gold - tax
-    into_till(world, hero.home, tax)
+    into_till(world, hero.home, tax, Income.TAX_ON_LOOT)
 
 
 @rule
@@ -74,4 +84,4 @@ def pay_shop(world: Record, hero: Record, gold: float) -> None:
     tax = _tax_on(world, gold)
     hero.purse -= gold
     lose(world, gold - tax)
-    into_till(world, hero.venue, tax)
+    into_till(world, hero.venue, tax, Income.TAX_ON_SHOPS)

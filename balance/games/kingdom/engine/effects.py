@@ -5,10 +5,11 @@ from balance.core.records import NONE, fill, listing
 from balance.core.rng import draw_below
 from balance.games.kingdom.engine.activities import stand_down
 from balance.games.kingdom.engine.damage import wound_building
-from balance.games.kingdom.engine.economy import mint
+from balance.games.kingdom.engine.economy import crown_gains, mint
 from balance.games.kingdom.engine.enums import CASTLE, NEVER, Entry, HeroAction, Origin, Rank, Stage, Stat
 from balance.games.kingdom.engine.exploring import chest_gold, place_chest, reveal, scatter_chests
 from balance.games.kingdom.engine.guilds import dismiss, enter_world, recruit
+from balance.games.kingdom.engine.ledger import Income
 from balance.games.kingdom.engine.part import Part
 from balance.games.kingdom.engine.player import pave
 from balance.games.kingdom.engine.progression import set_level
@@ -117,7 +118,7 @@ def _affect(world: Record, effect: Record, place: int) -> None:
 
 @rule
 def affect_town(world: Record, effect: Record) -> None:
-    world.treasury += mint(world, effect.gold * world.census.buildings)
+    crown_gains(world, mint(world, effect.gold * world.census.buildings), Income.EVENTS)
     for index in range(world.building_slots):
         building = world.buildings[index]
         if effect.breaks_roads and building.paved:

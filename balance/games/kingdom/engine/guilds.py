@@ -6,6 +6,7 @@ from balance.games.kingdom.engine.activities import stand_down
 from balance.games.kingdom.engine.economy import crown_pays, lose
 from balance.games.kingdom.engine.enums import CASTLE, FAR, NEVER, Ending, Entry, Purpose, Stage
 from balance.games.kingdom.engine.geometry import length
+from balance.games.kingdom.engine.ledger import Outlay
 from balance.games.kingdom.engine.log import log_unit
 from balance.games.kingdom.engine.part import Part
 from balance.games.kingdom.engine.progression import roll_recruit, work_out_stats
@@ -94,7 +95,7 @@ def fill_place(world: Record, guild: int) -> None:
     else:
         hero = world.people[revived]
         hero.x, hero.y = building.x, building.y
-        crown_pays(world, world.goods.revival_price)
+        crown_pays(world, world.goods.revival_price, Outlay.REVIVALS)
         world.corpses = max(0, world.corpses - 1)
     enter_world(world, hero, Entry.HERO_JOINS if revived == NONE else Entry.HERO_REVIVED)
 

@@ -10,6 +10,7 @@ from balance.games.kingdom.engine.enums import NEVER, Activity, Flag, Role, Stag
 from balance.games.kingdom.engine.exploring import find_lairs, look_for_chests
 from balance.games.kingdom.engine.geometry import apart, locate, wake_time
 from balance.games.kingdom.engine.guilds import dismiss, rehouse
+from balance.games.kingdom.engine.ledger import Means
 from balance.games.kingdom.engine.movement import has_arrived, step_towards
 from balance.games.kingdom.engine.progression import gain_levels, work_out_stats
 from balance.games.kingdom.engine.rest import needs_rest, rest, seek_rest, tend_wounds
@@ -182,9 +183,9 @@ def heroes_live_a_second(world: Record) -> None:
             hero.hp = min(hero.max_hp, hero.hp + healing)
         elif healing < 0:
             blame_event(hero.hurt_by)
-            wound_person(world, hero, -healing)
+            wound_person(world, hero, -healing, Means.EVENTS)
         if world.tick <= hero.poison_until and hero.alive:
-            wound_person(world, hero, hero.poison)
+            wound_person(world, hero, hero.poison, Means.POISON)
 
 
 @inlined_rule

@@ -7,6 +7,7 @@ from balance.games.kingdom.engine.commands import can_post, can_scout, scout, wa
 from balance.games.kingdom.engine.construction import begin_upgrade, is_safe, open_site
 from balance.games.kingdom.engine.economy import crown_pays, mint
 from balance.games.kingdom.engine.enums import CASTLE, Action, Entry, Flag, Stage, Trigger, Use
+from balance.games.kingdom.engine.ledger import Income, Outlay, book_income
 from balance.games.kingdom.engine.log import log_event
 from balance.games.kingdom.engine.part import Part, layout_of
 from balance.games.kingdom.engine.research import complete_research
@@ -53,6 +54,7 @@ def bail_out(world: Record) -> None:
     if world.census.guilds == 0 and world.treasury < world.guild_price and world.tick >= world.next_bailout:
         gold = mint(world, world.guild_price - world.treasury)
         world.treasury, world.next_bailout = world.guild_price, world.tick + world.economy.bailout_every
+        book_income(world, Income.BAILOUTS, gold)
         log_event(world, Entry.BAILOUT, NONE, NONE, int(gold), 0.0, 0.0)
 
 
@@ -168,14 +170,14 @@ def _price(world: Record, order: Record) -> float:
 def _give(world: Record, order: Record, gold: float) -> None:
     plot = world.plots.items[order.subject]
     if order.action in (Action.BUILD.value, Action.UPGRADE.value):
-        crown_pays(world, gold)
+        crown_pays(world, gold, Outlay.BUILDINGS if order.action == Action.BUILD else Outlay.UPGRADES)
         log_event(world, Entry.ORDERED, order.subject, order.level, int(gold), plot.x, plot.y)
         if order.action == Action.BUILD:
             open_site(world, order.subject)
         else:
             begin_upgrade(world, world.buildings[order.subject])
     elif order.action == Action.RESEARCH:
-        crown_pays(world, gold)
+        crown_pays(world, gold, Outlay.RESEARCH)
         log_event(world, Entry.RESEARCH, order.subject, NONE, int(gold), 0.0, 0.0)
         complete_research(world, order.subject)
     elif order.action == Action.ROAD:

@@ -3,9 +3,10 @@
 from balance.core.compile import Records, kernel
 from balance.core.records import NONE
 from balance.games.kingdom.engine.construction import finish_level, open_site
-from balance.games.kingdom.engine.economy import mint
+from balance.games.kingdom.engine.economy import crown_gains, mint
 from balance.games.kingdom.engine.enums import NEVER, Action, Ending
 from balance.games.kingdom.engine.lairs import open_lair, site_first_lairs
+from balance.games.kingdom.engine.ledger import Income
 from balance.games.kingdom.engine.level import place_chests, place_units
 from balance.games.kingdom.engine.movement import find_paths
 from balance.games.kingdom.engine.player import pave
@@ -53,9 +54,8 @@ def reset(worlds: Records, seed: int, run: int) -> None:
             complete_research(world, order.subject)
     place_units(world)
     take_census(world)
-    world.treasury = mint(
-        world, world.player.gold * (1.0 if world.level.victory == NONE else world.adjustments.gold)
-    )
+    gold = world.player.gold * (1.0 if world.level.victory == NONE else world.adjustments.gold)
+    crown_gains(world, mint(world, gold), Income.STARTING_GOLD)
     world.lair_bounty = (
         world.assault.bounty if world.strategy.bounty_gold == NONE else world.strategy.bounty_gold
     )

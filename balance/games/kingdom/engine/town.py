@@ -9,6 +9,7 @@ from balance.games.kingdom.engine.economy import into_till, mint
 from balance.games.kingdom.engine.enums import CASTLE, Benefit, Stage, Use
 from balance.games.kingdom.engine.geometry import apart, length, wake_time
 from balance.games.kingdom.engine.guilds import fill_place, has_room, rehouse
+from balance.games.kingdom.engine.ledger import Income, Means
 from balance.games.kingdom.engine.part import Part
 from balance.games.kingdom.engine.research import TOWN, improved
 from balance.games.kingdom.engine.units import come_out, is_exposed, nearest_monster, wake_monsters
@@ -47,7 +48,7 @@ def buildings_live_a_second(world: Record) -> None:
             if world.tick >= building.next_pay:
                 building.next_pay += kind.trade.every
                 pay = improved(world, TOWN, Benefit.MARKET_INCOME, kind.trade.pay * building.level)
-                into_till(world, index, mint(world, pay))
+                into_till(world, index, mint(world, pay), Income.MARKETS)
         if kind.sanctuary.present:
             _heal_nearby(world, building, kind.sanctuary)
         if kind.cleansing.present and world.tick >= building.next_cleansing:
@@ -97,7 +98,7 @@ def _defend(world: Record, tower: Record) -> None:
         if draw(tower.rng) >= world.combat.monster_dodge:
             raw = (arrows.damage + arrows.damage_per_level * above_first) * world.modifiers.ranged_damage
             damage = past_shield(world, monster, after_defence(world, raw, monster.defence))
-            wound_monster(world, monster, damage, NONE)
+            wound_monster(world, monster, damage, NONE, Means.ARROW_TOWERS)
 
 
 @rule

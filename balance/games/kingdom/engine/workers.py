@@ -9,6 +9,7 @@ from balance.games.kingdom.engine.damage import wound_person
 from balance.games.kingdom.engine.economy import bank, into_till, mint
 from balance.games.kingdom.engine.enums import CASTLE, NEVER, Entry, Job, Stage
 from balance.games.kingdom.engine.geometry import apart, length, locate, wake_time
+from balance.games.kingdom.engine.ledger import Income, Means
 from balance.games.kingdom.engine.log import log_event
 from balance.games.kingdom.engine.movement import has_arrived, step_towards
 from balance.games.kingdom.engine.part import Part, layout_of
@@ -148,7 +149,7 @@ def _arrive(world: Record, worker: Record) -> None:
         caravan = world.building_kinds[post.kind].caravan
         if worker.venue != CASTLE and worker.laden:
             pay = mint(world, caravan.pay * length(post.x, post.y))
-            into_till(world, worker.home, pay)
+            into_till(world, worker.home, pay, Income.CARAVANS)
             world.tally.caravan_trips += 1
             log_event(
                 world, Entry.CARAVAN_PAID, worker.home, world.tally.caravan_trips, int(pay), post.x, post.y
@@ -200,4 +201,4 @@ def poison_workers(world: Record) -> None:
     for slot in range(world.first_hero):
         worker = world.people[slot]
         if world.tick <= worker.poison_until and is_exposed(worker):
-            wound_person(world, worker, worker.poison)
+            wound_person(world, worker, worker.poison, Means.POISON)

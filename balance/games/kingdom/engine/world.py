@@ -27,6 +27,7 @@ from balance.games.kingdom.engine import (
     exploring,
     guilds,
     lairs,
+    ledger,
     level,
     log,
     monsters,
@@ -58,7 +59,7 @@ _PARTS: tuple[Part, ...] = tuple(system.PART for system in (
     level, units, movement, activities, damage, monsters, attacks, progression, choices,
     daring, rest, shopping, guilds, economy, abilities, assault, bounties, commands,
     construction, town, workers, player, research, spawning, lairs, raids, rebuilding,
-    pressure, events, effects, exploring, terrain, streams, log, timeline,
+    pressure, events, effects, exploring, terrain, streams, log, ledger, timeline,
 ))
 # fmt: on
 

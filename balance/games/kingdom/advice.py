@@ -1,0 +1,96 @@
+"""The changes that a kingdom's player can make to a strategy."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from balance.contract import Advisor, Moves
+from balance.core.formatting import number
+from balance.games.kingdom.scenario.model import Kingdom
+from balance.games.kingdom.scenario.tables import shipped
+from balance.games.kingdom.scenario.town import Strategy
+
+Move = tuple[str, dict[str, Any]]
+
+ADVISED = "advised"
+_OPENING = 12
+"""Later steps come too late to decide most games, so they are only moved forward."""
+_PLACES = (0, 4, 8)
+_WORTH_ADDING = ("guild", "shop", "defence")
+# What tells progress towards each goal while wins are still rare.
+_GUIDES = {"raze": "lairs_razed", "raze_kind": "lairs_razed", "gold": "final_gold"}
+# For each key: the values to try, the move in words, and its words for none.
+_ORDERS: dict[str, tuple[Sequence[float | None], str, str]] = {
+    "bounty_minute": ((0, 5, 10, 20, None), "Put bounties on lairs from minute {}", "Put no bounty on lairs"),
+    "bounty_heroes": ((3, 6, 9, 12), "Wait for {} free heroes before a bounty", ""),
+    "bounty_gold": ((100, 300, 600), "Start bounties at {} gold", ""),
+    "raise_to": ((0, 500, 1000), "Raise bounties to at most {} gold", ""),
+    "defend_gold": ((200, None), "Offer {} gold to defend a building", "Post no defend bounty"),
+    "explore_gold": ((100, None), "Offer {} gold to explore", "Post no explore bounty"),
+    "kill_gold": ((200, None), "Offer {} gold for a ranked monster", "Post no kill bounty"),
+}
+
+
+class KingdomAdvisor(Advisor):
+    losses = frozenset({"heroes_lost", "buildings_lost", "castle_damage"})
+    file_name = "strategy.toml"
+    steps = 5
+
+    def metric(self, scenario: Kingdom) -> str:
+        return "victory"
+
+    def guide(self, scenario: Kingdom) -> str:
+        return _GUIDES.get(scenario.level.victory or "", "lasted")
+
+    def moves(self, scenario: Kingdom) -> Moves:
+        strategy = scenario.strategy
+        others = (
+            (f"Start again from the {name} strategy", scenario.strategies[name].model_dump())
+            for name in shipped("strategies")
+            if scenario.strategies[name] != strategy
+        )
+        moves = (*others, *_orders(strategy), *_insertions(scenario), *_rearrangements(strategy.build))
+        return {
+            words: {"player.strategy": ADVISED, f"strategies.{ADVISED}": strategy.model_dump() | changes}
+            for words, changes in moves
+        }
+
+    def other_plays(self, scenario: Kingdom) -> Moves:
+        names = (name for name in shipped("strategies") if name != scenario.player.strategy)
+        return {f"The {name} strategy": {"player.strategy": name} for name in names}
+
+    def caveats(self, scenario: Kingdom) -> list[str]:
+        return [
+            "The search changes one thing at a time, so a better strategy may exist. It may also have found a "
+            "weakness of our model of heroes, and not of the level: try the strategy in the game."
+        ]
+
+
+def _orders(strategy: Strategy) -> Iterator[Move]:
+    for key, (values, words, never) in _ORDERS.items():
+        for value in (value for value in values if value != getattr(strategy, key)):
+            yield never if value is None else words.format(number(value)), {key: value}
+
+
+def _insertions(scenario: Kingdom) -> Iterator[Move]:
+    build = scenario.strategy.build
+    for name, building in scenario.buildings.items():
+        if building.use in _WORTH_ADDING and scenario.allows(name):
+            for place in sorted({min(place, len(build)) for place in _PLACES}):
+                yield (
+                    f"Insert `{name}` as step {place + 1}",
+                    {"build": [*build[:place], name, *build[place:]]},
+                )
+
+
+def _rearrangements(build: Sequence[str]) -> Iterator[Move]:
+    """Drop, swap or move a step. An order that needs what is not yet built is refused later, and so left out."""
+    for place, step in enumerate(build):
+        named, rest = f"step {place + 1}, `{step}`", [*build[:place], *build[place + 1 :]]
+        if place < _OPENING:
+            yield f"Drop {named}", {"build": rest}
+        if place < min(_OPENING, len(rest)) and rest[place] != step:
+            swapped = [*rest[: place + 1], step, *rest[place + 1 :]]
+            yield f"Swap {named}, with the next", {"build": swapped}
+        to = _PLACES[0] if place < _OPENING else _PLACES[-1]
+        if to + 1 < place < 2 * _OPENING:
+            yield f"Move {named}, to step {to + 1}", {"build": [*rest[:to], step, *rest[to:]]}
