@@ -235,6 +235,8 @@ class Narrator:
                 deed = f"summons {log.amount} × {self.monsters[log.other]}"
             case Entry.SPLITS:
                 deed = f"splits into {log.amount} × {self.monsters[log.other]}"
+            case Entry.CASTS:
+                deed = f"casts {spoken(list(self.scenario.skills)[log.other])}"
             case Entry.MARKS:
                 deed = "marks the ground for a strike"
             case _:

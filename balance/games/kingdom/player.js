@@ -260,7 +260,7 @@ function scene(data, player) {
   const legend = [
     ["●", HERO, "hero"], ["●", GOLD, "worker"], ["◆", MONSTER, "monster, edged in gold if ranked"], ["⌂", TOWN, "building (and its level)"],
     ["▲", LAIR, "lair, pale until found"], ["⚑", GOLD, "bounty"], ["▪", "#a9713a", "chest"], ["◉", MARK, "marked strike"],
-    ["◯", SHIELD, "shield"], ["◯", HEAL, "heal"], ["◯", LAIR, "summons or split"], ["◯", POISON, "poisoned"], ["✕", GREY, "a death"],
+    ["◯", SHIELD, "shield"], ["◯", HEAL, "heal"], ["◯", LAIR, "summons, split or skill"], ["◯", POISON, "poisoned"], ["✕", GREY, "a death"],
     ...["grassland", "forest", "desert", "mountain", "swamp", "water"].map((land, index) => ["█", LANDS[index], land]), ["█", "#e3cfae", "road"],
   ];
   const show = ([x, y]) => Object.assign(camera, { x, y, span: Math.min(camera.span, 70) });

@@ -177,7 +177,12 @@ def _flashes(log: pd.DataFrame) -> Iterator[list[Any]]:
     """List what the map shows for a moment: its start, kind, place and, for a mark, its radius and end."""
     kinds = {
         **{Entry.HEALS: "heal", Entry.HEALING: "heal", Entry.SUMMONS: "summon", Entry.SPLITS: "summon"},
-        **{Entry.HERO_DIES: "grave", Entry.MONSTER_SLAIN: "slain", Entry.MARKS: "mark"},
+        **{
+            Entry.HERO_DIES: "grave",
+            Entry.MONSTER_SLAIN: "slain",
+            Entry.MARKS: "mark",
+            Entry.CASTS: "summon",
+        },
     }
     slain = log[log["kind"] == Entry.MONSTER_SLAIN].groupby("unit")["tick"].agg(list)
     for one in log[log["kind"].isin(list(kinds))].itertuples():

@@ -2,16 +2,15 @@
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE, record
-from balance.core.rng import draw
+from balance.games.kingdom.engine.casting import cast_skills, land_skill
 from balance.games.kingdom.engine.damage import blame, hit_person, poison, raise_shield
 from balance.games.kingdom.engine.enums import NEVER, Birth, Entry
-from balance.games.kingdom.engine.geometry import apart, length
+from balance.games.kingdom.engine.geometry import apart
 from balance.games.kingdom.engine.ledger import Means
-from balance.games.kingdom.engine.log import log_mark, log_unit
+from balance.games.kingdom.engine.log import log_unit
+from balance.games.kingdom.engine.marks import is_marked, mark_ground
 from balance.games.kingdom.engine.part import Part
 from balance.games.kingdom.engine.spawning import spawn_offspring
-from balance.games.kingdom.engine.terrain import draw_land
-from balance.games.kingdom.engine.units import is_exposed
 
 _CHARGE = record(ready_at=int, used=int)
 PART = Part(
@@ -31,6 +30,8 @@ def use_abilities(world: Record, monster: Record) -> None:
     kind = world.monster_kinds[monster.kind]
     if monster.birth == Birth.SPLIT:
         return
+    if kind.is_caster:
+        cast_skills(world, monster)
     if kind.heal.present and _is_ready(world, monster.heal, kind.heal.uses):
         heal_allies(world, monster)
     engaged = monster.target != NONE or monster.building != NONE
@@ -102,25 +103,12 @@ def summon(world: Record, summoner: Record, call: Record, charge: Record) -> Non
 
 @rule
 def mark_spot(world: Record, monster: Record, victim: Record) -> None:
-    """Mark the ground under a hero. Each hero in the area may notice, and make for its edge."""
+    """Mark the ground under a hero, if it is in range of the strike."""
     strike = world.monster_kinds[monster.kind].strike
     if apart(monster, victim) > strike.range:
         return
     _use_up(world, monster.strike, strike.every)
-    monster.mark_x, monster.mark_y, monster.mark_lands = victim.x, victim.y, world.tick + strike.delay
-    log_mark(world, monster, strike.radius)
-    world.next_landing = min(world.next_landing, monster.mark_lands)
-    for slot in range(world.first_hero, world.people_slots):
-        hero = world.people[slot]
-        if _is_marked(hero, monster, strike.radius) and draw(hero.rng) < world.conduct.sidestep:
-            clear = strike.radius + 0.5
-            hero.safe_x, hero.safe_y = draw_land(world, hero.rng, victim.x, victim.y, clear, clear)
-            hero.sidestep_until, hero.next_turn = monster.mark_lands + 1, 0
-
-
-@inlined_rule
-def _is_marked(hero: Record, monster: Record, radius: float) -> bool:
-    return is_exposed(hero) and length(hero.x - monster.mark_x, hero.y - monster.mark_y) <= radius
+    mark_ground(world, monster, victim.x, victim.y, strike.radius, strike.delay)
 
 
 @rule
@@ -131,7 +119,10 @@ def land_strikes(world: Record) -> None:
         monster = world.monsters[slot]
         if monster.alive and monster.mark_lands <= world.tick:
             monster.mark_lands = NEVER
-            _land_strike(world, monster, world.monster_kinds[monster.kind].strike)
+            if monster.marked_skill:
+                land_skill(world, monster)
+            else:
+                _land_strike(world, monster, world.monster_kinds[monster.kind].strike)
         elif monster.alive:
             world.next_landing = min(world.next_landing, monster.mark_lands)
 
@@ -140,7 +131,7 @@ def land_strikes(world: Record) -> None:
 def _land_strike(world: Record, monster: Record, strike: Record) -> None:
     for slot in range(world.people_slots):
         hero = world.people[slot]
-        if not _is_marked(hero, monster, strike.radius):
+        if not is_marked(hero, monster, strike.radius):
             continue
         blame(hero.hurt_by, monster)
         log_unit(world, Entry.STRUCK, hero, monster.kind, 0)

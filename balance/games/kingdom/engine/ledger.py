@@ -13,7 +13,7 @@ from balance.games.kingdom.rules.limits import MAX_ROWS, TOP_LEVEL
 class Means(IntEnum):
     """How damage was done."""
 
-    ATTACKS, MARKED_STRIKES, POISON, ARROW_TOWERS, EVENTS = range(5)
+    ATTACKS, MARKED_STRIKES, POISON, ARROW_TOWERS, EVENTS, CAST_SKILLS = range(6)
 
 
 class Place(IntEnum):

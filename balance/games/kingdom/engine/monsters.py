@@ -44,7 +44,7 @@ def monsters_take_turns(world: Record) -> None:
             _move(world, monster)
         driven = world.modifiers.invasion or world.modifiers.barrier > 0 or monster.building != NONE
         next_step = int(max(monster.next_step, 0 if driven else monster.idle_until))
-        sleeps = not kind.heal.present and not (monster.has_abilities and monster.building != NONE)
+        sleeps = not kind.heals and not (monster.has_abilities and monster.building != NONE)
         monster.next_turn = min(monster.town_clear_until, monster.clear_until, next_step) if sleeps else 0
 
 

@@ -3,7 +3,7 @@
 import math
 
 from balance.core.compile import Record, inlined_rule, rule
-from balance.core.records import NONE
+from balance.core.records import NONE, record
 from balance.core.rng import draw, uniform
 from balance.games.kingdom.engine.economy import mint, take_loot
 from balance.games.kingdom.engine.enums import FAR, Benefit, Entry, Stat
@@ -17,7 +17,7 @@ from balance.games.kingdom.rules.limits import MAX_ROWS, TOP_LEVEL
 from balance.games.kingdom.scenario.conduct import Growth
 from balance.games.kingdom.scenario.plan import Plan
 from balance.games.kingdom.scenario.setup import Setup
-from balance.games.kingdom.scenario.town import HeroClass, Skill
+from balance.games.kingdom.scenario.town import HeroClass, LevelUp, Skill
 
 
 def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
@@ -25,7 +25,20 @@ def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
     for target, hero in zip(world.classes, scenario.heroes.values(), strict=False):
         target.training[:] = [_training(hero, level) for level in range(TOP_LEVEL + 1)]
         target.main = Stat[(hero.atk_from or "str").upper()]
-        target.second = Stat.AGI if target.main == Stat.STR else Stat.LCK
+        target.gains[:] = _gains(hero, scenario.growth)
+
+
+def _gains(hero: HeroClass, growth: Growth) -> list[tuple[int, int, int]]:
+    """Give the main and the second stat that a level raises, each with its least and most gain."""
+    own = hero.level_up or LevelUp()
+    main = own.main or hero.atk_from or "str"
+    stats = (main, own.second or ("agi" if main == "str" else "lck"))
+    ranges = ((own.main_min, own.main_max), (own.second_min, own.second_max))
+    usual = ((growth.main_least, growth.main_most), (growth.second_least, growth.second_most))
+    return [
+        (Stat[stat.upper()], *(fallback if least is None or most is None else (least, most)))
+        for stat, (least, most), fallback in zip(stats, ranges, usual, strict=True)
+    ]
 
 
 def _training(hero: HeroClass, level: int) -> tuple[float, ...]:
@@ -44,8 +57,8 @@ def _training(hero: HeroClass, level: int) -> tuple[float, ...]:
 
 # fmt: off
 _CLASS = layout_of(
-    HeroClass, "atk_from level_3 level_6 level_10 level_15",
-    main=int, second=int, training=(layout_of(Skill), TOP_LEVEL + 1),
+    HeroClass, "atk_from level_3 level_6 level_10 level_15 level_up",
+    main=int, gains=(record(stat=int, least=int, most=int), 2), training=(layout_of(Skill), TOP_LEVEL + 1),
 )
 PART = Part(
     groups=dict(growth=layout_of(Growth)),
@@ -82,15 +95,13 @@ def roll_recruit(world: Record, hero: Record, kind: int) -> None:
 @rule
 def set_level(world: Record, hero: Record, level: int) -> None:
     """Raise or lower a hero's level. A level's gains are fixed at birth, so losing it takes the same back."""
-    row, growth, level = world.classes[hero.kind], world.growth, max(1, min(level, world.growth.top_level))
+    row, level = world.classes[hero.kind], max(1, min(level, world.growth.top_level))
     sign = 1 if level > hero.level else -1
     for step in range(min(level, hero.level), max(level, hero.level)):
-        main = int(uniform(hero.talent.rng_state, 2 * step) * (growth.main_most - growth.main_least + 1))
-        second = int(
-            uniform(hero.talent.rng_state, 2 * step + 1) * (growth.second_most - growth.second_least + 1)
-        )
-        hero.stats[row.main] = max(0, hero.stats[row.main] + sign * (growth.main_least + main))
-        hero.stats[row.second] = max(0, hero.stats[row.second] + sign * (growth.second_least + second))
+        for which in range(2):
+            gain = row.gains[which]
+            drawn = int(uniform(hero.talent.rng_state, 2 * step + which) * (gain.most - gain.least + 1))
+            hero.stats[gain.stat] = max(0, hero.stats[gain.stat] + sign * (gain.least + drawn))
     hero.level, world.highest_level = level, max(level, world.highest_level)
     work_out_stats(world, hero)
 

@@ -26,7 +26,8 @@ def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
         world.ranks[PLAIN][multiplier] = 1
     for kind, row in zip(world.monster_kinds, scenario.monsters.values(), strict=False):
         kind.pace = row.turns_per_step * MONSTER_TURN
-        kind.has_abilities = any((row.ward, row.heal, row.strike, row.summon, row.last_summon))
+        kind.has_abilities = any((row.ward, row.heal, row.strike, row.summon, row.last_summon, row.casts))
+        kind.is_caster, kind.heals = row.casts is not None, row.heal is not None
     homes = [row.terrain if scenario.on_roster(name) else None for name, row in scenario.monsters.items()]
     for natives, land in zip(world.natives, monsters.LANDS, strict=False):
         fill(natives, [kind for kind, home in enumerate(homes) if home == land])
@@ -36,7 +37,9 @@ def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
     blank.alive = blank.held = True
 
 
-_KIND = layout_of(monsters.Monster, "speed danger terrain", pace=float, has_abilities=bool)
+_KIND = layout_of(
+    monsters.Monster, "speed danger terrain casts", pace=float, has_abilities=bool, is_caster=bool, heals=bool
+)
 # fmt: off
 PART = Part(
     groups=dict(settings=layout_of(level.Settings), wilds=layout_of(parameters.Wilds)),

@@ -16,6 +16,7 @@ from balance.games.kingdom.engine import (
     assault,
     attacks,
     bounties,
+    casting,
     choices,
     commands,
     construction,
@@ -59,7 +60,7 @@ _PARTS: tuple[Part, ...] = tuple(system.PART for system in (
     level, units, movement, activities, damage, monsters, attacks, progression, choices,
     daring, rest, shopping, guilds, economy, abilities, assault, bounties, commands,
     construction, town, workers, player, research, spawning, lairs, raids, rebuilding,
-    pressure, events, effects, exploring, terrain, streams, log, ledger, timeline,
+    pressure, events, effects, exploring, terrain, streams, log, ledger, timeline, casting,
 ))
 # fmt: on
 

@@ -1,6 +1,6 @@
-"""The kingdom's own files: spreadsheets that patch its tables."""
+"""The kingdom's own files: spreadsheets that patch its tables, and the game's plugins."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +9,17 @@ from balance.core.errors import InputError
 from balance.core.formatting import listed
 from balance.core.keys import flatten
 from balance.core.records import alternatives
+from balance.document.blocks import Section
 from balance.games.kingdom.readers import names
+from balance.games.kingdom.readers.plugins.layers import plugin_layers, plugin_readings
+from balance.games.kingdom.readers.plugins.order import projects_at
 from balance.games.kingdom.scenario.monsters import LANDS, Lair, Monster
 from balance.games.kingdom.scenario.tables import shipped
 from balance.games.kingdom.scenario.town import Building, HeroClass
+from balance.games.kingdom.scenario.unplayed import PLUGINS
 from balance.scenario.layers import Layer, Opened
-from balance.scenario.model import Scenario
+from balance.scenario.model import Scenario, provenance
+from balance.scenario.origins import Origin
 from balance.scenario.parameters import Declaration, Group, declarations
 from balance.spreadsheets.grid import Grid
 from balance.spreadsheets.layout import layouts, read_grids
@@ -39,10 +44,17 @@ TABLES = tuple(_ROWS)
 
 class KingdomReader(Reader):
     file_keys = tuple(f"sheets.{table}" for table in TABLES)
+    list_keys = (PLUGINS,)
     tables = TABLES
 
+    def claims(self, path: Path) -> bool:
+        return bool(projects_at(path))
+
     def open(self, path: Path, choice: int | None) -> Opened | None:
-        """A spreadsheet given alone patches free play, in the tables whose rows it names."""
+        """A plugin or a spreadsheet given alone patches free play: a sheet, in the tables whose rows it names."""
+        if self.claims(path):
+            name = (path.parent if path.suffix == ".json" else path).resolve().name.removesuffix(".zip")
+            return Opened(name, tuple(plugin_layers([path])), "kingdom")
         if path.suffix.lower() not in _SUFFIXES:
             return None
         tables = _tables_in(read_grids(path))
@@ -62,8 +74,19 @@ class KingdomReader(Reader):
     def layer(self, key: str, path: Path, values: Mapping[str, Any]) -> Layer:
         return read_sheet(path, _vocabulary(key.removeprefix("sheets."), values))
 
+    def layers(self, key: str, paths: Sequence[Path], files: Mapping[str, Origin]) -> Sequence[Layer]:
+        return plugin_layers(paths, _plugins_in(files))
+
+    def readings(self, scenario: Scenario) -> tuple[list[Section], dict[str, Any]]:
+        paths = _plugins_in(provenance(scenario).files)
+        return plugin_readings(paths) if paths else ([], {})
+
     def table_csv(self, table: str, scenario: Scenario) -> str:
         return sheet_text(_vocabulary(table, scenario.values()))
+
+
+def _plugins_in(files: Mapping[str, Origin]) -> list[Path]:
+    return [origin.path for key, origin in files.items() if key.startswith(f"{PLUGINS}.") and origin.path]
 
 
 def _tables_in(grids: list[Grid]) -> list[str]:
@@ -107,7 +130,7 @@ def _stats(row: type[Group], prefix: str = "") -> dict[str, Declaration]:
     stats = {prefix + name: declared for name, declared in declarations(row).items()}
     for name, field in row.model_fields.items():
         for kind in alternatives(field.annotation):
-            if isinstance(kind, type) and issubclass(kind, Group):
+            if isinstance(kind, type) and issubclass(kind, Group) and name != "casts":  # phases fit no cell
                 stats |= _stats(kind, f"{prefix}{name}.")
     return stats
 

@@ -3,6 +3,7 @@
 MAX_ROWS = 100
 """Rows in a table of monsters, lairs, classes, buildings, research or events."""
 LONGEST_LIST = 32
+MAX_PHASES = 8
 MAX_STEPS = 200
 """Steps in a build order, and things in each of a level's lists."""
 MAX_PLOTS = 2 * MAX_STEPS + 1

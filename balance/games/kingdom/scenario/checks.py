@@ -16,12 +16,15 @@ _PACKING = 0.45
 
 
 def check(scenario: Setup) -> None:
-    for key, names in _monster_references(scenario):
+    for key, names in monster_references(scenario):
         _known(key, names, scenario.monsters, "monster")
     for key, names in _class_references(scenario):
         _known(key, names, scenario.heroes, "hero class")
     for key, names in _lair_references(scenario):
         _known(key, names, scenario.lairs, "lair")
+    for name, monster in scenario.monsters.items():
+        if monster.casts:
+            _known(f"monsters.{name}.casts", monster.casts.all_skills, scenario.skills, "skill")
     for name, research in scenario.research.items():
         _known(f"research.{name}.building", [research.building], scenario.buildings, "building")
     _known("level.buildings", scenario.level.buildings or (), scenario.buildings, "building")
@@ -43,7 +46,7 @@ def _known(key: str, names: Iterable[str], table: Collection[str], noun: str) ->
             raise Conflict(f"{key}: unknown {noun} {brief(name)}. {suggest(name, table)}", key)
 
 
-def _monster_references(scenario: Setup) -> Iterator[tuple[str, Iterable[str]]]:
+def monster_references(scenario: Setup) -> Iterator[tuple[str, Iterable[str]]]:
     for name, lair in scenario.lairs.items():
         for column in ("troops", "garrison", "raid_cycle"):
             yield f"lairs.{name}.{column}", getattr(lair, column)

@@ -11,6 +11,7 @@ from balance.games.kingdom.scenario.checks import check
 from balance.games.kingdom.scenario.plan import plan_town
 from balance.games.kingdom.scenario.setup import Setup
 from balance.games.kingdom.scenario.tables import completed, shipped
+from balance.games.kingdom.scenario.unplayed import unplayed
 from balance.scenario.model import Parameter, Scenario, provenance
 
 _OPEN_TABLES = ("monsters", "lairs", "heroes", "buildings", "research", "random_events", "strategies")
@@ -54,6 +55,7 @@ class Kingdom(Setup):
 
     def _warnings(self) -> Iterator[str]:
         yield from super()._warnings()
+        yield from unplayed(self)
         for plot in plan_town(self, self.player.strategy).moved():
             asked, spot = (f"{x:.4g},{y:.4g}" for x, y in (plot.asked or plot.spot, plot.spot))
             yield f"{plot.key}: the {plot.kind} at {asked} has no room for its footprint, and moves to {spot}."

@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field, create_model, model_validator
 
-from balance.games.kingdom.rules.clock import DURATION, PERIOD
+from balance.games.kingdom.rules.clock import DURATION, PERIOD, SECOND
+from balance.games.kingdom.rules.limits import LONGEST_LIST, MAX_PHASES
 from balance.games.kingdom.scenario.tables import Id, Ids, Row, as_words
-from balance.scenario.parameters import Group, documented
+from balance.scenario.parameters import Group, chosen, documented
 from balance.scenario.validation import Conflict
 
 Land = Literal["grassland", "forest", "desert", "mountain", "swamp"]
@@ -88,6 +89,44 @@ class Split(Group):
     world_limit: int = documented(64, "The most children of one kind alive at once.", "", COUNT)
 
 
+class CastSkill(Group):
+    template: Literal["attack", "heal"] = documented(..., "What it does.")
+    every: float = documented(..., "Its cooldown.", "s", (1 / SECOND, PERIOD[1]))
+    power: float = documented(..., "Damage to each hero, or healing for each monster.", "HP", AMOUNT)
+    radius: float = documented(0, "Radius of its area.", "tiles", REACH)
+    delay: float = documented(0, "Warning on the ground before an attack lands.", "s", DURATION)
+    range: float | None = documented(None, "How near a hero must be; none for in sight.", "tiles", REACH)
+    centre: Literal["target", "caster"] = chosen(
+        "target", "Where an attack's area lies. The manual does not say."
+    )
+    pierces: bool = chosen(False, "Whether an attack ignores DEF. The manual does not say.")
+
+
+class Phase(Group):
+    below: float = documented(..., "The health at or under which it begins.", "share", SHARE)
+    skills: Ids = documented((), "What is cast from then on.")
+
+
+class Casts(Group):
+    skills: Ids = documented((), "The rows of `skills` that it casts, until a phase begins.")
+    phases: Annotated[tuple[Phase, ...], Field(max_length=MAX_PHASES)] = documented(
+        (), "A boss's later phases."
+    )
+
+    @property
+    def all_skills(self) -> list[str]:
+        return list(dict.fromkeys([*self.skills, *(name for phase in self.phases for name in phase.skills)]))
+
+    @model_validator(mode="after")
+    def _can_be_played(self) -> Self:
+        shares = [phase.below for phase in self.phases]
+        if shares != sorted(set(shares), reverse=True):
+            raise Conflict("each phase must begin at less health than the one before.")
+        if len(self.all_skills) > LONGEST_LIST:
+            raise Conflict(f"it casts {len(self.all_skills)} skills; the limit is {LONGEST_LIST}.")
+        return self
+
+
 class _Fighter(Row):
     hp: float = documented(..., "Hit points.", "HP", HEALTH)
     atk: float = documented(..., "Attack.", "", AMOUNT)
@@ -126,6 +165,7 @@ class Monster(_Fighter):
     summon: Summon | None = None
     last_summon: Summon | None = None
     split: Split | None = None
+    casts: Casts | None = None
 
     @property
     def turns_per_step(self) -> float:

@@ -2,12 +2,15 @@
 
 from typing import ClassVar, Literal
 
+from pydantic import Field
+
 from balance.games.kingdom.rules.clock import LONGEST_GAME
+from balance.games.kingdom.rules.limits import MAX_ROWS
 from balance.games.kingdom.scenario import parameters
 from balance.games.kingdom.scenario.conduct import Bounties, Conduct, Daring, Goods, Growth, Terms
 from balance.games.kingdom.scenario.events import RandomEvent
 from balance.games.kingdom.scenario.level import Level, Map, Player, Settings, Wave
-from balance.games.kingdom.scenario.monsters import Lair, Monster, Rank
+from balance.games.kingdom.scenario.monsters import CastSkill, Lair, Monster, Rank
 from balance.games.kingdom.scenario.parameters import Difficulty
 from balance.games.kingdom.scenario.steps import Step, read_step
 from balance.games.kingdom.scenario.town import Building, HeroClass, Research, Strategy
@@ -50,6 +53,7 @@ class Setup(Scenario):
     difficulties: dict[str, Difficulty]
     ranks: dict[str, Rank]
     monsters: dict[str, Monster]
+    skills: dict[str, CastSkill] = Field(default_factory=dict, max_length=MAX_ROWS)
     lairs: dict[str, Lair]
     heroes: dict[str, HeroClass]
     buildings: dict[str, Building]

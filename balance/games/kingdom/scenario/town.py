@@ -12,6 +12,7 @@ from balance.scenario.parameters import Group, assumed, chosen, documented
 from balance.scenario.validation import Conflict
 
 Stat = Literal["str", "agi", "int"]
+GrownStat = Literal["str", "agi", "int", "lck"]
 Role = Literal["adventurer", "robber", "guard", "builder"]
 Use = Literal["castle", "guild", "shop", "defence", "decoration", "other"]
 Benefit = Literal[
@@ -31,6 +32,29 @@ class Skill(Group):
     dodge: float = documented(0, "Added to the chance of dodging.", "share", SHARE)
     crit: float = documented(0, "Added to the chance of a critical hit.", "share", SHARE)
     repair: float = documented(1, "Multiplies repair work.", "×", FACTOR)
+
+
+class Passive(Skill):
+    level: int = documented(..., "The level at which it is learnt.", "", (1, TOP_LEVEL))
+
+
+class LevelUp(Group):
+    main: GrownStat | None = documented(None, "The stat that grows most; none for that of its attack.")
+    main_min: int | None = documented(
+        None, "Its least gain a level; none for `growth.main_least`.", "", COUNT
+    )
+    main_max: int | None = documented(None, "Its most.", "", COUNT)
+    second: GrownStat | None = documented(None, "The other stat that grows; none for the usual one.")
+    second_min: int | None = documented(None, "Its least gain; none for `growth.second_least`.", "", COUNT)
+    second_max: int | None = documented(None, "Its most.", "", COUNT)
+
+    @model_validator(mode="after")
+    def _has_whole_ranges(self) -> Self:
+        for stat in ("main", "second"):
+            least, most = getattr(self, f"{stat}_min"), getattr(self, f"{stat}_max")
+            if (least is None) != (most is None) or (least or 0) > (most or 0):
+                raise Conflict(f"give both {stat}_min and {stat}_max, the lesser first.")
+        return self
 
 
 class HeroClass(Row):
@@ -66,10 +90,13 @@ class HeroClass(Row):
     level_6: Skill = Skill()
     level_10: Skill = Skill()
     level_15: Skill = Skill()
+    passives: dict[str, Passive] = Field(default_factory=dict)
+    level_up: LevelUp | None = None
 
     def skills(self, level: int) -> list[Skill]:
         learnt = {3: self.level_3, 6: self.level_6, 10: self.level_10, 15: self.level_15}
-        return [skill for needed, skill in learnt.items() if level >= needed]
+        own = [passive for passive in self.passives.values() if level >= passive.level]
+        return [*(skill for needed, skill in learnt.items() if level >= needed), *own]
 
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:

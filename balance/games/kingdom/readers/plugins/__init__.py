@@ -1,0 +1,1 @@
+"""Wayward Crown plugins, read as the manual describes them."""
