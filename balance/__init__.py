@@ -10,7 +10,7 @@ from balance.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from balance import plots, testing
-    from balance.contract import Batch, Forecast, Game, Metric, Replay, simulator
+    from balance.contract import Batch, Forecast, Game, Metric, Replay, Validation, simulator
     from balance.core.errors import InputError
     from balance.loading.listing import export, show
     from balance.loading.scenarios import load, variants
@@ -37,10 +37,11 @@ if TYPE_CHECKING:
     from balance.studies.sweep.run import sweep
     from balance.studies.tune.result import Tuning
     from balance.studies.tune.run import tune
+    from balance.studies.validate import validate
 
 _SUBMODULES = ("plots", "testing")
 _HOMES = {
-    "contract": "Batch Forecast Game Metric Replay simulator",
+    "contract": "Batch Forecast Game Metric Replay Validation simulator",
     "core.errors": "InputError",
     "studies.forecast": "forecast",
     "loading.listing": "export show",
@@ -67,6 +68,7 @@ _HOMES = {
     "studies.sweep.run": "sweep",
     "studies.tune.result": "Tuning",
     "studies.tune.run": "tune",
+    "studies.validate": "validate",
 }
 __all__ = [
     "Advice",
@@ -84,6 +86,7 @@ __all__ = [
     "Sensitivity",
     "Sweep",
     "Tuning",
+    "Validation",
     "__version__",
     "advise",
     "assumed",
@@ -107,6 +110,7 @@ __all__ = [
     "testing",
     "tune",
     "update_baseline",
+    "validate",
     "variants",
 ]
 

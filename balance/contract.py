@@ -145,6 +145,22 @@ class Replay:
         return f"<replay of {self.scenario.name!r}, run {self.run}: {len(self.events):,} events>"
 
 
+class Validation(Shown):
+    """Real raids held against the simulator: `raids` has a row for each, and `totals` adds them up."""
+
+    name: str
+    runs: int
+    seed: int
+    raids: pd.DataFrame
+    totals: pd.DataFrame
+    notes: list[str]
+    game: Game
+    folder: Path | None = None
+
+    def report_sections(self) -> list[Section]:
+        raise NotImplementedError
+
+
 class Reader:
     """How a game reads its users' own files.
 
@@ -424,6 +440,12 @@ class Game:
     def replay(self, scenario: Any, seed: int, run: int) -> Replay:
         """Play one run again, with its event log."""
         raise InputError(f"The game {self.name} keeps no event log, so its runs cannot be replayed.")
+
+    def validate(
+        self, source: Any, scenario: Any, overrides: Any, choice: int | None, runs: int, seed: int
+    ) -> Validation:
+        """Hold real raids against the simulator. The arguments are those of `balance.validate`."""
+        raise InputError(f"The game {self.name} reads no record of real raids, so it cannot be validated.")
 
     def draw_replay(self, replay: Any, figure: Figure) -> None:
         """Draw a replay."""

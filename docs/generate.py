@@ -29,9 +29,9 @@ _INTRODUCTION = """# Parameters and metrics
 
 Generated from the declarations by `make docs`. `balance show SCENARIO` gives the same for any scenario.
 
-A **documented** value comes from the game's code or manual. An **assumed** one is our judgement, and has a
-plausible range. A **chosen** one describes the case. Values are those of each game's main preset. `*` stands for
-any id in a table, whose values `balance show` lists.
+A **documented** value comes from the game's code or manual. A **fitted** one is estimated from real play, and an
+**assumed** one is our judgement; both have a plausible range. A **chosen** one describes the case. Values are those of
+each game's main preset. `*` stands for any id in a table, whose values `balance show` lists.
 
 """
 

@@ -27,6 +27,7 @@ from balance.cli import (
     streams,
     sweep,
     tune,
+    validate,
 )
 from balance.core.errors import InputError
 from balance.core.formatting import printable
@@ -104,6 +105,7 @@ for _command in (
     check.check,
     sensitivity.sensitivity,
     tune.tune,
+    validate.validate,
     advise.advise,
 ):
     app.command()(_with_plain_errors(_command))

@@ -22,6 +22,19 @@ from balance.scenario.origins import DEFAULT
 _MAX_FINDINGS = 4
 _MAX_CHARTS = 9
 _COLUMNS = 3
+_UNSURE = {
+    "fitted": (
+        "Fitted values",
+        "These are estimated from records of real play, and the plausible range is what those records leave open. "
+        "The command balance sensitivity varies them along with the assumed values.",
+    ),
+    "assumed": (
+        "Assumptions",
+        "The game does not document these values, so they are the modeller's judgement. "
+        "Comparisons between scenarios depend on them less than levels do. "
+        "The command balance sensitivity shows how far they move an answer.",
+    ),
+}
 
 
 def run_page(result: Result) -> Page:
@@ -125,29 +138,23 @@ def _as_typed(folder: Path) -> str:
 
 
 def assumptions(scenario: Scenario) -> list[Section]:
-    """List the assumed values in a section, if there are any."""
-    assumed = [one for one in scenario.parameters() if one.declared.source == "assumed"]
-    rows = [
-        [
-            one.key,
-            f"{show_value(one.value)} {one.declared.unit}".strip(),
-            span(*one.declared.plausible) if one.declared.plausible else "",
-            one.declared.description,
+    """List the fitted values and the assumed ones, each in a section if there are any."""
+    sections = []
+    for source, (title, text) in _UNSURE.items():
+        rows = [
+            [
+                one.key,
+                f"{show_value(one.value)} {one.declared.unit}".strip(),
+                span(*one.declared.plausible) if one.declared.plausible else "",
+                one.declared.description,
+            ]
+            for one in scenario.parameters()
+            if one.declared.source == source
         ]
-        for one in assumed
-    ]
-    text = (
-        "The game does not document these values, so they are the modeller's judgement. "
-        "Comparisons between scenarios depend on them less than levels do. "
-        "The command balance sensitivity shows how far they move an answer."
-    )
-    table = Table(
-        ["Key", "Value", "Plausible", "Meaning"],
-        rows,
-        counted(len(rows), "assumed value"),
-        folded=len(rows) > 40,
-    )
-    return [Section("Assumptions", [text, table])] if rows else []
+        caption = counted(len(rows), f"{source} value")
+        table = Table(["Key", "Value", "Plausible", "Meaning"], rows, caption, folded=len(rows) > 40)
+        sections += [Section(title, [text, table])] if rows else []
+    return sections
 
 
 def provenance(result: Result, title: str = "Scenario, seed and versions") -> Section:

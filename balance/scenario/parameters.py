@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 from balance.core.keys import flatten
 from balance.core.records import alternatives
 
-Source = Literal["documented", "assumed", "chosen"]
+Source = Literal["documented", "fitted", "assumed", "chosen"]
 Range = tuple[float, float]
 _PLAIN = (bool, int, float, str)
 
@@ -62,6 +62,11 @@ def assumed(
 ) -> Any:
     """Declare a value that is the modeller's judgement. Sensitivity studies vary it over `plausible`."""
     return _field(default, Declaration(description, "assumed", unit, limits, plausible))
+
+
+def fitted(default: Any, description: str, unit: str, limits: Range, plausible: Range) -> Any:
+    """Declare a value estimated from data. `plausible` is the range that the data leaves open."""
+    return _field(default, Declaration(description, "fitted", unit, limits, plausible))
 
 
 def chosen(default: Any, description: str, unit: str = "", limits: Range | None = None) -> Any:

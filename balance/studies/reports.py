@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from balance.contract import Validation
 from balance.core.errors import InputError, brief
 from balance.core.writing import write_atomically
 from balance.document.page import Page
@@ -24,6 +25,7 @@ from balance.studies.sweep.report import sweep_page
 from balance.studies.sweep.result import Sweep, whole_file
 from balance.studies.tune.report import tuning_page
 from balance.studies.tune.result import Tuning
+from balance.studies.validate import validation_page
 
 _PAGES: dict[type, Callable[[Any], Page]] = {
     Result: run_page,
@@ -33,11 +35,12 @@ _PAGES: dict[type, Callable[[Any], Page]] = {
     Sensitivity: sensitivity_page,
     Tuning: tuning_page,
     Advice: advice_page,
+    Validation: validation_page,
 }
 
 
 def report(
-    study: Result | Sweep | Comparison | GateResult | Sensitivity | Tuning | Advice,
+    study: Result | Sweep | Comparison | GateResult | Sensitivity | Tuning | Advice | Validation,
     path: PathLike | None = None,
     *,
     csv: bool = False,
@@ -46,7 +49,8 @@ def report(
 
     With `csv`, also write the tables of a result or a sweep beside it, for a spreadsheet.
     """
-    if type(study) not in _PAGES:
+    page = next((page for kind, page in _PAGES.items() if isinstance(study, kind)), None)
+    if page is None:
         raise InputError(
             f"A report needs the result of a study, not {brief(study)}. Open a folder with balance.read."
         )
@@ -56,7 +60,7 @@ def report(
         if (folder := study.folder) is None:
             raise InputError("This study is not in a folder, so give the report a path.")
         path = folder / REPORT
-    write_atomically(Path(path), _PAGES[type(study)](study).html())
+    write_atomically(Path(path), page(study).html())
     if study.folder and isinstance(study, Result | Sweep) and Path(path).parent == study.folder:
         own = whole_file(study) if isinstance(study, Sweep) else overview_of(study, {"": study})
         for name, text in own.files.items():

@@ -121,7 +121,7 @@ def _around(key: str, place: Place, share: float) -> Dimension:
 
 
 def assumed_dimensions(*scenarios: Scenario) -> list[Dimension]:
-    """The assumed parameters over their plausible ranges, except those that the user has set."""
+    """The assumed and fitted parameters over their plausible ranges, except those that the user has set."""
     first, *others = scenarios
     values, other_values = first.values(), [other.values() for other in others]
     own = {key for one in scenarios for key, origin in one.origins.items() if origin.kind != "preset"}
@@ -129,7 +129,7 @@ def assumed_dimensions(*scenarios: Scenario) -> list[Dimension]:
     keys = [
         parameter.key
         for parameter in first.parameters()
-        if parameter.declared.source == "assumed"
+        if parameter.declared.source in ("assumed", "fitted")
         and parameter.declared.plausible
         and isinstance(parameter.value, Real)
         and (parameter.key not in own or parameter.value == usual.get(parameter.key))

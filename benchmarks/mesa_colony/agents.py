@@ -19,6 +19,8 @@ COLONY_TICK = 500
 SEARCH_INTERVAL = 80
 LOW_HEALTH = 0.2
 RECRUIT_SKILL = 5
+HEALING = 1 / 100
+NO_HEALTH = 1e-9  # five capped hits kill, whatever the rounding
 
 SWORDS = {"wood": 6, "stone": 7, "iron": 8, "diamond": 9, "netherite": 10}
 ARMOUR_AND_TOUGHNESS = {
@@ -63,7 +65,7 @@ class RaiderKind:
     loot_draws: int = 1
 
 
-@dataclass
+@dataclass(eq=False)
 class Post:
     """A guard's place, which outlives its holder."""
 
@@ -79,36 +81,30 @@ class Fighter(Agent):
 
     def __init__(self, model: Colony) -> None:
         super().__init__(model)
-        self.health = self.max_health = self.armour = self.toughness = 0.0
-        self.next_turn = self.safe_until = 0.0
+        self.health = self.max_health = self.armour = self.toughness = self.worst_hit = 0.0
+        self.next_turn = self.hit_at = self.crowd = 0
+        self.alive = True
         self.target: Fighter | None = None
         self.attackers: list[Fighter] = []
-
-    def step(self) -> None:
-        if self.next_turn < self.model.tick + STEP:
-            self.take_turn()
-
-    def take_turn(self) -> None:
-        raise NotImplementedError
 
     def take_hit(self, damage: float, arrow: bool) -> None:
         raise NotImplementedError
 
     def pick_target(self, candidates: Sequence[Fighter]) -> None:
-        if not candidates:
-            return
-        first = self.random.randrange(len(candidates))
-        room = self.model.settings["battle.melee_room"]
-        for offset in range(len(candidates)):
-            candidate = candidates[(first + offset) % len(candidates)]
-            if self.shoots or sum(not attacker.shoots for attacker in candidate.attackers) < room:
+        count = len(candidates)
+        first = int(self.model.draw() * count)
+        for index in range(first - count, first):
+            candidate = candidates[index]
+            if self.shoots or candidate.crowd < self.model.melee_room:
                 self.target = candidate
                 candidate.attackers.append(self)
+                candidate.crowd += not self.shoots
                 return
 
     def drop_target(self) -> None:
         if self.target:
             self.target.attackers.remove(self)
+            self.target.crowd -= not self.shoots
             self.target = None
 
     def disengage(self) -> None:
@@ -116,220 +112,255 @@ class Fighter(Agent):
         for attacker in self.attackers:
             attacker.target = None
         self.attackers.clear()
+        self.crowd = 0
 
     def after_armour(self, damage: float) -> float:
-        points = max(self.armour / 5, self.armour - damage / (2 + self.toughness / 4))
-        return damage * (1 - min(20, points) / 25)
+        points = self.armour - damage / (2 + self.toughness / 4)
+        if points < self.armour / 5:
+            points = self.armour / 5
+        return damage * (1 - points / 25 if points < 20 else 0.2)
 
-    def chance(self, probability: float) -> bool:
-        return self.random.random() < probability
+    def wound(self, damage: float) -> None:
+        """Of the hits in one step, only the largest counts."""
+        if self.hit_at != self.model.tick:
+            self.hit_at, self.worst_hit = self.model.tick, damage
+            self.health -= damage
+        elif damage > self.worst_hit:
+            self.health -= damage - self.worst_hit
+            self.worst_hit = damage
 
 
 class Raider(Fighter):
     def __init__(self, model: Colony, landing: Landing, kind: RaiderKind) -> None:
         super().__init__(model)
-        level, modifier = model.raid_level, model.modifier
-        self.landing, self.kind, self.shoots = landing, kind, kind.shoots
+        level, modifier, settings = model.raid_level, landing.raid.modifier, model.settings
+        self.landing, self.raid, self.kind, self.shoots = landing, landing.raid, kind, kind.shoots
         self.health = min(1024, max(1, (10 + 0.025 * level) * modifier * kind.health))
         self.armour = min(30, modifier * kind.armour + kind.worn_armour)
         damage = min(20, 2 + modifier * min(3, level // 400) + kind.extra_damage)
         self.damage = math.ceil(damage) if self.shoots else damage
-        self.stray = self.chance(model.settings["battle.stray_share"])
-        self.loaded = not (self.stray and self.chance(model.settings["battle.unloaded_share"]))
-        self.next_turn = math.inf
+        self.interval = 65 if self.shoots else 35
+        self.stray = model.draw() < settings["battle.stray_share"]
+        self.loaded = not (self.stray and model.draw() < settings["battle.unloaded_share"])
+        self.seen, self.caught_at = False, -1
         if not self.stray:
-            self.join_fight()
+            self.start_within(SEARCH_INTERVAL + int(settings["battle.march_seconds"] * SECOND))
+
+    def start_within(self, ticks: int) -> None:
+        self.next_turn = self.model.tick + int(self.model.draw() * ticks)
+        self.raid.raiders_due[self.next_turn // STEP].append(self)
 
     def join_fight(self) -> None:
-        self.stray = False
-        self.next_turn = self.model.tick + self.random.randrange(SEARCH_INTERVAL)
+        self.stray, self.seen = False, True
         self.landing.fighting.append(self)
 
-    def take_turn(self) -> None:
+    def approach(self) -> None:
+        """End the march in the fight, or slip past it to a hut until a cry for help is answered."""
+        model = self.model
+        if self.caught_at < 0 and model.draw() < self.raid.slip_chance:
+            self.pick_target(self.raid.civilians)
+            if self.target:
+                self.caught_at = model.tick + int(self.random.expovariate(1 / model.quick_ticks))
+                return
+        if self.caught_at <= model.tick:
+            self.join_fight()
+
+    def step(self) -> None:
+        if not self.seen:
+            self.approach()
         if not self.target:
-            self.pick_target(self.landing.defenders)
-        if not self.target and self.chance(self.model.find_chance):
-            self.pick_target(self.model.raid.civilians)
+            if self.seen and self.landing.defenders:
+                self.pick_target(self.landing.defenders)
+            if not self.target and self.model.draw() < self.model.find_chance:
+                self.pick_target(self.raid.civilians)
+        ticks = SEARCH_INTERVAL
         if self.target:
+            ticks = self.interval
             self.target.take_hit(self.damage, self.shoots)
-            self.next_turn += 65 if self.shoots else 35
-        else:
-            self.next_turn += SEARCH_INTERVAL
+        self.next_turn += ticks
+        if self.seen:
+            self.raid.ticks_fought += ticks / len(self.landing.fighting)
 
     def take_hit(self, damage: float, arrow: bool) -> None:
-        if self.model.tick < self.safe_until:
-            return
-        self.safe_until = self.model.tick + STEP
-        self.health -= self.after_armour(damage)
+        self.wound(self.after_armour(damage))
         if self.health <= 0:
             self.die()
 
     def die(self) -> None:
-        self.model.raid.killed += 1
-        self.model.raid.tomes += sum(self.chance(self.kind.tome_chance) for _ in range(self.kind.loot_draws))
+        self.raid.killed += 1
+        for _ in range(self.kind.loot_draws):
+            self.raid.tomes += self.model.draw() < self.kind.tome_chance
         self.remove()
 
     def remove(self) -> None:
         self.disengage()
+        self.alive = False
         self.landing.raiders.remove(self)
-        if not self.stray:
+        if self.seen:
             self.landing.fighting.remove(self)
         super().remove()
 
 
-class Citizen(Fighter):
-    fleeing = False
+class Civilian(Fighter):
+    def __init__(self, model: Colony) -> None:
+        super().__init__(model)
+        self.health = self.max_health = 20 + model.research.health
+        model.civilians.append(self)
 
     def take_hit(self, damage: float, arrow: bool) -> None:
-        if self.model.tick < self.safe_until or self.model.raid.over or not self.hit_lands(arrow):
-            return
-        self.safe_until = self.model.tick + STEP
-        self.suffer(min(damage, 0.2 * self.max_health))
-        if self.health < 1e-9:  # five capped hits kill, whatever the rounding
-            self.die()
+        model = self.model
+        if model.draw() < (model.raider_accuracy if arrow else model.chase_share):
+            model.raid.wounded.append(self)
+            self.wound(min(damage, 0.2 * self.max_health))
+            if self.health < NO_HEALTH:
+                self.die()
 
-    def hit_lands(self, arrow: bool) -> bool:
-        if arrow:
-            return self.chance(self.model.settings["battle.raider_accuracy"])
-        return not self.fleeing or self.chance(self.model.settings["battle.chase_share"])
-
-    def suffer(self, damage: float) -> None:
-        self.health -= damage
+    def rest(self) -> None:
+        self.health, self.hit_at = self.max_health, 0
 
     def die(self) -> None:
         self.disengage()
         self.remove()
-
-
-class Civilian(Citizen):
-    fleeing = True
-
-    def __init__(self, model: Colony, adult: bool = True) -> None:
-        super().__init__(model)
-        self.adult = adult
-        self.max_health = 20 + model.research.health
-
-    def rest(self) -> None:
-        self.health, self.safe_until = self.max_health, 0
-
-    def die(self) -> None:
-        super().die()
-        self.model.raid.civilians.remove(self)
         self.model.raid.count_death(guard=False)
 
+    def remove(self) -> None:
+        self.model.civilians.remove(self)
+        if self in self.model.children:
+            self.model.children.remove(self)
+        super().remove()
 
-class Guard(Citizen):
+
+class Guard(Fighter):
     interval: int
     researched_armour = True
+    ignore_chance = shield_share = 0.0
 
     def __init__(self, model: Colony, post: Post, veteran: bool) -> None:
         super().__init__(model)
         self.post, post.guard = post, self
         self.hired_on = -math.inf if veteran else model.days
+        self.skill = 0
         self.armour, self.toughness = ARMOUR_AND_TOUGHNESS[model.settings["guards.armour"]]
         if self.researched_armour:
             self.armour = min(30, math.floor(self.armour * model.research.armour))
 
     def deploy(self, landing: Landing) -> None:
-        settings = self.model.settings
-        days, needed = self.model.days - self.hired_on, settings["recovery.skill_days"]
+        model, settings = self.model, self.model.settings
+        days, needed = model.days - self.hired_on, settings["recovery.skill_days"]
         learnt = 1 if days >= needed else days / needed
-        self.skill = int(RECRUIT_SKILL + (settings["guards.skill"] - RECRUIT_SKILL) * learnt + 0.5)
+        skill = int(RECRUIT_SKILL + (settings["guards.skill"] - RECRUIT_SKILL) * learnt + 0.5)
+        if skill != self.skill:
+            self.skill = skill
+            self.train()
+        self.health, self.fleeing, self.hit_at = self.max_health, False, 0
+        self.contact = landing.raid.contact_share * (1 - self.ignore_chance)
+        self.set_out_for(landing, model.tick)
+        landing.raid.guards_due[self.next_turn // STEP].append(self)
+
+    def train(self) -> None:
+        """Work out the stats that follow from skill."""
+        settings = self.model.settings
         level = settings["guards.tower_level" if self.post.in_tower else "guards.barracks_level"]
         base = 20 + self.model.research.health + 2 * level + 20 * self.post.in_tower
-        self.health = self.max_health = (base + self.class_health()) * settings["server.guard_health"]
-        self.fleeing, self.safe_until, self.next_turn = False, 0, self.model.tick
-        self.set_out_for(landing)
+        self.max_health = (base + self.class_health()) * settings["server.guard_health"]
 
     def class_health(self) -> float:
         return 0
 
-    def set_out_for(self, landing: Landing) -> None:
-        settings = self.model.settings
-        quick = self.chance(settings["battle.quick_share"])
-        mean = settings["battle.quick_seconds" if quick else "battle.late_seconds"] * SECOND
+    def set_out_for(self, landing: Landing, tick: int) -> None:
+        model = self.model
+        mean = model.quick_ticks if model.draw() < model.quick_share else model.late_ticks
         self.landing, self.present = landing, False
-        self.next_turn += int(self.random.expovariate(1 / mean))
+        self.next_turn = tick + int(-mean * math.log(1 - model.draw()))
 
     def leave(self) -> None:
-        self.disengage()
-        self.landing.defenders.remove(self)
-        self.present = False
+        if self.present:
+            self.disengage()
+            self.landing.defenders.remove(self)
+            self.present = False
 
-    def take_turn(self) -> None:
+    def step(self) -> None:
+        landing = self.landing
         if self.fleeing:
-            self.leave()
-            self.fleeing, self.health = False, 0.75 * self.max_health
-            self.next_turn += self.model.settings["battle.away_seconds"] * SECOND
-            return
-        if not self.present:
-            self.present = True
-            self.landing.defenders.append(self)
-        if self.landing.fighting:
+            self.flee()
+        elif landing.fighting:
+            if not self.present:
+                self.present = True
+                landing.defenders.append(self)
             self.attack()
             self.next_turn += self.interval
-        elif landing := self.model.raid.next_fight(self.landing):
-            self.leave()
-            self.set_out_for(landing)
         else:
-            next_colony_tick = (self.model.tick // COLONY_TICK + 1) * COLONY_TICK
-            self.next_turn = next_colony_tick + self.random.randrange(self.interval)
+            tick = self.model.tick
+            self.leave()
+            self.set_out_for(landing.raid.next_landing(landing), tick + STEP)
+            if self.health < self.max_health:
+                self.health = min(self.max_health, self.health + HEALING * (self.next_turn - tick))
+
+    def flee(self) -> None:
+        if self.gets_away >= self.model.tick + STEP:
+            self.next_turn = self.gets_away
+            return
+        self.leave()
+        self.fleeing, self.health = False, 0.75 * self.max_health
+        self.next_turn = self.model.tick + int(self.model.settings["battle.away_seconds"] * SECOND)
 
     def attack(self) -> None:
         if not self.target:
             self.pick_target(self.landing.fighting)
         if self.target and (damage := self.damage()):
-            self.target.take_hit(damage * self.model.settings["server.guard_damage"], self.shoots)
+            self.target.take_hit(damage * self.model.guard_damage, self.shoots)
 
     def damage(self) -> float:
         raise NotImplementedError
 
     def boosted(self, damage: float) -> float:
-        damage += self.model.research.damage
+        research = self.model.research
+        damage += research.damage
         if self.health <= LOW_HEALTH * self.max_health:
             damage *= 2
-        return damage * 1.5 if self.model.research.advanced and self.chance(1 / 6) else damage
+        return damage * 1.5 if research.advanced and self.model.draw() < 1 / 6 else damage
 
-    def suffer(self, damage: float) -> None:
-        research = self.model.research
+    def take_hit(self, damage: float, arrow: bool) -> None:
+        model = self.model
+        aim = model.raider_accuracy if arrow else model.chase_share if self.fleeing else 1
+        if model.draw() >= aim * self.contact:
+            return
+        damage = min(damage, 0.2 * self.max_health)
         if self.fleeing:
-            damage *= 1 - research.spared_in_retreat
-        self.health -= self.after_shield(self.after_armour(damage))
-        if research.advanced and not self.fleeing and self.health < LOW_HEALTH * self.max_health:
+            damage *= 1 - model.research.spared_in_retreat
+        damage = self.after_armour(damage)
+        self.wound(max(0.5, damage / 2) if model.draw() < self.shield_share else damage)
+        if self.health < NO_HEALTH:
+            self.die()
+        elif model.research.advanced and not self.fleeing and self.health < LOW_HEALTH * self.max_health:
             self.fleeing = True
             self.drop_target()
-            under_fire = self.model.settings["battle.retreat_seconds"] * SECOND
-            self.next_turn = max(self.next_turn, self.model.tick + under_fire)
-
-    def after_shield(self, damage: float) -> float:
-        return damage
+            self.gets_away: int = model.tick + int(model.settings["battle.retreat_seconds"] * SECOND)
 
     def die(self) -> None:
         self.leave()
         self.remove()
+        self.alive = False
         self.post.guard, self.post.days_vacant = None, 0
+        self.model.vacant.append(self.post)
         self.model.raid.guards.remove(self)
         self.model.raid.count_death(guard=True)
 
 
 class Knight(Guard):
-    def deploy(self, landing: Landing) -> None:
-        super().deploy(landing)
+    def train(self) -> None:
+        super().train()
+        settings, research = self.model.settings, self.model.research
         self.interval = 5 * (max(16, 32 - self.skill // 3) // 5 + 1)
+        self.sword = SWORDS[settings["guards.sword"]]
+        self.ignore_chance = research.ignore_chance
+        self.shield_share = settings["battle.shield_share"] * research.advanced
 
     def class_health(self) -> float:
         return 15 + self.skill
 
     def damage(self) -> float:
-        return self.boosted(SWORDS[self.model.settings["guards.sword"]])
-
-    def hit_lands(self, arrow: bool) -> bool:
-        return super().hit_lands(arrow) and not self.chance(self.model.research.ignore_chance)
-
-    def after_shield(self, damage: float) -> float:
-        if self.model.research.advanced and self.chance(self.model.settings["battle.shield_share"]):
-            return max(0.5, damage / 2)
-        return damage
+        return self.boosted(self.sword)
 
 
 class Ranger(Guard):
@@ -337,8 +368,7 @@ class Ranger(Guard):
     interval = 65
 
     def damage(self) -> float:
-        hits = self.chance(self.model.settings["battle.ranger_accuracy"])
-        return 2 + self.boosted(self.skill / 5) if hits else 0
+        return 2 + self.boosted(self.skill / 5) if self.model.draw() < self.model.ranger_accuracy else 0
 
 
 class Druid(Guard):

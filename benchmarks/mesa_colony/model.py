@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from mesa import DataCollector, Model
-from mesa.agent import AgentSet
 
 from benchmarks.mesa_colony.agents import (
     RESEARCH_TIERS,
@@ -20,9 +19,8 @@ from benchmarks.mesa_colony.agents import (
     Post,
     Ranger,
 )
-from benchmarks.mesa_colony.raid import EXPIRY, Raid
+from benchmarks.mesa_colony.raid import DAY, EXPIRY, Raid
 
-DAY = 24_000
 WORLD_DIFFICULTY = {"easy": 1, "normal": 2, "hard": 3}
 RAID_COLUMNS = [
     *("night", "gap", "raid_level", "step", "horde", "killed", "tomes"),
@@ -38,6 +36,15 @@ class Colony(Model):
         self.settings = settings
         self.research = RESEARCH_TIERS[settings["guards.research_tier"]]
         self.find_chance = 1 - math.exp(-SEARCH_INTERVAL / SECOND / settings["battle.find_seconds"])
+        self.exposure = self.random.lognormvariate(0, settings["battle.colony_spread"])
+        # What every turn needs is looked up once.
+        self.draw = self.random.random
+        self.melee_room, self.chase_share = settings["battle.melee_room"], settings["battle.chase_share"]
+        self.raider_accuracy = settings["battle.raider_accuracy"]
+        self.ranger_accuracy = settings["battle.ranger_accuracy"]
+        self.quick_share, self.guard_damage = settings["battle.quick_share"], settings["server.guard_damage"]
+        self.quick_ticks = settings["battle.quick_seconds"] * SECOND
+        self.late_ticks = settings["battle.late_seconds"] * SECOND
         self.datacollector = DataCollector(tables={"raids": RAID_COLUMNS})
 
         self.difficulty_step = settings["colony.step"]
@@ -50,6 +57,9 @@ class Colony(Model):
 
         self.maturing = self.missing_skill = 0.0
         self.learning_days = 0
+        self.civilians: list[Civilian] = []
+        self.children: list[Civilian] = []
+        self.vacant: list[Post] = []
         self.posts = self.lay_out_posts()
         for post in self.posts:
             post.job(self, post, veteran=True)
@@ -66,12 +76,8 @@ class Colony(Model):
         return [Post(job, in_tower=nth < towers[job]) for job, count in jobs.items() for nth in range(count)]
 
     @property
-    def civilians(self) -> AgentSet:
-        return self.agents_by_type[Civilian]
-
-    @property
     def capacity(self) -> int:
-        return max(1, self.settings["colony.citizens"] - sum(not post.guard for post in self.posts))
+        return max(1, self.settings["colony.citizens"] - len(self.vacant))
 
     @property
     def modifier(self) -> float:
@@ -81,7 +87,7 @@ class Colony(Model):
 
     def count_raid_level(self) -> int:
         settings = self.settings
-        adults = len(self.agents) - len(self.civilians.select(lambda civilian: not civilian.adult))
+        adults = len(self.agents) - len(self.children)
         points = adults * (5 + settings["colony.skill_sum"] // 100) - self.missing_skill
         points += sum(huts * (5 + level**2 // 5) for level, huts in enumerate(settings["colony.huts"], 1))
         points += 3 * settings["colony.research"]
@@ -151,31 +157,32 @@ class Colony(Model):
     def recover(self) -> None:
         self.days += 1
         self.learn()
+        if not (self.children or self.vacant) and len(self.agents) == self.capacity:
+            return
         self.raise_children()
         self.hire()
         while len(self.agents) < 4:
             Civilian(self)
         for _ in range(self.capacity - len(self.agents)):
-            Civilian(self, adult=False)
+            self.children.append(Civilian(self))
 
     def learn(self) -> None:
         self.missing_skill -= self.missing_skill / max(1, self.learning_days)
         self.learning_days -= 1
 
     def raise_children(self) -> None:
-        children = self.civilians.select(lambda civilian: not civilian.adult)
         self.maturing += self.settings["recovery.maturing"]
-        for child in children[: int(self.maturing)]:
-            child.adult = True
-            self.missing_skill += self.settings["colony.skill_sum"] // 100
+        if grown := len(self.children[: int(self.maturing)]):
+            self.missing_skill += grown * (self.settings["colony.skill_sum"] // 100)
             self.learning_days = self.settings["recovery.skill_days"]
-        self.maturing = self.maturing % 1 if len(children) > self.maturing else 0
+        del self.children[:grown]
+        self.maturing = self.maturing % 1 if self.children else 0
 
     def hire(self) -> None:
-        for post in self.posts:
-            if post.guard:
-                continue
+        for post in list(self.vacant):
             post.days_vacant += 1
             if post.days_vacant >= self.settings["recovery.hire_days"]:
-                self.civilians.select(lambda civilian: civilian.adult, at_most=1).do("remove")
+                if adult := next((one for one in self.civilians if one not in self.children), None):
+                    adult.remove()
+                self.vacant.remove(post)
                 post.job(self, post, veteran=False)

@@ -3,17 +3,26 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from itertools import cycle
 from typing import TYPE_CHECKING
 
-from mesa.agent import AgentSet
-
-from benchmarks.mesa_colony.agents import COLONY_TICK, SECOND, STEP, Civilian, Guard, Raider, RaiderKind
+from benchmarks.mesa_colony.agents import (
+    COLONY_TICK,
+    SEARCH_INTERVAL,
+    SECOND,
+    STEP,
+    Civilian,
+    Guard,
+    Raider,
+    RaiderKind,
+)
 
 if TYPE_CHECKING:
     from benchmarks.mesa_colony.model import Colony
 
 CAMP = 1_500
+DAY, HOUR = 24_000, 72_000
 RAIDER_LIFE = 36_000
 EXPIRY = 96_000
 
@@ -33,8 +42,9 @@ RARE_TRIBES = {3: EGYPTIANS, 5: AMAZONS, 7: NORSEMEN}
 class Landing:
     """One group of raiders, and the guards who have reached it."""
 
-    def __init__(self, model: Colony, size: int) -> None:
-        self.model, self.size = model, size
+    def __init__(self, raid: Raid, size: int) -> None:
+        model = raid.model
+        self.model, self.raid, self.size, self.running = model, raid, size, True
         self.fighting: list[Raider] = []
         self.defenders: list[Guard] = []
         chief, archer, melee = RARE_TRIBES.get(model.random.randrange(100), BARBARIANS)
@@ -46,7 +56,7 @@ class Landing:
         if self.model.tick == RAIDER_LIFE:
             for raider in [raider for raider in self.raiders if raider.loaded]:
                 raider.die()
-        if self.model.tick >= EXPIRY or len(self.raiders) < int(0.1 * self.size):
+        if self.model.tick >= EXPIRY or len(self.raiders) < max(1, int(0.1 * self.size)):
             self.withdraw()
         elif self.model.raid.guards:
             self.search_for_strays()
@@ -55,48 +65,99 @@ class Landing:
         glowing = len(self.raiders) < math.floor(0.15 * self.size + 0.5)
         mean = self.model.settings["battle.glow_search_seconds" if glowing else "battle.search_seconds"]
         for raider in self.raiders:
-            if raider.stray and raider.loaded and raider.chance(1 - math.exp(-COLONY_TICK / SECOND / mean)):
+            if (
+                raider.stray
+                and raider.loaded
+                and self.model.draw() < 1 - math.exp(-COLONY_TICK / SECOND / mean)
+            ):
                 raider.join_fight()
+                raider.start_within(SEARCH_INTERVAL)
 
     def withdraw(self) -> None:
+        self.running = False
         for raider in list(self.raiders):
             raider.remove()
 
 
 class Raid:
+    """Only the units that are due in a step take a turn: each waits in the queue for its step."""
+
     def __init__(self, model: Colony, horde: int) -> None:
-        self.model = model
+        self.model, self.modifier, settings = model, model.modifier, model.settings
         model.tick = CAMP  # nothing happens while the raiders camp
+        self.exposure = model.exposure * model.random.lognormvariate(0, settings["battle.raid_spread"])
+        odds, spoilt = settings["battle.contact_share"] * self.exposure, 1 - settings["battle.contact_share"]
+        self.contact_share = odds / (odds + spoilt)
+        self.slip_chance = settings["battle.slip_share"] * self.exposure
+        self.guards_due: defaultdict[int, list[Guard]] = defaultdict(list)
+        self.raiders_due: defaultdict[int, list[Raider]] = defaultdict(list)
+
         groups = max(1, horde // 20)
-        self.landings = [Landing(model, math.ceil(horde / groups)) for _ in range(groups)]
-        self.guards = AgentSet([post.guard for post in model.posts if post.guard], random=model.random)
+        self.landings = [Landing(self, math.ceil(horde / groups)) for _ in range(groups)]
+        self.guards = [post.guard for post in model.posts if post.guard]
         for guard, landing in zip(self.guards, cycle(self.landings)):
             guard.deploy(landing)
-        self.civilians: list[Civilian] = list(model.civilians.do("rest"))
+        self.civilians = model.civilians
+        self.wounded: list[Civilian] = []
         self.guards_lost = self.civilians_lost = self.killed = self.tomes = 0
+        self.ticks_fought = 0.0
         self.over = False
 
     def fight(self) -> None:
-        raiders = self.model.agents_by_type[Raider]
-        while True:
-            if self.model.tick % COLONY_TICK == 0 and self.model.tick > CAMP:
-                for landing in self.landings:
-                    landing.colony_tick()
-                self.over = not raiders
+        while not self.over:
+            self.play_to_colony_tick()
             if not self.over:
-                # Shuffled: in a fixed order the harder hitters would always take a target's one hit a step.
-                self.guards.shuffle_do("step")
-                raiders.shuffle_do("step")
-            if self.over:
-                break
-            self.model.tick += STEP
+                self.accidents()
+            for landing in self.landings:
+                if landing.running and not self.over:
+                    landing.colony_tick()
+            self.over |= not any(landing.running for landing in self.landings)
         for landing in self.landings:
             landing.withdraw()
+        for guard in self.guards:
+            guard.leave()
+        for civilian in self.wounded:
+            civilian.rest()
 
-    def next_fight(self, here: Landing) -> Landing | None:
+    def play_to_colony_tick(self) -> None:
+        model, guards_due, raiders_due = self.model, self.guards_due, self.raiders_due
+        first = model.tick // STEP
+        for step in range(first, first + COLONY_TICK // STEP):
+            model.tick = step * STEP
+            if step in guards_due:
+                for guard in guards_due.pop(step):
+                    if guard.alive:
+                        guard.step()
+                        guards_due[guard.next_turn // STEP].append(guard)
+            if step in raiders_due:
+                for raider in raiders_due.pop(step):
+                    if raider.alive:
+                        raider.step()
+                        if self.over:
+                            return
+                        raiders_due[raider.next_turn // STEP].append(raider)
+        model.tick += STEP
+
+    def accidents(self) -> None:
+        model, settings = self.model, self.model.settings
+        mishaps = settings["battle.mishap_rate"] * self.exposure * self.ticks_fought / HOUR
+        self.ticks_fought = 0
+        while not self.over and self.guards and model.draw() < mishaps:
+            model.random.choice(self.guards).die()
+            mishaps -= 1
+        citizens = len(self.guards) + len(self.civilians)
+        if not self.over and model.draw() < settings["battle.other_deaths"] * citizens * COLONY_TICK / DAY:
+            everyone: list[Guard | Civilian] = [*self.guards, *self.civilians]
+            model.random.choice(everyone).die()
+
+    def next_landing(self, here: Landing) -> Landing:
+        """Find the next landing with a fight, or else the first from `here` on that still runs."""
+        if len(self.landings) == 1:
+            return here
         index = self.landings.index(here)
         others = self.landings[index + 1 :] + self.landings[:index]
-        return next((landing for landing in others if landing.fighting), None)
+        fought = next((landing for landing in others if landing.fighting), None)
+        return fought or next((landing for landing in (here, *others) if landing.running), here)
 
     @property
     def losses(self) -> int:

@@ -11,11 +11,11 @@ from balance.core.compile import Record
 from balance.core.records import new_record
 from balance.document.blocks import Section
 from balance.games.colony import forecast_text
-from balance.games.colony.engine import campaign, population
-from balance.games.colony.engine.pack import pack_settings
+from balance.games.colony.engine import campaign, defenders, population
+from balance.games.colony.engine.pack import POST, pack_posts, pack_settings
 from balance.games.colony.forecast_figures import ForecastFigures
 from balance.games.colony.gaps import Gap, gap_distribution
-from balance.games.colony.rules import calendar, horde, level, raiders, tribes
+from balance.games.colony.rules import calendar, guards, horde, level, raiders, tribes
 from balance.games.colony.scenario.model import ColonyScenario
 from balance.games.colony.warnings import blockers, odd_settings, overdue
 
@@ -63,6 +63,8 @@ def forecast(scenario: ColonyScenario) -> ColonyForecast:
         most_on_foot=max(map(horde.total_on_foot, range(1, largest + 1))),
         steps=pd.DataFrame([_step_row(step, raid_level, settings) for step in steps]).set_index("step"),
         raiders=raiders_by_step,
+        guards=_guards(scenario, people, int(dates.step)),
+        reflected_above=raiders.REFLECTED_ABOVE,
     )
 
 
@@ -155,7 +157,46 @@ def _raider_rows(step: int, raid_level: int, settings: Record) -> list[dict[str,
                     "damage": raiders.raider_damage(raid_level, modifier, tribe, role, settings),
                     "interval": raiders.raider_interval(modifier, tribe, role, settings),
                     "speed": raiders.raider_speed(modifier),
-                    "player_hits": math.ceil(health / hit - 1e-9),
+                    "player_hits": _hits(health, hit),
                 }
             )
     return rows
+
+
+def _guards(scenario: ColonyScenario, people: Record, step: int) -> pd.DataFrame:
+    """Average the guards' stats by job. Hits are against a plain barbarian of this step, with nothing blocked."""
+    settings, research, guard = pack_settings(scenario), new_record(guards.RESEARCH), new_record(POST)
+    defenders.update_research(research, people, settings)
+    progress, modifier = (
+        population.guard_progress(people, settings),
+        horde.difficulty_modifier(step, 1.0, settings),
+    )
+    foe = (int(people.level), modifier, tribes.BARBARIAN, raiders.MELEE, settings)
+    foe_health, foe_damage = raiders.raider_health(*foe), raiders.raider_damage(*foe)
+    foe_armour, _ = raiders.raider_armour(modifier, tribes.BARBARIAN, raiders.MELEE, False, settings)
+    rows = []
+    for post in pack_posts(scenario)[: people.posts]:
+        defenders.describe_guard(guard, post, progress, progress)
+        health = guards.guard_health(guard, research) * settings.server.guard_health
+        armour = raiders.limited_armour(guards.guard_armour(guard.job, research, guard.armour))
+        fixed, scaled, piercing = guards.guard_damage(guard, research, settings)
+        hit = fixed + scaled
+        dealt = hit * piercing + raiders.after_armour(hit * (1 - piercing), foe_armour, raiders.softness(0.0))
+        taken = raiders.after_armour(
+            min(foe_damage, guards.HIT_CAP * health), armour, raiders.softness(guard.toughness)
+        )
+        taken *= guards.after_protection(guard.protection)
+        interval = guards.guard_interval(guard.job, guard.adaptability, settings.era)
+        rows.append(
+            (guard.job, health, armour, hit, interval, _hits(foe_health, dealt), _hits(health, taken))
+        )
+    stats = pd.DataFrame(
+        rows, columns=["job", "health", "armour", "damage", "interval", "hits_to_kill", "hits_to_die"]
+    )
+    by_job = stats.astype(float).groupby("job")
+    table = pd.concat([by_job.size().rename("count"), by_job.mean()], axis=1)
+    return table.rename(index=lambda job: guards.JOBS[int(job)])
+
+
+def _hits(health: float, hit: float) -> float:
+    return math.ceil(health / hit - 1e-9) if hit > 0 else math.nan

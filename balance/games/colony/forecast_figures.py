@@ -13,7 +13,8 @@ class ForecastFigures:
 
     `gaps` has a row for each case and gap, `steps` one for each step, and `raiders` one for each step,
     tribe and role. The cases are `next` (from the start), `ordinary`, `after_heavy_losses` and
-    `after_first_raid_mercy`.
+    `after_first_raid_mercy`. `guards` has a row for each job, with the means of its guards' stats. A player's
+    hit over `reflected_above` can be reflected.
     """
 
     scenario: ColonyScenario = field(metadata={"json": False})
@@ -30,3 +31,5 @@ class ForecastFigures:
     most_on_foot: int
     steps: pd.DataFrame
     raiders: pd.DataFrame
+    guards: pd.DataFrame
+    reflected_above: float

@@ -18,7 +18,14 @@ _MAX_GAP_ROWS = 70
 
 
 def sections(forecast: ForecastFigures) -> list[Section]:
-    return [_outlook(forecast), _when(forecast), _level(forecast), _hordes(forecast), _raiders(forecast)]
+    return [
+        _outlook(forecast),
+        _when(forecast),
+        _level(forecast),
+        _hordes(forecast),
+        _raiders(forecast),
+        *_guards(forecast),
+    ]
 
 
 def nights_range(shortest: float, longest: float) -> str:
@@ -159,8 +166,22 @@ def _raiders(forecast: ForecastFigures) -> Section:
         "half of all captains wear a better set than the one shown.",
         Table(["Step", *header], by_step, f"The {tribe} tribe at each step"),
         Table(["Tribe", *header], by_tribe, f"Every tribe at step {forecast.step}"),
+        f"A player's hit of over {number(forecast.reflected_above)} is reflected one time in five, "
+        "and deals the player half its size: a hit of 40 or more can kill a player at full health."
+        + " This player's is."
+        * (scenario.players.hit > forecast.reflected_above),
     ]
     return Section("Raiders", blocks, "rules")
+
+
+def _guards(forecast: ForecastFigures) -> list[Section]:
+    header = ["Job", "Guards", "Health", "Armour", "Hit", "Interval, ticks", "Hits to kill", "Hits to die"]
+    rows = [[job, *(number(round(value, 1)) for value in row)] for job, row in forecast.guards.iterrows()]
+    note = (
+        f"Means for each job, with research and the server's multipliers. Hits are against a plain barbarian at step "
+        f"{forecast.step}, without critical hits, shields or retreat. A dash ({NO_DATA}) means that no damage is dealt."
+    )
+    return [Section("Guards", [Table(header, rows), note], "rules")] if rows else []
 
 
 def _step_label(step: int, forecast: ForecastFigures) -> str:

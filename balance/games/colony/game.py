@@ -3,9 +3,20 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from balance.contract import SHARE, Batch, Forecast, Game, Metric, Overview, Quantity, Replay, Tables
+from balance.contract import (
+    SHARE,
+    Batch,
+    Forecast,
+    Game,
+    Metric,
+    Overview,
+    Quantity,
+    Replay,
+    Tables,
+    Validation,
+)
 from balance.document.blocks import Finding, Section
 from balance.games.colony import forecast, replay, simulation
 from balance.games.colony.advisor import ColonyAdvisor
@@ -37,6 +48,9 @@ METRICS = (
     Metric("tomes", "tomes", "Ancient tomes dropped in all"),
     Metric("weapons", "weapons", "Weapons dropped in all"),
     Metric("false_alarms", "nights", "Tome warnings with no raid", "mixed"),
+    Metric("player_deaths", "deaths", "Players' deaths in all"),
+    Metric("hours_under_raid", "hours", "Time under raid in all"),
+    Metric("nights_to_recover", "nights", "Nights to replace the dead, per raid with deaths"),
 )
 _QUANTITIES = {
     "survival": ("Never routed", True),
@@ -109,6 +123,13 @@ class ColonyGame(Game):
 
     def forecast(self, scenario: ColonyScenario) -> Forecast:
         return forecast.forecast(scenario)
+
+    def validate(
+        self, source: Any, scenario: Any, overrides: Any, choice: int | None, runs: int, seed: int
+    ) -> Validation:
+        from balance.games.colony.past.run import validate
+
+        return validate(source, scenario, overrides, choice, runs, seed)
 
     def replay(self, scenario: ColonyScenario, seed: int, run: int) -> Replay:
         return replay.replay(scenario, seed, run)

@@ -7,7 +7,7 @@ from matplotlib.ticker import MaxNLocator
 
 from balance.document import style
 from balance.games.colony.analysis import scenario_of
-from balance.games.colony.readers.last_raid import records_modifiers
+from balance.games.colony.past.record import records_modifiers
 from balance.games.colony.rules.level import CIVILIAN_WEIGHT, GUARD_WEIGHT
 from balance.runner.aggregates import counts
 from balance.runner.result import Result

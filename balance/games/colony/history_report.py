@@ -7,11 +7,14 @@ from balance.document.blocks import Block, Chart, Finding, Section, Table
 from balance.games.colony import history_plots as plots
 from balance.games.colony.analysis import scenario_of
 from balance.games.colony.forecast import forecast
-from balance.games.colony.readers.last_raid import contradiction, horde_range, records_modifiers
+from balance.games.colony.past.record import before_last_raid, census, history_of, records_modifiers
+from balance.games.colony.past.report import heavy_loss
+from balance.games.colony.readers.last_raid import contradiction, horde_range
 from balance.runner.result import Result
 from balance.scenario.origins import DEFAULT
 
 _TICKS_AN_HOUR = 72_000
+_RECENT_RAIDS = 3
 _BEARING_ON_SIZE = (
     "world.difficulty",
     "server.raid_difficulty",
@@ -21,6 +24,15 @@ _BEARING_ON_SIZE = (
     "players.count",
     "rules.mod_version",
 )
+
+
+def recent_loss(result: Result) -> list[Finding]:
+    """Tell of the latest heavy loss among the last few raids on record."""
+    scenario = scenario_of(result)
+    raids = history_of(scenario)[::-1][:_RECENT_RAIDS] if scenario.colony.history else []
+    names = ("The latest raid on record", "The raid before last", "The third last raid")
+    story = next(filter(None, map(heavy_loss, raids, names)), "")
+    return [Finding(f"{story} The command balance validate tells more of it.", "rules")] if story else []
 
 
 def history_findings(result: Result) -> list[Finding]:
@@ -42,7 +54,15 @@ def _verdict(result: Result) -> str:
             f"{subject} cannot be tested against the rules. It has no modifier on record, "
             "as with raids from before October 2024, when the raid level had another formula."
         )
-    sizes = horde_range(scenario, exact.capacity, exact.raid_level)
+    raid_level = (
+        max(exact.raid_level, census(before_last_raid(scenario))[1]) if latest.losses else exact.raid_level
+    )
+    when = (
+        "today's raid level of"
+        if raid_level == exact.raid_level
+        else "the raid level before its deaths, about"
+    )
+    sizes = horde_range(scenario, exact.capacity, raid_level)
     if sizes is None:
         return f"{subject} does not fit the rules. {contradiction(scenario, exact.capacity)}"
     step = (
@@ -51,8 +71,7 @@ def _verdict(result: Result) -> str:
         else "this build records no modifier, but the step is known"
     )
     rules = (
-        f"{step} on {scenario.world.difficulty}, "
-        f"and at today's raid level of {exact.raid_level:,} gives a horde of {span(*sizes)}"
+        f"{step} on {scenario.world.difficulty}, and at {when} {raid_level:,} gives a horde of {span(*sizes)}"
     )
     if sizes[0] <= latest.horde <= sizes[1]:
         return f"{subject} fits the rules: {rules}."
@@ -80,8 +99,7 @@ def history_sections(result: Result) -> list[Section]:
     blocks: list[Block] = [
         f"The save has {counted(len(history), 'raid')} on record that landed, left of the dashed line. "
         "To its right the colony is played forward. "
-        "Loss points are 1 for a guard and 2 for anyone else. Players may have fought in the recorded raids. "
-        "In the simulated ones they do so only with players.fight.",
+        "Loss points are 1 for a guard and 2 for anyone else.",
         Chart(
             partial(plots.past_hordes, result), "Recorded and simulated horde sizes, raid by raid", (9, 3.2)
         ),

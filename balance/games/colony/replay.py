@@ -63,6 +63,11 @@ def _tell(entry: Any, raids: dict[int, Any]) -> Iterator[Event]:
         yield *when, "death", f"A {JOBS[detail]} falls to {group.lower()}."
     elif entry.kind == state.CIVILIAN_FELL:
         yield *when, "death", "A civilian is killed."
+    elif entry.kind == state.ACCIDENT:
+        victim = JOBS[detail] if detail < len(JOBS) else "civilian"
+        yield *when, "death", f"A {victim} dies by accident, which counts as a loss."
+    elif entry.kind == state.SLIPPED_PAST:
+        yield *when, "slip", f"A raider of {group.lower()} slips past the guards to the huts."
     elif entry.kind == state.GLOWING:
         yield *when, "glow", f"{group} starts to glow, with {detail} left."
     elif entry.kind == state.SPAWNER_BROKE:

@@ -7,11 +7,13 @@ from balance.core.formatting import counted, number, percent, span, with_interva
 from balance.document.blocks import Basis, Block, Chart, Finding, Section, Table
 from balance.games.colony import analysis as data
 from balance.games.colony import plots
+from balance.games.colony.doubt import doubt_findings, doubt_sections, headline
 from balance.games.colony.engine.pack import pack_settings
 from balance.games.colony.forecast import ColonyForecast, forecast
 from balance.games.colony.forecast_text import nights_range
-from balance.games.colony.history_report import history_findings, history_sections
+from balance.games.colony.history_report import history_findings, history_sections, recent_loss
 from balance.games.colony.rules.calendar import rain_chance
+from balance.games.colony.rules.raiders import REFLECTED_ABOVE
 from balance.runner.aggregates import counts
 from balance.runner.plots import survival
 from balance.runner.result import Result, estimate_text
@@ -34,41 +36,57 @@ def findings(result: Result) -> list[Finding]:
         causes = exact.blockers or [
             f"The first cannot come before night {number(exact.gap_summary.shortest['next'])}."
         ]
-        return [
-            Finding(f"No raid came in {counted(exact.scenario.nights, 'night')}. {cause}", "rules")
-            for cause in causes
-        ] + warnings
+        return (
+            recent_loss(result)
+            + [
+                Finding(f"No raid came in {counted(exact.scenario.nights, 'night')}. {cause}", "rules")
+                for cause in causes
+            ]
+            + warnings
+        )
     return [
+        *recent_loss(result),
         *_danger(result),
+        *doubt_findings(result),
         *_growing_on(result),
         *_rhythm(result, exact),
         _hordes(result, exact),
         _drift(result, exact),
+        *_players(result),
         *warnings,
     ]
 
 
 def _danger(result: Result) -> list[Finding]:
-    scenario, estimate = data.scenario_of(result), partial(estimate_text, result)
+    scenario, estimate = data.scenario_of(result), partial(headline, result)
+    (survive, survive_range), (spared, spared_range) = estimate("survival"), estimate("no_heavy_loss")
     standing = (
-        f"{estimate('survival')} of colonies get through {counted(scenario.nights, 'night')} without a rout: "
-        f"a raid whose losses pass {percent(scenario.rules.rout_losses, 0)} of the colony's capacity."
+        f"{survive.capitalize()} of colonies get through {counted(scenario.nights, 'night')} without a rout: "
+        f"a raid whose losses pass {percent(scenario.rules.rout_losses, 0)} of the colony's capacity.{survive_range}"
     )
     unhurt = (
-        f"{estimate('no_heavy_loss')} never take a heavy loss, of over "
-        f"{percent(scenario.rules.heavy_losses, 0)}."
+        f"{spared.capitalize()} never take a heavy loss, of over {percent(scenario.rules.heavy_losses, 0)}."
+        f"{spared_range}"
     )
     if nights := data.dangerous_nights(result):
-        unhurt += f" Of the others, at least four in five take their first on nights {span(*nights)}."
+        unhurt += (
+            f" Of those that take one, at least four in five take their first on nights {span(*nights)}."
+        )
     texts = [standing, unhurt]
     if scenario.battle.fixed_losses is not None:
         fixed = percent(scenario.battle.fixed_losses)
         texts.insert(0, f"No battle was played: every raid's losses are fixed at {fixed}.")
     elif result.summary().loc["mean_loss_share", "runs"]:
+        cost, cost_range = estimate("mean_loss_share")
         texts.append(
-            f"A raid costs {estimate('mean_loss_share')} of capacity on average. In all, a colony loses "
-            f"{estimate('guards_lost')} guards and {estimate('civilians_lost')} civilians."
+            f"A raid costs {cost} of capacity on average.{cost_range} In all, a colony loses "
+            f"{estimate('guards_lost')[0]} guards and {estimate('civilians_lost')[0]} civilians."
         )
+        if result.summary().loc["nights_to_recover", "runs"]:
+            texts.append(
+                f"It spends {estimate('hours_under_raid')[0]} hours under raid, and takes "
+                f"{estimate('nights_to_recover')[0]} nights to replace the dead of a raid."
+            )
     return [Finding(text, _loss_basis(result)) for text in texts]
 
 
@@ -135,11 +153,31 @@ def _drift(result: Result, exact: ColonyForecast) -> Finding:
     final = result.summary().loc["final_step"]
     change = final.estimate - exact.step
     verb = "holds" if abs(change) <= 0.5 else "climbs" if change > 0 else "falls"
+    settles = exact.steps.index[0] + 1 < final.estimate < exact.steps.index[-1] - 1
+    rules = exact.scenario.rules
+    feedback = (
+        f" The step rises until raids cost {percent(rules.light_losses, 0)} to {percent(rules.heavy_losses, 0)}, so "
+        "better guards or a fighting player buy a higher step sooner than they buy lower losses."
+    )
     return Finding(
         f"Difficulty {verb}: it starts at step {exact.step} of {exact.steps.index[-1]} and ends at "
-        f"{estimate_text(result, 'final_step')} on average.",
+        f"{estimate_text(result, 'final_step')} on average."
+        + feedback
+        * bool(settles and _loss_basis(result) == "model"),
         _loss_basis(result),
     )
+
+
+def _players(result: Result) -> list[Finding]:
+    players = data.scenario_of(result).players
+    if not (players.fight and result.summary().loc["player_deaths", "estimate"] > 0):
+        return []
+    text = f"Players die {estimate_text(result, 'player_deaths')} times in all, which costs the colony no loss points."
+    if players.hit > REFLECTED_ABOVE:
+        text += (
+            f" One in five of their hits of {number(players.hit)} is reflected, and deals them half of that."
+        )
+    return [Finding(text, "model")]
 
 
 def sections(result: Result) -> list[Section]:
@@ -161,7 +199,7 @@ def sections(result: Result) -> list[Section]:
     if result.summary().loc["raids", "estimate"] == 0:
         return [standing, *history_sections(result)]
     raids = [_timing(result), _sizes(result), _losses(result), _steps(result), _tribes(result)]
-    return [standing, *history_sections(result), *raids]
+    return [standing, *doubt_sections(result), *history_sections(result), *raids]
 
 
 def _timing(result: Result) -> Section:

@@ -9,9 +9,12 @@ from numpy.typing import NDArray
 from balance.contract import Tables, category
 from balance.core.compile import Records
 from balance.core.records import new_record
+from balance.core.rng import uniforms
+from balance.games.colony import exposure
 from balance.games.colony.engine import campaign
 from balance.games.colony.engine.pack import pack_posts, pack_settings
 from balance.games.colony.engine.state import BATTLE, OUTCOMES, UNFINISHED
+from balance.games.colony.past.battles import exposure_weights
 from balance.games.colony.rules.calendar import rain_chance
 from balance.games.colony.rules.tribes import TRIBES
 from balance.games.colony.scenario.model import ColonyScenario
@@ -32,16 +35,26 @@ def play(
 ) -> tuple[Tables, int]:
     """The batch, and the number of event log entries that it has, whether or not they fitted."""
     battle = new_record(BATTLE)
-    battle.settings = pack_settings(scenario)
+    battle.settings, battle.stage.horde = pack_settings(scenario), 0
     runs = np.zeros(stop - start, campaign.RUN).view(np.recarray)
     runs["seed"], runs["run"] = seed, np.arange(start, stop)
+    ranks = _exposure_ranks(scenario, seed, runs["run"])
+    runs["exposure"] = exposure.exposure_at(ranks, scenario.battle.colony_spread)
     raids = np.empty(len(runs) * max_raids(scenario), campaign.RAID).view(np.recarray)
     sums = np.zeros((scenario.nights + 1, len(campaign.QUANTITIES), 3), np.int64)
 
     count, entries = campaign.play(battle, pack_posts(scenario), runs, raids, sums, event_log)
     columns = {name: raids[name][:count].copy() for name in campaign.RAID.names or ()}
     times = np.arange(scenario.nights + 1, dtype=np.int64)
-    return Tables(_runs_table(scenario, runs, columns, start), _raids_table(columns), times, sums), entries
+    by_run = _runs_table(scenario, runs, columns, start).append_column("exposure_rank", pa.array(ranks))
+    return Tables(by_run, _raids_table(columns), times, sums), entries
+
+
+def _exposure_ranks(scenario: ColonyScenario, seed: int, runs: NDArray[np.int64]) -> exposure.Floats:
+    """Draw each run's colony. Two scenarios get the same quantile of what is known of theirs."""
+    if scenario.battle.exposure_rank is not None or not len(runs):
+        return np.full(len(runs), scenario.battle.exposure_rank, float)
+    return exposure.ranks_at(uniforms(seed, runs, campaign.EXPOSURE, 0), exposure_weights(scenario))
 
 
 def _unless_zero(nights: NDArray[Any]) -> pa.Array:
@@ -89,7 +102,10 @@ def _runs_table(
             **{name: runs[name] for name in ("final_step", "final_level", "false_alarms")},
             **{
                 name: total(raids[name]).astype(np.int64)
-                for name in ("guards_lost", "civilians_lost", "tomes", "weapons")
+                for name in ("guards_lost", "civilians_lost", "tomes", "weapons", "player_deaths")
             },
+            "hours_under_raid": total(raids["seconds"]) / 3600,
+            "nights_to_recover": runs["nights_recovering"]
+            / np.where(runs["deadly_raids"], runs["deadly_raids"], np.nan),
         }
     )

@@ -12,17 +12,23 @@ from tests.games.colony.support import duel
 class Field:
     """A duel's defenders, arrived and facing one group. Raiders come melee first and chiefs last."""
 
-    def __init__(self, values=None, size=10, tribe=tribes.BARBARIAN, by_ship=False, modifier=1.0):
+    def __init__(
+        self, values=None, size=10, tribe=tribes.BARBARIAN, by_ship=False, modifier=1.0, exposure=1.0
+    ):
         scenario = duel(values)
         self.battle = battle = new_record(state.BATTLE)
         battle.settings = pack_settings(scenario)
         population.reset(battle.people, battle.settings, 0.5)
-        deploy.clear_field(battle, modifier)
+        deploy.clear_field(battle, modifier, exposure)
         deploy.land_group(battle, tribe, size, by_ship)
         defenders.call_defenders(battle, pack_posts(scenario))
         self.group, battle.now = battle.groups[0], 2000
         for index in range(1, battle.defender_count + 1):
             state.enter(battle, self.group.defenders, index)
+        for index, raider in enumerate(self.raiders, state.FIRST_RAIDER):
+            if raider.state == state.MARCHING:
+                state.enter(battle, self.group.raiders, index)
+        self.group.unseen = 0
         self.defender, self.raider = battle.units[1], self.raiders[0]
 
     @property

@@ -88,7 +88,7 @@ def test_enchantments_and_horses_spare_a_guard(job, guard, melee, arrow):
 def test_each_line_of_research_acts_alone():
     research = {"guards.research": {"health": 6, "melee_armour": 4, "shields": 1, "blocking": 2}}
     knight, huscarl = (field(job, research, armour=11).defender for job in ("knight", "huscarl"))
-    assert (knight.health, knight.armour, knight.exposure[state.MELEE]) == (47 + 20, 16, 0.9)
+    assert (knight.health, knight.armour, knight.hittable[state.MELEE]) == (47 + 20, 16, 0.9)
     assert (knight.shield_share, huscarl.shield_share, knight.falters_at) == (0.4, 0, state.NO_HEALTH)
     assert field("ranger", research, armour=11).defender.armour == 11
     assert field("knight", research, shield=False).defender.shield_share == 0

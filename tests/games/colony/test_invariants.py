@@ -48,6 +48,10 @@ CHOICES = {
     "growth.nights": st.sampled_from([0, 0, 30]),
     "battle.stray_share": SHARES,
     "battle.unloaded_share": SHARES,
+    "battle.slip_share": SHARES,
+    "battle.contact_share": SHARES,
+    "battle.mishap_rate": st.sampled_from([0, 2, 100]),
+    "battle.other_deaths": st.sampled_from([0, 0.002, 1]),
     "battle.melee_room": st.integers(1, 6),
     "recovery.hire_days": st.floats(0, 30),
     "rules.mod_version": st.sampled_from(

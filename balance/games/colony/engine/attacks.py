@@ -1,4 +1,4 @@
-"""One attack, and the death that it may cause. A unit takes at most one hit a step."""
+"""One attack, and the death that it may cause. Of the hits on a unit in one step, only the largest counts."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.rng import draw, draw_below
@@ -13,8 +13,9 @@ BLOCKED_SHARE, LEAST_BLOCKED_DAMAGE = 0.5, 0.5
 @inlined_rule
 def _wound(battle: Record, target: Record, damage: float, lands: bool) -> None:
     # Arithmetic, since a branch on a random outcome costs more than the sum that it would skip.
-    lands &= target.safe_until <= battle.now
-    target.health -= damage * lands
+    taken = target.worst_hit * (target.safe_until > battle.now)
+    target.worst_hit = max(taken, damage * lands)
+    target.health -= target.worst_hit - taken
     target.safe_until = max(target.safe_until, (battle.now + STEP_TICKS) * lands)
 
 
@@ -40,7 +41,7 @@ def guard_strikes(battle: Record, guard: Record) -> None:
 @rule
 def player_strikes(battle: Record, player: Record) -> None:
     raider, players = battle.units[player.target], battle.settings.players
-    if raider.safe_until > battle.now:
+    if raider.safe_until > battle.now and raider.worst_hit == state.INVULNERABLE:
         return
     hit = raiders.scaled_player_hit(players.hit, raider.max_health, players.bane)
     _wound(battle, raider, raiders.after_armour(hit, raider.armour, raider.softness), True)
@@ -54,7 +55,7 @@ def player_strikes(battle: Record, player: Record) -> None:
 @inlined_rule
 def raider_strikes(battle: Record, raider: Record) -> None:
     target = battle.units[raider.target]
-    roll, chance = draw(battle), raider.accuracy * target.exposure[raider.melee]
+    roll, chance = draw(battle), raider.accuracy * target.hittable[raider.melee]
     damage = raiders.after_armour(_before_armour(battle, raider, target), target.armour, target.softness)
     damage *= target.unprotected[raider.melee]
     blocked = roll < chance * target.shield_share
@@ -82,7 +83,7 @@ def _falter(battle: Record, unit: Record) -> None:
     elif unit.kind == guards.PLAYER:
         _player_dies(battle, unit)
     else:
-        _citizen_dies(battle, unit)
+        citizen_dies(battle, unit, False)
 
 
 @rule
@@ -94,19 +95,22 @@ def _player_dies(battle: Record, player: Record) -> None:
 
 
 @rule
-def _citizen_dies(battle: Record, unit: Record) -> None:
+def citizen_dies(battle: Record, unit: Record, by_accident: bool) -> None:
     people = battle.people
     if unit.kind == guards.CIVILIAN:
         state.leave(battle, battle.civilians, unit, state.DEAD)
         population.lose_civilian(people, draw(battle))
         battle.civilians_lost += 1
-        state.log_event(battle, state.CIVILIAN_FELL, 0, 0)
+        event = state.CIVILIAN_FELL
     else:
-        state.leave(battle, battle.groups[unit.group].defenders, unit, state.DEAD)
+        if unit.state != state.AWAY:
+            state.leave(battle, battle.groups[unit.group].defenders, unit, state.DEAD)
+        unit.state = state.DEAD
         population.lose_guard(people, unit.post, unit.kind != guards.CAVALRY)
         battle.guards_lost += 1
         battle.searchers -= 1
-        state.log_event(battle, state.GUARD_FELL, unit.group, unit.kind)
+        event = state.GUARD_FELL
+    state.log_event(battle, state.ACCIDENT if by_accident else event, unit.group, unit.kind)
     population.take_census(people, battle.settings)
     battle.losses = level.GUARD_WEIGHT * battle.guards_lost + level.CIVILIAN_WEIGHT * battle.civilians_lost
     battle.loss_share = battle.losses / people.capacity

@@ -1,7 +1,7 @@
 """The order of a battle's steps."""
 
 from balance.core.compile import Record, inlined_rule, rule
-from balance.games.colony.engine import groups, state, turns
+from balance.games.colony.engine import accidents, groups, state, turns
 from balance.games.colony.engine.state import COLONY_TICK, DEFENDERS, RAIDERS, STEP_TICKS
 
 
@@ -9,7 +9,7 @@ from balance.games.colony.engine.state import COLONY_TICK, DEFENDERS, RAIDERS, S
 def fight(battle: Record, last_tick: int) -> None:
     """Play the landed groups to their end, or up to `last_tick`.
 
-    In each step the groups are tended if it is a colony tick, then the defenders act, then the raiders.
+    A colony tick brings accidents and tends the groups. Then, in each step, the defenders act, then the raiders.
     """
     battle.now = battle.groups[0].start
     for number in range(battle.group_count):
@@ -19,6 +19,8 @@ def fight(battle: Record, last_tick: int) -> None:
             battle.outcome = state.UNFINISHED
             return
         _play_to_colony_tick(battle)
+        if battle.running > 0 and battle.now < last_tick:
+            accidents.colony_tick(battle)
         for number in range(battle.group_count):
             if battle.running > 0 and battle.groups[number].running and battle.now < last_tick:
                 groups.colony_tick(battle, number)
@@ -65,7 +67,7 @@ def _raiders_act(battle: Record) -> None:
         following = raider.next
         if raider.state != state.DEAD:
             if raider.due < battle.now + STEP_TICKS:
-                turns.raider_turn(battle, raider)
+                turns.raider_turn(battle, raider, index)
             state.schedule(battle, RAIDERS, index)
         else:
             raider.state = state.GONE

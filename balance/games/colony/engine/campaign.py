@@ -1,5 +1,7 @@
 """Whole runs, night by night: the one kernel of the colony game."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,8 +12,10 @@ from balance.games.colony.engine import battle as fight
 from balance.games.colony.engine import defenders, deploy, population, state
 from balance.games.colony.rules import calendar, horde, raiders, tribes
 
-PACE, PRESENCE, DECISION, HORDE, LANDING, FIGHT = range(6)
-"""The purposes of the random streams. The last four are keyed by the raid's number."""
+PACE, PRESENCE, DECISION, HORDE, LANDING, FIGHT, NIGHT, EXPOSURE = range(8)
+"""The purposes of the random streams. Those from DECISION to NIGHT are keyed by the raid's number."""
+
+_STAGE_DAYS = 100  # longer than any raid
 
 ABSENT, GUEST, MANAGER = range(3)
 NIGHTFALL = -1
@@ -36,7 +40,9 @@ RUN = np.dtype(
         *((name, "i8") for name in ("seed", "run", "raids", "last_night", "horde")),
         *((name, "i8") for name in ("false_alarms", "final_step", "final_level")),
         *((name, "i8") for name in ("first_rout", "first_heavy_loss", "first_cap")),  # nights; 0 for never
-        ("over_cap", "f8"),
+        *((name, "i8") for name in ("deadly_raids", "nights_recovering")),
+        *((name, "f8") for name in ("over_cap", "exposure")),
+        ("recovering", "?"),
         ("calendar", calendar.CALENDAR),
         ("landing", tribes.LANDING),
     ],
@@ -50,13 +56,21 @@ QUANTITIES = ("survival", "no_heavy_loss", "raid_level", "step", "citizens", "gu
 def play(
     battle: Record, posts: Records, runs: Records, raids: Records, sums: NDArray[np.int64], event_log: Records
 ) -> tuple[int, int]:
-    """Play `runs`, which come with their seed and number. Returns the raids and the log entries made.
+    """Play `runs`, which come with their seed, number and exposure. Returns the raids and the log entries made.
 
+    With a raid on `battle.stage`, a run is that raid alone.
     Entries past the log's end are only counted, so a first call with none tells how many there are.
     """
     raid_count = entries = np.int64(0)
     for run in runs:
         _begin(run, battle)
+        if battle.stage.horde > 0:
+            _grow_to_stage(battle)
+            _raid(
+                run, battle, posts, raids[raid_count], run.last_night, _STAGE_DAYS * battle.settings.day_ticks
+            )
+            raid_count += 1
+            continue
         _tally(sums, 0, run, battle)
         presence = stream(run.seed, run.run, PRESENCE, 0)
         decisions = stream(run.seed, run.run, DECISION, 0)
@@ -70,6 +84,9 @@ def play(
                 entries = _enter_battle(event_log, entries, night, battle)
                 decisions = stream(run.seed, run.run, DECISION, run.raids)
                 raid_count += 1
+            if run.recovering:
+                run.recovering = not population.is_whole(battle.people)
+                run.nights_recovering += run.recovering
             _tally(sums, night, run, battle)
         run.final_level = battle.people.level
     return int(raid_count), int(entries)
@@ -94,6 +111,13 @@ def _begin(run: Record, battle: Record) -> None:
     population.reset(battle.people, battle.settings, uniform(stream(run.seed, run.run, PACE, 0), 0))
     open_calendar(run.calendar, battle.settings, battle.people.capacity)
     run.over_cap, run.final_step = 1.0, run.calendar.step
+
+
+@rule
+def _grow_to_stage(battle: Record) -> None:
+    if battle.stage.day > 0:
+        battle.people.day = battle.stage.day - 1
+        population.pass_day(battle.people, battle.settings)
 
 
 @inlined_rule
@@ -141,15 +165,8 @@ def _last_tick(settings: Record, presence: np.uint64, night: int) -> int:
 def _raid(run: Record, battle: Record, posts: Records, row: Record, night: int, last_tick: int) -> None:
     settings, dates = battle.settings, run.calendar
     run.raids += 1
-    roll = uniform(stream(run.seed, run.run, HORDE, run.raids), 0)
-    modifier = horde.difficulty_modifier(dates.step, run.over_cap, settings)
-    run.horde = horde.horde_size(battle.people.level, modifier, roll, settings)
-    run.over_cap = horde.over_cap_factor(run.horde, settings)
-
     battle.rng_state = stream(run.seed, run.run, FIGHT, run.raids)
-    run.landing.rng_state = stream(run.seed, run.run, LANDING, run.raids)
-    deploy.clear_field(battle, horde.difficulty_modifier(dates.step, run.over_cap, settings))
-    landed = deploy.land_horde(battle, run.landing, run.horde)
+    landed = _launch(run, battle)
     if settings.battle.fixed_losses != NONE:
         _skip_fight(battle)
     elif battle.group_count > 0:
@@ -161,7 +178,36 @@ def _raid(run: Record, battle: Record, posts: Records, row: Record, night: int, 
     calendar.record_raid(dates, settings, losses, share, places, nightfalls, battle.wind_up, not landed)
     _write_row(row, run, battle, night)
     _mark_firsts(run, battle, night)
+    if battle.guards_lost + battle.civilians_lost > 0:
+        run.deadly_raids += 1
+        run.recovering = True
     run.last_night, run.final_step = night, row.step_after
+
+
+@rule
+def _launch(run: Record, battle: Record) -> bool:
+    """Size the horde and land it. False if a landing was aborted."""
+    settings, step = battle.settings, run.calendar.step
+    night = _standard_normal(stream(run.seed, run.run, NIGHT, run.raids))
+    exposure = run.exposure * math.exp(settings.battle.raid_spread * night)
+    if battle.stage.horde > 0:
+        run.horde = battle.stage.horde
+        deploy.clear_field(battle, battle.stage.modifier, exposure)
+        deploy.land_staged_horde(battle)
+        return True
+    roll = uniform(stream(run.seed, run.run, HORDE, run.raids), 0)
+    modifier = horde.difficulty_modifier(step, run.over_cap, settings)
+    run.horde = horde.horde_size(battle.people.level, modifier, roll, settings)
+    run.over_cap = horde.over_cap_factor(run.horde, settings)
+    run.landing.rng_state = stream(run.seed, run.run, LANDING, run.raids)
+    deploy.clear_field(battle, horde.difficulty_modifier(step, run.over_cap, settings), exposure)
+    return deploy.land_horde(battle, run.landing, run.horde)
+
+
+@rule
+def _standard_normal(key: np.uint64) -> float:
+    """Draw by the Box-Muller transform."""
+    return math.sqrt(-2 * math.log(1 - uniform(key, 0))) * math.cos(2 * math.pi * uniform(key, 1))
 
 
 @rule

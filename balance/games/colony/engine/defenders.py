@@ -64,7 +64,8 @@ def _new_defender(battle: Record, kind: int) -> Record:
     unit = battle.units[battle.defender_count]
     unit.kind, unit.melee, unit.safe_until = kind, not guards.shoots(kind), 0
     unit.accuracy = 1.0 if unit.melee else battle.settings.battle.ranger_accuracy
-    unit.shield_share = 0.0
+    unit.shield_share = unit.worst_hit = 0.0
+    unit.group = 0
     unit.mounted[ARROW] = unit.mounted[MELEE] = unit.unprotected[ARROW] = unit.unprotected[MELEE] = 1.0
     state.forget_target(unit)
     return unit
@@ -81,7 +82,7 @@ def _send_defender(battle: Record, kind: int) -> Record:
 
 @rule
 def set_out(battle: Record, unit: Record, number: int) -> None:
-    """Most guards reach a landing quickly, and the rest late. A fighting player is always quick."""
+    """Send a defender to a landing. Most guards come quickly and the rest late; a player is always quick."""
     assumed = battle.settings.battle
     quick = draw(battle) < assumed.quick_share or unit.kind == guards.PLAYER
     delay = draw_exponential(
@@ -89,6 +90,14 @@ def set_out(battle: Record, unit: Record, number: int) -> None:
     )
     unit.state, unit.group = state.AWAY, number
     unit.due = max(battle.now + STEP_TICKS, battle.groups[number].start) + int(delay)
+
+
+@inlined_rule
+def heal(battle: Record, unit: Record, ticks: int) -> None:
+    rate = (
+        battle.settings.players.healing / TICKS_PER_SECOND if unit.kind == guards.PLAYER else guards.HEALING
+    )
+    unit.health = min(unit.max_health, unit.health + rate * ticks)
 
 
 @inlined_rule

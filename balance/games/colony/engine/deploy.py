@@ -11,11 +11,11 @@ from balance.games.colony.rules.calendar import TICKS_PER_SECOND
 
 
 @rule
-def clear_field(battle: Record, modifier: float) -> None:
+def clear_field(battle: Record, modifier: float, exposure: float) -> None:
     settings = battle.settings
-    battle.level, battle.modifier = battle.people.level, modifier
+    battle.level, battle.modifier, battle.exposure = battle.people.level, modifier, exposure
     battle.losses = battle.loss_share = 0.0
-    battle.now = battle.group_count = battle.running = battle.event_count = 0
+    battle.now = battle.group_count = battle.running = battle.event_count = battle.ticks_fought = 0
     battle.defender_count = battle.searchers = battle.spawned = battle.slots = battle.killed = 0
     battle.guards_lost = battle.civilians_lost = battle.player_deaths = battle.tomes = battle.weapons = 0
     battle.outcome, battle.wind_up, battle.civilians_placed = state.ABORTED, calendar.NO_WIND_UP, False
@@ -25,6 +25,8 @@ def clear_field(battle: Record, modifier: float) -> None:
         guards.CRITICAL_CHANCE * battle.research.critical_hits * settings.era.critical_hits
     )
     battle.find_chance = chance_within(raiders.LOOK_TICKS, settings.battle.find_seconds)
+    contact = settings.battle.contact_share  # exposure multiplies its odds
+    battle.contact_share = contact * exposure / (contact * exposure + (1 - contact))
     battle.breach_ticks = _breach_ticks(settings)
     for slot in range(state.WHEEL_STEPS):
         battle.wheel[DEFENDERS, slot] = battle.wheel[RAIDERS, slot] = state.NOBODY
@@ -59,6 +61,14 @@ def land_horde(battle: Record, landing: Record, announced: int) -> bool:
 
 
 @rule
+def land_staged_horde(battle: Record) -> None:
+    """Land the groups of a raid on record."""
+    stage = battle.stage
+    for number in range(stage.landings):
+        land_group(battle, stage.tribes[number], -(-stage.horde // stage.landings), stage.by_ship[number] > 0)
+
+
+@rule
 def _landing_site(landing: Record, world: Record) -> tuple[int, int]:
     # Four draws whatever the site, so that two scenarios keep their common random numbers.
     wet, sunk = draw(landing) < world.coast, draw(landing) < world.submerged
@@ -76,8 +86,8 @@ def land_group(battle: Record, tribe: int, size: int, by_ship: bool) -> None:
     battle.group_count += 1
     battle.running += 1
     group.tribe, group.announced, group.by_ship = tribe, size, by_ship
-    group.running, group.glowing = True, False
-    group.alive = group.strays = group.deaths = group.spawners = 0
+    group.running, group.glowing, group.has_slipped = True, False, False
+    group.alive = group.strays = group.unseen = group.deaths = group.spawners = 0
     group.raiders.count = group.defenders.count = 0
     group.start = 0 if by_ship else raiders.CAMP_TICKS
     state.log_event(battle, state.LANDED, number, 2 * tribe + by_ship)
@@ -122,8 +132,9 @@ def spawn_raiders(battle: Record, number: int, role: int, count: int) -> None:
         unit.accuracy = battle.settings.battle.raider_accuracy if shoots else 1.0
         unit.kind, unit.group, unit.melee = role, number, not shoots
         unit.safe_until, unit.timer = battle.now + raiders.INVULNERABLE_TICKS, battle.now + raiders.LIFE_TICKS
+        unit.worst_hit = state.INVULNERABLE
         state.forget_target(unit)
-        _fight_or_stray(battle, index)
+        _march_or_stray(battle, index)
 
 
 @rule
@@ -139,11 +150,11 @@ def _free_slot(battle: Record) -> int:
 
 
 @rule
-def _fight_or_stray(battle: Record, index: int) -> None:
+def _march_or_stray(battle: Record, index: int) -> None:
     unit, assumed = battle.units[index], battle.settings.battle
     roll = draw(battle)
     if roll >= assumed.stray_share:
-        join_raider(battle, index)
+        _march(battle, index)
     elif roll < assumed.stray_share * assumed.unloaded_share:
         unit.state = state.UNLOADED
     else:
@@ -152,10 +163,23 @@ def _fight_or_stray(battle: Record, index: int) -> None:
 
 
 @rule
+def _march(battle: Record, index: int) -> None:
+    """Send a raider towards the colony. A group on foot straggles in, and a ship's wave comes together."""
+    unit = battle.units[index]
+    group = battle.groups[unit.group]
+    seconds = 0.0 if group.by_ship else battle.settings.battle.march_seconds
+    unit.state = state.MARCHING
+    group.unseen += 1
+    # Raiders look round at different moments, or they would all strike in the same step for ever.
+    ticks = raiders.LOOK_TICKS + int(seconds * TICKS_PER_SECOND)
+    unit.due = max(battle.now, group.start) + draw_below(battle, ticks)
+    state.schedule(battle, RAIDERS, index)
+
+
+@rule
 def join_raider(battle: Record, index: int) -> None:
     unit = battle.units[index]
     group = battle.groups[unit.group]
     state.enter(battle, group.raiders, index)
-    # Raiders look round at different moments, or they would all strike in the same step for ever.
-    unit.due = max(battle.now, group.start) + draw_below(battle, raiders.LOOK_TICKS)
+    unit.due = battle.now + draw_below(battle, raiders.LOOK_TICKS)
     state.schedule(battle, RAIDERS, index)

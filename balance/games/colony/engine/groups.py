@@ -39,7 +39,9 @@ def all_defeated(battle: Record) -> bool:
     """Whether nobody is left to fight and the next colony tick ends every group, so no turn can matter."""
     for number in range(battle.group_count):
         group = battle.groups[number]
-        if group.running and (group.raiders.count + group.spawners > 0 or not _gives_up(battle, group)):
+        if group.running and (
+            group.raiders.count + group.unseen + group.spawners > 0 or not _gives_up(battle, group)
+        ):
             return False
     return True
 

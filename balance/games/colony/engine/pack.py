@@ -110,7 +110,7 @@ def pack_posts(scenario: ColonyParameters) -> Records:
     counts, usual = scenario.colony.guards_by_job, scenario.guards
     added = int(pack_settings(scenario).end.guards) - sum(counts)
     mix = counts if any(counts) else [job == guards.KNIGHT for job in range(len(counts))]
-    gained = _shared_out([count * added / sum(mix) for count in mix], added)
+    gained = shared_out([count * added / sum(mix) for count in mix], added)
     serving = [*in_posts(counts, usual.roster, usual), *in_posts(gained, (), usual)]
     return np.array([_post(guard, usual) for guard in serving], POST).view(np.recarray)
 
@@ -124,13 +124,13 @@ def in_posts(counts: Sequence[int], roster: Sequence[Guard], usual: Guards) -> l
     others = [max(0, count - len(named)) for count, named in zip(counts, by_job, strict=True)]
     shares = [count * usual.tower_share * (job != guards.CAVALRY) for job, count in enumerate(others)]
     housed = sum(others) - others[guards.CAVALRY]
-    for job, towers in enumerate(_shared_out(shares, int(housed * usual.tower_share + 0.5))):
+    for job, towers in enumerate(shared_out(shares, int(housed * usual.tower_share + 0.5))):
         by_job[job] += [_usual_guard(job, True, usual)] * towers
         by_job[job] += [_usual_guard(job, False, usual)] * (others[job] - towers)
     return [by_job[job][nth] for _, job, nth in places]
 
 
-def _shared_out(shares: Sequence[float], total: int) -> list[int]:
+def shared_out(shares: Sequence[float], total: int) -> list[int]:
     """Round shares to whole numbers that add up to `total`: the largest remainders get what is left over."""
     whole = [int(share) for share in shares]
     for _ in range(total - sum(whole)):

@@ -61,6 +61,12 @@ def guards_serving(people: Record) -> int:
     return int(people.posts - people.vacancies)
 
 
+@rule
+def is_whole(people: Record) -> bool:
+    """Tell whether the dead are replaced: every post is filled, and every bed has an adult again."""
+    return bool(people.vacancies + people.children == 0 and citizens(people) >= people.full_size)
+
+
 @inlined_rule
 def grown(start: float, end: float, progress: float) -> float:
     return end if progress >= 1 else min(start, end) + (end - min(start, end)) * progress

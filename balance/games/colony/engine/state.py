@@ -20,17 +20,19 @@ NO_HEALTH = 1e-9  # five capped hits must kill, whatever the rounding
 MAX_GROUPS = 20
 MAX_RAIDERS = MAX_GROUPS * (2 * 21 + 10 + 30)
 MAX_DEFENDERS = MAX_CITIZENS + MAX_PLAYERS
-MAX_EVENTS = MAX_CITIZENS + MAX_GROUPS * (10 + 3)
+MAX_EVENTS = MAX_CITIZENS + MAX_GROUPS * (10 + 4)
 
 NOBODY = 0  # unit 0 is never used
 FIRST_RAIDER = 1 + MAX_DEFENDERS
 DEFENDERS, RAIDERS = range(2)
 ARROW, MELEE = range(2)  # as a unit's `melee` flag
-DEAD, FIGHTING, FLEEING, AWAY, STRAY, UNLOADED, GONE = range(7)  # gone: dead, and in no queue
+DEAD, FIGHTING, FLEEING, AWAY, MARCHING, SLIPPED, STRAY, UNLOADED, GONE = range(9)
+"""A slipped raider is among the huts, unseen by the guards. One that is gone is dead, and in no queue."""
+INVULNERABLE = 1e9  # as a worst hit, which no other exceeds
 
 OUTCOMES = ("beaten", "retreat", "ship_destroyed", "expired", "mercy", "aborted", "unfinished")
 BEATEN, RETREAT, SHIP_DESTROYED, EXPIRED, MERCY, ABORTED, UNFINISHED = range(7)
-LANDED, GUARD_FELL, CIVILIAN_FELL, GLOWING, SPAWNER_BROKE, GROUP_ENDED = range(6)
+LANDED, GUARD_FELL, CIVILIAN_FELL, GLOWING, SPAWNER_BROKE, GROUP_ENDED, SLIPPED_PAST, ACCIDENT = range(8)
 
 UNIT = np.dtype(
     [
@@ -43,15 +45,17 @@ UNIT = np.dtype(
         ("softness", "f8"),
         # What the hot loop would otherwise work out from `kind` and `state`, with a branch each time.
         ("accuracy", "f8"),  # the chance that its own strike is on target
-        ("exposure", "f8", 2),  # the chance that an arrow, and a melee attack, on target then hits it
+        ("hittable", "f8", 2),  # the chance that an arrow, and a melee attack, on target then hits it
         ("mounted", "f8", 2),  # multiplies an arrow, and a melee hit, before the cap
         ("unprotected", "f8", 2),  # the share of each that its enchantments let through
         ("shield_share", "f8"),
         ("damage_share", "f8"),  # of a capped hit
         ("falters_at", "f8"),  # the health under which it retreats or dies
+        ("worst_hit", "f8"),  # the largest that it has taken in this step
         ("due", "u4"),  # the tick of its next turn
-        ("safe_until", "u4"),  # it takes no hit before this tick
+        ("safe_until", "u4"),  # before this tick, a hit deals only its excess over `worst_hit`
         ("timer", "u4"),  # when a raider dies of age, or a fleeing guard gets away
+        ("caught_at", "u4"),  # when the guards learn of a slipped raider
         ("interval", "u2"),
         ("visit", "u2"),  # rises as it leaves a fight, which frees whoever had it as a target
         ("target_visit", "u2"),
@@ -72,13 +76,24 @@ GROUP = np.dtype(
     [
         *((name, "i8") for name in ("tribe", "announced", "start", "alive", "strays", "deaths")),
         *((name, "i8") for name in ("spawners", "deaths_per_spawner")),
-        *((name, "?") for name in ("by_ship", "running", "glowing")),
+        ("unseen", "i8"),  # raiders who march or have slipped past
+        *((name, "?") for name in ("by_ship", "running", "glowing", "has_slipped")),
         ("raiders", ROSTER),  # those in the fight
         ("defenders", ROSTER),
     ],
     align=True,
 )
 EVENT = np.dtype([(name, "i8") for name in ("tick", "kind", "group", "detail")], align=True)
+STAGE = np.dtype(
+    [
+        *((name, "i8") for name in ("horde", "landings", "day")),  # a horde of 0 stages nothing
+        ("modifier", "f8"),
+        ("tribes", "i8", MAX_GROUPS),
+        ("by_ship", "u1", MAX_GROUPS),
+    ],
+    align=True,
+)
+"""A raid on record, to be fought again on a `day` of the colony's growth."""
 BATTLE = np.dtype(
     [
         ("rng_state", "u8"),
@@ -87,7 +102,11 @@ BATTLE = np.dtype(
         *((name, "i8") for name in ("spawned", "slots", "killed", "tomes", "weapons")),
         *((name, "i8") for name in ("guards_lost", "civilians_lost", "player_deaths")),
         *((name, "f8") for name in ("modifier", "losses", "loss_share", "find_chance", "critical_chance")),
+        ("exposure", "f8"),  # the colony's, times this raid's own factor
+        ("ticks_fought", "f8"),  # at all landings together, since the last colony tick
+        ("contact_share", "f8"),  # at that exposure
         ("civilians_placed", "?"),
+        ("stage", STAGE),
         ("settings", SETTINGS),
         ("people", POPULATION),
         ("research", guards.RESEARCH),  # as far as a growing colony has come
@@ -137,7 +156,8 @@ def leave(battle: Record, roster: Record, unit: Record, state: int) -> None:
 def stand_ground(battle: Record, unit: Record) -> None:
     """Set how hits reach a defender who is not fleeing."""
     ignored = guards.IGNORE_RESEARCH[battle.research.blocking] * guards.fights_hand_to_hand(unit.kind)
-    unit.exposure[ARROW] = unit.exposure[MELEE] = 1 - ignored
+    contact = 1.0 if unit.kind == guards.CIVILIAN else battle.contact_share
+    unit.hittable[ARROW] = unit.hittable[MELEE] = contact * (1 - ignored)
     unit.damage_share = 1.0
     retreats = unit.kind != guards.PLAYER and battle.research.retreat > 0
     unit.falters_at = guards.LOW_HEALTH * unit.max_health if retreats else NO_HEALTH
@@ -146,7 +166,7 @@ def stand_ground(battle: Record, unit: Record) -> None:
 @inlined_rule
 def take_flight(battle: Record, unit: Record) -> None:
     unit.state, unit.falters_at = FLEEING, NO_HEALTH
-    unit.exposure[MELEE] *= battle.settings.battle.chase_share
+    unit.hittable[MELEE] *= battle.settings.battle.chase_share
     if unit.kind != guards.CIVILIAN:
         unit.damage_share = 1 - guards.FLEEING_RESEARCH[battle.research.fleeing]
 

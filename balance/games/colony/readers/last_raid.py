@@ -3,16 +3,10 @@
 import math
 
 from balance.games.colony.engine.pack import pack_settings
+from balance.games.colony.past.legality import CUT
 from balance.games.colony.rules import calendar, horde
 from balance.games.colony.rules.world import DIFFICULTIES
 from balance.games.colony.scenario.model import ColonyScenario
-
-_CUT = 0.0101  # the mod cuts a recorded modifier to two decimals, so 1.8 can read 1.79
-
-
-def records_modifiers(scenario: ColonyScenario) -> bool:
-    """Tell whether the build records a raid's modifier. If so, a raid without one was under older rules."""
-    return scenario.mod_build.era not in ("A", "B")
 
 
 def _fitting_steps(scenario: ColonyScenario, capacity: int) -> list[int]:
@@ -21,7 +15,7 @@ def _fitting_steps(scenario: ColonyScenario, capacity: int) -> list[int]:
     return [
         step
         for step in _steps_at_last_raid(scenario, capacity)
-        if not recorded or any(-1e-6 <= modifier - recorded < _CUT for modifier in _modifiers(scenario, step))
+        if not recorded or any(-1e-6 <= modifier - recorded < CUT for modifier in _modifiers(scenario, step))
     ]
 
 

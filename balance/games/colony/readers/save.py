@@ -7,6 +7,7 @@ from typing import Any
 
 from balance.core.formatting import counted, listed
 from balance.games.colony.engine.pack import pack_settings
+from balance.games.colony.past.record import snapshot
 from balance.games.colony.readers.last_raid import contradiction
 from balance.games.colony.readers.packs import SETTINGS, copies_notes
 from balance.games.colony.readers.save_build import build_layer
@@ -59,6 +60,10 @@ def _open_colony(path: Path, save: Save, colony: SavedColony) -> Opened:
     others = [version, *(read_server_file(file).layer(saved=True) for file in save.settings[:1])]
     scenario = _scenario([Layer(origin, values | world), *others], origin)
     values |= world | _settled(colony, scenario)
+    # Where kills break no spawners, only a player who goes aboard ends a ship's raid.
+    values |= {"players.fight": True, "players.board_ships": not build.rules["kills_break_spawners"]}
+    if scenario.colony.history:
+        values["colony.snapshots"] = [snapshot(scenario).model_dump(mode="json")]
 
     notes = [*map(Note, save.warnings), *world_notes, *_doubts(scenario), *notes]
     notes += copies_notes(save.settings, save.unread_settings, scenario.named_build)
@@ -157,7 +162,7 @@ def _settled(colony: SavedColony, scenario: ColonyScenario) -> dict[str, Any]:
 
 def _world_values(save: Save) -> tuple[dict[str, Any], list[Note]]:
     """Read `level.dat`, and say what the save does not tell."""
-    text = "a save does not tell how its players play: one manager is always online, and does not fight."
+    text = "a save does not tell how its players play: one manager is always online, and fights."
     values, notes = (
         dict[str, Any](),
         [Note(f"{text} Set players.fight or players.online.", ["players.fight"])],

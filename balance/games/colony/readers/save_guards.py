@@ -46,11 +46,15 @@ def guard_values(colony: SavedColony, finished: set[str]) -> tuple[dict[str, Any
     values = {f"colony.{key}": jobs[job] for job, key in zip(JOBS, JOB_KEYS, strict=True)} | _usual_guard(
         roster
     )
-    names = {name.rpartition("/")[2] for name in finished if name.startswith(MOD)}
-    depths = {line: len(names.intersection(chain)) for line, chain in _RESEARCH_LINES.items()}
+    depths = research_depths({name.rpartition("/")[2] for name in finished if name.startswith(MOD)})
     values |= {f"guards.research.{line}": depth for line, depth in depths.items()}
     values |= {"guards.roster": roster, "guards.research_tier": _nearest_tier(depths)}
     return values, [*_fallbacks(colony, serving, unplaced), *_gear_notes(roster)]
+
+
+def research_depths(finished: set[str]) -> dict[str, int]:
+    """Count the finished researches of each line, from their short names."""
+    return {line: len(finished.intersection(chain)) for line, chain in _RESEARCH_LINES.items()}
 
 
 def _job(citizen: Citizen) -> str | None:

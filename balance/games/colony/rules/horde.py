@@ -4,7 +4,7 @@ import numpy as np
 
 from balance.core.compile import Record, rule
 
-RAIDERS_PER_LANDING = 20
+RAIDERS_PER_LANDING, MAX_HORDE = 20, 401
 CHIEF_SHARE, ARCHER_SHARE = 0.1, 0.3
 GLOW_SHARE = 0.15
 FOOT_NIGHTS, SHIP_NIGHTS = 4, 3

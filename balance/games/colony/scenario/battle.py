@@ -1,7 +1,7 @@
-"""A colony's defences, and the assumed values of our model of a fight."""
+"""A colony's defences, and the assumed and fitted values of our model of a fight."""
 
 from balance.games.colony.scenario.world import SHARE
-from balance.scenario.parameters import Group, assumed, chosen
+from balance.scenario.parameters import Group, assumed, chosen, fitted
 
 
 class Defences(Group):
@@ -17,6 +17,49 @@ class Defences(Group):
 class Battle(Group):
     fixed_losses: float | None = chosen(
         None, "Skips the fight: every raid ends that night with this loss share, and nobody dies.", "", SHARE
+    )
+    # These five are the output of `python -m calibration.colony`, with their 90 % intervals.
+    contact_share: float = fitted(
+        0.12,
+        "The share of attacks on a defender that knockback and terrain do not spoil.",
+        "",
+        SHARE,
+        (0.057, 0.24),
+    )
+    slip_share: float = fitted(
+        0.0022, "The share of raiders who slip past the guards to a hut.", "", SHARE, (0.00059, 0.0052)
+    )
+    mishap_rate: float = fitted(
+        6.3,
+        "Guards lost to falls, water and ambushes while a landing is fought.",
+        "an hour",
+        (0, 100),
+        (3.3, 10),
+    )
+    raid_spread: float = fitted(
+        0.59,
+        "How exposure varies from raid to raid: the standard deviation of its log.",
+        "",
+        (0, 3),
+        (0.23, 1.2),
+    )
+    colony_spread: float = fitted(0.41, "The same, from colony to colony.", "", (0, 3), (0.21, 0.89))
+    exposure_rank: float | None = chosen(
+        None,
+        "Pins how exposed the colony is, as the share of colonies that are safer; none draws it for each run.",
+        "",
+        (0.001, 0.999),
+    )
+    use_history: bool = chosen(True, "Whether the raids on record narrow the colony's exposure.")
+    march_seconds: float = assumed(
+        120.0, "The time over which a group on foot straggles in.", "s", (0, 600), (60, 300)
+    )
+    other_deaths: float = assumed(
+        0.002,
+        "A citizen's chance of dying of anything else, which counts during a raid.",
+        "a day",
+        SHARE,
+        (0, 0.005),
     )
     quick_share: float = assumed(0.8, "The share of guards who come quickly.", "", SHARE, (0.4, 1))
     quick_seconds: float = assumed(40.0, "Their mean delay in arriving.", "s", (0, 3600), (5, 120))

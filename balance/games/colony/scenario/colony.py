@@ -5,7 +5,11 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from balance.core.formatting import listed
-from balance.games.colony.rules.level import MAX_CITIZENS
+from balance.games.colony.rules.level import MAX_CITIZENS, MAX_PLAYERS
+from balance.games.colony.rules.world import Difficulty
+from balance.games.colony.scenario.builds import build_named
+from balance.games.colony.scenario.guards import Guards
+from balance.games.colony.scenario.world import Server
 from balance.scenario.parameters import Group, assumed, chosen, documented
 from balance.scenario.validation import Conflict
 
@@ -31,6 +35,31 @@ class PastRaid(Group):
     losses: int = chosen(0, "Loss points: 1 a guard, 2 anyone else.", "points", (0, 1_000_000))
     landings: tuple[Landing, ...] = chosen((), "Who came at each landing; empty if not recorded.")
     empty_before: int = chosen(0, "Entries with no landing since the raid before.", "", (0, 1_000_000))
+
+
+class Snapshot(Group):
+    """The colony and its settings as a save had them."""
+
+    mod_version: str = chosen(..., "The mod's build.")
+    minecraft: str | None = chosen(None, "The world's Minecraft version.")
+    difficulty: Difficulty = chosen(..., "Minecraft's difficulty.")
+    day_minutes: float = chosen(20.0, "The length of a day.", "minutes", (1, 240))
+    managers: int = chosen(1, "Managers inside the colony.", "players", (0, MAX_PLAYERS))
+    server: Server = Server()
+    guards: Guards = Guards()
+    jobs: tuple[int, ...] = chosen(..., "The guards of each job, knights first.", "guards", HEADS)
+    citizens: int = chosen(..., "Everyone.", "citizens", HEADS)
+    capacity: int = chosen(
+        ..., "The places against which losses are measured.", "citizens", (1, MAX_CITIZENS)
+    )
+    raid_level: int = chosen(..., "The raid level.", "", (0, 1_000_000))
+
+    @model_validator(mode="after")
+    def _adds_up(self) -> Self:
+        build_named(self.mod_version, self.minecraft)
+        if len(self.jobs) != len(JOB_KEYS) or sum(self.jobs) > self.citizens:
+            raise Conflict(f"jobs takes {len(JOB_KEYS)} counts, which add up to no more than the citizens.")
+        return self
 
 
 class Colony(Group):
@@ -66,6 +95,9 @@ class Colony(Group):
     extra_delay: int = chosen(0, "The extra delay in force at the start.", "nights", (0, 1000))
     history: tuple[PastRaid, ...] = chosen(
         (), "Raids before the start, oldest first. The first decides the long delay."
+    )
+    snapshots: tuple[Snapshot, ...] = chosen(
+        (), "The colony as saved, which met those raids whatever else is changed. The last counts."
     )
 
     @property

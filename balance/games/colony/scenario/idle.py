@@ -12,7 +12,7 @@ Case = tuple[bool, str, str]
 USUAL_GUARD = (
     "guards.skill guards.sword guards.armour guards.tower_share guards.tower_level guards.barracks_level"
 )
-_FIGHTING = "players.bane players.board_ships players.hit* players.armour players.*_seconds"
+_FIGHTING = "players.bane players.board_ships players.hit* players.armour players.healing players.*_seconds"
 
 
 def idle(scenario: ColonyParameters, key: str) -> str:
@@ -30,6 +30,12 @@ def _fight(scenario: ColonyParameters) -> Iterator[Case]:
         scenario.battle.fixed_losses is not None,
         f"battle.[!f]* battle.find_seconds guards.* defences.* server.guard_* server.break_* players.fight {_FIGHTING}",
         "no battle is played (battle.fixed_losses)",
+    )
+    yield not scenario.colony.history, "battle.use_history", "no raid is on record (colony.history)"
+    yield (
+        scenario.battle.exposure_rank is not None,
+        "battle.use_history",
+        "the exposure is pinned (battle.exposure_rank)",
     )
     yield (
         not defences.wall_seconds,

@@ -50,7 +50,7 @@ class World(Group):
     daylight_cycle: bool = documented(True, "The game rule doDaylightCycle. Without it, night never falls.")
     day_minutes: float = chosen(20.0, "The length of a day and its night.", "minutes", (1, 240))
     rain: float = assumed(
-        0.16, "The share of nightfalls with rain, which calls desert raids on 1.16.5.", "", SHARE
+        0.16, "The share of nightfalls with rain, which calls desert raids on 1.16.5.", "", SHARE, (0.1, 0.25)
     )
     minecraft: str | None = chosen(None, "The world's Minecraft version, whose builds `latest` keeps to.")
 
@@ -73,6 +73,9 @@ class Players(Group):
     )
     hit_seconds: float = assumed(1.0, "Time between a player's hits.", "s", (0.5, 60), (0.6, 3))
     armour: float = assumed(15.0, "A fighting player's armour.", "points", (0, 30), (7, 20))
+    healing: float = assumed(
+        0.5, "The health that a player regains by eating.", "a second", (0, 20), (0.25, 2)
+    )
     respawn_seconds: float = assumed(
         60.0, "Time out of the fight after a player dies.", "s", (1, 3600), (20, 180)
     )

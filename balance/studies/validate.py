@@ -1,0 +1,64 @@
+"""Holding what really happened in a game against its simulator."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from balance.contract import Validation
+from balance.core.errors import whole_number
+from balance.core.formatting import counted
+from balance.core.writing import write_atomically
+from balance.document.csv_output import write_csv
+from balance.document.page import Page
+from balance.loading.scenarios import ScenarioLike, draft, load
+from balance.loading.studies import MAX_SEED
+from balance.registry import game_of
+from balance.runner import store
+from balance.runner.manifest import report_manifest
+from balance.runner.progress import warn
+
+MAX_RUNS = 100_000
+
+
+def validate(
+    source: ScenarioLike,
+    *,
+    scenario: ScenarioLike | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    colony: int | None = None,
+    runs: int = 400,
+    seed: int = 1,
+    out: store.Out = None,
+) -> Validation:
+    """Check real raids against the rules, and fight each again to see how likely its losses were.
+
+    Args:
+        source: A world save, the text or log of the game's history command, or a table of raids.
+        scenario: What met the raids of a text, and whatever a table leaves out.
+        overrides: Values by dotted key, laid on the save or the scenario.
+        colony: The id of one colony in a save; by default, all of them.
+        runs: Battles for each raid, in each band of what the records leave open.
+        out: A folder for the report and `raids.csv`, or True for one under `reports/`.
+    """
+    runs, seed = whole_number("runs", runs, 1, MAX_RUNS), whole_number("seed", seed, 0, MAX_SEED)
+    game = game_of(load()) if scenario is None else draft(scenario).game
+    study = game.validate(source, scenario, overrides, colony, runs, seed)
+    study.game = game
+    warn(study.notes)
+    manifest = report_manifest("validation", study.name)
+    study.folder = folder = store.folder_for(out, f"{study.name} validation", manifest)
+    if folder:
+        with store.claim(folder, manifest):
+            write_atomically(folder / store.REPORT, validation_page(study).html())
+            write_csv(folder / "raids.csv", [study.raids])
+    return study
+
+
+def validation_page(study: Validation) -> Page:
+    subtitle = f"{counted(len(study.raids), 'real raid')}, fought again with seed {study.seed}"
+    return Page(
+        f"{study.game.title} validation",
+        study.name,
+        subtitle,
+        study.report_sections(),
+        study.game.basis_labels,
+    )

@@ -1,0 +1,1 @@
+"""The real raids to which the colony's battle model is fitted, and the script that fits it."""
