@@ -4,7 +4,7 @@ function scene(data, player) {
   const INK = "#22272e", GREY = "#6b7480", HERO = "#0063b8", MONSTER = "#cf3a12", LAIR = "#6a2c70", TOWN = "#5c4a36", WALLS = "#e9d7b4";
   const GOLD = "#c98a00", SHIELD = "#00b4d8", POISON = "#4c9a00", HEAL = "#009e73", MARK = "#e0008a";
   const LANDS = ["#e4edcd", "#b9d6a8", "#f4e6bb", "#cfc9c1", "#b8c7b4", "#b5d6ee"], SEEN = 1, ROAD = 2;
-  const FLASH_SECONDS = { heal: 1.5, summon: 1.5, slain: 4, grave: 60 };
+  const FLASH_SECONDS = { heal: 1.5, shield: 1.5, summon: 1.5, slain: 4, grave: 60 };
   const { times, tracks, cell } = data, { canvas } = player, side = data.terrain.length, reach = (side * cell) / 2;
   const camera = { x: 0, y: 0, span: 0 }; // `span` is the tiles across the shorter side
   let pen, width, height, scale, shown = [], labels = [], lastFollowed = "";
@@ -155,7 +155,7 @@ function scene(data, player) {
         circle(x, y, size, `${MARK}${struck ? "aa" : "22"}`, MARK, 1.5);
         circle(x, y, size * Math.min(1, age), `${MARK}44`); // it fills as the strike nears
       } else if (kind === "grave" || kind === "slain") cross(x, y, kind === "grave" ? 4.5 : 3, kind === "grave" ? HERO : MONSTER);
-      else circle(x, y, 10 + 16 * age, null, kind === "heal" ? HEAL : LAIR, 3);
+      else circle(x, y, 10 + 16 * age, null, { heal: HEAL, shield: SHIELD, summon: LAIR }[kind], 3);
     }
     pen.globalAlpha = 1;
   }

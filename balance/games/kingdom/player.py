@@ -42,6 +42,14 @@ _DOING = {
     Activity.RETREAT: "retreating",
     Activity.REST: "resting",
 }
+_FLASHES = {
+    **dict.fromkeys((Entry.HEALS, Entry.HEALING), "heal"),
+    **dict.fromkeys((Entry.WARDS, Entry.LAST_STAND), "shield"),
+    **dict.fromkeys((Entry.SUMMONS, Entry.SPLITS, Entry.CASTS), "summon"),
+    Entry.MARKS: "mark",
+    Entry.HERO_DIES: "grave",
+    Entry.MONSTER_SLAIN: "slain",
+}
 _NOTE = (
     "The run rests on our model of heroes and the player, and the heroes' names are ours. The map shows everything, "
     "and darkens what the crown has not seen. Drag to move it, scroll or pinch to zoom, and click a hero to follow. "
@@ -175,18 +183,9 @@ def _tracks(rows: pd.DataFrame, columns: str) -> Iterator[tuple[Any, Track]]:
 
 def _flashes(log: pd.DataFrame) -> Iterator[list[Any]]:
     """List what the map shows for a moment: its start, kind, place and, for a mark, its radius and end."""
-    kinds = {
-        **{Entry.HEALS: "heal", Entry.HEALING: "heal", Entry.SUMMONS: "summon", Entry.SPLITS: "summon"},
-        **{
-            Entry.HERO_DIES: "grave",
-            Entry.MONSTER_SLAIN: "slain",
-            Entry.MARKS: "mark",
-            Entry.CASTS: "summon",
-        },
-    }
     slain = log[log["kind"] == Entry.MONSTER_SLAIN].groupby("unit")["tick"].agg(list)
-    for one in log[log["kind"].isin(list(kinds))].itertuples():
-        flash = [one.tick / SECOND, kinds[one.kind], round(one.x, 1), round(one.y, 1)]
+    for one in log[log["kind"].isin(list(_FLASHES))].itertuples():
+        flash = [one.tick / SECOND, _FLASHES[one.kind], round(one.x, 1), round(one.y, 1)]
         if one.kind == Entry.MARKS:
             lands = one.tick + one.other
             end = min(

@@ -13,7 +13,7 @@ from balance.games.kingdom.hero_names import name_heroes
 from balance.games.kingdom.narrator import Narrator
 from balance.games.kingdom.simulation import QUANTITIES
 from tests.browser import chromium, drawing, figures, opened, position, slide
-from tests.games.kingdom.stage import Stage
+from tests.games.kingdom.stage import QUIET, Stage
 
 
 @pytest.fixture(scope="module")
@@ -162,8 +162,39 @@ def test_the_map_labels_what_is_on_it_and_draws_marks_and_shields(browser, tmp_p
         assert {"castle", *replay.places.query("role == 'lair'")["name"]} <= set(page.evaluate("painted"))
         assert not {"#e0008a", "#00b4d8"} & set(page.evaluate("painted"))
         page.get_by_text(mark.text).first.click()
-        slide(page, mark.tick / 5 + 1)
+        slide(page, mark.tick / 5 + 1.8)
         assert {"#e0008a", "#00b4d8", "Aldric"} <= set(page.evaluate("painted"))
+
+
+def test_the_map_moves_and_zooms_and_a_click_follows_a_hero(browser, siege):
+    with opened(browser, siege.files["page"]) as page:
+        slide(page, 200)
+        box, views = page.locator("#canvas").bounding_box(), {drawing(page)}
+        x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        page.mouse.move(x, y)
+        page.mouse.down()
+        page.mouse.move(x + 80, y)
+        page.mouse.up()
+        views.add(drawing(page))
+        page.get_by_role("button", name="Zoom in").click()
+        assert len(views | {drawing(page)}) == 3
+        page.select_option("#follow", "Aldric")  # which puts him in the middle
+        page.select_option("#follow", "")
+        page.mouse.click(x, y)
+        expect(page.locator("#follow")).to_have_value("Aldric")
+
+
+@pytest.mark.parametrize(
+    "values", [QUIET | {"map.lairs": 0, "minutes": 1}, {"player.strategy": "idle", "buildings.castle.hp": 40}]
+)
+def test_the_page_plays_an_empty_kingdom_and_a_fallen_one(browser, tmp_path, values):
+    replay = balance.replay(
+        balance.simulate(balance.load("kingdom", values), runs=1, jobs=1), 0, out=tmp_path
+    )
+    with opened(browser, replay.files["page"]) as page:
+        slide(page, 1e6)
+        expect(page.locator("[aria-current]")).to_contain_text(replay.events["text"].iloc[-1])
+        assert figures(page)["Castle"] == ("100 %" if "minutes" in values else "0 %")
 
 
 SPY = """() => {

@@ -123,4 +123,6 @@ def _hit_area(world: Record, monster: Record, skill: Record, x: float, y: float)
         if is_exposed(person) and length(person.x - x, person.y - y) <= skill.radius:
             blame(person.hurt_by, monster)
             log_unit(world, Entry.STRUCK, person, monster.kind, 0)
-            hit_person(world, person, skill.power + (person.defence if skill.pierces else 0.0), Means.CAST_SKILLS)
+            hit_person(
+                world, person, skill.power + (person.defence if skill.pierces else 0.0), Means.CAST_SKILLS
+            )
