@@ -18,10 +18,12 @@ from balance.contract import (
     Validation,
 )
 from balance.document.blocks import Finding, Section
+from balance.document.player import Player
 from balance.games.colony import forecast, replay, simulation
 from balance.games.colony.advisor import ColonyAdvisor
 from balance.games.colony.engine.campaign import QUANTITIES
 from balance.games.colony.readers.reader import ColonyReader
+from balance.games.colony.replay import ColonyReplay
 from balance.games.colony.rules.calendar import HIGHEST_STEP, LOWEST_STEP
 from balance.games.colony.scenario.idle import idle
 from balance.games.colony.scenario.model import ColonyScenario
@@ -160,6 +162,11 @@ class ColonyGame(Game):
         from balance.games.colony import plots
 
         plots.draw_replay(replay, figure)
+
+    def replay_player(self, replay: ColonyReplay) -> Player:
+        from balance.games.colony.player import player
+
+        return player(replay)
 
 
 GAME = ColonyGame()

@@ -1,6 +1,7 @@
 """One run again, told as events."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 
 from balance.contract import Replay
 from balance.core.formatting import counted, percent
-from balance.games.colony.engine import campaign, state
+from balance.games.colony.engine import campaign, course, state
 from balance.games.colony.rules import calendar
 from balance.games.colony.rules.guards import JOBS
 from balance.games.colony.scenario.model import ColonyScenario
@@ -33,20 +34,57 @@ _NIGHTFALLS = {
 Event = tuple[int, int, str, str]  # night, second of the raid, kind, text
 
 
-def replay(scenario: ColonyScenario, seed: int, run: int) -> Replay:
-    _, entries = play(scenario, seed, run, run + 1, np.zeros(0, campaign.ENTRY))
-    event_log = np.zeros(entries, campaign.ENTRY)
-    batch, _ = play(scenario, seed, run, run + 1, event_log)
-    raids = {raid.night: raid for raid in batch.raids.to_pandas().itertuples()}
+@dataclass(frozen=True)
+class ColonyReplay(Replay):
+    """`events` also has the `second` of the raid, and `landings` the `night` and `name` of every group.
 
-    events = [event for entry in event_log.view(np.recarray) for event in _tell(entry, raids)]
+    `course` has a row for each change in a battle: `night`, `second`, `group`, `measure` and its new `value`.
+    """
+
+    landings: pd.DataFrame
+    course: pd.DataFrame
+
+
+def replay(scenario: ColonyScenario, seed: int, run: int) -> ColonyReplay:
+    _, entries = play(scenario, seed, run, run + 1, np.zeros(0, campaign.ENTRY), recording=True)
+    event_log = np.zeros(entries, campaign.ENTRY)
+    batch, _ = play(scenario, seed, run, run + 1, event_log, recording=True)
+    raids = {raid.night: raid for raid in batch.raids.to_pandas().itertuples()}
+    log = pd.DataFrame(event_log)
+    told, landed = log[log["kind"] < course.FIRST_KIND], log[log["kind"] == state.LANDED]
+
+    events = [event for entry in told.itertuples() for event in _tell(entry, raids)]
     events += [(raid.night, raid.seconds, "outcome", _outcome(raid)) for raid in raids.values()]
     events.sort(key=lambda event: (event[0], event[2] == "outcome"))
     rows = [
-        (night, f"night {night}" + (f" +{second // 60}:{second % 60:02}" if second else ""), kind, text)
+        (
+            night,
+            f"night {night}" + (f" +{second // 60}:{second % 60:02}" if second else ""),
+            kind,
+            text,
+            second,
+        )
         for night, second, kind, text in events
     ]
-    return Replay(scenario, run, batch, pd.DataFrame(rows, columns=["time", "when", "kind", "text"]))
+    table = pd.DataFrame(rows, columns=["time", "when", "kind", "text", "second"])
+    landings = landed[["night"]].assign(name=landed["detail"].map(_landing))
+    return ColonyReplay(scenario, run, batch, table, landings, _course(log[log["kind"] >= course.FIRST_KIND]))
+
+
+def _course(log: pd.DataFrame) -> pd.DataFrame:
+    columns = {
+        "night": log["night"],
+        "second": log["tick"] // calendar.TICKS_PER_SECOND,
+        "group": log["group"],
+        "measure": np.take(course.MEASURES, log["kind"] - course.FIRST_KIND),
+        "value": log["detail"],
+    }
+    return pd.DataFrame(columns).reset_index(drop=True)
+
+
+def _landing(detail: int) -> str:
+    tribe, by_ship = divmod(detail, 2)
+    return f"{TRIBE_NAMES[tribe]} {'by ship' if by_ship else 'on foot'}"
 
 
 def _tell(entry: Any, raids: dict[int, Any]) -> Iterator[Event]:
@@ -57,8 +95,7 @@ def _tell(entry: Any, raids: dict[int, Any]) -> Iterator[Event]:
     elif entry.kind == campaign.NIGHTFALL:
         yield *when, *_NIGHTFALLS[detail]
     elif entry.kind == state.LANDED:
-        tribe, by_ship = divmod(detail, 2)
-        yield *when, "landing", f"{group} lands: {TRIBE_NAMES[tribe]} {'by ship' if by_ship else 'on foot'}."
+        yield *when, "landing", f"{group} lands: {_landing(detail)}."
     elif entry.kind == state.GUARD_FELL:
         yield *when, "death", f"A {JOBS[detail]} falls to {group.lower()}."
     elif entry.kind == state.CIVILIAN_FELL:

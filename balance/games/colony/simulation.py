@@ -31,11 +31,12 @@ def simulate(scenario: ColonyScenario, seed: int, start: int, stop: int) -> Tabl
 
 
 def play(
-    scenario: ColonyScenario, seed: int, start: int, stop: int, event_log: Records
+    scenario: ColonyScenario, seed: int, start: int, stop: int, event_log: Records, recording: bool = False
 ) -> tuple[Tables, int]:
     """The batch, and the number of event log entries that it has, whether or not they fitted."""
     battle = new_record(BATTLE)
     battle.settings, battle.stage.horde = pack_settings(scenario), 0
+    battle.recording = recording
     runs = np.zeros(stop - start, campaign.RUN).view(np.recarray)
     runs["seed"], runs["run"] = seed, np.arange(start, stop)
     ranks = _exposure_ranks(scenario, seed, runs["run"])

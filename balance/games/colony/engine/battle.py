@@ -1,8 +1,9 @@
 """The order of a battle's steps."""
 
 from balance.core.compile import Record, inlined_rule, rule
-from balance.games.colony.engine import accidents, groups, state, turns
+from balance.games.colony.engine import accidents, course, groups, state, turns
 from balance.games.colony.engine.state import COLONY_TICK, DEFENDERS, RAIDERS, STEP_TICKS
+from balance.games.colony.rules.calendar import TICKS_PER_SECOND
 
 
 @rule
@@ -32,9 +33,13 @@ def _play_to_colony_tick(battle: Record) -> None:
     while battle.now < end and not groups.all_defeated(battle):
         _defenders_act(battle)
         _raiders_act(battle)
+        if battle.recording and (battle.now + STEP_TICKS) % TICKS_PER_SECOND == 0:
+            course.note_course(battle, False)
         if battle.running == 0:
             return
         battle.now += STEP_TICKS
+    if battle.recording:
+        course.note_course(battle, False)
     battle.now = end
 
 

@@ -9,7 +9,7 @@ from balance.core.compile import Record, Records, inlined_rule, kernel, rule
 from balance.core.records import NONE
 from balance.core.rng import stream, uniform
 from balance.games.colony.engine import battle as fight
-from balance.games.colony.engine import defenders, deploy, population, state
+from balance.games.colony.engine import course, defenders, deploy, population, state
 from balance.games.colony.rules import calendar, horde, raiders, tribes
 
 PACE, PRESENCE, DECISION, HORDE, LANDING, FIGHT, NIGHT, EXPOSURE = range(8)
@@ -171,7 +171,11 @@ def _raid(run: Record, battle: Record, posts: Records, row: Record, night: int, 
         _skip_fight(battle)
     elif battle.group_count > 0:
         defenders.call_defenders(battle, posts)
+        if battle.recording:
+            course.begin_course(battle)
         fight.fight(battle, last_tick)
+        if battle.recording:
+            course.note_course(battle, True)
 
     nightfalls = fight.nightfalls_outlasted(battle.outcome, battle.now, settings.day_ticks)
     losses, share, places = battle.losses, battle.loss_share, battle.people.capacity

@@ -21,6 +21,8 @@ MAX_GROUPS = 20
 MAX_RAIDERS = MAX_GROUPS * (2 * 21 + 10 + 30)
 MAX_DEFENDERS = MAX_CITIZENS + MAX_PLAYERS
 MAX_EVENTS = MAX_CITIZENS + MAX_GROUPS * (10 + 4)
+COURSE_MEASURES, MAX_COURSE = 9, 50_000
+COURSE_ROOM = MAX_COURSE + 2 * MAX_GROUPS * COURSE_MEASURES  # the last note that fits, and the battle's end
 
 NOBODY = 0  # unit 0 is never used
 FIRST_RAIDER = 1 + MAX_DEFENDERS
@@ -115,7 +117,9 @@ BATTLE = np.dtype(
         ("civilians", ROSTER),
         ("groups", GROUP, MAX_GROUPS),
         ("units", UNIT, FIRST_RAIDER + MAX_RAIDERS),
-        ("events", EVENT, MAX_EVENTS),
+        ("recording", "?"),
+        ("noted", "i8", (MAX_GROUPS, COURSE_MEASURES)),  # the course, as last logged
+        ("events", EVENT, MAX_EVENTS + COURSE_ROOM),
     ],
     align=True,
 )
