@@ -8,6 +8,8 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
+from pydantic_core import to_jsonable_python
+
 from balance.core.errors import InputError, brief, suggest
 from balance.core.keys import flatten
 from balance.scenario.parameters import Declaration, Group, walk
@@ -65,22 +67,27 @@ def places(scenario: Group) -> dict[str, Place]:
     """List every parameter by key, and every item of a list, counted from 0."""
     values, found = flatten(scenario.model_dump(mode="json")), {}
     for key, value, declared in walk(scenario):
-        for place in _within(Place(key, (), values.get(key), declared), value):
+        for place in _within(Place(key, (), _plain(values, key, value), declared), value):
             found[".".join(map(str, (key, *place.path)))] = place
     return found
+
+
+def _plain(values: Mapping[str, Any], key: str, typed: Any) -> Any:
+    """Give a value as JSON would hold it. A group may leave its defaults out of `values`."""
+    return values[key] if key in values else to_jsonable_python(typed)
 
 
 def _within(place: Place, typed: Any) -> Iterator[Place]:
     yield place
     if isinstance(typed, tuple | list):
-        for index, (item, value) in enumerate(zip(typed, place.value or (), strict=True)):
+        for index, (item, value) in enumerate(zip(typed, place.value, strict=True)):
             declared = replace(place.declared, kinds=(type(value),), plausible=None)
             yield from _within(Place(place.parameter, (*place.path, index), value, declared), item)
     elif isinstance(typed, Group) and place.path:
         values = flatten(place.value)
         for key, item, declared in walk(typed):
             path = (*place.path, *key.split("."))
-            yield from _within(Place(place.parameter, path, values.get(key), declared), item)
+            yield from _within(Place(place.parameter, path, _plain(values, key, item), declared), item)
 
 
 def matching(key: str, known: Mapping[str, Place]) -> dict[str, Place]:
