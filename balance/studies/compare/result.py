@@ -33,6 +33,8 @@ from balance.stats.intervals import CONFIDENCE, NO_ESTIMATE, Estimate
 from balance.stats.paired import paired_difference, paired_proportions
 from balance.stats.verdicts import corrected_confidence, independent_difference
 
+_MAX_IDLE_NOTES = 3
+
 
 class Comparison(Shown):
     """`a` and `b` are the two results. Every difference is b less a."""
@@ -124,7 +126,11 @@ class Comparison(Shown):
 
 
 def pair_notes(a: Scenario, b: Scenario) -> list[str]:
-    return study_notes([a, b], differences(a.values(), b.values()))
+    """Gather the warnings. Many idle keys, as a wildcard brings, share one."""
+    own, notes = study_notes([a, b]), study_notes([a, b], differences(a.values(), b.values()))
+    if (more := len(notes) - len(own) - _MAX_IDLE_NOTES) > 1:
+        notes[-more:] = [f"{more:,} more keys differ that cannot matter here."]
+    return notes
 
 
 def table_confidence(game: Game, asked: Sequence[Metric]) -> float:
