@@ -1,14 +1,11 @@
 """The world: one record, made of every system's part, that holds a scenario and the whole state of a run."""
 
 from functools import lru_cache
-from typing import Any
 
-import numba
 import numpy as np
-from numba.extending import intrinsic, models, overload, register_model
 from numpy.typing import NDArray
 
-from balance.core.compile import Record, Records
+from balance.core.compile import Record, Records, before_compiling
 from balance.core.records import record
 from balance.games.kingdom.engine import (
     abilities,
@@ -108,37 +105,15 @@ def _packed(scenario: Setup) -> NDArray[np.uint8]:
     return worlds.view(np.uint8)[:PACKED_BYTES].copy()
 
 
-class WorldType(numba.types.Record):  # type: ignore[misc]
-    """The world's record under a short name.
-
-    Numba writes out the types of a function's arguments at every pass of its compiler. For a record of a
-    thousand fields, that alone adds several seconds to the compile.
-    """
-
-    def __init__(self) -> None:
-        plain = numba.from_dtype(WORLD)
-        super().__init__(
-            [(name, one._asdict()) for name, one in plain.fields.items()], plain.size, plain.aligned
-        )
-        self.name = "World"
-
-    def __repr__(self) -> str:
-        return "World"
-
-
-register_model(WorldType)(models.RecordModel)
-
-
 def world_of(worlds: Records) -> Record:
     """Take the one world from the array that a kernel is given."""
     return worlds[0]
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _renamed(_: Any, record: Any) -> Any:
-    return WorldType()(record), lambda context, builder, signature, arguments: arguments[0]
+def _shorten_type() -> None:
+    from balance.games.kingdom.engine.short_type import give_short_type
+
+    give_short_type(world_of)
 
 
-@overload(world_of)
-def _compiled_world_of(worlds):  # type: ignore[no-untyped-def]
-    return lambda worlds: _renamed(worlds[0])
+before_compiling(_shorten_type)
