@@ -98,6 +98,9 @@ class ColonyGame(Game):
     def raids_per_run(self, scenario: ColonyScenario) -> int:
         return simulation.max_raids(scenario)
 
+    def causes(self, scenario: ColonyScenario) -> dict[str, str]:
+        return {"exposure_rank": "the colony's exposure, as a rank from 0 to 1,"}
+
     def batch_size(self, scenario: ColonyScenario) -> int:
         return max(
             1,

@@ -16,6 +16,8 @@ from balance.games.colony.engine.pack import pack_posts, pack_settings
 from balance.games.colony.engine.state import BATTLE, OUTCOMES, UNFINISHED
 from balance.games.colony.past.battles import exposure_weights
 from balance.games.colony.rules.calendar import rain_chance
+from balance.games.colony.rules.guards import JOBS
+from balance.games.colony.rules.raiders import ROLES
 from balance.games.colony.rules.tribes import TRIBES
 from balance.games.colony.scenario.model import ColonyScenario
 
@@ -48,7 +50,24 @@ def play(
     columns = {name: raids[name][:count].copy() for name in campaign.RAID.names or ()}
     times = np.arange(scenario.nights + 1, dtype=np.int64)
     by_run = _runs_table(scenario, runs, columns, start).append_column("exposure_rank", pa.array(ranks))
-    return Tables(by_run, _raids_table(columns), times, sums), entries
+    return Tables(by_run, _raids_table(columns), times, sums, _totals(runs["ledger"])), entries
+
+
+def _totals(ledgers: Records) -> dict[str, dict[str, NDArray[Any]]]:
+    def by_job(name: str) -> dict[str, NDArray[Any]]:
+        return dict(zip((*JOBS, "player", "civilian", "(traps)"), ledgers[name].sum(axis=2).T, strict=True))
+
+    def by_role(name: str) -> dict[str, NDArray[Any]]:
+        return dict(zip((*ROLES, "(accidents)"), ledgers[name].sum(axis=1).T, strict=True))
+
+    return {
+        "damage_dealt_by_job": by_job("dealt"),
+        "damage_taken_by_job": by_job("taken"),
+        "damage_dealt_by_raider": by_role("taken"),
+        "damage_taken_by_raider": by_role("dealt"),
+        "deaths_by_job": by_job("deaths"),
+        "deaths_by_killer": by_role("deaths"),
+    }
 
 
 def _exposure_ranks(scenario: ColonyScenario, seed: int, runs: NDArray[np.int64]) -> exposure.Floats:

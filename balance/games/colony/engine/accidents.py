@@ -34,6 +34,6 @@ def _one_dies(battle: Record, among: int) -> None:
         unit = battle.units[index]
         if unit.kind != guards.PLAYER and unit.state != state.DEAD:
             if before == 0:
-                attacks.citizen_dies(battle, unit, True)
+                attacks.citizen_dies(battle, unit, state.NO_ROLE)
                 return
             before -= 1

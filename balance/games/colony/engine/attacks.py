@@ -11,12 +11,15 @@ BLOCKED_SHARE, LEAST_BLOCKED_DAMAGE = 0.5, 0.5
 
 
 @inlined_rule
-def _wound(battle: Record, target: Record, damage: float, lands: bool) -> None:
+def _wound(battle: Record, target: Record, damage: float, lands: bool) -> float:
+    """Land a hit, and return the health that it cost."""
     # Arithmetic, since a branch on a random outcome costs more than the sum that it would skip.
     taken = target.worst_hit * (target.safe_until > battle.now)
     target.worst_hit = max(taken, damage * lands)
+    lost = min(target.health, target.worst_hit - taken)
     target.health -= target.worst_hit - taken
     target.safe_until = max(target.safe_until, (battle.now + STEP_TICKS) * lands)
+    return float(lost)
 
 
 @inlined_rule
@@ -33,7 +36,7 @@ def guard_strikes(battle: Record, guard: Record) -> None:
         )
     else:
         damage = raiders.after_armour(hit, raider.armour, raider.softness)
-    _wound(battle, raider, damage, roll < guard.accuracy)
+    battle.ledger.dealt[guard.kind, raider.kind] += _wound(battle, raider, damage, roll < guard.accuracy)
     if raider.health <= 0:
         raider_dies(battle, raider)
 
@@ -44,7 +47,8 @@ def player_strikes(battle: Record, player: Record) -> None:
     if raider.safe_until > battle.now and raider.worst_hit == state.INVULNERABLE:
         return
     hit = raiders.scaled_player_hit(players.hit, raider.max_health, players.bane)
-    _wound(battle, raider, raiders.after_armour(hit, raider.armour, raider.softness), True)
+    damage = raiders.after_armour(hit, raider.armour, raider.softness)
+    battle.ledger.dealt[guards.PLAYER, raider.kind] += _wound(battle, raider, damage, True)
     if raider.health <= 0:
         raider_dies(battle, raider)
     player.health -= raiders.reflected_damage(players.hit, draw(battle))
@@ -60,9 +64,9 @@ def raider_strikes(battle: Record, raider: Record) -> None:
     damage *= target.unprotected[raider.melee]
     blocked = roll < chance * target.shield_share
     damage = max(blocked * LEAST_BLOCKED_DAMAGE, damage * (1 - blocked * BLOCKED_SHARE))
-    _wound(battle, target, damage, roll < chance)
+    battle.ledger.taken[target.kind, raider.kind] += _wound(battle, target, damage, roll < chance)
     if target.health < target.falters_at:
-        _falter(battle, target)
+        _falter(battle, target, raider.kind)
 
 
 @inlined_rule
@@ -74,7 +78,7 @@ def _before_armour(battle: Record, raider: Record, target: Record) -> float:
 
 
 @rule
-def _falter(battle: Record, unit: Record) -> None:
+def _falter(battle: Record, unit: Record, role: int) -> None:
     """A defender starts to retreat, or dies."""
     if unit.health >= state.NO_HEALTH:
         state.take_flight(battle, unit)
@@ -83,7 +87,7 @@ def _falter(battle: Record, unit: Record) -> None:
     elif unit.kind == guards.PLAYER:
         _player_dies(battle, unit)
     else:
-        citizen_dies(battle, unit, False)
+        citizen_dies(battle, unit, role)
 
 
 @rule
@@ -95,8 +99,10 @@ def _player_dies(battle: Record, player: Record) -> None:
 
 
 @rule
-def citizen_dies(battle: Record, unit: Record, by_accident: bool) -> None:
+def citizen_dies(battle: Record, unit: Record, role: int) -> None:
+    """Count a death by a raider of this role, or with `NO_ROLE` by an accident."""
     people = battle.people
+    battle.ledger.deaths[unit.kind, role] += 1
     if unit.kind == guards.CIVILIAN:
         state.leave(battle, battle.civilians, unit, state.DEAD)
         population.lose_civilian(people, draw(battle))
@@ -110,7 +116,7 @@ def citizen_dies(battle: Record, unit: Record, by_accident: bool) -> None:
         battle.guards_lost += 1
         battle.searchers -= 1
         event = state.GUARD_FELL
-    state.log_event(battle, state.ACCIDENT if by_accident else event, unit.group, unit.kind)
+    state.log_event(battle, state.ACCIDENT if role == state.NO_ROLE else event, unit.group, unit.kind)
     population.take_census(people, battle.settings)
     battle.losses = level.GUARD_WEIGHT * battle.guards_lost + level.CIVILIAN_WEIGHT * battle.civilians_lost
     battle.loss_share = battle.losses / people.capacity
@@ -127,7 +133,7 @@ def spring_trap(battle: Record, raider: Record, ticks: int) -> None:
     )
     if draw(battle) < lands * defences.trap_rate * ticks / (60 * TICKS_PER_SECOND):
         damage = raiders.after_armour(defences.trap_damage, raider.armour, raider.softness)
-        _wound(battle, raider, damage, True)
+        battle.ledger.dealt[state.NO_JOB, raider.kind] += _wound(battle, raider, damage, True)
         if raider.health <= 0:
             raider_dies(battle, raider)
 

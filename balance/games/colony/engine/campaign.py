@@ -45,6 +45,7 @@ RUN = np.dtype(
         ("recovering", "?"),
         ("calendar", calendar.CALENDAR),
         ("landing", tribes.LANDING),
+        ("ledger", state.LEDGER),
     ],
     align=True,
 )
@@ -88,7 +89,7 @@ def play(
                 run.recovering = not population.is_whole(battle.people)
                 run.nights_recovering += run.recovering
             _tally(sums, night, run, battle)
-        run.final_level = battle.people.level
+        run.final_level, run.ledger = battle.people.level, battle.ledger
     return int(raid_count), int(entries)
 
 
@@ -110,7 +111,7 @@ def open_calendar(dates: Record, settings: Record, places: int) -> None:
 def _begin(run: Record, battle: Record) -> None:
     population.reset(battle.people, battle.settings, uniform(stream(run.seed, run.run, PACE, 0), 0))
     open_calendar(run.calendar, battle.settings, battle.people.capacity)
-    run.over_cap, run.final_step = 1.0, run.calendar.step
+    run.over_cap, run.final_step, battle.ledger = 1.0, run.calendar.step, run.ledger
 
 
 @rule

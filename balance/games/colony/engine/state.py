@@ -6,7 +6,7 @@ from balance.core.compile import Record, inlined_rule, rule
 from balance.core.rng import draw_below
 from balance.games.colony.engine.pack import POST, SETTINGS
 from balance.games.colony.engine.population import POPULATION
-from balance.games.colony.rules import guards
+from balance.games.colony.rules import guards, raiders
 from balance.games.colony.rules.level import MAX_CITIZENS, MAX_PLAYERS
 
 STEP_TICKS = 10
@@ -85,6 +85,12 @@ GROUP = np.dtype(
     ],
     align=True,
 )
+NO_JOB, NO_ROLE = guards.CIVILIAN + 1, len(raiders.ROLES)
+"""The ledger's row for traps, and its column for accidents."""
+LEDGER = np.dtype(
+    [(name, "f8", (NO_JOB + 1, NO_ROLE + 1)) for name in ("dealt", "taken", "deaths")], align=True
+)
+"""A run's totals, by the defender's job and the raider's role. No rule reads them."""
 EVENT = np.dtype([(name, "i8") for name in ("tick", "kind", "group", "detail")], align=True)
 STAGE = np.dtype(
     [
@@ -108,6 +114,7 @@ BATTLE = np.dtype(
         ("ticks_fought", "f8"),  # at all landings together, since the last colony tick
         ("contact_share", "f8"),  # at that exposure
         ("civilians_placed", "?"),
+        ("ledger", LEDGER),
         ("stage", STAGE),
         ("settings", SETTINGS),
         ("people", POPULATION),

@@ -1,242 +1,33 @@
-"""What a game provides, and all that shared code knows of it."""
+"""The base class of every game."""
 
 from __future__ import annotations
 
 import math
-import zlib
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from balance.contract.batches import SHARE, UNBOUNDED, Batch, Metric, Quantity, Tables
+from balance.contract.extras import Advisor, Forecast, Overview, Reader, Replay, Validation
 from balance.core import columns, revision
 from balance.core.errors import InputError, brief, suggest
 from balance.core.user_code import blamed_on, place_of
 from balance.document.blocks import Basis, Finding, Section
-from balance.document.html import Shown
 from balance.document.player import Player, log_player
-from balance.scenario.layers import Layer, Opened
 from balance.scenario.model import Scenario
-from balance.scenario.origins import Origin
 from balance.scenario.parameters import declarations
 
 if TYPE_CHECKING:
-    import pandas as pd
-    import pyarrow as pa
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-SHARE = (0.0, 1.0)
-UNBOUNDED = (-math.inf, math.inf)
 _TRIAL_RUNS = 4
 _RESERVED = ("extends", "cell", "runs")
-Moves = Mapping[str, Mapping[str, Any]]
-"""Changes to a scenario, by their names in the game's own words."""
-Own = TypeVar("Own", bound=Scenario)
-
-
-@dataclass(frozen=True)
-class Metric:
-    """The mean, over the runs that have data, of one column of the `runs` table.
-
-    A `binary` column is true or false. `bounds` are the least and most that one run can score, and keep
-    intervals honest at the edges. The unit "share" is shown as a percentage.
-    """
-
-    name: str
-    unit: str
-    description: str
-    basis: Basis = "model"
-    bounds: tuple[float, float] = (0.0, math.inf)
-    binary: bool = False
-    stored_as: str = ""
-
-    @property
-    def column(self) -> str:
-        return self.stored_as or self.name
-
-
-@dataclass(frozen=True)
-class Quantity:
-    """A whole number followed through time."""
-
-    name: str
-    label: str
-    binary: bool = False
-    bounds: tuple[float, float] = (0.0, math.inf)
-
-
-@dataclass(frozen=True)
-class Batch:
-    """The runs that one call of a game plays, and their random numbers. `len(batch)` counts the runs.
-
-    A run's draws depend only on the seed and the run's number, so results never depend on the batches.
-    """
-
-    seed: int
-    runs: range
-
-    def __len__(self) -> int:
-        return len(self.runs)
-
-    def uniform(self, purpose: str, occasion: ArrayLike = 0) -> NDArray[np.float64]:
-        """Draw one number from 0 to 1 for each run. The same purpose and occasion always give the same draws.
-
-        Args:
-            purpose: A name for what is drawn, such as "raid".
-            occasion: A whole number, such as the day, or one for each run.
-        """
-        from balance.core.rng import uniforms
-
-        occasions = np.asarray(occasion)
-        if occasions.dtype.kind not in "iu" or occasions.shape not in ((), (len(self),)):
-            raise InputError(f"an occasion is a whole number, or one for each run, not {brief(occasion)}")
-        runs = np.arange(self.runs.start, self.runs.stop)
-        return uniforms(self.seed, runs, zlib.crc32(str(purpose).encode()), occasions)
-
-    def generators(self) -> list[np.random.Generator]:
-        """Make a NumPy generator for each run, for a model written as a loop. Numba's kernels take them too."""
-        return [np.random.default_rng([run, self.seed]) for run in self.runs]
-
-
-@dataclass(frozen=True)
-class Tables:
-    """What a batch gave. Both tables are sorted by their `run` column.
-
-    `sums[time, quantity]` holds the runs with data, their total and their total of squares. They are
-    whole numbers, so batches add up to the same timeline however the runs were split.
-    """
-
-    runs: pa.Table
-    raids: pa.Table
-    times: NDArray[np.int64]
-    sums: NDArray[np.int64]
-    totals: Mapping[str, Mapping[str, NDArray[Any]]] = field(default_factory=dict)
-    """By breakdown, such as `gold_by_source`, and then by item: an amount for each run."""
-
-
-class Forecast(Shown):
-    """Exact answers for a scenario. Subclasses are dataclasses of numbers, text and data frames."""
-
-    def __repr__(self) -> str:
-        first = self.sections()[0]
-        return "\n".join([first.title, *(block for block in first.blocks if isinstance(block, str))])
-
-
-@dataclass(frozen=True, repr=False)
-class Replay:
-    """One run again. `events` has the columns `time`, `when` (the time in words), `kind` and `text`."""
-
-    scenario: Any
-    run: int
-    batch: Tables
-    events: pd.DataFrame
-    files: dict[str, Path] = field(default_factory=dict, kw_only=True)
-
-    def __init_subclass__(cls) -> None:
-        cls.__repr__ = Replay.__repr__  # type: ignore[method-assign]  # a dataclass would print every table
-
-    def __repr__(self) -> str:
-        return f"<replay of {self.scenario.name!r}, run {self.run}: {len(self.events):,} events>"
-
-
-class Validation(Shown):
-    """Real raids held against the simulator: `raids` has a row for each, and `totals` adds them up."""
-
-    name: str
-    runs: int
-    seed: int
-    raids: pd.DataFrame
-    totals: pd.DataFrame
-    notes: list[str]
-    game: Game
-    folder: Path | None = None
-
-    def report_sections(self) -> list[Section]:
-        raise NotImplementedError
-
-
-class Reader:
-    """How a game reads its users' own files.
-
-    `file_keys` name one such file, `list_keys` name several, and `tables` can be written as CSV.
-    """
-
-    file_keys: tuple[str, ...] = ()
-    list_keys: tuple[str, ...] = ()
-    tables: tuple[str, ...] = ()
-
-    def claims(self, path: Path) -> bool:
-        """Tell whether a path is surely this game's, so that no other game is asked to open it first."""
-        return False
-
-    def open(self, path: Path, choice: int | None) -> Opened | None:
-        """Take a file as a whole scenario, if it is one of the game's. `choice` picks within a save."""
-        return None
-
-    def layer(self, key: str, path: Path, values: Mapping[str, Any]) -> Layer:
-        """Read the file that one of `file_keys` names. `values` are those of the scenario so far."""
-        raise NotImplementedError
-
-    def layers(self, key: str, paths: Sequence[Path], files: Mapping[str, Origin]) -> Sequence[Layer]:
-        """Read the files that one of `list_keys` names. `files` are those of the scenario so far."""
-        raise NotImplementedError
-
-    def table_csv(self, table: str, scenario: Any) -> str:
-        """Write one of `tables` for a spreadsheet."""
-        raise NotImplementedError
-
-    def readings(self, scenario: Any) -> tuple[list[Section], dict[str, Any]]:
-        """Tell what became of the scenario's files: for the terminal, and as data by file key."""
-        return [], {}
-
-    def export(self, scenario: Any, values: Mapping[str, Any]) -> dict[Path, bytes]:
-        """Rewrite the files that the scenario was read from, so that they give `values`."""
-        return {}
-
-
-class Advisor:
-    """What a game offers to `advise`. `losses` are the metrics of which less is better."""
-
-    losses: frozenset[str] = frozenset()
-    file_name = "advised.toml"
-    steps = 3
-
-    def metric(self, scenario: Any) -> str:
-        """Name the metric to better; by default the game's first."""
-        return ""
-
-    def guide(self, scenario: Any) -> str:
-        """Name a steadier sign of progress than a yes or no, of which more is better."""
-        return ""
-
-    def moves(self, scenario: Any) -> Moves | None:
-        """Offer what can be done next; by default a step either way in each chosen parameter."""
-        return None
-
-    def other_plays(self, scenario: Any) -> Moves:
-        """Offer the plays to show beside the plan."""
-        return {}
-
-    def facts(self, scenario: Any) -> dict[str, float]:
-        """Give the exact figures whose change each move should show."""
-        return {}
-
-    def caveats(self, scenario: Any) -> list[str]:
-        return []
-
-
-@dataclass(frozen=True)
-class Overview:
-    """A game's own page for the cases of one file, and any other `files` to go beside it, by name."""
-
-    sections: Sequence[Section]
-    files: Mapping[str, str] = field(default_factory=dict)
 
 
 class Game:
@@ -468,44 +259,3 @@ class Game:
 
     def mark_survival(self, result: Any, ax: Axes) -> None:
         """Add the game's own marks to a survival curve."""
-
-
-Simulate = Callable[[Own, Batch], Mapping[str, ArrayLike]]
-
-
-class _Simulator(Game):
-    def __init__(self, function: Simulate[Any], scenario: type[Scenario], horizon: str | None) -> None:
-        self._function, self.scenario, self.horizon = function, scenario, horizon
-        self.name = getattr(function, "__name__", "game").lower()
-        super().__init__()
-
-    @property
-    def code(self) -> Callable[..., Any]:
-        return self._function
-
-    def simulate(self, scenario: Any, batch: Batch) -> Mapping[str, ArrayLike]:
-        return self._function(scenario, batch)
-
-    __call__ = simulate
-
-
-def simulator(scenario: type[Own], *, horizon: str | None = None) -> Callable[[Simulate[Own]], Game]:
-    """Make a game of a function `(scenario, batch)` that returns columns, as `Game.simulate` does.
-
-    The game then stands wherever a preset does, and so does the path of the file that defines it.
-
-    Args:
-        scenario: Your subclass of `Scenario`. Every parameter needs a default.
-        horizon: The key that holds a run's length. Timelines and the survival curve need it.
-    """
-    if not isinstance(scenario, type):
-        raise InputError("simulator takes your scenario class: write @balance.simulator(MyScenario).")
-    return lambda function: _Simulator(function, scenario, horizon)
-
-
-def category(codes: NDArray[Any], names: Sequence[str]) -> pa.Array:
-    """Make a table column that pandas reads as a categorical. A negative code is null."""
-    import pyarrow as pa
-
-    indices = pa.array(codes.astype(np.int32), mask=codes < 0)
-    return pa.DictionaryArray.from_arrays(indices, pa.array(names, pa.string()))

@@ -1,0 +1,109 @@
+"""What a game is asked to play, and what it gives back."""
+
+from __future__ import annotations
+
+import math
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from balance.core.errors import InputError, brief
+from balance.document.blocks import Basis
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+SHARE = (0.0, 1.0)
+UNBOUNDED = (-math.inf, math.inf)
+
+
+@dataclass(frozen=True)
+class Metric:
+    """The mean, over the runs that have data, of one column of the `runs` table.
+
+    A `binary` column is true or false. `bounds` are the least and most that one run can score, and keep
+    intervals honest at the edges. The unit "share" is shown as a percentage.
+    """
+
+    name: str
+    unit: str
+    description: str
+    basis: Basis = "model"
+    bounds: tuple[float, float] = (0.0, math.inf)
+    binary: bool = False
+    stored_as: str = ""
+
+    @property
+    def column(self) -> str:
+        return self.stored_as or self.name
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A whole number followed through time."""
+
+    name: str
+    label: str
+    binary: bool = False
+    bounds: tuple[float, float] = (0.0, math.inf)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The runs that one call of a game plays, and their random numbers. `len(batch)` counts the runs.
+
+    A run's draws depend only on the seed and the run's number, so results never depend on the batches.
+    """
+
+    seed: int
+    runs: range
+
+    def __len__(self) -> int:
+        return len(self.runs)
+
+    def uniform(self, purpose: str, occasion: ArrayLike = 0) -> NDArray[np.float64]:
+        """Draw one number from 0 to 1 for each run. The same purpose and occasion always give the same draws.
+
+        Args:
+            purpose: A name for what is drawn, such as "raid".
+            occasion: A whole number, such as the day, or one for each run.
+        """
+        from balance.core.rng import uniforms
+
+        occasions = np.asarray(occasion)
+        if occasions.dtype.kind not in "iu" or occasions.shape not in ((), (len(self),)):
+            raise InputError(f"an occasion is a whole number, or one for each run, not {brief(occasion)}")
+        runs = np.arange(self.runs.start, self.runs.stop)
+        return uniforms(self.seed, runs, zlib.crc32(str(purpose).encode()), occasions)
+
+    def generators(self) -> list[np.random.Generator]:
+        """Make a NumPy generator for each run, for a model written as a loop. Numba's kernels take them too."""
+        return [np.random.default_rng([run, self.seed]) for run in self.runs]
+
+
+@dataclass(frozen=True)
+class Tables:
+    """What a batch gave. Both tables are sorted by their `run` column.
+
+    `sums[time, quantity]` holds the runs with data, their total and their total of squares. They are
+    whole numbers, so batches add up to the same timeline however the runs were split.
+    """
+
+    runs: pa.Table
+    raids: pa.Table
+    times: NDArray[np.int64]
+    sums: NDArray[np.int64]
+    totals: Mapping[str, Mapping[str, NDArray[Any]]] = field(default_factory=dict)
+    """By breakdown, such as `gold_by_source`, and then by item: an amount for each run."""
+
+
+def category(codes: NDArray[Any], names: Sequence[str]) -> pa.Array:
+    """Make a table column that pandas reads as a categorical. A negative code is null."""
+    import pyarrow as pa
+
+    indices = pa.array(codes.astype(np.int32), mask=codes < 0)
+    return pa.DictionaryArray.from_arrays(indices, pa.array(names, pa.string()))
