@@ -19,6 +19,8 @@ def idle(scenario: Kingdom, key: str) -> str:
         return f"the difficulty is {scenario.difficulty}"
     if table == "monsters" and stat in ("danger", "name_ru"):
         return "no rule uses it"
+    if table == "skills" and name not in scenario.cast_skills():
+        return f"no monster casts {name}"
     if table not in ("monsters", "lairs"):
         return ""
 

@@ -116,6 +116,9 @@ class Setup(Scenario):
         row = self.lairs[lair]
         return [name for name in row.raid_cycle or row.troops if self.on_roster(name)]
 
+    def cast_skills(self) -> set[str]:
+        return {name for row in self.monsters.values() if row.casts for name in row.casts.all_skills}
+
     def wave_size(self, wave: Wave) -> int:
         return max(1, int(wave.size * self.adjustments.waves + 0.5))
 

@@ -33,7 +33,7 @@ def unplayed(scenario: Setup) -> Iterator[str]:
     for name, origin in added["heroes"].items():
         if name not in recruited:
             yield f"{origin}: {_class_advice(scenario, name)}"
-    cast = {name for row in scenario.monsters.values() if row.casts for name in row.casts.all_skills}
+    cast = scenario.cast_skills()
     for name, origin in added["skills"].items():
         if name not in cast:
             yield f"{origin}: no monster casts {name}. List it in the `skills` of an enemy or of a boss's phase."

@@ -190,7 +190,7 @@ def test_all_that_is_dropped_is_named_and_is_no_fault(tmp_path):
         "base": "GOBLIN",
         "on_hit": "own:chill",
         "spawn_tile": "WATER",
-        "stats": {"atk": 9},
+        "stats": {"atk": 9, "hp": None},
     }
     hero = {"id": "own:monk", "base": "WARRIOR", "active_skill": "own:burst", "profile": {"hunt": 2}}
     own = versioned(
@@ -203,7 +203,7 @@ def test_all_that_is_dropped_is_named_and_is_no_fault(tmp_path):
     )
     scenario = load(write(own, {"lang/de.json": {}}))
     keys = ("on_hit", "WATER", "stats.atk", "FIREBALL", "active_skill", "profile.hunt", "def_flat")
-    for word in (*keys, "own:chill", "own:hut", "Did you mean 'enemies'", "lang/de.json"):
+    for word in (*keys, "stats.hp = null", "own:chill", "own:hut", "Did you mean 'enemies'", "lang/de.json"):
         assert said(scenario, "Dropped", word), word
     assert said(scenario, "no monster casts own_burst")
     assert said(scenario, "nothing spawns own_imp")

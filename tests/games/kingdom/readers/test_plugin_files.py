@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 import zipfile
 
@@ -9,6 +10,7 @@ import pytest
 
 import balance
 from balance.core.errors import InputError
+from balance.games.kingdom.readers.plugins.order import read_plugins
 from tests.games.kingdom.readers.plugins import (
     FENLAND,
     OLD_MARSH,
@@ -207,3 +209,33 @@ def test_the_games_limits_hold_for_folders_and_zips(tmp_path, sizes, cause):
 def test_a_preview_must_be_under_a_mebibyte(tmp_path):
     own = write(versioned(tmp_path / "own", {"preview": "p.png"}), {"p.png": "x" * MIB})
     assert "p.png is not under the game's limit of 1 MiB" in refusal(own)
+
+
+def test_a_plugin_added_later_changes_the_boss_of_an_earlier_one_and_no_other_row(tmp_path):
+    stalker = {"id": "fen:reed_stalker", "base": "TROLL"}
+    later = versioned(tmp_path / "later", needs("fen:content"), enemies=[stalker])
+    own = {"monsters.slime.hp": 9}
+    scenario = balance.load(load(FENLAND, values=own), {"plugins": [later]})
+    assert scenario["monsters.fen_mire_mother.speed"] == 0.7
+    assert scenario == load(FENLAND, later, values=own)
+
+
+def test_more_monsters_than_a_scenario_holds_are_refused(tmp_path):
+    room = 100 - len(balance.load("kingdom").monsters)
+    enemies = [{"id": f"IMP{number}", "base": "SLIME"} for number in range(room + 1)]
+    assert len(load(legacy(tmp_path, enemies=enemies[:-1])).monsters) == 100
+    assert "enemies.json: a scenario has room for 100 monsters" in refusal(legacy(tmp_path, enemies=enemies))
+
+
+def test_a_damaged_zip_is_read_or_refused(tmp_path):
+    rng, path = random.Random(17), zipped(FENLAND, tmp_path / "fenland.zip")
+    whole, refused = path.read_bytes(), 0
+    for _ in range(200):
+        damaged = bytearray(whole)
+        damaged[rng.randrange(len(whole))] = rng.randrange(256)
+        path.write_bytes(damaged)
+        try:
+            read_plugins([path])
+        except InputError as error:
+            refused += str(path) in str(error)
+    assert refused > 50

@@ -101,8 +101,14 @@ class Catalogue:
         earlier = self.find(kind, name)
         if known := (earlier and earlier.row) or built_in(kind, name):
             return known
-        taken = {one.row for one in self.readings.values() if TABLES[one.kind] == TABLES[kind]}
-        return free_id(name, {*taken, *_built_ins(kind)})
+        return free_id(name, self.rows(kind))
+
+    def playable(self) -> list[Reading]:
+        return [one for one in self.readings.values() if one.row]
+
+    def rows(self, kind: str) -> set[str]:
+        """List the ids in the scenario's table for a kind, the built-ins included."""
+        return {*_built_ins(kind), *(one.row for one in self.playable() if TABLES[one.kind] == TABLES[kind])}
 
 
 def free_id(name: str, taken: Collection[str]) -> str:

@@ -1,6 +1,7 @@
 """A plugin's adventurer classes as rows of the scenario."""
 
 from graphlib import CycleError, TopologicalSorter
+from operator import attrgetter
 
 from balance.core.errors import brief
 from balance.core.formatting import listed
@@ -35,7 +36,10 @@ def read_class(reading: Reading, hero: AdventurerClass, catalogue: Catalogue) ->
     kind = reading.kind
     named = base_named(kind, hero.base) if hero.base else built_in(kind, hero.id)
     base = named or _LIKEST.get(hero.attack_stat or "", "warrior")
-    start, given = shipped("heroes")[base], flatten(hero.model_dump(include={*_heads()}))
+    start, given = (
+        shipped("heroes")[base],
+        {source: attrgetter(source)(hero) for source in (*_RANGES, *_SINGLES)},
+    )
     for source, stem in _RANGES.items():
         for end, value in zip(("min", "max"), given[source] or (), strict=False):
             reading.take(stem + end, source, value)
@@ -66,13 +70,9 @@ def read_class(reading: Reading, hero: AdventurerClass, catalogue: Catalogue) ->
     reading.check(HeroClass)
 
 
-def _heads() -> set[str]:
-    return {source.partition(".")[0] for source in (*_RANGES, *_SINGLES)}
-
-
 def _replace_passives(reading: Reading, passives: list[Passive], base: str) -> None:
     for key in flatten(shipped("heroes")[base]):
-        if key.startswith("level_"):
+        if key.startswith("level_"):  # level_3.atk_times and the like
             reading.values[key] = Skill.model_fields[key.partition(".")[2]].default
     levels = _levels(passives)
     names: list[str] = []

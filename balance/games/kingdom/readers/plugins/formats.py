@@ -30,10 +30,12 @@ class Shape(BaseModel):
             raise Fault(first_problem(error)) from None
 
     def unread(self) -> Iterator[str]:
-        """List the keys, at any depth, that are neither read nor art."""
+        """List the keys, at any depth, that are null, or neither read nor art."""
         yield from (key for key in self.model_extra or () if key not in _ART)
         for name in type(self).model_fields:
             value = getattr(self, name)
+            if value is None and name in self.model_fields_set:
+                yield f"{name} = null"
             for inner in value if isinstance(value, list) else [value]:
                 if isinstance(inner, Shape):
                     yield from (f"{name}.{key}" for key in inner.unread())

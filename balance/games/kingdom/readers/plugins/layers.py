@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from balance.core.errors import InputError
 from balance.core.formatting import listed, printable
 from balance.document.blocks import Section, Table
 from balance.games.kingdom.readers.plugins import formats
-from balance.games.kingdom.readers.plugins.catalogue import Catalogue, Reading, built_in
+from balance.games.kingdom.readers.plugins.catalogue import TABLES, Catalogue, Reading, built_in
 from balance.games.kingdom.readers.plugins.classes import read_class
 from balance.games.kingdom.readers.plugins.monsters import read_boss, read_enemy, read_skill
 from balance.games.kingdom.readers.plugins.order import read_plugins
 from balance.games.kingdom.readers.plugins.project import Plugin, id_of
+from balance.games.kingdom.rules.limits import MAX_ROWS
 from balance.games.kingdom.scenario.unplayed import PLUGINS
 from balance.scenario.layers import Layer
 from balance.scenario.origins import Note, Origin
@@ -28,20 +30,23 @@ _MAX_NAMED = 40
 
 
 def plugin_layers(paths: Sequence[Path], loaded: Sequence[Path] = ()) -> list[Layer]:
-    """Make a layer of each plugin at `paths`, in load order. Those `loaded` lie in the scenario already."""
+    """Make a layer of each plugin at `paths`, in load order.
+
+    Those `loaded` lie in the scenario already. Their rows are written again only if the new ones change them.
+    """
+    before = {one.key: one.values for one in _catalogue(read_plugins(loaded)).playable()}
     plugins = read_plugins([*loaded, *paths])
-    catalogue, old = _catalogue(plugins), {path.resolve() for path in loaded}
-    stale = {one.key for one in catalogue.replaced if one.row and one.plugin.path.resolve() in old}
+    readings = _catalogue(plugins).playable()
+    now = {one.key: one.values for one in readings}
+    stale = tuple(f"{key}." for key, values in before.items() if values != now.get(key))
+    places = {path.resolve(): place for place, path in enumerate(loaded)}
     layers: list[Layer] = []
     for plugin in plugins:
-        if plugin.path.resolve() in old:
-            continue
-        own = [one for one in catalogue.readings.values() if one.plugin is plugin and one.row]
-        values = {f"{one.key}.{key}": value for one in own for key, value in one.values.items()}
-        origin = Origin.file(plugin.path)
+        changed = [one for one in readings if one.plugin is plugin and one.values != before.get(one.key)]
+        values = {f"{one.key}.{key}": value for one in changed for key, value in one.values.items()}
+        origin, place = Origin.file(plugin.path), places.setdefault(plugin.path.resolve(), len(places))
         notes = tuple(note.about(origin) for note in _notes(plugin))
-        replaces = tuple(f"{one.key}." for one in own if one.key in stale)
-        layers.append(Layer(origin, values, notes, f"{PLUGINS}.{len(loaded) + len(layers)}", replaces))
+        layers.append(Layer(origin, values, notes, f"{PLUGINS}.{place}", () if layers else stale))
     return layers
 
 
@@ -52,7 +57,16 @@ def plugin_readings(paths: Sequence[Path]) -> tuple[list[Section], dict[str, Any
     sections, data = [], []
     for plugin in plugins:
         own = [one for one in catalogue.readings.values() if one.plugin is plugin]
-        rows = [[one.given.id, one.title, one.kind, one.key if one.row else "", _status(one)] for one in own]
+        rows = [
+            [
+                printable(one.given.id),
+                printable(one.title),
+                one.kind,
+                one.key if one.row else "",
+                _status(one),
+            ]
+            for one in own
+        ]
         manifest = plugin.manifest
         sort = f"{manifest.project_id} {manifest.version}" if manifest else "legacy"
         table = Table(["Id", "Name", "Kind", "Keys", "Status"], rows)
@@ -83,6 +97,10 @@ def _catalogue(plugins: Sequence[Plugin]) -> Catalogue:
                     catalogue.add(_reading(plugin, kind, given, catalogue))
                 except formats.Fault as fault:
                     plugin.remark("Skipped", str(fault), f"{id_of(given, f'definition {place}')} in {file}")
+                if len(catalogue.rows(kind)) > MAX_ROWS:
+                    raise InputError(
+                        f"{plugin.path / file}: a scenario has room for {MAX_ROWS} {TABLES[kind]}, built-ins included."
+                    )
     for reading in catalogue.readings.values():
         for verdict, text in reading.remarks:
             reading.plugin.remark(verdict, text, reading.given.id)

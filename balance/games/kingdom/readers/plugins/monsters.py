@@ -8,6 +8,7 @@ from balance.games.kingdom.readers.plugins.catalogue import Catalogue, Reading, 
 from balance.games.kingdom.readers.plugins.formats import Boss, BossStats, Enemy, Fault, Skill
 from balance.games.kingdom.rules.clock import SECOND
 from balance.games.kingdom.scenario.monsters import LANDS, CastSkill, Monster
+from balance.games.kingdom.scenario.tables import shipped
 
 _STATS = {
     "hp": "hp",
@@ -90,6 +91,7 @@ def read_boss(reading: Reading, boss: Boss, catalogue: Catalogue) -> None:
         reading.values = {key: value for key, value in enemy.values.items() if key != "based_on"}
     elif ":" in boss.enemy:
         raise Fault(f"its enemy {brief(boss.enemy)} is not defined, or was skipped")
+    base = enemy.base if enemy else base_named("enemies", boss.enemy, "enemy")
     _take_stats(reading, boss.stats)
     reading.take("gold", "reward", boss.reward)
     shares = [phase.hp for phase in boss.phases]
@@ -103,11 +105,13 @@ def read_boss(reading: Reading, boss: Boss, catalogue: Catalogue) -> None:
     reading.take("casts.phases", "phases", [{"below": hp, "skills": skills} for hp, skills in phases.items()])
     if boss.reward is not None:
         reading.guess("a boss's reward is the gold of its kill, and so goes to the heroes")
+    if any(isinstance(value, dict) for value in shipped("monsters")[base].values()):
+        reading.guess("a boss keeps the built-in abilities of its enemy")
     if phases:
         reading.guess(
             "healing never takes a boss back to an earlier phase, and cooldowns run on across phases"
         )
-    reading.start_from(enemy.base if enemy else base_named("enemies", boss.enemy, "enemy"), Monster)
+    reading.start_from(base, Monster)
     reading.check(Monster)
 
 
@@ -123,7 +127,7 @@ def _playable(reading: Reading, names: Iterable[str], catalogue: Catalogue) -> l
         if skill := catalogue.find("skills", name):
             rows.append(skill.row)
         elif ":" in name:
-            known = [one.given.id for one in catalogue.readings.values() if one.kind == "skills"]
+            known = [one.given.id for one in catalogue.playable() if one.kind == "skills"]
             advice = suggest(name, known) if known else ""
             raise Fault(f"its skill {brief(name)} is not defined, or was skipped. {advice}")
         else:
