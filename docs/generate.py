@@ -34,16 +34,18 @@ A **documented** value comes from the game's code or manual. A **fitted** one is
 each game's main preset. `*` stands for any id in a table, whose values `balance show` lists.
 
 """
+# Some keys exist only in rows that no preset has.
+_WITH_EVERY_KEY = {"kingdom": {"plugins": DOCS.parent / "configs" / "plugins"}}
 
 
 def parameters_page() -> str:
     sections = []
     for name in BUILT_IN:
         game, rows = game_named(name), {}
-        for key, value, declared in walk(balance.load(name)):
+        for key, value, declared in walk(balance.load(name, _WITH_EVERY_KEY.get(name))):
             if declared.retired:
                 continue
-            pattern = re.sub(r"^(\w+)\.\w+\.", r"\1.*.", key)
+            pattern = re.sub(r"^(\w+)\.\w+\.", r"\1.*.", re.sub(r"\.passives\.\w+", ".passives.*", key))
             plain = list(value) if isinstance(value, tuple) else value
             shown = (
                 "" if pattern != key else f"{show_value(plain)} {declared.unit if value is not None else ''}"
