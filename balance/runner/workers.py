@@ -50,8 +50,8 @@ class Cell:
 
 
 def _so_far(cells: Sequence[Cell]) -> str:
-    """Estimate the game's first metric from the runs that each cell has."""
-    name = cells[0].game.metrics[0].name
+    """Estimate the game's goal, or else its first metric, from the runs that each cell has."""
+    name = cells[0].game.goal(cells[0].scenario) or cells[0].game.metrics[0].name
     texts = [estimate_text(cell.result(cell.tables.stored), name) for cell in cells if cell.tables.stored]
     return f"So far, {name}: {' and '.join(texts)}" if texts else ""
 

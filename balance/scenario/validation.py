@@ -28,7 +28,7 @@ def explain(error: ValidationError, model: type[Group], origins: Mapping[str, st
     problem = unknown[0] if unknown else max(same_field, key=lambda one: len(one["loc"]))
     key, declared, siblings = _locate(model, problem["loc"])
     cause = problem.get("ctx", {}).get("error")
-    keys = [key]
+    keys, key = [key], key.replace("[", ".").replace("]", "")  # an item is named as `--set` takes it
 
     if problem["type"] == "extra_forbidden":
         message = _unknown_key(key, problem["input"], siblings, model)
@@ -66,7 +66,7 @@ def _locate(model: type[Group], path: Iterable[str | int]) -> tuple[str, Declara
             key, declared, siblings = f"{key}.{part}", declarations(group).get(part), list(group.model_fields)
             annotation = group.model_fields[part].annotation if part in siblings else None
         elif holder and isinstance(part, int):
-            key, annotation = f"{key}[{part + 1}]", get_args(holder)[0]
+            key, annotation = f"{key}[{part}]", get_args(holder)[0]
             if not _is_group(annotation):
                 key = key.rpartition("[")[0]
         elif holder and get_origin(holder) is dict:

@@ -92,8 +92,8 @@ def guild(result: Result, ax: Axes) -> None:
     for name, rank in data.scenario_of(result).ranks.items():
         ax.axhline(rank.min_guild, color=style.RED, linestyle="--", linewidth=1)
         text = f"{name} monsters from guild size {rank.min_guild}"
-        place = {"xycoords": ("axes fraction", "data"), "xytext": (0, 3), "textcoords": "offset points"}
-        ax.annotate(text, (0.08, rank.min_guild), color=style.RED, fontsize=9, **cast(Any, place))
+        place = {"xycoords": ("axes fraction", "data"), "xytext": (0, -11), "textcoords": "offset points"}
+        ax.annotate(text, (0.99, rank.min_guild), ha="right", color=style.RED, fontsize=9, **cast(Any, place))
         largest = np.nanmax([largest, rank.min_guild])
     ax.set_ylim(0, 1.12 * largest + 1)
 

@@ -31,11 +31,11 @@ _DEFEATS = {
     "caravans_lost": "too many caravans are lost",
 }
 _NOT_MODELLED = (
-    "The player is a fixed script, and cannot react as a person would. Left out are castle paths and their "
-    "classes, royal spells, research, walls and gates, chests, personalities, explore and defend bounties, "
-    "active skills, projectiles' flight and weather. Of the game's random events only four are played, so the "
-    "model is milder than the game in that respect. Caravans cannot be attacked."
+    "The player follows a strategy's steps and standing orders, and cannot improvise as a person would. Left out "
+    "are castle paths with their classes, research and spells, the alchemist, heroes' cast skills, walls, dungeons, "
+    "relics, bonds, supply lines, event pools, weather and rescue bounties."
 )
+_FEW_FALL = 0.95
 
 
 def _text(row: Any, unit: str = "") -> str:
@@ -130,12 +130,12 @@ def sections(result: Result) -> list[Section]:
 
 
 def _leading(result: Result) -> Iterator[Section]:
-    """Lead with the question that the scenario asks. A level in which no castle fell needs no survival curve."""
+    """Lead with the question that the scenario asks. Where few castles fall, a level needs no survival curve."""
     scenario = data.scenario_of(result)
     if scenario.needs_a_win:
         chart = Chart(partial(plots.time_to_win, result), "The share of kingdoms that have won, through time")
         yield Section("Time to win", ["Kingdoms that never win stay in the count.", chart], "model")
-    if not scenario.needs_a_win or result.summary().loc["survival", "estimate"] < 1:
+    if not scenario.needs_a_win or result.summary().loc["survival", "estimate"] < _FEW_FALL:
         lairs = "any lair that may be drawn" if scenario.drawn_lairs else "lairs and waves"
         text = (
             f"A kingdom survives while its castle stands. The strip below shows when raiders set out from {lairs}, "
