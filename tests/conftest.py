@@ -30,3 +30,11 @@ def cli(tmp_path, monkeypatch):
 def quick_town():
     """A town without battles, whose figures are known exactly: its step stays at 7."""
     return balance.load("colony/town", {"nights": 100, "battle.fixed_losses": 0.1})
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from tests.browser import chromium
+
+    with chromium() as running:
+        yield running

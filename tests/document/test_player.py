@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from balance.document.player import Moment, Player, log_player
-from tests.browser import chromium, opened, position, slide
+from tests.browser import opened, position, slide
 
 MARKUP = "</script><img src=x onerror=alert(1)><!-- & {{ 7 * 7 }} Щит"
 LOG = [
@@ -15,12 +15,6 @@ LOG = [
     Moment(40, "0:40", "Ann yawns.", "People", ["Ann"], minor=True),
     Moment(90, "1:30", "Ann leaves.", "People", ["Ann"]),
 ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 @pytest.fixture

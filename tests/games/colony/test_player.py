@@ -5,19 +5,13 @@ from playwright.sync_api import expect
 
 import balance
 from balance.games.colony.game import GAME
-from tests.browser import chromium, drawing, figures, opened
+from tests.browser import drawing, figures, opened
 
 CASES = [
     ("colony/town", {}),
     ("colony/capital", {"world.coast": 1, "players.count": 2, "players.fight": True}),
     ("colony/hamlet", {"server.guard_damage": 0.1, "world.difficulty": "hard"}),
 ]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 def replayed(folder, preset, values):

@@ -6,20 +6,15 @@ import pytest
 from playwright.sync_api import expect
 
 import balance
-from balance.games.kingdom import recording
+from balance.games.kingdom import player, recording
 from balance.games.kingdom.engine.damage import wound_monster
+from balance.games.kingdom.engine.ledger import Means
 from balance.games.kingdom.game import GAME
 from balance.games.kingdom.hero_names import name_heroes
 from balance.games.kingdom.narrator import Narrator
 from balance.games.kingdom.simulation import QUANTITIES
-from tests.browser import chromium, drawing, figures, opened, position, slide
+from tests.browser import drawing, figures, opened, position, slide
 from tests.games.kingdom.stage import QUIET, Stage
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +45,7 @@ def test_the_log_tells_a_heal():
 def test_the_log_tells_shields():
     stage = Stage({"monsters.troll.ward.amount": 25})
     stage.monster("troll"), stage.dummy()
-    wound_monster(stage.world, stage.monster("sand_guardian", y=80), 180, -1)
+    wound_monster(stage.world, stage.monster("sand_guardian", y=80), 180, -1, Means.ATTACKS)
     stage.play(2)
     assert told(stage, "wards") == ["Troll shields 1 monster for 25 HP, 80 tiles east."]
     assert told(stage, "last_stand") == [
@@ -109,6 +104,14 @@ def test_nobody_jumps_when_a_slot_passes_to_another_monster(drawn):
     steps = [one["steps"] for one in drawn["tracks"] if one["is"] == "monster"]
     assert len(steps) > 50
     assert max(np.hypot(one["x"][1:], one["y"][1:]).max(initial=0) for one in steps) / 4 < 2.5
+
+
+def test_a_slot_that_is_filled_again_between_two_frames_starts_a_new_track():
+    rows = pd.DataFrame({"frame": range(4), "x": [0, 1, 50, 51]}).assign(slot=3, kind=0, y=0, hp=1, max_hp=1)
+    rows = rows.assign(shield=0, shield_until=0, poison_until=0)
+    units = player._units(rows, np.array([0, 5, 10, 15]), pd.DataFrame({"unit": [2, 3], "tick": [1, 10]}))
+    tracks = [(track["start"], track["steps"]["x"]) for _, track in player._tracks(units, "")]
+    assert tracks == [(0, [0, 4]), (2, [200, 4])]
 
 
 def test_a_crowded_run_keeps_fewer_frames(monkeypatch):
