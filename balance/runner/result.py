@@ -235,9 +235,8 @@ def curve(result: Result, quantity: str) -> pd.DataFrame:
 
 def mean_curve(result: Result, quantity: str) -> pd.Series:
     """The same without intervals, which is much quicker for the hundreds of cells of a sweep."""
-    sums = pd.DataFrame(result._tables.sums(result._timeline_runs)).set_index("time")
-    sums = sums[sums["quantity"] == quantity]
-    return sums["total"] / sums["count"]
+    sums = result._tables.sums(result._timeline_runs, quantity)
+    return pd.Series(sums["total"], pd.Index(sums["time"], name="time")) / sums["count"]
 
 
 def headline(result: Result) -> str:

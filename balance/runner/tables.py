@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from balance.contract import Game, Tables
@@ -108,15 +109,15 @@ class Parts(ABC):
             [one for one in pieces if len(one)] or pieces[:1], promote_options="permissive"
         )
 
-    def sums(self, runs: int) -> dict[str, list[Any]]:
-        """Add up the timeline's rows over the first `runs`."""
-        return self._added(runs, "time")
+    def sums(self, runs: int, quantity: str | None = None) -> dict[str, list[Any]]:
+        """Add up the timeline's rows, or those of one quantity, over the first `runs`."""
+        return self._added(runs, "time", quantity)
 
     def totals(self, runs: int) -> dict[str, list[Any]]:
         """Add up the breakdowns' rows over the first `runs`."""
         return self._added(runs, "breakdown")
 
-    def _added(self, runs: int, label: str) -> dict[str, list[Any]]:
+    def _added(self, runs: int, label: str, quantity: str | None = None) -> dict[str, list[Any]]:
         """Add the rows that have this `label`, as Python integers, which cannot overflow."""
         totals = dict.fromkeys(SUM_COLUMNS, np.zeros(1, object))
         for span in self._spans_of_sums(runs):
@@ -124,6 +125,7 @@ class Parts(ABC):
             if label not in part.column_names:  # stored before there were breakdowns
                 return {name: [] for name in (label, "quantity", *SUM_COLUMNS)}
             part = part.filter(part[label].is_valid())
+            part = part.filter(pc.equal(part["quantity"], quantity)) if quantity else part
             totals = {name: total + part[name].to_numpy().astype(object) for name, total in totals.items()}
         labels = {name: part[name].to_pylist() for name in (label, "quantity")}
         return labels | {name: total.tolist() for name, total in totals.items()}

@@ -24,7 +24,8 @@ from balance.games.colony.scenario.model import ColonyScenario
 
 def max_raids(scenario: ColonyScenario) -> int:
     """No gap is shorter than the minimum and the night of the warning."""
-    quiet = 1 if rain_chance(pack_settings(scenario)) else scenario.server.minimum_nights
+    rain_raids = scenario.world.biome == "desert" and rain_chance(pack_settings(scenario))
+    quiet = 1 if rain_raids else scenario.server.minimum_nights
     return scenario.nights // (quiet + 1) + 1
 
 
