@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from balance.games.colony.engine import attacks, defenders, state, turns
+from balance.games.colony.engine import attacks, defenders, deploy, state, turns
 from balance.games.colony.rules import raiders, tribes
 from tests.games.colony.field import Field
 from tests.games.colony.support import assert_mean, assert_share
@@ -229,6 +229,14 @@ def test_a_boarder_sets_the_spawners_working_up_to_the_ship_s_limit():
     field = Field(values, size=10, tribe=tribes.PIRATE, by_ship=True)
     for _ in range(3):
         field.tick()
+    assert (field.group.spawners, field.group.alive) == (4, 2 * 4 + 10)
+
+
+def test_a_ship_s_limit_stops_spawners_that_still_have_room():
+    values = PLAYER | {"players.board_ships": True, "players.spawner_seconds": 3600}
+    field = Field(values, size=10, tribe=tribes.PIRATE, by_ship=True)
+    deploy.spawn_raiders(field.battle, 0, raiders.MELEE, 17 - field.group.alive)  # archers are still few
+    field.tick()
     assert (field.group.spawners, field.group.alive) == (4, 2 * 4 + 10)
 
 

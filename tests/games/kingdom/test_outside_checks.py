@@ -48,6 +48,7 @@ def test_eight_level_8_heroes_deal_about_the_published_damage():
 
 @pytest.mark.parametrize("marching", [False, True])
 def test_they_lose_at_most_one_more_often_than_not(marching):
+    """The published trials never lose two. We miss that, and this only keeps the miss from growing."""
     assert (trial(marching)[1] <= 1).mean() > 0.5
 
 
