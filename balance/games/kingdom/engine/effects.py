@@ -100,6 +100,7 @@ def _affect(world: Record, effect: Record, place: int) -> None:
     elif action == HeroAction.SHUFFLE_LEVELS:
         other = world.people[world.picked[draw_below(world.rng, place + 1)]]
         level = other.level
+        other.xp = other.xp if level == hero.level else 0.0
         set_level(world, other, hero.level)
     for stat in range(_STATS):
         if action == HeroAction.SHUFFLE_STATS:
