@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 
-from balance.core.formatting import counted, figures, number, percent
+from balance.core.formatting import counted, figures, percent
 from balance.document.blocks import Block, Finding, Section, Table
 from balance.games.colony.analysis import scenario_of
 from balance.games.colony.past.battles import exposure_weights
@@ -20,7 +20,7 @@ _METRICS = {
     "no_heavy_loss": "No heavy loss",
     "mean_loss_share": "Losses per raid",
 }
-_IDLE, _BEFORE = "With the players idle", "Before its raids on record narrow it"
+_IDLE, _BEFORE = "With the players idle", "Before its history narrows it"
 
 
 def across_colonies(result: Result, name: str) -> tuple[float, float] | None:
@@ -40,14 +40,13 @@ def headline(result: Result, name: str) -> tuple[str, str]:
     if ends is None:
         return estimate_text(result, name), ""
     estimate, low, high = estimate_of(result, metric)
-    width = max(high, *ends) - min(low, *ends)
+    width = max(max(high, *ends) - min(low, *ends), 0.4 * estimate)  # the last keeps it to two digits
     middle, safest, exposed = (figures(value, 0, width, metric.unit, 2)[0] for value in (estimate, *ends))
-    share = metric.unit == "share"
-    error = number(float(f"{max(high - estimate, estimate - low) * (100 if share else 1):.1g}"), 1)
-    return f"about {middle}", (
-        f" That is {safest} for the safest tenth of plausible colonies and {exposed} for the most exposed tenth; "
-        f"the sampling error is ±{error}{' points' * share}."
-    )
+    sampled = figures(estimate, low, high, metric.unit, 2)[1]
+    spread = f"That is {safest} for the safest tenth of plausible colonies and {exposed} for the most exposed tenth"
+    if safest == exposed:
+        spread = "That holds from the safest tenth of plausible colonies to the most exposed tenth"
+    return f"about {middle}", f" {spread}; the sampling error spans {sampled}."
 
 
 @lru_cache(maxsize=1)

@@ -32,7 +32,11 @@ def recent_loss(result: Result) -> list[Finding]:
     raids = history_of(scenario)[::-1][:_RECENT_RAIDS] if scenario.colony.history else []
     names = ("The latest raid on record", "The raid before last", "The third last raid")
     story = next(filter(None, map(heavy_loss, raids, names)), "")
-    return [Finding(f"{story} The command balance validate tells more of it.", "rules")] if story else []
+    advice = (
+        "The command balance validate tells how likely that was. If its cause is something that no save records, "
+        "such as an absent player, the figures below are too hopeful."
+    )
+    return [Finding(f"{story} {advice}", "rules")] if story else []
 
 
 def history_findings(result: Result) -> list[Finding]:
@@ -70,9 +74,7 @@ def _verdict(result: Result) -> str:
         if latest.modifier
         else "this build records no modifier, but the step is known"
     )
-    rules = (
-        f"{step} on {scenario.world.difficulty}, and at {when} {raid_level:,} gives a horde of {span(*sizes)}"
-    )
+    rules = f"{step} on {scenario.world.difficulty}, and at {when} {raid_level:,}, gives a horde of {span(*sizes)}"
     if sizes[0] <= latest.horde <= sizes[1]:
         return f"{subject} fits the rules: {rules}."
     return (
