@@ -109,6 +109,7 @@ class Outlook:
             self.ahead is not None
             and self.ahead.risk.estimate < BORED_RISK
             and self.points_per_raid < BORED_POINTS
+            and self.last_losses <= self.scenario.rules.heavy_losses
         )
 
     @property

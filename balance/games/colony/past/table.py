@@ -104,17 +104,22 @@ def read_table(path: Path, usual: ColonyScenario) -> list[Recorded]:
 
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Give the filled cells of each row under the header, which may have titles above it."""
     for grid in read_grids(path):
         filled = [(line, row) for line, row in enumerate(grid.rows, 1) if any(map(_is_filled, row))]
-        header = [str(cell).strip().lower() for cell in filled[0][1]] if filled else []
-        if set(REQUIRED) <= set(header):
-            if len(filled) - 1 > MAX_ROWS:
+        for nth, (_, names) in enumerate(filled):
+            header = ["_".join(str(cell).lower().split()) for cell in names]
+            if not set(REQUIRED) <= set(header):
+                continue
+            if grid.fault:
+                raise InputError(f"{grid.label}: {grid.fault}.")
+            if len(filled) - nth - 1 > MAX_ROWS:
                 raise InputError(f"{path} is over the limit of {MAX_ROWS:,} raids.")
-            for line, row in filled[1:]:
+            for line, row in filled[nth + 1 :]:
                 cells = ((name, cell) for name, cell in zip(header, row, strict=False) if _is_filled(cell))
                 yield line, {name: _tidied(name, cell) for name, cell in cells}
             return
-    raise InputError(f"{path} is no table of raids: its first row must name the columns {listed(REQUIRED)}.")
+    raise InputError(f"{path} is no table of raids: a header must name the columns {listed(REQUIRED)}.")
 
 
 def _is_filled(cell: object) -> bool:
