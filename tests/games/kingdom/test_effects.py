@@ -200,6 +200,31 @@ def test_research_is_bought_once_at_a_building_of_its_level_and_outlives_it(town
     assert (stage.world.treasury, stage.dummy().defence) == (treasury, 2 * (treasury < 1500))
 
 
+def test_siege_tactics_multiply_a_hit_on_the_walls():
+    town = ["library", "upgrade library", "upgrade library", "siege_tactics"]
+    stage = Stage({"level.lairs": ["wolf_den at 80,0 known"], "guards.count": 0}, town=town)
+    lair = stage.world.lairs[0]
+    lair.plundered = True
+    stage.hero(activity=Activity.ATTACK, lair=0, reach=3)
+    stage.play(1)
+    assert 2500 - lair.hp == 1.5 * (8 + 10 / 4)
+
+
+def test_an_uprising_ranks_every_newcomer():
+    stage = Stage({"wilds.enabled": True, "wilds.farthest": 100, "random_events.uprising.duration": 200})
+    stage.begin("uprising")
+    stage.play(190)
+    assert min(one.rank for one in stage.monsters()) == Rank.VETERAN
+
+
+def test_an_invasion_turns_wild_monsters_on_the_castle():
+    stage = Stage()
+    wild = stage.monster("goblin", x=-120, still=False)
+    stage.begin("invasion")
+    stage.play(45)
+    assert distance(wild) < 120 - 10  # it would stroll within 10 of its place
+
+
 def test_a_building_frenzy_halves_prices():
     stage = Stage(builds("inn"))
     stage.begin("building_frenzy")

@@ -117,7 +117,17 @@ def test_the_rules_page_names_only_tests_that_exist_and_every_staged_test():
     files = {path.stem: path.read_text(encoding="utf-8") for path in Path(__file__).parent.glob("test_*.py")}
     tests = {name: set(re.findall(r"^def (test_\w+)", text, re.MULTILINE)) for name, text in files.items()}
     assert named <= set().union(*tests.values())
-    for topic in ("tables", "monsters", "abilities", "lairs", "events", "heroes", "town"):
+    for topic in (
+        "tables",
+        "monsters",
+        "abilities",
+        "lairs",
+        "events",
+        "heroes",
+        "town",
+        "commands",
+        "effects",
+    ):
         assert tests[f"test_{topic}"] <= named
 
 
