@@ -171,7 +171,9 @@ def test_the_probabilities_of_all_losses_add_up_to_one(checked):
 
 
 def test_a_table_from_a_spreadsheet_with_decimal_commas(checked):
-    raids = checked("Our raids\r\n\r\nSize;Loss Points;Difficulty;Landings\r\n30;1;1,6;1\r\n30;0;;0\r\n", "raids.csv").raids
+    raids = checked(
+        "Our raids\r\n\r\nSize;Loss Points;Difficulty;Landings\r\n30;1;1,6;1\r\n30;0;;0\r\n", "raids.csv"
+    ).raids
     assert raids[["size", "modifier", "fits_rules"]].to_numpy().tolist() == [[30, 1.6, True]]
 
 
