@@ -14,6 +14,7 @@ import balance
 from balance.cli import app
 from balance.document import page as pages
 from tests.games.colony.readers.saves import colony, raid, world
+from tests.games.colony.test_validate import HISTORY, log
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -61,12 +62,13 @@ def smaller(function, instead):
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     """A checkout's examples, and the files that the manual supposes its reader to have."""
-    for name in ("configs", "examples"):
+    for name in ("calibration", "configs", "examples"):
         shutil.copytree(ROOT / name, tmp_path / name)
     (tmp_path / "reports").mkdir()
     shutil.copy(ROOT / "reports/baseline.json", tmp_path / "reports")
     shutil.copy(ROOT / "configs/tuning/minecolonies-server.toml", tmp_path)
     (tmp_path / "patch.csv").write_text("monster,hp\ntroll,700\n")
+    (tmp_path / "latest.log").write_text(log(*HISTORY))
     world(tmp_path / "path/to/world", colony(1), colony(2, raidhistory=[raid(2, 1.0)]))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(pages, "picture", lambda *_: b"")  # other tests draw every figure

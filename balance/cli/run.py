@@ -5,7 +5,6 @@ from typing import Any
 import balance
 from balance.cli import options, output
 from balance.core.errors import SeveralCases
-from balance.document.blocks import Section
 
 
 def run(
@@ -41,20 +40,13 @@ def run(
         return output.emit_sweep(
             balance.sweep(scenario, overrides=overrides, metrics=metrics or (), **given), csv, as_json
         )
-    from balance.registry import game_of
-    from balance.runner.result import metric_named, summary_table
-
-    game = game_of(loaded)
-    asked = dict.fromkeys(metric_named(game, text) for text in (*(metrics or ()), *given["precision"]))
-    own = [metric for metric in asked if metric not in game.metrics]
-    result = balance.simulate(loaded, **given)
+    result = balance.simulate(loaded, metrics=metrics or (), **given)
     path = balance.report(result, csv=csv)
     data = {
         "scenario": result.scenario.name,
         "runs": result.count,
         "seed": seed,
         "report": path,
-        "metrics": result.summary([metric.name for metric in (*game.metrics, *own)]).to_dict("index"),
+        "metrics": result.summary().to_dict("index"),
     }
-    sections = [*result.sections(), *([Section("Your metrics", [summary_table(result, own)])] if own else [])]
-    return output.emit(as_json, data | output.rules(result.scenario), sections, report=path)
+    return output.emit(as_json, data | output.rules(result.scenario), result.sections(), report=path)

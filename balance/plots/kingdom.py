@@ -8,6 +8,16 @@ from balance.games.kingdom.plots import (
     monsters,
     raid_losses,
     raid_outcomes,
+    time_to_win,
 )
 
-__all__ = ["castle_killers", "gold", "guild", "hero_killers", "monsters", "raid_losses", "raid_outcomes"]
+__all__ = [
+    "castle_killers",
+    "gold",
+    "guild",
+    "hero_killers",
+    "monsters",
+    "raid_losses",
+    "raid_outcomes",
+    "time_to_win",
+]

@@ -127,6 +127,8 @@ def compile_for(scenario: Scenario) -> None:
     if (game := game_of(scenario)).compiles:
         from balance.core.compile import on_compile
 
-        message = f"Compiling the {game.name} engine for this machine. It takes about half a minute, and is done once."
+        message = (
+            f"Compiling the {game.name} engine for this machine. It takes a minute or so, and is done once."
+        )
         with on_compile(lambda: notify(message)):
             game.play(scenario, 0, 0, 0)

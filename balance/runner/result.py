@@ -53,6 +53,7 @@ class Result(Shown):
         self.game = game_of(scenario)
         self.version, self.ruleset, self._revision = maker or Maker(VERSION, self.game.ruleset, "")
         self._tables, self._timeline_runs = tables, count
+        self._own_metrics: Sequence[Metric] = ()
         self._quantiles: dict[tuple[Metric, float], Estimate] = {}
 
     @cached_property
@@ -93,7 +94,9 @@ class Result(Shown):
         """
         rows = [
             (metric.name, *estimate_of(self, metric), metric.unit, moments_of(self, metric).count)
-            for metric in (self.game.metrics if metrics is None else metrics_in(self, metrics))
+            for metric in (
+                (*self.game.metrics, *self._own_metrics) if metrics is None else metrics_in(self, metrics)
+            )
         ]
         return pd.DataFrame(rows, columns=["metric", "estimate", "low", "high", "unit", "runs"]).set_index(
             "metric"
@@ -145,7 +148,10 @@ class Result(Shown):
 
     def sections(self) -> list[Section]:
         own = overview_of(self, {"": self}).sections
-        return [*own, Section(headline(self), [*rules_in_use([self.scenario]), summary_table(self)])]
+        asked = (
+            [Section("Your metrics", [summary_table(self, self._own_metrics)])] if self._own_metrics else []
+        )
+        return [*own, Section(headline(self), [*rules_in_use([self.scenario]), summary_table(self)]), *asked]
 
 
 def first_runs(result: Result, count: int) -> Result:

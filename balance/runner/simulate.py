@@ -1,6 +1,6 @@
 """Simulating one scenario."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from balance.core.errors import whole_number
 from balance.loading.scenarios import ScenarioLike, load
@@ -11,7 +11,7 @@ from balance.runner.csv_files import write_tables
 from balance.runner.limits import refuse_oversized
 from balance.runner.manifest import header, scenario_manifest, write_manifest
 from balance.runner.progress import warn
-from balance.runner.result import Result
+from balance.runner.result import Result, as_list, metric_named
 from balance.runner.stopping import StoppingRule
 from balance.runner.workers import Cell, Workers
 
@@ -19,6 +19,7 @@ from balance.runner.workers import Cell, Workers
 def simulate(
     scenario: ScenarioLike,
     *,
+    metrics: Sequence[str] = (),
     runs: int | None = None,
     seed: int = 1,
     jobs: int = -1,
@@ -33,6 +34,7 @@ def simulate(
 
     Args:
         scenario: What `load` returned, or anything that it takes.
+        metrics: Expressions for the summary to give after the game's own metrics.
         runs: How many; the game's default if None. With `precision`, how many to start with.
         seed: Scenarios with the same seed use common random numbers.
         jobs: Threads to use; -1 is one a core.
@@ -46,17 +48,22 @@ def simulate(
         progress: Whether to show a bar; None shows one in a terminal or notebook.
     """
     scenario, seed = load(scenario), whole_number("seed", seed, 0, MAX_SEED)
-    rule = StoppingRule.of(game_of(scenario), runs, precision, max_runs)
+    game = game_of(scenario)
+    rule = StoppingRule.of(game, runs, precision, max_runs)
+    asked = dict.fromkeys([*(metric_named(game, text) for text in as_list(metrics)), *rule.half_widths])
     start = header("run", scenario, seed)
-    folder = store.folder_for(out, scenario.name, scenario_manifest(start, scenario, 0))
-    refuse_oversized([(scenario, rule.checkpoints[0])], folder)
+    manifest = scenario_manifest(start, scenario, 0)
+    refuse_oversized([(scenario, rule.checkpoints[0])], store.planned_folder(out, scenario.name, manifest))
     warn(scenario.notes)
 
     with Workers(jobs, scheduler, batch_size, progress) as workers:
+        folder = store.folder_for(out, scenario.name, manifest)
         if folder is None:
-            return rule.play([[Cell(scenario, seed)]], workers)[0]
-        with store.claim(folder, scenario_manifest(start, scenario, 0)):
-            (result,) = rule.play([[Cell(scenario, seed, store.resumed_parts(folder))]], workers)
-            write_manifest(folder, scenario_manifest(start, scenario, result.count))
-            write_tables(result, folder, only_existing=True)
-            return result
+            (result,) = rule.play([[Cell(scenario, seed)]], workers)
+        else:
+            with store.claim(folder, manifest):
+                (result,) = rule.play([[Cell(scenario, seed, store.resumed_parts(folder))]], workers)
+                write_manifest(folder, scenario_manifest(start, scenario, result.count))
+                write_tables(result, folder, only_existing=True)
+    result._own_metrics = [metric for metric in asked if metric not in game.metrics]
+    return result

@@ -14,11 +14,13 @@ from balance.core.keys import flatten
 STORED = Path(__file__).parent / "format-1"
 
 
+@pytest.mark.parametrize("version", ["format-1", "format-2"])
 @pytest.mark.parametrize("game", ["colony", "kingdom"])
-def test_a_result_folder_opens_whole(game, tmp_path):
-    result, manifest = balance.read(STORED / game), json.loads((STORED / game / "manifest.json").read_text())
+def test_a_result_folder_opens_whole(version, game, tmp_path):
+    folder = STORED.parent / version / game
+    result, manifest = balance.read(folder), json.loads((folder / "manifest.json").read_text())
     for table in ("runs", "raids"):
-        raw = pd.read_parquet(STORED / game / f"{table}.parquet")
+        raw = pd.read_parquet(folder / f"{table}.parquet")
         assert len(raw) > 0
         assert_frame_equal(getattr(result, table)[list(raw)], raw)
     assert {key: result.scenario.values()[key] for key in manifest["scenario"]} == manifest["scenario"]
@@ -26,8 +28,19 @@ def test_a_result_folder_opens_whole(game, tmp_path):
     assert "Findings" in balance.report(result, tmp_path / "report.html").read_text()
 
 
-def test_a_sweep_opens_whole(tmp_path):
-    study = balance.read(STORED / "sweep")
+def test_breakdowns_and_a_users_game_open_whole(tmp_path):
+    result = balance.read(STORED.parent / "format-2/kingdom")
+    deaths = result.breakdown("deaths_by_class")["estimate"].sum()
+    assert deaths == pytest.approx(result.runs["heroes_lost"].mean())
+    assert result.breakdown("gold_by_source").set_index("item").loc["starting_gold", "estimate"] == 1500
+    own = balance.read(STORED.parent / "format-2/hoard")
+    assert own.summary().loc["final_wealth", "estimate"] == pytest.approx(own.runs["final_wealth"].mean())
+    assert "Findings" in balance.report(own, tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize("version", ["format-1", "format-2"])
+def test_a_sweep_opens_whole(version, tmp_path):
+    study = balance.read(STORED.parent / version / "sweep")
     assert study.runs.groupby("world.difficulty").size().to_dict() == {"easy": 3, "hard": 3}
     assert "Ranking" in balance.report(study, tmp_path / "report.html").read_text()
 

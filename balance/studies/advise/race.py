@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from balance.contract import Metric
+from balance.contract import UNBOUNDED, Metric
 from balance.runner.result import Result
 from balance.runner.stopping import doubling
 from balance.runner.workers import Cell, Workers
@@ -27,8 +27,13 @@ class Objective:
     guide: Metric | None
 
     def gain(self, before: Result, after: Result) -> Estimate:
-        """Estimate how much better `after` is."""
-        return difference(*((after, before) if self.minimize else (before, after)), self.metric)
+        """Estimate how much better `after` is.
+
+        A mean's interval allows for one more run as extreme as any seen. One at the metric's very bound would
+        hide every small gain, such as a tenth of a point on a loss of 1 %.
+        """
+        metric = self.metric if self.metric.binary else replace(self.metric, bounds=UNBOUNDED)
+        return difference(*((after, before) if self.minimize else (before, after)), metric)
 
     def guide_gain(self, before: Result, after: Result) -> Estimate:
         return difference(before, after, self.guide) if self.guide else Estimate(0.0, 0.0, 0.0)

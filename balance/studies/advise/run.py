@@ -27,7 +27,7 @@ from balance.studies.advise.result import START, Advice
 from balance.studies.space import assumed_dimensions, evaluate, point, unit_sample
 
 MAX_STEPS, MAX_MOVE_RUNS = 50, 100_000
-_USUAL_RUNS_SHARE, _MAX_USUAL_RUNS = 0.4, 1000
+_USUAL_RUNS_SHARE, _MAX_USUAL_RUNS = 0.2, 1000
 _CONFIRMING_FACTOR = 2
 _MODELS, _MODEL_RUNS_DIVISOR = 16, 8
 _SEED_STRIDE = 1_000_003
@@ -71,11 +71,11 @@ def advise(
     guide = metric_named(game, advisor.guide(start)) if measured.binary and advisor.guide(start) else None
     objective = Objective(measured, measured.name in advisor.losses if minimize is None else minimize, guide)
     manifest = report_manifest("advice", start, measured.name)
-    folder = store.folder_for(out, f"{start.name} advice", manifest)
     warn(start.notes)
 
     seeds = ((seed + count * _SEED_STRIDE) % MAX_SEED for count in itertools.count())
     with Workers(jobs, scheduler, progress=progress) as workers:
+        folder = store.folder_for(out, f"{start.name} advice", manifest)
         plan, first = _search(start, moves or advisor.moves, objective, steps, runs, seeds, workers)
         others = {
             name: start.changed(values, "advice") for name, values in advisor.other_plays(start).items()

@@ -93,7 +93,7 @@ def compare(
     asked = [metric_named(game, text) for text in (*as_list(metrics), *(precision or ()))]
     asked = [metric for metric in dict.fromkeys(asked) if metric not in game.metrics]
     manifest = study_manifest("comparison", scenarios, seed) | {"metrics": [metric.name for metric in asked]}
-    folder = store.folder_for(out, " vs ".join(one.name for one in scenarios), manifest)
+    folder = store.planned_folder(out, " vs ".join(one.name for one in scenarios), manifest)
     refuse_oversized([(scenario, rule.checkpoints[0]) for scenario in scenarios], folder)
     warn(pair_notes(*scenarios))
 
@@ -106,6 +106,7 @@ def compare(
         return results
 
     with Workers(jobs, scheduler, batch_size, progress) as workers:
+        folder = store.folder_for(out, " vs ".join(one.name for one in scenarios), manifest)
         results = run_cells(scenarios, manifest, folder, play)
     return Comparison(manifest, results, folder)
 

@@ -49,9 +49,9 @@ def check(
     if update and only is not None:
         raise InputError("update writes every scenario: drop only.")
     opened, manifest = open_gate(gate, overrides, runs, seed, only), report_manifest("gate")
-    folder = store.folder_for(out, opened.file.name, manifest)
     warn(opened.notes)
     with Workers(jobs, progress=progress) as workers:
+        folder = store.folder_for(out, opened.file.name, manifest)
         if update:
             write_baseline(opened, workers)
         entries = _baseline_for(opened)

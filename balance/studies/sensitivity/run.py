@@ -77,10 +77,10 @@ def sensitivity(
     else:
         space = assumed_dimensions(scenario)
     manifest = report_manifest("sensitivity study", scenario, metric, vary or {})
-    folder = store.folder_for(out, f"{scenario.name} sensitivity", manifest)
     warn(notes := study_notes([scenario], [one.key for one in space] if vary else ()))
 
     with Workers(jobs, scheduler, progress=progress) as workers:
+        folder = store.folder_for(out, f"{scenario.name} sensitivity", manifest)
 
         def play(points: Sequence[Mapping[str, Any]], label: str) -> list[Result]:
             return evaluate(

@@ -46,10 +46,11 @@ def sweep(
     planned = plan_grid(scenario, grid, sample, overrides, seed, colony, metrics)
     rule, manifest = planned.stopping_rule(runs, precision, max_runs), planned.manifest()
     manifest["precise"] = [metric.name for metric in rule.half_widths if metric not in planned.game.metrics]
-    folder = store.folder_for(out, planned.name, manifest)
+    folder = store.planned_folder(out, planned.name, manifest)
     refuse_oversized([(cell, rule.checkpoints[0]) for cell in planned.scenarios], folder)
     warn(planned.notes())
     with Workers(jobs, scheduler, batch_size, progress) as workers:
+        folder = store.folder_for(out, planned.name, manifest)
         results = run_cells(
             planned.scenarios, manifest, folder, lambda cells: rule.play([[one] for one in cells], workers)
         )

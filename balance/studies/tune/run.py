@@ -50,9 +50,10 @@ def tune(
     asked += [(goal.scenario, "sign", goal.sign, 0) for goal in problem.goals if goal.sign]
     ranges = [(variable.key, variable.values) for variable in problem.variables]
     manifest = report_manifest("tuning", *problem.scenarios.values(), ranges, asked)
+    workers = Workers(jobs, scheduler, progress=progress)
     folder = store.folder_for(out, problem.name, manifest)
     warn(problem.notes())
-    study = solve(problem, Workers(jobs, scheduler, progress=progress))
+    study = solve(problem, workers)
     if folder:
         from balance.studies.tune.report import tuning_page
 

@@ -28,7 +28,9 @@ def town(version, values=None):
     return balance.load("colony/town", {VERSION: version} | (values or {}))
 
 
-@pytest.mark.parametrize("row", reference("versions").itertuples(), ids=lambda row: f"{row.era}-{row.Index}")
+@pytest.mark.parametrize(
+    "row", list(reference("versions").itertuples()), ids=lambda row: f"{row.era}-{row.Index}"
+)
 def test_every_row_of_the_table_of_eras(row):
     colony = {
         "citizens": row.adults + row.children,
