@@ -58,7 +58,6 @@ class Term:
     bounds: tuple[float, float] = _ANY
     needs: tuple[str, ...] = ()
     unit: str = ""
-    plain: bool = False
 
     @classmethod
     def column(cls, name: str, kind: Kind, bounds: tuple[float, float] = _ANY, unit: str = "") -> "Term":
@@ -69,11 +68,7 @@ class Term:
                 return table[name].astype(object).to_numpy(na_value="")
             return table[name].to_numpy(float, na_value=np.nan)
 
-        return cls(read, kind, _YES_OR_NO if kind == "condition" else bounds, (name,), unit, plain=True)
-
-    def is_column(self, name: str) -> bool:
-        """Tell whether it is that column as it stands."""
-        return self.plain and self.needs == (name,)
+        return cls(read, kind, _YES_OR_NO if kind == "condition" else bounds, (name,), unit)
 
     def values(self, table: Any) -> NDArray[np.float64]:
         """Work out each row's value. One that is not finite, as after a division by 0, is NaN: no data."""
@@ -86,7 +81,7 @@ def parse(text: str, columns: Mapping[str, Term]) -> tuple[Term, float | None]:
     """Read an expression. Return its term, and the level of the quantile that it asks for, or None for the mean."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"The expression {brief(text)} is longer than the limit of {MAX_LENGTH} characters.")
-    parser = _Parser(" ".join(text.splitlines()), columns)
+    parser = _Parser(" ".join(text.encode(errors="replace").decode().splitlines()), columns)
     try:
         with warnings.catch_warnings(action="ignore"):
             return parser.statistic(ast.parse(parser.text, mode="eval").body)

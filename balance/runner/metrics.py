@@ -1,6 +1,6 @@
 """From a metric's name, or an expression over the columns of `runs`, to a `Metric`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -25,13 +25,17 @@ class Expression(Metric):
     level: float | None = None
 
 
-def metric_named(game: Game, name: str, schema: pa.Schema | None = None) -> Metric:
+def metric_named(
+    game: Game, name: str, schema: pa.Schema | None = None, horizon: float | None = None
+) -> Metric:
     """Find one of a game's metrics, or read an expression. `schema` is that of the runs, where some are at hand."""
     text = str(name).strip()
     metrics = {word.lower(): metric for metric in game.metrics for word in (metric.column, metric.name)}
     if text.lower() in metrics:
         return metrics[text.lower()]
     columns = _terms(game, _schema_of(game) if schema is None else schema)
+    if horizon is not None and "lasted" in columns:
+        columns["lasted"] = replace(columns["lasted"], bounds=(0.0, horizon))
     if not text or (text.isidentifier() and not columns.keys() & {text, text.lower()}):
         known = dict.fromkeys([*(metric.name for metric in game.metrics), *columns])
         raise InputError(f"The {game.name} game has no metric {brief(name)}. {suggest(text, known)}")
@@ -82,6 +86,13 @@ def columns_of(metric: Metric) -> tuple[str, ...]:
 def level_of(metric: Metric) -> float | None:
     """Give the level of a quantile, or None for a mean."""
     return metric.level if isinstance(metric, Expression) else None
+
+
+def unseen_values(metric: Metric) -> tuple[float, float]:
+    """Give the least and most that a metric takes where each count that it reads is 1 in turn, and the others 0."""
+    names = list(columns_of(metric))
+    values = np.nan_to_num(values_in(pd.DataFrame(np.eye(len(names)), columns=names), metric))
+    return float(values.min(initial=0)), float(values.max(initial=0))
 
 
 def values_in(runs: pd.DataFrame, metric: Metric) -> NDArray[np.float64]:

@@ -17,12 +17,19 @@ from balance.document.blocks import Section, Table
 from balance.document.html import Shown
 from balance.registry import game_of
 from balance.runner.breakdowns import breakdown_frame
-from balance.runner.metrics import Expression, columns_of, level_of, values_in
+from balance.runner.metrics import Expression, columns_of, level_of, unseen_values, values_in
 from balance.runner.metrics import metric_named as metric_named
 from balance.runner.overview import overview_of
 from balance.runner.tables import RAIDS, RUNS, Parts, Span
 from balance.scenario.model import Scenario
-from balance.stats.intervals import CONFIDENCE, Bounds, Estimate, mean_interval, quantile_interval
+from balance.stats.intervals import (
+    CONFIDENCE,
+    Bounds,
+    Estimate,
+    mean_interval,
+    quantile_interval,
+    within_reach,
+)
 from balance.stats.moments import Moments
 
 _CHUNK_ROWS = 400_000
@@ -208,13 +215,27 @@ def moments_of(result: Result, metric: Metric) -> Moments:
 
 def bounds_of(result: Result, metric: Metric) -> Bounds:
     """Give the least and most that a run of this scenario can score. None lasts past the horizon."""
-    is_lasted = (
-        metric.term.is_column("lasted") if isinstance(metric, Expression) else metric.column == "lasted"
-    )
-    return (0.0, float(result._times[-1])) if is_lasted and result._times else metric.bounds
+    if "lasted" not in columns_of(metric) or not result._times:
+        return metric.bounds
+    if not isinstance(metric, Expression):
+        return 0.0, float(result._times[-1])
+    schema = result._tables.read(RUNS, Span(0, 1)).schema
+    return metric_named(result.game, metric.name, schema, float(result._times[-1])).bounds
+
+
+def unseen_reach(result: Result, metric: Metric) -> Bounds | None:
+    """Say how far one more run could move an unbounded expression that was 0 in every run, if it was."""
+    if not isinstance(metric, Expression) or level_of(metric) is not None:
+        return None
+    moments, (least, most) = moments_of(result, metric), bounds_of(result, metric)
+    if moments.count < 2 or not moments.constant or moments.mean or np.isfinite(most - least):
+        return None
+    return reach if any(reach := unseen_values(metric)) else None
 
 
 def estimate_of(result: Result, metric: Metric, confidence: float = CONFIDENCE) -> Estimate:
+    if reach := unseen_reach(result, metric):
+        return within_reach(moments_of(result, metric), reach, confidence)
     if (level := level_of(metric)) is None:
         return mean_interval(moments_of(result, metric), bounds_of(result, metric), metric.binary, confidence)
     if (metric, confidence) not in result._quantiles:

@@ -41,7 +41,7 @@ def constant_note(result: Result, metric: Metric) -> list[str]:
 
 def banded_metric(check: Band, scenario: Scenario) -> Metric:
     metric = metric_named(game_of(scenario), check.metric)
-    given = (getattr(check, name, None) or 0 for name in ("min", "max", "target", "tolerance"))
-    if metric.bounds == SHARE and max(given) > 1:
+    given = [getattr(check, name, None) or 0 for name in ("min", "max", "target", "tolerance")]
+    if metric.bounds == SHARE and (max(given) > 1 or given[2] < 0):
         raise InputError(f"{metric.name} is a share from 0 to 1, so write 95 % as 0.95.")
     return metric

@@ -81,7 +81,7 @@ def _dimension(key: str, given: Any, named: Sequence[Place]) -> Dimension:
     values = (
         given["choices"] if isinstance(given, Mapping) and given else given or (single and declared.plausible)
     )
-    either_way = _EITHER_WAY.fullmatch(str(values or _USUAL_CHANGE))
+    either_way = _EITHER_WAY.fullmatch(str(values or (not given and _USUAL_CHANGE)))
     if either_way and (share := float(either_way[1])) and any(one.is_number and one.value for one in named):
         return _around(key, named[0], share / 100) if single else Dimension(key, -share, share, relative=True)
     if not isinstance(values, list | tuple) or len(values) < 2:
@@ -96,6 +96,13 @@ def _dimension(key: str, given: Any, named: Sequence[Place]) -> Dimension:
         return Dimension(
             key, round(100 * first.factor - 100, 9), round(100 * last.factor - 100, 9), relative=True
         )
+    if first and last and first.factor == last.factor == 1 and named[0].is_number:
+        if not single:
+            raise InputError(
+                f"{key} cannot range over amounts to add. Give percentages, or {{choices = [...]}}."
+            )
+        values = [named[0].value + one.shift for one in (first, last)]
+        values = [int(one) if named[0].whole and one % 1 == 0 else one for one in values]
     if not all(isinstance(value, Real) and not isinstance(value, bool) for value in values):
         return Dimension(key, choices=tuple(values))
     (low, high), whole = values, any(one.whole for one in named)

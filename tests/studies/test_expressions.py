@@ -7,6 +7,7 @@ import pytest
 
 import balance
 from balance.studies.compare.report import comparison_page
+from balance.studies.space import dimensions
 
 GAME = """
 import numpy as np
@@ -175,3 +176,27 @@ def test_a_built_in_games_survival_difference_is_that_of_its_curves():
     a, b = (side.timeline.query("quantity == 'survival'")["mean"].to_numpy() for side in (study.a, study.b))
     assert study.survival_difference["difference"].to_numpy() == pytest.approx(b - a)
     assert (b - a).min() < 0
+
+
+class Vigil(balance.Scenario):
+    days: int = balance.chosen(100, "Its length.", "days", (1, 1000))
+
+
+@balance.simulator(Vigil, horizon="days")
+def vigil(scenario, batch):
+    same = np.ones(len(batch), int)
+    return {"survived": same > 0, "lasted": scenario.days * same, "deaths": 0 * same}
+
+
+@pytest.mark.parametrize(
+    ("plain", "scaled", "factor"), [("lasted", "lasted / 10", 0.1), ("deaths", "100 * deaths", 100)]
+)
+def test_a_change_of_units_only_scales_the_interval(plain, scaled, factor):
+    result = balance.simulate(vigil, runs=100, jobs=1)
+    assert result.estimate(plain).high > result.estimate(plain).low
+    assert tuple(result.estimate(scaled)) == pytest.approx([factor * end for end in result.estimate(plain)])
+
+
+def test_two_amounts_to_add_are_a_range():
+    (found,) = dimensions(balance.load(vigil), {"days": ["-=19", "+=100"]})
+    assert (found.low, found.high, found.whole) == (81, 200, True)

@@ -105,7 +105,8 @@ def doubt_sections(result: Result) -> list[Section]:
     blocks: list[Block] = [
         "Colonies with the same guards differ in what no save records: terrain, walls, and how their players play. "
         "Each run is one such colony, with an exposure drawn from the spread that fits real raids. "
-        "More runs shrink the sampling error, but not the range between colonies."
+        "More runs shrink the sampling error, but not the range between colonies. That range leaves out the doubt "
+        "in the fitted values themselves, which balance sensitivity and compare --robust show."
     ]
     played = "As played"
     if _BEFORE in others:

@@ -25,6 +25,7 @@ from balance.runner.result import (
     moments_of,
     rules_in_use,
     same_runs,
+    unseen_reach,
     values_of,
 )
 from balance.runner.tables import RUNS, Span
@@ -143,7 +144,8 @@ def difference(a: Result, b: Result, metric: Metric, confidence: float = CONFIDE
     if not all(moments_of(side, metric).count for side in (a, b)):
         return NO_ESTIMATE
     if level_of(metric) is None:
-        ends = [*bounds_of(a, metric), *bounds_of(b, metric)]
+        reach = unseen_reach(a, metric) and unseen_reach(b, metric)
+        ends = reach or [*bounds_of(a, metric), *bounds_of(b, metric)]
         pairs = zip(values_of(a, metric), values_of(b, metric), strict=True)
         found = paired_difference(
             moments_of(a, metric), moments_of(b, metric), pairs, (min(ends), max(ends)), confidence

@@ -275,3 +275,23 @@ def test_quiet_raids_show_a_safe_colony_and_costly_ones_an_exposed_one(losses, l
 def test_a_save_with_no_history_says_so(tmp_path):
     with pytest.raises(balance.InputError, match="no raid on record"):
         balance.validate(saves.world(tmp_path, saves.colony(1), saves.colony(2)))
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "fits"),
+    [
+        # One point of 65 is no heavy loss, so the step cannot fall from 14 to 1.
+        (log(message(10, 28, 1, 1.6), message(25, 6, 0, 0.3)), "a.log", [True, False]),
+        (log(message(10, 27), message(10, 28)), "a.log", [True, False]),
+        ("size,loss_points\n20,900\n", "a.csv", [False]),
+        ("size,loss_points,citizens,knights,raid_level,difficulty\n80,0,20,4,200,1.0\n", "a.csv", [False]),
+    ],
+    ids=["a step's fall", "two in a day", "too many dead", "too many raiders"],
+)
+def test_what_the_rules_cannot_give_does_not_fit(checked, content, name, fits):
+    assert checked(content, name).raids["fits_rules"].tolist() == fits
+
+
+def test_guards_without_citizens_are_refused(checked):
+    with pytest.raises(balance.InputError, match="row 2: a row that counts its guards needs `citizens`"):
+        checked("size,loss_points,knights\n20,0,4\n", "a.csv")

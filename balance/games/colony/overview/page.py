@@ -38,11 +38,21 @@ def overview(cases: Mapping[str, ColonyScenario], results: Sequence["Result"]) -
     if settings.file_entries(first):
         blocks.append(settings.settings_table(first, folded=True))
     sections = [
-        *([_colonies(outlooks)] if len(outlooks) > 1 else []),
+        *([_colonies(outlooks)] if len(outlooks) > 1 else _recent_loss(results)),
         *map(_for_its_player, outlooks),
         Section("The server's settings", blocks),
     ]
     return Overview(sections, {CHAT_FILE: chat_message(outlooks)})
+
+
+def _recent_loss(results: Sequence["Result"]) -> list[Section]:
+    if not results:
+        return []
+    from balance.games.colony.history_report import (
+        recent_loss,  # slow to import, and a forecast needs none of it
+    )
+
+    return [Section("A recent heavy loss", [found]) for found in recent_loss(results[0])]
 
 
 def _colonies(outlooks: Sequence[Outlook]) -> Section:

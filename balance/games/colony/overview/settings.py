@@ -100,7 +100,9 @@ def suggestion(outlooks: Sequence[Outlook]) -> list[Block]:
         return ["No colony can be raided now, so there is nothing to judge the settings by."]
     all_bored = all(one.is_bored for one in raided)
     if not all_bored and not any(one.is_suffering for one in raided):
-        return [Finding("These settings suit every colony that can be raided: none is suffering.")]
+        hit = any({"just routed", "just hit hard"} & set(one.flags) for one in raided)
+        text = "Our model expects no colony to suffer under these settings."
+        return [Finding(text + " But a heavy loss has just happened, so keep watch." * hit)]
 
     found = _tuned(raided, all_bored)
     if found.met and not found.changes:

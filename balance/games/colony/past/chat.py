@@ -37,7 +37,7 @@ def read_log(path: Path) -> str:
 
 def read_history(text: str, path: Path) -> list[PastRaid]:
     """List the raids that landed, oldest first. A raid that the text prints twice counts once, as last printed."""
-    entries: dict[int, dict[str, object]] = {}
+    entries: dict[tuple[int, str], dict[str, object]] = {}
     for message in re.sub(r"§.", "", text).split(START)[1:]:
         message = re.sub(r"\\n|\s", " ", message[:_LONGEST_MESSAGE])
         day = re.match(r" *(\d{1,9})\b", message)
@@ -47,13 +47,13 @@ def read_history(text: str, path: Path) -> list[PastRaid]:
                 f"{path}: raid {len(entries) + 1} is cut short: it lacks its day, its raiders or its losses."
             )
         kinds = [landing_named(kind) for kind in re.findall(r"Type: *([\w:]+)", message)]
-        entries[int(day[1])] = {key: match[1] for key, match in found.items() if match} | {
+        entries[int(day[1]), found["horde"][1]] = {key: match[1] for key, match in found.items() if match} | {
             "landings": kinds if kinds or "Spawns:" in message else None
         }
     if len(entries) > MAX_ROWS:
         raise InputError(f"{path} is over the limit of {MAX_ROWS:,} raids.")
     raids, empty = [], 0
-    for day_number, entry in sorted(entries.items()):
+    for (day_number, _), entry in sorted(entries.items(), key=lambda one: one[0][0]):
         if entry["landings"] == []:
             empty += 1
             continue

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from balance.core.formatting import counted, number, span
 from balance.games.colony.engine.pack import pack_settings
 from balance.games.colony.gaps import gap_distribution
+from balance.games.colony.past.battles import level_at
 from balance.games.colony.past.record import Recorded
 from balance.games.colony.rules import calendar, horde
 from balance.games.colony.rules.world import DIFFICULTIES
@@ -19,6 +20,7 @@ CUT = 0.0101  # the mod cuts a recorded modifier to two decimals, so 1.8 can rea
 _STEPS = range(calendar.LOWEST_STEP, calendar.HIGHEST_STEP + 1)
 _SHORTEST_DAY = 0.52  # of its full length, when players sleep at the first chance
 _MORE_MANAGERS = 3
+_MOST_LOST, _FEW_POINTS = 2.0, 8  # generous, as the capacity of the time is a guess
 _JUMP = 10.0  # the cost of a step that no loss explains, where a change of world difficulty costs 1
 
 
@@ -48,7 +50,7 @@ def surprises(raids: Sequence[Recorded]) -> list[list[Surprise]]:
     for nth, past in enumerate(raids):
         before = raids[nth - 1] if nth else None
         modifier = _modifier(past, paths.get(nth), before, paths.get(nth - 1))
-        found.append([*modifier, *_size(past), *(_gap(past, before) if before else ())])
+        found.append([*modifier, *_size(past), *_losses(past), *(_gap(past, before) if before else ())])
     return found
 
 
@@ -73,10 +75,14 @@ def _candidates(past: Recorded) -> list[_Setting]:
 
 
 def _steps_after(before: Recorded, step: int, past: Recorded) -> range:
-    """List the steps that can follow a raid. Its capacity is not known, but was at most twice that on record."""
+    """List the steps that can follow a raid. Its capacity is taken as from half to twice that at its raid level."""
     unseen = max(past.raid.empty_before, past.number - before.number - 1)
     best = calendar.step_after(step, before.loss_share / 2, pack_settings(before.state))
-    worst = calendar.LOWEST_STEP if before.raid.losses or unseen > past.raid.empty_before else best
+    most = (
+        2 * before.loss_share * max(1.0, (before.state.colony.raid_level or 0) / max(1.0, level_at(before)))
+    )
+    worst = calendar.step_after(step, most, pack_settings(before.state))
+    worst = calendar.LOWEST_STEP if unseen > past.raid.empty_before else worst
     return range(
         min(calendar.HIGHEST_STEP, worst + past.raid.empty_before),
         min(calendar.HIGHEST_STEP, best + unseen) + 1,
@@ -135,11 +141,14 @@ def _modifier(
         ratio = modifier / before.raid.modifier
         moved = {2.0: "doubled", 3.0: "tripled", 0.5: "halved"}.get(round(ratio, 2), "gone")
         change = f"the world went from {DIFFICULTIES[earlier.world]} to {DIFFICULTIES[setting.world]}"
-        if earlier.server != setting.server:
+        if {earlier.server, setting.server} != {given.server}:
             change = f"the settings went from {earlier.words} to {setting.words}"
-        text = f"The modifier had {moved} from {before.raid.modifier:g} to {modifier:g}."
+        start = "stayed at" if ratio == 1 else f"{moved} from {before.raid.modifier:g} to"
+        text = f"The modifier had {start} {modifier:g}."
         yield Surprise(
-            "changed setting", f"{text} No move of the step explains that. It fits if {change}.", possible
+            "changed setting",
+            f"{text} No move of the step explains that. It fits if {change}.",
+            setting[1:] == given[1:],
         )
     elif before and earlier and setting.step not in _steps_after(before, earlier.step, past):
         text = f"The step went from {earlier.step} to {setting.step}, which the raid before it cannot have caused."
@@ -181,6 +190,11 @@ def _size(past: Recorded) -> Iterator[Surprise]:
         text = f"{size:,} raiders are more than the cap of {cap} lets come. The cap must have been higher."
         yield Surprise("changed setting", text, False)
         return
+    if past.state.world.difficulty == "peaceful":
+        yield Surprise(
+            "changed setting", "No raid comes on peaceful. The world must have been harder.", False
+        )
+        return
     known = past.state.colony.raid_level or 0
     possible = f"{span(*sizes_at(past, known))} are possible at raid level {known:,}"
     if sizes_at(past, highest)[1] < size <= sizes_at(past, highest, _MORE_MANAGERS)[1]:
@@ -190,6 +204,13 @@ def _size(past: Recorded) -> Iterator[Surprise]:
         )
     else:
         yield Surprise("not allowed", f"{counted(size, 'raider')} cannot come: {possible}.", False)
+
+
+def _losses(past: Recorded) -> Iterator[Surprise]:
+    """Raiders leave in mercy at half the capacity, so losses far beyond it cannot be this colony's."""
+    if past.loss_share > _MOST_LOST and past.raid.losses > _FEW_POINTS:
+        text = f"{past.raid.losses:,} loss points are more than this colony can lose. Is it the one that met the raid?"
+        yield Surprise("not allowed", text, False)
 
 
 def gap_days(past: Recorded, before: Recorded) -> float:
@@ -203,7 +224,9 @@ def _gap(past: Recorded, before: Recorded) -> Iterator[Surprise]:
     settings, days = pack_settings(past.state), gap_days(past, before)
     heavy = before.loss_share > past.state.rules.heavy_losses
     shortest = gap_distribution(settings, calendar.heavy_loss_delay(settings) * heavy).shortest
-    if days + 1 < shortest * _SHORTEST_DAY:  # a day more, as some records give only whole days
+    if days < 0:
+        yield Surprise("not allowed", "Its day is before that of the raid listed before it.", False)
+    elif days + 1 < shortest * _SHORTEST_DAY:  # a day more, as some records give only whole days
         text = (
             f"It came {counted(round(days, 1), 'day')} after the raid before, and no gap"
             f"{' after heavy losses' * heavy} is under {number(shortest)} nights, even if every night is slept through."

@@ -1,6 +1,7 @@
 """Holding real raids against the simulator, from a save, the history command's text or a table."""
 
 import os
+import sys
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -14,7 +15,7 @@ from balance.games.colony.past.battles import losses_by_band
 from balance.games.colony.past.record import Recorded, history_of, recorded, snapshot
 from balance.games.colony.past.report import ColonyValidation
 from balance.games.colony.past.result import Fought
-from balance.games.colony.past.table import REQUIRED, read_table
+from balance.games.colony.past.table import DAY_TICKS, REQUIRED, read_table
 from balance.games.colony.readers.world import is_save
 from balance.games.colony.scenario.model import ColonyScenario
 from balance.loading.scenarios import ScenarioLike, drafted, load
@@ -109,7 +110,11 @@ def _from_file(
             f"{path} lists raids, but not the colony that met them. Name its save, or a scenario such as "
             f"{_USUAL}, with --scenario (scenario= in Python)."
         )
-    return recorded(model.name, chat.read_history(text, path), snapshot(model)), model
+    raids, own = chat.read_history(text, path), model.colony.history
+    # A log that ends before the save's own history says nothing of how small its last raid could be.
+    older = bool(raids and own) and raids[-1].tick + DAY_TICKS <= own[-1].tick
+    nights_since = sys.maxsize if older else model.colony.nights_since_raid
+    return recorded(model.name, raids, snapshot(model), nights_since), model
 
 
 def _from_scenarios(

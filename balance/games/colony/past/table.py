@@ -85,6 +85,8 @@ def read_table(path: Path, usual: ColonyScenario) -> list[Recorded]:
     for line, cells in _rows(path):
         try:
             row = _Row.model_validate(cells)
+            if row.citizens is None and cells.keys() & {"knights", "rangers", "druids", "other_guards"}:
+                raise InputError(f"{path}, row {line}: a row that counts its guards needs `citizens` too.")
             entries = by_colony.setdefault(row.colony or path.stem, [])
             entries.append((row.raid or len(entries) + 1, row, _snapshot(row, cells, default)))
         except ValidationError as error:
@@ -215,6 +217,8 @@ def _landed(label: str, entries: list[tuple[int, _Row, Snapshot]]) -> Iterator[R
         elif records_modifiers(state) and math.isfinite(row.after_level):
             least, most = sorted((row.before_level, row.after_level))
             levels = (least * (1 - _LEVEL_SLACK), most * (1 + _LEVEL_SLACK))
+        elif records_modifiers(state) and row.raid_level and row.snapshot_side != "before":
+            levels = (0.0, row.raid_level * (1 + _LEVEL_SLACK))
         step = row.step or min(calendar.HIGHEST_STEP, state.colony.step + number - 1)
         yield Recorded(
             label, number, raid, state, step, levels, row.snapshot_side == "after", row.game_day is not None

@@ -58,7 +58,9 @@ class Snapshot(Group):
     def _adds_up(self) -> Self:
         build_named(self.mod_version, self.minecraft)
         if len(self.jobs) != len(JOB_KEYS) or sum(self.jobs) > self.citizens:
-            raise Conflict(f"jobs takes {len(JOB_KEYS)} counts, which add up to no more than the citizens.")
+            raise Conflict(
+                f"the guards of the {len(JOB_KEYS)} jobs must add up to no more than the citizens."
+            )
         return self
 
 
