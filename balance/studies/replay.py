@@ -12,7 +12,9 @@ from balance.runner.result import Result
 from balance.runner.store import Out, PathLike
 from balance.studies.compare.result import Comparison
 from balance.studies.reading import read
-from balance.studies.sweep.result import Sweep
+from balance.studies.sweep.result import Sweep, cell_labels
+
+_CELLS_NAMED = 8
 
 
 def replay(
@@ -58,8 +60,10 @@ def _one_result(study: Result | Sweep | Comparison, cell: int | None) -> Result:
         else list(study)
     )
     if cell is None and len(results) > 1:
+        labels = cell_labels(study) if isinstance(study, Sweep) else [one.scenario.name for one in results]
+        named = "; ".join(f"{number} is {label}" for number, label in enumerate(labels[:_CELLS_NAMED]))
         raise InputError(
             f"{study.folder or 'The study'} holds {len(results):,} scenarios: choose one with --cell, from 0 to "
-            f"{len(results) - 1}."
+            f"{len(results) - 1}. Cell {named}."
         )
     return results[whole_number("cell", cell or 0, 0, len(results) - 1)]

@@ -62,6 +62,11 @@ def test_a_gain_is_positive_when_a_loss_falls():
     assert advice.moves["gain"].tolist() == pytest.approx([2, -1], abs=0.5)
 
 
+def test_an_expression_must_say_which_way_is_better():
+    with pytest.raises(balance.InputError, match="--maximize or --minimize"):
+        balance.advise("colony/village", metric="guards_lost + 2 * civilians_lost")
+
+
 @pytest.mark.parametrize(
     ("values", "names", "words"),
     [

@@ -82,7 +82,7 @@ def findings(advice: Advice) -> list[str]:
     start, end = plays.iloc[0], plays.iloc[len(advice.plan)]
     now = with_interval(start.estimate, start.low, start.high, unit)
     if pd.isna(start.estimate):
-        return [f"Nothing needs doing: no raid comes, so {name} has no data."]
+        return [f"There is no advice, as {name} has no data in these runs."]
     best = advice.metric.bounds[0 if advice.minimize else 1]
     near_best = unit == "share" and abs(float(start.estimate) - best) <= _NEAR_BEST
     if not advice.plan:
@@ -91,17 +91,19 @@ def findings(advice: Advice) -> list[str]:
         if advice.moves.empty:
             return [f"There is no move to make. {name} is {now}."]
         return [
-            f"Nothing helps: none of {counted(len(advice.moves), 'move')} clearly betters {name}, which is {now}."
+            f"Nothing helps: none of {counted(len(advice.moves), 'move')} clearly betters {name}, which is {now}. "
+            f"More than {counted(int(advice.moves['runs'].max()), 'run')} for each may find a small gain."
         ]
     then, gain = (
         with_interval(end.estimate, end.low, end.high, unit),
         change_with_interval(end.gain, end.gain_low, end.gain_high, unit),
     )
+    way = "falls" if end.estimate < start.estimate else "rises"
     verdict = "Fresh runs confirm it" if advice.confirmed else "Fresh runs do not confirm it"
     return [
         *[f"Little needs doing, as {name} is already near its best."] * near_best,
         f"The plan: {'; then '.join(move[0].lower() + move[1:] for move in advice.plan)}.",
-        f"{verdict}: {name} goes from {now} to {then}, a gain of {gain}.",
+        f"{verdict}: {name} {way} from {now} to {then}, a gain of {gain}.",
         *_robustness(plays[plays["models"] > 0]),
     ]
 

@@ -52,7 +52,8 @@ def advise(
     Args:
         metric: What to better. By default the game chooses.
         steps: The most moves to take: by default 3, or 5 for a kingdom. It stops when no move clearly helps.
-        minimize: Whether lower is better. By default it is for a game's own losses, and for nothing else.
+        minimize: Whether lower is better. By default it is for a game's own losses, and for no other metric.
+            An expression needs it.
         moves: In place of the game's, a function from a scenario to `{"a move's name": {key: value}}`.
         runs: The most runs that one move gets in a race.
         out: A folder for the report and the advised scenario, or True for one under `reports/`.
@@ -68,6 +69,10 @@ def advise(
         MAX_MOVE_RUNS,
     )
     measured = metric_named(game, metric or advisor.metric(start) or game.metrics[0].name)
+    if minimize is None and measured not in game.metrics:
+        raise InputError(
+            f"Is more of {measured.name} better, or less? Say --maximize or --minimize (minimize= in Python)."
+        )
     guide = metric_named(game, advisor.guide(start)) if measured.binary and advisor.guide(start) else None
     objective = Objective(measured, measured.name in advisor.losses if minimize is None else minimize, guide)
     manifest = report_manifest("advice", start, measured.name)

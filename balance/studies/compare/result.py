@@ -181,7 +181,8 @@ def distinct_metrics(study: Comparison) -> dict[Metric, list[Metric]]:
         sides = [moments_of(side, metric) for side in (study.a, study.b)]
         varies = any(side.count and not side.constant for side in sides)
         row = study._summary.loc[metric.name]
-        groups.setdefault((*sides, *row) if varies else metric, []).append(metric)
+        wins = metric.column == "survived" or metric.name == study.game.goal(study.a.scenario)
+        groups.setdefault((*sides, *row) if varies or wins else metric, []).append(metric)
     return {first: repeats for first, *repeats in groups.values()}
 
 

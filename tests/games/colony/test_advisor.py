@@ -68,9 +68,9 @@ def test_a_finished_colony_has_no_research_or_upgrade_left():
     ]
 
 
-def test_a_colony_that_cannot_be_raided_needs_nothing():
+def test_a_colony_that_cannot_be_raided_gets_no_advice():
     advice = balance.advise(
         balance.load("colony/hamlet", {"world.difficulty": "peaceful", "nights": 30}), runs=30
     )
-    assert repr(advice).startswith("Nothing needs doing")
+    assert repr(advice).startswith("There is no advice")
     assert "peaceful" in advice.caveats[0]

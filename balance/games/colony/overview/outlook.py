@@ -74,18 +74,20 @@ class Outlook:
 
     @cached_property
     def ahead(self) -> Ahead | None:
-        """Each run gives one figure, so that the intervals are over runs. Runs with no raid are left out."""
+        """Each run gives one figure, so that the intervals are over runs. It is None if most runs end too soon."""
         if self.result is None:
             return None
         heavy, guards, civilians = Moments(), Moments(), Moments()
+        whole = 0
         for raids in self.result.chunks(
             "raids", ["raid", "outcome", "loss_share", "guards_lost", "civilians_lost"]
         ):
             runs = raids[(raids["raid"] <= NEXT_RAIDS) & (raids["outcome"] != "unfinished")].groupby("run")
+            whole += int((runs.size() == NEXT_RAIDS).sum())
             heavy += Moments.of(runs["loss_share"].max() > self.scenario.rules.heavy_losses)
             guards += Moments.of(runs["guards_lost"].mean())
             civilians += Moments.of(runs["civilians_lost"].mean())
-        if heavy.count == 0:
+        if 2 * whole < self.result.count:
             return None
         dead = (mean_interval(one, (0, float("inf"))) for one in (guards, civilians))
         return Ahead(proportion(round(heavy.mean * heavy.count), heavy.count), *dead)

@@ -111,8 +111,9 @@ def _draw_wait(outlook: Outlook, ax: "Axes") -> None:
 
 def chat_message(outlooks: Sequence[Outlook]) -> str:
     """Write Markdown that fits one chat message. Flagged colonies come first, so that a cut loses the least."""
-    build = outlooks[0].scenario.mod_build
-    lines = [f"**Raid outlook** (MineColonies era {build.era}, {outlooks[0].scenario.world.difficulty})"]
+    first = outlooks[0]
+    night = players.play_time(first, 1)
+    lines = [f"**Raid outlook** (on {first.scenario.world.difficulty}; a day and night take {night} of play)"]
     ordered = sorted(outlooks, key=lambda one: not set(one.flags) - {"too small", "bored"})
     for count, one in enumerate(ordered):
         flags = f" ({listed(one.flags)})" if one.flags else ""

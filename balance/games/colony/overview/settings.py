@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import tomlkit
 
-from balance.core.formatting import listed, percent
+from balance.core.formatting import counted, listed, percent
 from balance.document.blocks import Block, Command, Finding, Table
 from balance.games.colony.overview.outlook import NEXT_RAIDS, Outlook
 from balance.games.colony.readers.packs import SETTINGS
@@ -96,6 +96,9 @@ def lines_to_paste(changes: Mapping[str, Any], scenario: ColonyScenario) -> str:
 def suggestion(outlooks: Sequence[Outlook]) -> list[Block]:
     """Tune the settings, if any colony is suffering or all are bored. One that no setting can save is set aside."""
     raided = [one for one in outlooks if one.ahead]
+    if not raided and not all(one.exact.blockers for one in outlooks):
+        nights = counted(outlooks[0].scenario.nights, "night")
+        return [f"Too few raids fall within {nights} to judge the risk or the settings by. Raise `nights`."]
     if not raided:
         return ["No colony can be raided now, so there is nothing to judge the settings by."]
     all_bored = all(one.is_bored for one in raided)
