@@ -5,7 +5,7 @@ import pytest
 
 import balance
 from balance.studies.gate.cases import open_gate
-from benchmarks.coverage import CASES, SOBOL_CASES, coverage, least_exact_coverage
+from benchmarks.intervals import CASES, SOBOL_CASES, coverage, least_exact_coverage
 
 
 class Camp(balance.Scenario):

@@ -1,6 +1,6 @@
 """How often each kind of interval holds the truth, on distributions whose answers are known exactly.
 
-Run it with: python -m benchmarks.coverage
+Run it with: python -m benchmarks.intervals
 """
 
 import math
