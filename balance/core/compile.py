@@ -21,9 +21,6 @@ Record = Any
 Records = Any
 """A NumPy record array."""
 
-_KERNEL_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
-# Rules allocate nothing, so they can do without the reference counting of every array that they are passed.
-_RULE_OPTIONS = _KERNEL_OPTIONS | {"_nrt": False}
 _WAITING: list[Callable[[], object]] = []
 _LOCK = threading.RLock()
 
@@ -33,24 +30,24 @@ def before_compiling(register: Callable[[], object]) -> None:
     _WAITING.append(register)
 
 
-def _callable_from_kernels(name: Callable[..., Any], body: Callable[..., Any], **options: object) -> None:
+def _callable_from_kernels(name: Callable[..., Any], body: Callable[..., Any], inline: bool) -> None:
     def register() -> None:
-        from numba.extending import overload
+        from balance.core.linking import teach
 
-        overload(name, jit_options=options, strict=False)(lambda *_, **__: body)
+        teach(name, body, inline)
 
     before_compiling(register)
 
 
 def rule(function: Function) -> Function:
     """Mark a function for both Python and kernels. It may not allocate or return an array."""
-    _callable_from_kernels(function, function, **_RULE_OPTIONS)
+    _callable_from_kernels(function, function, inline=False)
     return function
 
 
 def inlined_rule(function: Function) -> Function:
-    """Mark a `rule` in a hot loop, to be copied into its callers. Numba then inlines the rules that it calls, too."""
-    _callable_from_kernels(function, function, forceinline=True, **_RULE_OPTIONS)
+    """Mark a `rule` in a hot loop, to be copied into its callers."""
+    _callable_from_kernels(function, function, inline=True)
     return function
 
 
@@ -66,7 +63,7 @@ def kernel(function: Function) -> Function:
                 compiled = compiled or _dispatcher(function)
         return compiled(*arguments)
 
-    _callable_from_kernels(call, function, **_KERNEL_OPTIONS)
+    _callable_from_kernels(call, function, inline=True)
     call.is_kernel = True  # type: ignore[attr-defined]
     return cast(Function, call)
 
@@ -75,9 +72,11 @@ def _dispatcher(function: Callable[..., Any]) -> Any:
     """Make the function that loads or compiles a kernel, and calls it. A cache that fails costs only time."""
     import numba
 
+    from balance.core.linking import OPTIONS
+
     while _WAITING:
         _WAITING.pop()()
-    compiled = numba.njit(nogil=True, **_KERNEL_OPTIONS)(function)
+    compiled = numba.njit(nogil=True, **OPTIONS)(function)
     if compiled is function:  # NUMBA_DISABLE_JIT
         return function
     folder = compile_cache.checked_folder(

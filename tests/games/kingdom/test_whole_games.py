@@ -106,7 +106,7 @@ def test_hp_stays_in_bounds_limits_hold_and_gold_is_conserved(seed):
 def test_looking_round_on_every_turn_changes_nothing(seed):
     scenario = random_scenario(seed)
     worlds = new_worlds(scenario)
-    worlds["closing"] = 1e9
+    worlds["closing_pace"] = worlds["approach_pace"] = 0
     watchful, usual = play_runs(scenario, worlds, 1, 0, 3), GAME.play(scenario, 1, 0, 3)
     assert watchful.runs.to_pandas().equals(usual.runs.to_pandas())
     assert (watchful.sums == usual.sums).all()

@@ -138,7 +138,7 @@ def spring_trap(battle: Record, raider: Record, ticks: int) -> None:
             raider_dies(battle, raider)
 
 
-@rule
+@inlined_rule
 def raider_dies(battle: Record, raider: Record) -> None:
     group = battle.groups[raider.group]
     if raider.state == state.STRAY:

@@ -80,7 +80,7 @@ def _send_defender(battle: Record, kind: int) -> Record:
     return unit
 
 
-@rule
+@inlined_rule
 def set_out(battle: Record, unit: Record, number: int) -> None:
     """Send a defender to a landing. Most guards come quickly and the rest late; a player is always quick."""
     assumed = battle.settings.battle

@@ -31,7 +31,7 @@ def raider_turn(battle: Record, raider: Record, index: int) -> None:
         attacks.spring_trap(battle, raider, ticks)
 
 
-@rule
+@inlined_rule
 def _approach(battle: Record, raider: Record, index: int) -> None:
     """Bring a raider into the fight as its march ends. One that slips past joins once a cry for help is answered."""
     group, model = battle.groups[raider.group], battle.settings.battle
@@ -92,7 +92,7 @@ def _flee(battle: Record, guard: Record) -> None:
     guard.due = battle.now + int(battle.settings.battle.away_seconds * TICKS_PER_SECOND)
 
 
-@rule
+@inlined_rule
 def _move_on(battle: Record, unit: Record) -> None:
     """With nobody to fight here, a guard returns to its post until it is called again. A player waits."""
     own, number = battle.groups[unit.group], _next_landing(battle, unit.group)

@@ -24,7 +24,7 @@ def clear_foes(foes: Record) -> None:
     foes.number, foes.hp, foes.hit, foes.defence = 0, 0.0, 0.0, 0.0
 
 
-@rule
+@inlined_rule
 def add_foe(world: Record, foes: Record, monster: Record, hp: float) -> None:
     foes.number += 1
     foes.hp += hp
@@ -32,7 +32,7 @@ def add_foe(world: Record, foes: Record, monster: Record, hp: float) -> None:
     foes.defence += monster.defence
 
 
-@rule
+@inlined_rule
 def might(world: Record, hero: Record, foes: Record) -> tuple[float, float]:
     """Work out a hero's health with its potions, and its mean damage a second against these foes."""
     hp = hero.hp + hero.potions * improved(world, hero.kind, Benefit.POTION_HEAL, world.goods.potion_heal)

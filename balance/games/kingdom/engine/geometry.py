@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from balance.core.compile import Record, inlined_rule, rule
+from balance.core.compile import Record, inlined_rule
 from balance.core.records import NONE, record
 from balance.games.kingdom.engine.enums import NEVER
 from balance.games.kingdom.rules.limits import MAX_MONSTERS
@@ -34,7 +34,7 @@ def locate(points: Record, unit: Record) -> None:
     points.x[unit.slot], points.y[unit.slot] = int(unit.x * _SCALE), int(unit.y * _SCALE)
 
 
-@rule
+@inlined_rule
 def nearest(points: Record, slots: int, x: float, y: float, tags: int) -> int:
     """Find the slot of the nearest unit with one of `tags`, the first among equals, or NONE."""
     from_x, from_y, best = int(x * _SCALE), int(y * _SCALE), 4 * NEVER
@@ -46,6 +46,6 @@ def nearest(points: Record, slots: int, x: float, y: float, tags: int) -> int:
 
 
 @inlined_rule
-def wake_time(world: Record, gap: float, closing: float) -> int:
-    """Work out the first tick by which a gap could have closed, at `closing` tiles a tick and a step each."""
-    return int(world.tick + max(0, int((min(gap, 1e6) - 2) / closing)))
+def wake_time(world: Record, gap: float, pace: float) -> int:
+    """Work out the first tick by which a gap could have closed, at `pace` ticks a tile and a step each."""
+    return int(world.tick + max(0, int((min(gap, 1e6) - 2) * pace)))

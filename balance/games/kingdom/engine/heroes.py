@@ -69,7 +69,7 @@ def _look_round(world: Record, hero: Record) -> None:
             _withdraw(world, hero)
         return
     slot, distance = nearest_monster(world, hero.x, hero.y)
-    hero.clear_until = wake_time(world, distance - hero.sight, world.closing)
+    hero.clear_until = wake_time(world, distance - hero.sight, world.closing_pace)
     if distance > hero.sight:
         return
     monster = world.monsters[slot]

@@ -66,7 +66,7 @@ def _watch_people(world: Record, monster: Record) -> None:
         return
     closest = nearest(world.people_points, world.people_slots, monster.x, monster.y, ANYONE)
     distance = FAR if closest == NONE else apart(monster, world.people[closest])
-    monster.clear_until = wake_time(world, distance - sight, world.closing)
+    monster.clear_until = wake_time(world, distance - sight, world.closing_pace)
     if distance > sight:
         return
     for tags in (first, FIGHTER, BUILDER, ANYONE):
@@ -102,7 +102,7 @@ def _watch_town(world: Record, monster: Record) -> None:
             if score < best:
                 best, target = score, index
     monster.building = target
-    monster.town_clear_until = wake_time(world, gap, world.closing / 3)
+    monster.town_clear_until = wake_time(world, gap, world.approach_pace)
     if target != NONE and can_hit(monster, world.buildings[target]) and not world.modifiers.barrier:
         monster.town_clear_until = NEVER
 

@@ -22,7 +22,7 @@ def has_arrived(unit: Record, reach: float) -> bool:
     return bool((unit.goal_x - unit.x) ** 2 + (unit.goal_y - unit.y) ** 2 <= (reach + _ARRIVED) ** 2)
 
 
-@rule
+@inlined_rule
 def step_towards(world: Record, unit: Record, goal_x: float, goal_y: float, pace: float, turn: int) -> None:
     """Take a step that is due. `pace` is its ticks on grassland, and `turn` the ticks between the unit's turns."""
     if unit.detouring and abs(goal_x - unit.detour_x) + abs(goal_y - unit.detour_y) > CELL:

@@ -84,7 +84,7 @@ def _defend(world: Record, tower: Record) -> None:
     arrows, frost = kind.arrows, kind.frost
     reach = arrows.range + arrows.range_per_level * above_first
     nearest, distance = nearest_monster(world, tower.x, tower.y)
-    tower.clear_until = wake_time(world, distance - max(reach, frost.radius), world.closing / 3)
+    tower.clear_until = wake_time(world, distance - max(reach, frost.radius), world.approach_pace)
     if frost.present and world.tick >= tower.next_frost and distance <= frost.radius:
         tower.next_frost = world.tick + frost.every
         until = world.tick + round(

@@ -25,14 +25,17 @@ _UNIT = dict(
 
 
 def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
-    """Bound how fast two units can close. None takes more than a step a turn, and a caravan's turn is a tick."""
+    """Bound how fast two units can close, and a monster approach a building.
+
+    None takes more than a step a turn, and a caravan's turn is a tick.
+    """
     trades = any(scenario.buildings[plot.kind].caravan for plot in plan.plots)
     world.least_pace = 1 if trades or scenario.workers.speed > SECOND / HERO_TURN else HERO_TURN
-    world.closing = 1 / world.least_pace + 1 / MONSTER_TURN
+    world.closing_pace, world.approach_pace = 1 / (1 / world.least_pace + 1 / MONSTER_TURN), MONSTER_TURN
 
 
 PART = Part(
-    setup=dict(closing=float, least_pace=float),
+    setup=dict(closing_pace=float, approach_pace=float, least_pace=float),
     run=dict(monster_slots=int, people_slots=int),
     scratch=dict(monster_points=POINTS, people_points=POINTS),
     monster=_UNIT,
@@ -46,7 +49,7 @@ def is_exposed(person: Record) -> bool:
     return bool(person.alive and not person.indoors)
 
 
-@rule
+@inlined_rule
 def nearest_monster(world: Record, x: float, y: float) -> tuple[int, float]:
     """Find the nearest monster's slot and distance, or NONE and FAR."""
     slot = nearest(world.monster_points, world.monster_slots, x, y, 1)
@@ -74,7 +77,7 @@ def come_out(world: Record, person: Record) -> None:
         monster = world.monsters[slot]
         if monster.alive:
             gap = length(monster.x - person.x, monster.y - person.y) - monster_sight(world, monster)
-            monster.clear_until = min(monster.clear_until, wake_time(world, gap, world.closing))
+            monster.clear_until = min(monster.clear_until, wake_time(world, gap, world.closing_pace))
             monster.next_turn = min(monster.next_turn, monster.clear_until)
 
 

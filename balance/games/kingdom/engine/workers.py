@@ -127,7 +127,7 @@ def _keep_watch(world: Record, worker: Record) -> None:
     threatened, worker.wounded = worker.wounded, False
     if world.tick >= worker.clear_until:
         gap = nearest_monster(world, worker.x, worker.y)[1] - world.workers.flee_within
-        worker.clear_until, threatened = wake_time(world, gap, world.closing), threatened or gap <= 0
+        worker.clear_until, threatened = wake_time(world, gap, world.closing_pace), threatened or gap <= 0
     if worker.fleeing:
         return
     worker.fleeing = threatened
