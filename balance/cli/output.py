@@ -42,12 +42,13 @@ def warn(notes: Iterable[str]) -> None:
 
 def emit(as_json: bool, data: Any, sections: Sequence[Section], **written: Path) -> None:
     """Print a command's answer, and name the files that it wrote."""
-    from balance.document.json_output import to_json
-    from balance.document.terminal import print_sections
-
     if as_json:
+        from balance.document.json_output import to_json
+
         print(to_json(data))
     else:
+        from balance.document.terminal import print_sections
+
         print_sections(sections)
     for what, path in written.items():
         print(f"{what.capitalize()}: {printable(str(path))}", file=sys.stderr if as_json else sys.stdout)

@@ -73,7 +73,8 @@ def practical_end(gap: Gap) -> int:
     """The longest gap, or where there is no longest, one that only 1 in 1,000 passes."""
     if math.isfinite(gap.longest):
         return int(gap.longest)
-    return int(gap.chance.index[min(len(gap.chance) - 1, np.searchsorted(gap.chance.cumsum(), 0.999))])
+    reached = np.cumsum(list(gap.chance.values()))
+    return list(gap.chance)[min(len(reached) - 1, int(np.searchsorted(reached, 0.999)))]
 
 
 def quiet_shares(result: Result) -> dict[str, pd.DataFrame]:

@@ -2,9 +2,8 @@
 
 import math
 from bisect import bisect_left
-from dataclasses import dataclass
-
-import pandas as pd
+from collections.abc import Iterator
+from statistics import fmean
 
 from balance.contract import Forecast
 from balance.core.compile import Record
@@ -20,9 +19,9 @@ from balance.games.colony.scenario.model import ColonyScenario
 from balance.games.colony.warnings import blockers, odd_settings, overdue
 
 _HIGHEST_LEVEL = 10**9
+Row = tuple[str | float, ...]
 
 
-@dataclass(frozen=True, repr=False)
 class ColonyForecast(ForecastFigures, Forecast):
     """Exact answers for a colony's starting state."""
 
@@ -44,9 +43,7 @@ def forecast(scenario: ColonyScenario) -> ColonyForecast:
     )
 
     steps = range(calendar.LOWEST_STEP, calendar.HIGHEST_STEP + 1)
-    raiders_by_step = pd.DataFrame(
-        [row for step in steps for row in _raider_rows(step, raid_level, settings)]
-    )
+    hours = scenario.world.hours_per_night
     largest = scenario.server.max_raiders + 1 if scenario.server.raid_difficulty else 1
     return ColonyForecast(
         scenario=scenario,
@@ -57,12 +54,19 @@ def forecast(scenario: ColonyScenario) -> ColonyForecast:
         blockers=blockers(scenario, raid_level),
         warnings=odd_settings(scenario, places) + overdue(scenario, raid_level, gaps),
         mean_gap=gaps["ordinary"].mean,
-        gap_summary=_gap_summary(gaps, scenario.world.hours_per_night),
-        gaps=_gap_rows(gaps, scenario.world.hours_per_night),
+        gap_summary=[
+            (case, gap.delay, gap.shortest, gap.longest, gap.mean, gap.mean * hours)
+            for case, gap in gaps.items()
+        ],
+        gaps=[
+            (case, nights, nights * hours, chance)
+            for case, gap in gaps.items()
+            for nights, chance in gap.chance.items()
+        ],
         largest_horde=largest,
         most_on_foot=max(map(horde.total_on_foot, range(1, largest + 1))),
-        steps=pd.DataFrame([_step_row(step, raid_level, settings) for step in steps]).set_index("step"),
-        raiders=raiders_by_step,
+        steps=[_step_row(step, raid_level, settings) for step in steps],
+        raiders=[row for step in steps for row in _raider_rows(step, raid_level, settings)],
         guards=_guards(scenario, people, int(dates.step)),
         reflected_above=raiders.REFLECTED_ABOVE,
     )
@@ -77,25 +81,6 @@ def gaps_after_a_raid(scenario: ColonyScenario) -> dict[str, Gap]:
     }
 
 
-def _gap_summary(gaps: dict[str, Gap], hours_per_night: float) -> pd.DataFrame:
-    rows = [
-        (case, gap.delay, gap.shortest, gap.longest, gap.mean, gap.mean * hours_per_night)
-        for case, gap in gaps.items()
-    ]
-    return pd.DataFrame(
-        rows, columns=["case", "delay", "shortest", "longest", "mean", "mean_hours"]
-    ).set_index("case")
-
-
-def _gap_rows(gaps: dict[str, Gap], hours_per_night: float) -> pd.DataFrame:
-    rows = [
-        (case, nights, nights * hours_per_night, chance)
-        for case, gap in gaps.items()
-        for nights, chance in gap.chance.items()
-    ]
-    return pd.DataFrame(rows, columns=["case", "nights", "hours", "chance"])
-
-
 def _level_terms(people: Record, settings: Record) -> dict[str, float]:
     adults, skills, huts, research = map(int, population.level_terms(people, settings))
     citizens, era = population.citizens(people), settings.era
@@ -108,20 +93,14 @@ def _level_terms(people: Record, settings: Record) -> dict[str, float]:
     }
 
 
-def _step_row(step: int, raid_level: int, settings: Record) -> dict[str, float]:
+def _step_row(step: int, raid_level: int, settings: Record) -> Row:
     modifier = horde.difficulty_modifier(step, 1.0, settings)
     least, most = (
         horde.horde_size(raid_level, modifier, roll, settings) for roll in (0.0, horde.HIGHEST_DRAW)
     )
-    return {
-        "step": step,
-        "modifier": modifier,
-        "horde_min": least,
-        "horde_max": most,
-        "most_on_foot": max(map(horde.total_on_foot, range(least, most + 1))),
-        "cap_can_bind": _level_at_cap(modifier, horde.HIGHEST_DRAW, settings),
-        "cap_always_binds": _level_at_cap(modifier, 0.0, settings),
-    }
+    on_foot = max(map(horde.total_on_foot, range(least, most + 1)))
+    can_bind, always_binds = (_level_at_cap(modifier, roll, settings) for roll in (horde.HIGHEST_DRAW, 0.0))
+    return step, modifier, least, most, on_foot, can_bind, always_binds
 
 
 def _level_at_cap(modifier: float, roll: float, settings: Record) -> float:
@@ -137,33 +116,24 @@ def _level_at_cap(modifier: float, roll: float, settings: Record) -> float:
     return lowest if lowest < _HIGHEST_LEVEL else math.nan
 
 
-def _raider_rows(step: int, raid_level: int, settings: Record) -> list[dict[str, object]]:
+def _raider_rows(step: int, raid_level: int, settings: Record) -> Iterator[Row]:
     """A captain is shown in the weaker of his two sets of armour."""
     modifier, players = horde.difficulty_modifier(step, 1.0, settings), settings.players
-    rows: list[dict[str, object]] = []
     for tribe, tribe_name in enumerate(tribes.TRIBES):
         for role, role_name in enumerate(raiders.ROLES):
             health = raiders.raider_health(raid_level, modifier, tribe, role, settings)
             armour, toughness = raiders.raider_armour(modifier, tribe, role, False, settings)
             scaled = raiders.scaled_player_hit(players.hit, health, players.bane)
             hit = raiders.after_armour(scaled, armour, raiders.softness(toughness))
-            rows.append(
-                {
-                    "step": step,
-                    "tribe": tribe_name,
-                    "role": role_name,
-                    "health": health,
-                    "armour": armour,
-                    "damage": raiders.raider_damage(raid_level, modifier, tribe, role, settings),
-                    "interval": raiders.raider_interval(modifier, tribe, role, settings),
-                    "speed": raiders.raider_speed(modifier),
-                    "player_hits": _hits(health, hit),
-                }
+            damage = raiders.raider_damage(raid_level, modifier, tribe, role, settings)
+            interval, speed = (
+                raiders.raider_interval(modifier, tribe, role, settings),
+                raiders.raider_speed(modifier),
             )
-    return rows
+            yield step, tribe_name, role_name, health, armour, damage, interval, speed, _hits(health, hit)
 
 
-def _guards(scenario: ColonyScenario, people: Record, step: int) -> pd.DataFrame:
+def _guards(scenario: ColonyScenario, people: Record, step: int) -> Iterator[Row]:
     """Average the guards' stats by job. Hits are against a plain barbarian of this step, with nothing blocked."""
     settings, research, guard = pack_settings(scenario), new_record(guards.RESEARCH), new_record(POST)
     defenders.update_research(research, people, settings)
@@ -174,7 +144,7 @@ def _guards(scenario: ColonyScenario, people: Record, step: int) -> pd.DataFrame
     foe = (int(people.level), modifier, tribes.BARBARIAN, raiders.MELEE, settings)
     foe_health, foe_damage = raiders.raider_health(*foe), raiders.raider_damage(*foe)
     foe_armour, _ = raiders.raider_armour(modifier, tribes.BARBARIAN, raiders.MELEE, False, settings)
-    rows = []
+    by_job: dict[int, list[tuple[float, ...]]] = {}
     for post in pack_posts(scenario)[: people.posts]:
         defenders.describe_guard(guard, post, progress, progress)
         health = guards.guard_health(guard, research) * settings.server.guard_health
@@ -187,15 +157,11 @@ def _guards(scenario: ColonyScenario, people: Record, step: int) -> pd.DataFrame
         )
         taken *= guards.after_protection(guard.protection)
         interval = guards.guard_interval(guard.job, guard.adaptability, settings.era)
-        rows.append(
-            (guard.job, health, armour, hit, interval, _hits(foe_health, dealt), _hits(health, taken))
-        )
-    stats = pd.DataFrame(
-        rows, columns=["job", "health", "armour", "damage", "interval", "hits_to_kill", "hits_to_die"]
-    )
-    by_job = stats.astype(float).groupby("job")
-    table = pd.concat([by_job.size().rename("count"), by_job.mean()], axis=1)
-    return table.rename(index=lambda job: guards.JOBS[int(job)])
+        stats = health, armour, hit, interval, _hits(foe_health, dealt), _hits(health, taken)
+        by_job.setdefault(int(guard.job), []).append(stats)
+    for job, rows in sorted(by_job.items()):
+        columns = ([one for one in column if not math.isnan(one)] for column in zip(*rows, strict=True))
+        yield guards.JOBS[job], len(rows), *(fmean(column or [math.nan]) for column in columns)
 
 
 def _hits(health: float, hit: float) -> float:

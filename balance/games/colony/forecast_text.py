@@ -1,10 +1,12 @@
 """The colony's forecast in words and tables."""
 
+import heapq
 import math
 
 from balance.core.formatting import NO_DATA, Number, fixed, number, percent, span
 from balance.document.blocks import Block, Section, Table
-from balance.games.colony.forecast_figures import ForecastFigures
+from balance.games.colony.forecast_figures import ForecastFigures, rows_of
+from balance.games.colony.rules.tribes import TRIBES
 from balance.games.colony.warnings import rules_in_use
 
 CASES = {
@@ -35,7 +37,8 @@ def nights_range(shortest: float, longest: float) -> str:
 
 
 def _outlook(forecast: ForecastFigures) -> Section:
-    ordinary, now = forecast.gap_summary.loc["ordinary"], forecast.steps.loc[forecast.step]
+    ordinary = next(gap for gap in rows_of(forecast, "gap_summary") if gap.case == "ordinary")
+    now = next(row for row in rows_of(forecast, "steps") if row.step == forecast.step)
     blocks: list[Block] = [f"No raid can come now. {cause}" for cause in forecast.blockers]
     if forecast.scenario.world.difficulty == "peaceful":
         blocks.append(
@@ -51,7 +54,7 @@ def _outlook(forecast: ForecastFigures) -> Section:
         )
     blocks += [
         f"An ordinary gap is {nights_range(ordinary.shortest, ordinary.longest)} nights, "
-        f"{number(ordinary['mean'], 4)} on average ({number(ordinary.mean_hours)} hours of play). "
+        f"{number(ordinary.mean, 4)} on average ({number(ordinary.mean_hours)} hours of play). "
         f"No gap can be shorter than {number(ordinary.shortest)} nights.",
         f"On these server settings no raid announces more than {forecast.largest_horde}, and at most "
         f"{forecast.most_on_foot} raiders come on foot, as each landing's share is rounded up. "
@@ -64,17 +67,26 @@ def _outlook(forecast: ForecastFigures) -> Section:
 
 def _when(forecast: ForecastFigures) -> Section:
     summary = [
-        [CASES[case], nights_range(gap.shortest, gap.longest), number(gap["mean"], 4), number(gap.mean_hours)]
-        for case, gap in forecast.gap_summary.iterrows()
+        [
+            CASES[gap.case],
+            nights_range(gap.shortest, gap.longest),
+            number(gap.mean, 4),
+            number(gap.mean_hours),
+        ]
+        for gap in rows_of(forecast, "gap_summary")
     ]
-    chances = forecast.gaps.query("case != 'next'").pivot(index="nights", columns="case", values="chance")
-    chances = chances.reindex(columns=list(CASES)[1:])
-    shown = chances
-    if len(chances) > _MAX_GAP_ROWS:
-        shown = chances.loc[chances.max(axis=1).nlargest(_MAX_GAP_ROWS).index].sort_index()
+    cases, chances = list(CASES)[1:], dict[int, dict[str, float]]()
+    for gap in sorted(rows_of(forecast, "gaps"), key=lambda gap: gap.nights):
+        if gap.case in cases:
+            chances.setdefault(gap.nights, {})[gap.case] = gap.chance
+    shown = sorted(heapq.nlargest(_MAX_GAP_ROWS, chances, key=lambda nights: max(chances[nights].values())))
     rows = [
-        [number(nights), fixed(nights * forecast.scenario.world.hours_per_night, 1), *map(percent, row)]
-        for nights, row in shown.iterrows()
+        [
+            number(nights),
+            fixed(nights * forecast.scenario.world.hours_per_night, 1),
+            *(percent(chances[nights].get(case, math.nan)) for case in cases),
+        ]
+        for nights in shown
     ]
     rules = forecast.scenario.rules
     delays = (
@@ -86,9 +98,9 @@ def _when(forecast: ForecastFigures) -> Section:
     blocks: list[Block] = [
         Table(["Gap", "Nights", "Mean", "Mean, hours"], summary),
         Table(
-            ["Nights", "Hours", *(CASES[case] for case in chances)],
+            ["Nights", "Hours", *(CASES[case] for case in cases)],
             rows,
-            "The chance of each gap" if shown is chances else "The likeliest gaps",
+            "The chance of each gap" if len(shown) == len(chances) else "The likeliest gaps",
         ),
         "These follow a raid that is over before the next nightfall; each further night that it lasts adds "
         f"one. {delays} Hours assume that nobody sleeps through a night.",
@@ -127,12 +139,12 @@ def _level(forecast: ForecastFigures) -> Section:
 def _hordes(forecast: ForecastFigures) -> Section:
     rows = [
         [
-            _step_label(step, forecast),
+            _step_label(row.step, forecast),
             fixed(row.modifier, 2),
             span(row.horde_min, row.horde_max),
             *map(number, (row.most_on_foot, row.cap_can_bind, row.cap_always_binds)),
         ]
-        for step, row in forecast.steps.iterrows()
+        for row in rows_of(forecast, "steps")
     ]
     cap = forecast.scenario.server.max_raiders
     header = ["Step", "Modifier", "Horde", "Most on foot", "Cap can bind from level", "Always binds from"]
@@ -148,18 +160,20 @@ def _hordes(forecast: ForecastFigures) -> Section:
 def _raiders(forecast: ForecastFigures) -> Section:
     scenario = forecast.scenario
     tribe = _HOME_TRIBES.get(scenario.world.biome, "barbarian")
-    stats = forecast.raiders.set_index(["step", "tribe", "role"])
+    stats = {(row.step, row.tribe, row.role): row for row in rows_of(forecast, "raiders")}
 
     def cells(step: int, tribe: str) -> list[Number]:
-        pair = stats.loc[[(step, tribe, "melee"), (step, tribe, "chief")]]
+        pair = stats[step, tribe, "melee"], stats[step, tribe, "chief"]
         return [
-            Number(" / ".join(f"{value:.1f}" for value in pair[name]))
+            Number(" / ".join(f"{getattr(one, name):.1f}" for one in pair))
             for name in ("health", "armour", "damage")
-        ] + [Number(" / ".join(map(str, pair["player_hits"])))]
+        ] + [Number(" / ".join(number(one.player_hits) for one in pair))]
 
     header = ["Health", "Armour", "Damage", "Player's hits to kill"]
-    by_step = [[_step_label(step, forecast), *cells(step, tribe)] for step in forecast.steps.index]
-    by_tribe = [[name, *cells(forecast.step, name)] for name in forecast.raiders["tribe"].unique()]
+    by_step = [
+        [_step_label(row.step, forecast), *cells(row.step, tribe)] for row in rows_of(forecast, "steps")
+    ]
+    by_tribe = [[name, *cells(forecast.step, name)] for name in TRIBES]
     blocks: list[Block] = [
         f"Each cell gives a plain raider, then a chief. The player hits for {number(scenario.players.hit)} "
         f"(players.hit) with Raider's Bane {scenario.players.bane}. Armour includes what is worn; "
@@ -176,7 +190,8 @@ def _raiders(forecast: ForecastFigures) -> Section:
 
 def _guards(forecast: ForecastFigures) -> list[Section]:
     header = ["Job", "Guards", "Health", "Armour", "Hit", "Interval, ticks", "Hits to kill", "Hits to die"]
-    rows = [[job, *(number(round(value, 1)) for value in row)] for job, row in forecast.guards.iterrows()]
+    by_job = (vars(row).values() for row in rows_of(forecast, "guards"))
+    rows = [[job, *(number(round(value, 1)) for value in stats)] for job, *stats in by_job]
     note = (
         f"Means for each job, with research and the server's multipliers. Hits are against a plain barbarian at step "
         f"{forecast.step}, without critical hits, shields or retreat. A dash ({NO_DATA}) means that no damage is dealt."

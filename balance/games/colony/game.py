@@ -19,11 +19,11 @@ from balance.contract import (
 )
 from balance.document.blocks import Finding, Section
 from balance.document.player import Player
-from balance.games.colony import forecast, replay, simulation
+from balance.games.colony import forecast
 from balance.games.colony.advisor import ColonyAdvisor
 from balance.games.colony.engine.campaign import QUANTITIES
+from balance.games.colony.gaps import max_raids
 from balance.games.colony.readers.reader import ColonyReader
-from balance.games.colony.replay import ColonyReplay
 from balance.games.colony.rules.calendar import HIGHEST_STEP, LOWEST_STEP
 from balance.games.colony.scenario.idle import idle
 from balance.games.colony.scenario.model import ColonyScenario
@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from balance.games.colony.replay import ColonyReplay
     from balance.runner.result import Result
 
 METRICS = (
@@ -96,7 +97,7 @@ class ColonyGame(Game):
     ranking = MappingProxyType({"survived": True, "lasted": True, "mean_loss_share": False})
 
     def raids_per_run(self, scenario: ColonyScenario) -> int:
-        return simulation.max_raids(scenario)
+        return max_raids(scenario)
 
     def causes(self, scenario: ColonyScenario) -> dict[str, str]:
         return {"exposure_rank": "the colony's exposure, as a rank from 0 to 1,"}
@@ -123,11 +124,15 @@ class ColonyGame(Game):
     def blockers(self, scenario: ColonyScenario) -> list[str]:
         return forecast.forecast(scenario).blockers
 
-    def simulate(self, scenario: ColonyScenario, batch: Batch) -> Tables:
-        return simulation.simulate(scenario, batch.seed, batch.runs.start, batch.runs.stop)
-
     def forecast(self, scenario: ColonyScenario) -> Forecast:
         return forecast.forecast(scenario)
+
+    # The rest is imported on first use, as Arrow, pandas and matplotlib are slow to load.
+
+    def simulate(self, scenario: ColonyScenario, batch: Batch) -> Tables:
+        from balance.games.colony.simulation import simulate
+
+        return simulate(scenario, batch.seed, batch.runs.start, batch.runs.stop)
 
     def validate(
         self, source: Any, scenario: Any, overrides: Any, choice: int | None, runs: int, seed: int
@@ -137,9 +142,9 @@ class ColonyGame(Game):
         return validate(source, scenario, overrides, choice, runs, seed)
 
     def replay(self, scenario: ColonyScenario, seed: int, run: int) -> Replay:
-        return replay.replay(scenario, seed, run)
+        from balance.games.colony.replay import replay
 
-    # Reports and figures are imported on first use, as matplotlib is slow to load.
+        return replay(scenario, seed, run)
 
     def findings(self, result: "Result") -> list[Finding]:
         from balance.games.colony import report
@@ -166,7 +171,7 @@ class ColonyGame(Game):
 
         plots.draw_replay(replay, figure)
 
-    def replay_player(self, replay: ColonyReplay) -> Player:
+    def replay_player(self, replay: "ColonyReplay") -> Player:
         from balance.games.colony.player import player
 
         return player(replay)

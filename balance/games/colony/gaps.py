@@ -4,22 +4,23 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from balance.core.compile import Record
+from balance.games.colony.engine.pack import pack_settings
 from balance.games.colony.rules import calendar
 from balance.games.colony.scenario.colony import MAX_NIGHTS
+from balance.games.colony.scenario.parameters import ColonyParameters
 
 _NEGLIGIBLE = 1e-12
 
 
 @dataclass(frozen=True)
 class Gap:
-    """`chance` is indexed by calendar nights. `longest` is infinite if managers are sometimes away."""
+    """`chance` goes by calendar nights. `longest` is infinite if managers are sometimes away."""
 
     delay: int
-    chance: pd.Series
+    chance: dict[int, float]
     shortest: int
     longest: float
     mean: float
@@ -50,11 +51,17 @@ def gap_distribution(settings: Record, delay: int, counter: int = 0) -> Gap:
             pending * frozen + _counted_on(undecided * called + pending * (guest - dropped)),
         )
 
-    chance = pd.Series(launches, pd.RangeIndex(1, len(launches) + 1, name="nights"), name="chance")
-    chance = chance[chance > 0]
-    mean = float(chance @ chance.index) if chance.sum() > 1 - 1e-6 else math.nan
+    chance = {nights: float(one) for nights, one in enumerate(launches, 1) if one > 0}
+    mean = math.fsum(nights * one for nights, one in chance.items()) if sum(launches) > 1 - 1e-6 else math.nan
     shortest = int(np.flatnonzero(called)[0]) + 2
     return Gap(delay, chance, shortest, len(launches) if online == 1 else math.inf, mean)
+
+
+def max_raids(scenario: ColonyParameters) -> int:
+    """Bound the raids of a run. No gap is shorter than the minimum and the night of the warning."""
+    rain_raids = scenario.world.biome == "desert" and calendar.rain_chance(pack_settings(scenario))
+    quiet = 1 if rain_raids else scenario.server.minimum_nights
+    return scenario.nights // (quiet + 1) + 1
 
 
 def _counted_on(chances: NDArray[np.float64]) -> NDArray[np.float64]:

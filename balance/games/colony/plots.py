@@ -52,7 +52,7 @@ def quiet_nights(result: Result, ax: Axes) -> None:
         if points is not None and gaps >= data.LEAST_SAMPLE:
             ax.errorbar(points.index, points["estimate"], style.error_bars(points), fmt="o", ms=4, c=colour)
             label += f" ({gaps:,} gaps)"
-        quiet = 1 - gap.chance.reindex(range(end + 2), fill_value=0).cumsum()
+        quiet = 1 - pd.Series(gap.chance).reindex(range(end + 2), fill_value=0).cumsum()
         ax.step(quiet.index, quiet, where="post", color=colour, linewidth=1.5, label=label)
         last = max(last, end)
     ax.set(

@@ -14,19 +14,12 @@ from balance.games.colony import exposure
 from balance.games.colony.engine import campaign
 from balance.games.colony.engine.pack import pack_posts, pack_settings
 from balance.games.colony.engine.state import BATTLE, OUTCOMES, UNFINISHED
+from balance.games.colony.gaps import max_raids
 from balance.games.colony.past.battles import exposure_weights
-from balance.games.colony.rules.calendar import rain_chance
 from balance.games.colony.rules.guards import JOBS
 from balance.games.colony.rules.raiders import ROLES
 from balance.games.colony.rules.tribes import TRIBES
 from balance.games.colony.scenario.model import ColonyScenario
-
-
-def max_raids(scenario: ColonyScenario) -> int:
-    """No gap is shorter than the minimum and the night of the warning."""
-    rain_raids = scenario.world.biome == "desert" and rain_chance(pack_settings(scenario))
-    quiet = 1 if rain_raids else scenario.server.minimum_nights
-    return scenario.nights // (quiet + 1) + 1
 
 
 def simulate(scenario: ColonyScenario, seed: int, start: int, stop: int) -> Tables:

@@ -7,10 +7,6 @@ from typing import Any
 from balance.contract import Reader
 from balance.core.formatting import listed
 from balance.document.blocks import Section, Table
-from balance.games.colony.readers.packs import pack_layers, pack_root
-from balance.games.colony.readers.save import open_save
-from balance.games.colony.readers.server import is_server_file, read_server_file, rewritten
-from balance.games.colony.readers.world import has_world, is_save
 from balance.games.colony.scenario.model import VERSION, ColonyScenario
 from balance.games.colony.scenario.server_keys import SERVER_FILE, read_entries
 from balance.games.colony.scenario.world import Server
@@ -22,9 +18,16 @@ _SIZES = ("colony/hamlet", "colony/village", "colony/town", "colony/capital")
 
 
 class ColonyReader(Reader):
+    """Each kind of file's reader is imported when one is met, so that a preset loads quickly."""
+
     file_keys = (SERVER_FILE,)
 
     def open(self, path: Path, choice: int | None) -> Opened | None:
+        from balance.games.colony.readers.packs import pack_layers, pack_root
+        from balance.games.colony.readers.save import open_save
+        from balance.games.colony.readers.server import is_server_file, read_server_file
+        from balance.games.colony.readers.world import has_world, is_save
+
         if path.is_dir() and not has_world(path) and (root := pack_root(path)):
             return Opened(path.resolve().name, tuple(pack_layers(path, root)), "colony", _SIZES)
         if is_save(path):
@@ -40,6 +43,8 @@ class ColonyReader(Reader):
         return Opened(path.stem, (server.layer(),), "colony", _SIZES, refused_alone=tuple(refusals))
 
     def layer(self, key: str, path: Path, values: Mapping[str, Any]) -> Layer:
+        from balance.games.colony.readers.server import read_server_file
+
         return read_server_file(path).layer()
 
     def readings(self, scenario: ColonyScenario) -> tuple[list[Section], dict[str, Any]]:
@@ -47,6 +52,8 @@ class ColonyReader(Reader):
         source = provenance(scenario).files.get(SERVER_FILE)
         if source is None or (path := source.path) is None:
             return [], {}
+        from balance.games.colony.readers.server import read_server_file
+
         entries, rows = read_server_file(path).entries, []
         taken = read_entries(entries, scenario.named_build).taken
         for setting in Server.model_fields:
@@ -72,6 +79,8 @@ class ColonyReader(Reader):
         source = provenance(scenario).files.get(SERVER_FILE)
         if source is None or (path := source.path) is None:
             return {}
+        from balance.games.colony.readers.server import read_server_file, rewritten
+
         build = scenario.changed(values).named_build
         alone = dict(Server()) | read_entries(read_server_file(path).entries, build).values
         changes = {
