@@ -10,6 +10,7 @@ import jinja2
 import matplotlib as mpl
 from matplotlib.backend_bases import get_registered_canvas_class
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import TightLayoutEngine
 
 from balance.core.formatting import printable
 from balance.core.version import VERSION
@@ -54,10 +55,13 @@ def _without_controls(value: object) -> object:
     return printable(value) if isinstance(value, str) and not hasattr(value, "__html__") else value
 
 
-def picture(draw: Callable[[Figure], object], file_format: str, size: tuple[float, float] = SIZE) -> bytes:
+def picture(
+    draw: Callable[[Figure], object], file_format: str, size: tuple[float, float] = SIZE, panels: bool = True
+) -> bytes:
+    """Draw a figure as a file's bytes. One without `panels` is laid out in one pass, and not two."""
     with mpl.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # in SVG the browser's fonts draw the text
-        figure = Figure(size, layout="constrained")
+        figure = Figure(size, layout="constrained" if panels else TightLayoutEngine(pad=0.4))
         get_registered_canvas_class(file_format)(figure)
         draw(figure)
         # Laid out here, as savefig would draw the whole figure once more to do it.
@@ -73,6 +77,9 @@ def picture(draw: Callable[[Figure], object], file_format: str, size: tuple[floa
 
 def _chart_uri(chart: Chart) -> str:
     svg = picture(
-        lambda figure: chart.draw(figure if chart.whole_figure else figure.subplots()), "svg", chart.size
+        lambda figure: chart.draw(figure if chart.whole_figure else figure.subplots()),
+        "svg",
+        chart.size,
+        chart.whole_figure,
     )
     return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()

@@ -33,6 +33,9 @@ STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.titlelocation": "left",
     "axes.titlesize": 11,
+    "axes.titley": 1.0,  # or each layout would search for a place
+    "axes.formatter.useoffset": False,
+    "axes.formatter.limits": (-9, 12),
     "axes.prop_cycle": mpl.cycler(color=PALETTE),  # type: ignore[attr-defined]
     "grid.color": LIGHT,
     "xtick.color": GREY,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from balance.contract import Metric, Replay
@@ -61,7 +62,7 @@ class Result(Shown):
         self.version, self.ruleset, self._revision = maker or Maker(VERSION, self.game.ruleset, "")
         self._tables, self._timeline_runs = tables, count
         self._own_metrics: Sequence[Metric] = ()
-        self._quantiles: dict[tuple[Metric, float], Estimate] = {}
+        self._estimates: dict[tuple[Metric, float], Estimate] = {}
 
     @cached_property
     def runs(self) -> pd.DataFrame:
@@ -76,12 +77,7 @@ class Result(Shown):
     @cached_property
     def timeline(self) -> pd.DataFrame:
         """The mean over runs of each quantity at each time, with its 95 % interval."""
-        known = {quantity.name: (quantity.bounds, quantity.binary) for quantity in self.game.quantities}
-        rows = [
-            (time, name, *mean_interval(Moments.of_sums(*sums), *known.get(name, ())))
-            for time, name, *sums in zip(*self._tables.sums(self._timeline_runs).values(), strict=True)
-        ]
-        return pd.DataFrame(rows, columns=["time", "quantity", "mean", "low", "high"])
+        return _timeline(self)
 
     def estimate(self, expression: str, confidence: float = CONFIDENCE) -> Estimate:
         """Estimate a metric, or an expression over the columns of `runs`. The answer has `estimate`, `low` and `high`.
@@ -99,15 +95,8 @@ class Result(Shown):
         Args:
             metrics: Names or expressions, in place of the game's own metrics.
         """
-        rows = [
-            (metric.name, *estimate_of(self, metric), metric.unit, moments_of(self, metric).count)
-            for metric in (
-                (*self.game.metrics, *self._own_metrics) if metrics is None else metrics_in(self, metrics)
-            )
-        ]
-        return pd.DataFrame(rows, columns=["metric", "estimate", "low", "high", "unit", "runs"]).set_index(
-            "metric"
-        )
+        wanted = (*self.game.metrics, *self._own_metrics) if metrics is None else metrics_in(self, metrics)
+        return summaries([self], wanted).set_index("metric")
 
     def breakdown(self, name: str | None = None) -> pd.DataFrame:
         """By `breakdown`, such as `damage_dealt_by_job`, and `item`: the mean per run, its interval and its `share`."""
@@ -117,6 +106,9 @@ class Result(Shown):
         """`runs` or `raids` in pieces that fit in memory. No run is split between two."""
         if table not in (RUNS, RAIDS):
             raise InputError(f"There is no table '{table}'. {suggest(table, (RUNS, RAIDS))}")
+        return (chunk.to_pandas() for chunk in self._chunks(table, columns))
+
+    def _chunks(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         # Cut at fixed runs, not where batches ended, so that sums of floats never depend on the batches.
         size = (
             _CHUNK_RUNS
@@ -124,7 +116,7 @@ class Result(Shown):
             else int(_CHUNK_ROWS / max(4, self.game.raids_per_run(self.scenario))) + 1
         )
         for start in range(0, self.count, size):
-            yield self._tables.read(table, Span(start, min(start + size, self.count)), columns).to_pandas()
+            yield self._tables.read(table, Span(start, min(start + size, self.count)), columns)
 
     def replay(self, run: int) -> Replay:
         """Play one run again, with its `events`."""
@@ -140,10 +132,11 @@ class Result(Shown):
     @cached_property
     def _moments(self) -> dict[str, Moments]:
         moments = dict.fromkeys((metric.name for metric in self.game.metrics), Moments())
-        for chunk in self.chunks(RUNS):
+        for chunk in self._chunks(RUNS):
+            stored = chunk.column_names
             for metric in self.game.metrics:
-                if metric.column in chunk:  # a metric may be newer than the stored tables
-                    moments[metric.name] += Moments.of(chunk[metric.column])
+                if metric.column in stored:  # a metric may be newer than the stored tables
+                    moments[metric.name] += Moments.of(chunk[metric.column].to_numpy())
         return moments
 
     @cached_property
@@ -234,16 +227,28 @@ def unseen_reach(result: Result, metric: Metric) -> Bounds | None:
 
 
 def estimate_of(result: Result, metric: Metric, confidence: float = CONFIDENCE) -> Estimate:
+    if (metric, confidence) not in result._estimates:
+        result._estimates[metric, confidence] = _estimate(result, metric, confidence)
+    return result._estimates[metric, confidence]
+
+
+def _estimate(result: Result, metric: Metric, confidence: float) -> Estimate:
     if reach := unseen_reach(result, metric):
         return within_reach(moments_of(result, metric), reach, confidence)
     if (level := level_of(metric)) is None:
         return mean_interval(moments_of(result, metric), bounds_of(result, metric), metric.binary, confidence)
-    if (metric, confidence) not in result._quantiles:
-        values = np.concatenate(list(values_of(result, metric)))
-        result._quantiles[metric, confidence] = quantile_interval(
-            values, level, bounds_of(result, metric), confidence
-        )
-    return result._quantiles[metric, confidence]
+    values = np.concatenate(list(values_of(result, metric)))
+    return quantile_interval(values, level, bounds_of(result, metric), confidence)
+
+
+def summaries(results: Iterable[Result], metrics: Sequence[Metric]) -> pd.DataFrame:
+    """Make a row for each result and metric."""
+    rows = [
+        (metric.name, *estimate_of(result, metric), metric.unit, moments_of(result, metric).count)
+        for result in results
+        for metric in metrics
+    ]
+    return pd.DataFrame(rows, columns=["metric", "estimate", "low", "high", "unit", "runs"])
 
 
 def estimate_text(result: Result, name: str) -> str:
@@ -257,13 +262,23 @@ def curve(result: Result, quantity: str) -> pd.DataFrame:
     known = [one.name for one in result.game.quantities]
     if quantity not in known:
         raise InputError(f"The timeline has no quantity '{quantity}'. {suggest(quantity, known)}")
-    return result.timeline[result.timeline["quantity"] == quantity].set_index("time")
+    return _timeline(result, quantity).set_index("time")
 
 
-def mean_curve(result: Result, quantity: str) -> pd.Series:
-    """The same without intervals, which is much quicker for the hundreds of cells of a sweep."""
+def _timeline(result: Result, quantity: str | None = None) -> pd.DataFrame:
+    known = {one.name: (one.bounds, one.binary) for one in result.game.quantities}
     sums = result._tables.sums(result._timeline_runs, quantity)
-    return pd.Series(sums["total"], pd.Index(sums["time"], name="time")) / sums["count"]
+    rows = [
+        (time, name, *mean_interval(Moments.of_sums(*totals), *known.get(name, ())))
+        for time, name, *totals in zip(*sums.values(), strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["time", "quantity", "mean", "low", "high"])
+
+
+def mean_curve(result: Result, quantity: str) -> NDArray[np.float64]:
+    """Give the same as points of time and mean, which is much quicker for the hundreds of cells of a sweep."""
+    sums = result._tables.sums(result._timeline_runs, quantity)
+    return np.column_stack([sums["time"], np.array(sums["total"], float) / sums["count"]])
 
 
 def headline(result: Result) -> str:

@@ -50,7 +50,7 @@ def make_part(batch: Tables, game: Game, encoded: bool) -> Part:
 
 def _encode(table: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, compression="zstd", write_page_checksum=True)
+    pq.write_table(table, sink, write_page_checksum=True)
     return bytes(sink.getvalue())
 
 

@@ -3,7 +3,6 @@
 import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg
-from scipy.spatial.distance import cdist
 
 Array = NDArray[np.float64]
 _ROUGHNESS = 1e-4  # the share of the variance that is each point's own, so that a step can be fitted
@@ -51,6 +50,8 @@ class Surrogate:
         )
 
     def _kernel(self, left: Array, right: Array, logs: Array) -> Array:
+        from scipy.spatial.distance import cdist  # every report imports this module, and SciPy loads slowly
+
         scales = np.sqrt(5) / np.exp(logs[self._inputs])
         distance = cdist(left * scales, right * scales)
         smooth = (1 + distance + distance**2 / 3) * np.exp(2 * logs[-1] - distance)

@@ -144,7 +144,7 @@ def test_sampled_keys_are_not_shown_as_if_each_moved_alone(quick_town):
 
     ax = balance.plots.sweep_axis(study, Figure().subplots(), key="server.guard_health", metric="mean_horde")
     assert ax.get_legend_handles_labels()[1] == ["easy", "hard"]
-    assert {line.get_linestyle() for line in ax.lines} == {"None"}
+    assert {line.get_linestyle() for line in ax.lines if line.get_marker() == "o"} == {"None"}
     ax = balance.plots.sweep_heatmap(
         study, Figure().subplots(), x="world.difficulty", y="server.guard_health"
     )

@@ -3,6 +3,8 @@
 import math
 from functools import lru_cache
 
+import pandas as pd
+
 from balance.core.formatting import counted, figures, percent
 from balance.document.blocks import Block, Finding, Section, Table
 from balance.games.colony.analysis import scenario_of
@@ -23,13 +25,19 @@ _METRICS = {
 _IDLE, _BEFORE = "With the players idle", "Before its history narrows it"
 
 
+@lru_cache(maxsize=1)
+def _by_exposure(result: Result) -> pd.DataFrame:
+    runs = next(result.chunks("runs"))
+    return runs.sort_values("exposure_rank") if "exposure_rank" in runs else runs.head(0)
+
+
 def across_colonies(result: Result, name: str) -> tuple[float, float] | None:
     """Find a metric's mean in the safest tenth of the colonies played, and in the most exposed tenth."""
-    battle, runs = scenario_of(result).battle, next(result.chunks("runs"))
+    battle, runs = scenario_of(result).battle, _by_exposure(result)
     varies = battle.fixed_losses is None and battle.exposure_rank is None and battle.colony_spread > 0
-    if not varies or "exposure_rank" not in runs or len(runs) < LEAST_RUNS:
+    if not varies or len(runs) < LEAST_RUNS:
         return None
-    values = runs.sort_values("exposure_rank")[metric_named(result.game, name).column].astype(float)
+    values = runs[metric_named(result.game, name).column].astype(float)
     safest, exposed = values.head(len(runs) // 10).mean(), values.tail(len(runs) // 10).mean()
     return (safest, exposed) if math.isfinite(safest + exposed) else None
 

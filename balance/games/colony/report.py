@@ -15,6 +15,7 @@ from balance.games.colony.history_report import history_findings, history_sectio
 from balance.games.colony.rules.calendar import rain_chance
 from balance.games.colony.rules.raiders import REFLECTED_ABOVE
 from balance.runner.aggregates import counts
+from balance.runner.overview import overview_of
 from balance.runner.plots import survival
 from balance.runner.result import Result, estimate_text
 
@@ -32,20 +33,15 @@ _OUTCOMES = {
 def findings(result: Result) -> list[Finding]:
     exact, metrics = forecast(data.scenario_of(result)), result.summary()["estimate"]
     warnings = history_findings(result) + [Finding(text, "rules") for text in exact.warnings]
+    lead = [] if overview_of(result, {"": result}).sections else recent_loss(result)  # or that leads with it
     if metrics["raids"] == 0:
         causes = exact.blockers or [
             f"The first cannot come before night {number(exact.gap_summary.shortest['next'])}."
         ]
-        return (
-            recent_loss(result)
-            + [
-                Finding(f"No raid came in {counted(exact.scenario.nights, 'night')}. {cause}", "rules")
-                for cause in causes
-            ]
-            + warnings
-        )
+        quiet = f"No raid came in {counted(exact.scenario.nights, 'night')}."
+        return [*lead, *(Finding(f"{quiet} {cause}", "rules") for cause in causes), *warnings]
     return [
-        *recent_loss(result),
+        *lead,
         *_danger(result),
         *doubt_findings(result),
         *_growing_on(result),

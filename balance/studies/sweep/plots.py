@@ -22,8 +22,9 @@ MAX_LINES = 8
 MAX_ROWS = 30
 _MAX_TICKS = 24
 _BINS = 6
+_MAX_DRAWN = 400  # points that are drawn as shapes; more become a bitmap, which is slower and smaller
 _NAMES: dict[str, Any] = {"fontsize": 8, "parse_math": False}  # a caller's own axes lack our style
-_LOOSE_POINTS = {"linestyle": "none", "alpha": 0.6, "elinewidth": 0.6, "rasterized": True}
+_LOOSE_POINTS: dict[str, Any] = {"linestyle": "none", "alpha": 0.6, "bar_width": 0.6}
 _FAINT_POINTS = _LOOSE_POINTS | {"color": style.GREY, "alpha": 0.25, "markersize": 2}
 
 
@@ -58,13 +59,12 @@ def survival_curves(results: Sequence[Result], names: Sequence[str], ax: Axes) -
     labels = [style.shorten(name, 60) for name in names]
     named = dict(enumerate(labels))
     if len(results) > len(style.DASHES):
-        curves = [mean_curve(result, "survival") for result in results]
-        lines = [np.column_stack([one.index, one.to_numpy(float)]) for one in curves]
+        lines = [mean_curve(result, "survival") for result in results]
         alpha = min(0.5, max(0.15, 12 / len(results)))
         ax.add_collection(
             LineCollection(lines, colors=style.GREY, linewidths=0.7, alpha=alpha, rasterized=True)
         )
-        order = sorted(range(len(results)), key=lambda cell: (curves[cell].iloc[-1], curves[cell].mean()))
+        order = sorted(range(len(results)), key=lambda cell: (lines[cell][-1, 1], lines[cell][:, 1].mean()))
         picks = {"Highest": order[-1], "Median": order[len(order) // 2], "Lowest": order[0]}
         named = {cell: f"{word}: {labels[cell]}" for word, cell in picks.items()}
     for (cell, label), colour, dashes in zip(named.items(), style.PALETTE, style.DASHES, strict=False):
@@ -149,19 +149,25 @@ def _placed_in_rows(rows: pd.DataFrame, ranking: pd.Series, ax: Axes) -> pd.Data
     )
 
 
-def _points(ax: Axes, rows: pd.DataFrame, numeric: bool, **options: Any) -> None:
-    rows = rows.sort_values("place")
-    options = {
-        "marker": "o",
-        "markersize": 3.5,
-        "elinewidth": 1,
-        "linestyle": "-" if numeric else "none",
-        **options,
-    }
-    if numeric:
-        ax.errorbar(rows["place"], rows["estimate"], yerr=style.error_bars(rows), **options)
-    else:
-        ax.errorbar(rows["estimate"], rows["place"], xerr=style.error_bars(rows), **options)
+def _points(
+    ax: Axes,
+    rows: pd.DataFrame,
+    numeric: bool,
+    color: Any,
+    alpha: float = 1,
+    bar_width: float = 1,
+    **options: Any,
+) -> None:
+    """Draw estimates with their intervals. The bars are one broken line, which is far quicker than `errorbar`."""
+    place, estimate, low, high = (
+        rows.sort_values("place")[["place", "estimate", "low", "high"]].to_numpy(float).T
+    )
+    bars = np.repeat(place, 3), np.column_stack([low, high, np.full(len(rows), np.nan)]).ravel()
+    way = 1 if numeric else -1
+    shared: dict[str, Any] = {"color": color, "alpha": alpha, "rasterized": len(rows) > _MAX_DRAWN}
+    ax.plot(*bars[::way], linewidth=bar_width, solid_capstyle="butt", **shared)
+    look = {"marker": "o", "markersize": 3.5, "linestyle": "-" if numeric else "none"} | options
+    ax.plot(*(place, estimate)[::way], **shared, **look)
 
 
 @style.figure

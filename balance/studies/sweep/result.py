@@ -10,19 +10,19 @@ import pandas as pd
 
 from balance.contract import Metric, Overview
 from balance.core.errors import whole_number
-from balance.core.formatting import counted, figures, ordinal, with_interval
+from balance.core.formatting import counted, figures, listed, ordinal, with_interval
 from balance.document.blocks import Block, Finding, Section, Table
 from balance.document.html import Shown
 from balance.runner.cells import study_notes
 from balance.runner.overview import overview_of
 from balance.runner.result import (
     Result,
-    as_list,
     estimate_of,
     metric_in,
     metrics_in,
     moments_of,
     rules_in_use,
+    summaries,
 )
 from balance.runner.store import CELLS
 from balance.runner.tables import RAIDS, RUNS
@@ -75,7 +75,8 @@ class Sweep(Shown):
         """
         if metrics is None:
             return self._summary.copy()
-        return self._stacked([result.summary(as_list(metrics)).reset_index() for result in self])
+        wanted = metrics_in(self[0], metrics)
+        return self._labelled(np.repeat(np.arange(len(self)), len(wanted)), summaries(self, wanted))
 
     @cached_property
     def runs(self) -> pd.DataFrame:
@@ -87,7 +88,9 @@ class Sweep(Shown):
 
     @cached_property
     def timeline(self) -> pd.DataFrame:
-        return self._stacked([result.timeline for result in self])
+        frames = [result.timeline for result in self]
+        cells = np.repeat(np.arange(len(frames)), [len(frame) for frame in frames])
+        return self._labelled(cells, pd.concat(frames, ignore_index=True))
 
     def chunks(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
         """`runs` or `raids` in pieces that fit in memory."""
@@ -98,10 +101,6 @@ class Sweep(Shown):
     @cached_property
     def _summary(self) -> pd.DataFrame:
         return self.summary([*self._precise, *(metric.name for metric in self.game.metrics), *self._metrics])
-
-    def _stacked(self, frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
-        cells = np.repeat(np.arange(len(frames)), [len(frame) for frame in frames])
-        return self._labelled(cells, pd.concat(frames, ignore_index=True))
 
     def _labelled(self, cells: Any, rows: pd.DataFrame) -> pd.DataFrame:
         labels = self._labels.iloc[cells].reset_index(drop=True)
@@ -142,16 +141,24 @@ def _label_column(values: list[Any]) -> Any:
 
 
 def metrics_of(study: Sweep) -> list[Metric]:
-    """Those that the sweep's file features, or else all that differ between cells. The first ranks the cells."""
-    differing = (
-        study._summary.groupby("metric", sort=False)["estimate"].nunique().loc[lambda values: values > 1]
-    )
+    """List the metrics to show, of which the first ranks the cells.
+
+    They are those that the sweep features, or else those that differ clearly between cells, or else at all.
+    """
     if study._metrics:
         return metrics_in(study[0], study._metrics)
+    clear, unclear = differing_metrics(study)
     distinct: dict[object, Metric] = {}  # a metric that repeats another in every cell is shown once
-    for metric in metrics_in(study[0], differing.index):
+    for metric in metrics_in(study[0], clear or unclear):
         distinct.setdefault(tuple(moments_of(result, metric) for result in study), metric)
     return list(distinct.values()) or [study.game.metrics[0]]
+
+
+def differing_metrics(study: Sweep) -> tuple[list[str], list[str]]:
+    """Name the metrics in which some two cells' intervals lie apart, and then the others that differ."""
+    by_metric = study._summary.groupby("metric", sort=False)
+    differs, apart = by_metric["estimate"].nunique() > 1, by_metric["low"].max() > by_metric["high"].min()
+    return list(differs.index[differs & apart]), list(differs.index[differs & ~apart])
 
 
 def swept_keys(study: Sweep) -> list[str]:
@@ -163,10 +170,12 @@ def is_crossed(study: Sweep, keys: Sequence[str]) -> bool:
 
     Only then does a mean over the other keys show the effect of these alone.
     """
-    labels = study._labels[swept_keys(study)].astype(str)
-    own, others = labels[list(keys)], labels.drop(columns=list(keys))
-    settings = [len(part.drop_duplicates()) for part in (own, others, labels)]
-    return others.empty or settings[0] * settings[1] == settings[2]
+    others = [key for key in swept_keys(study) if key not in keys]
+    own, rest, both = (
+        len({tuple(str(values[key]) for key in part) for values in study._values})
+        for part in (keys, others, [*keys, *others])
+    )
+    return own * rest == both
 
 
 def estimates_of(study: Sweep, metric: str) -> pd.DataFrame:
@@ -236,6 +245,12 @@ def sweep_findings(sweep: Sweep) -> list[Finding]:
                 f"{metric.name} runs from {lowest}, to {highest}.{overlap}{_strongest_axis(sweep, metric)}",
                 metric.basis,
             )
+        )
+    clear, unclear = differing_metrics(sweep)
+    if clear and unclear and not sweep._metrics:
+        names = listed(unclear)
+        findings.append(
+            Finding(f"Not shown, as all the cells' intervals overlap: {names}. --metric shows any.")
         )
     return findings
 

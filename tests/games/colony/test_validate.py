@@ -243,8 +243,10 @@ def test_a_save_s_report_leads_with_the_rout_and_shows_the_other_cases(tmp_path)
     result = balance.simulate(balance.load(routed_world(tmp_path), {"nights": 40}), runs=100, jobs=1)
     told = [finding.text for finding in findings(result)]
     assert result.scenario["players.fight"]
-    assert told[0].startswith("The latest raid on record, on day 50, was a rout")
-    assert re.search("safest tenth .* most exposed tenth; the sampling error", told[1])
+    page, rout = balance.report(result, tmp_path / "page.html").read_text(), "on day 50, was a rout"
+    assert page.count(f"The latest raid on record, {rout}") == 1
+    assert page.index(rout) < page.index("Findings</h2>")
+    assert re.search("safest tenth .* most exposed tenth; the sampling error", told[0])
     assert any(re.search("of 34 raiders, fits the rules.* before its deaths", text) for text in told)
     (doubt,) = (section for section in sections(result) if section.title == "How sure this is")
     assert [row[0].split()[0] for row in doubt.blocks[-1].rows[:3]] == ["Before", "After", "With"]

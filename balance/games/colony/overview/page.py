@@ -48,9 +48,8 @@ def overview(cases: Mapping[str, ColonyScenario], results: Sequence["Result"]) -
 def _recent_loss(results: Sequence["Result"]) -> list[Section]:
     if not results:
         return []
-    from balance.games.colony.history_report import (
-        recent_loss,  # slow to import, and a forecast needs none of it
-    )
+    # Slow to import, and a forecast needs none of it.
+    from balance.games.colony.history_report import recent_loss
 
     return [Section("A recent heavy loss", [found]) for found in recent_loss(results[0])]
 
