@@ -245,7 +245,7 @@ def test_a_save_s_report_leads_with_the_rout_and_shows_the_other_cases(tmp_path)
     assert result.scenario["players.fight"]
     page, rout = balance.report(result, tmp_path / "page.html").read_text(), "on day 50, was a rout"
     assert page.count(f"The latest raid on record, {rout}") == 1
-    assert page.index(rout) < page.index("Findings</h2>")
+    assert page.index(rout) < page.index("get through 40 nights")
     assert re.search("safest tenth .* most exposed tenth; the sampling error", told[0])
     assert any(re.search("of 34 raiders, fits the rules.* before its deaths", text) for text in told)
     (doubt,) = (section for section in sections(result) if section.title == "How sure this is")
