@@ -26,7 +26,7 @@ class Metric:
     """The mean, over the runs that have data, of one column of the `runs` table.
 
     A `binary` column is true or false. `bounds` are the least and most that one run can score, and keep
-    intervals honest at the edges. The unit "share" is shown as a percentage.
+    intervals honest at the edges. The unit "share" is shown as a percentage, and "s" in minutes.
     """
 
     name: str

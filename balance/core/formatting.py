@@ -21,7 +21,7 @@ class Number(str):
 
 
 NO_DATA = Number("–")
-_SCALES = {"share": (100, " %"), "points": (100, " pts")}
+_SCALES = {"share": (100, " %"), "points": (100, " pts"), "s": (1 / 60, " min")}
 
 
 def fixed(value: float, decimals: int) -> Number:
@@ -55,7 +55,10 @@ def percent(share: float, decimals: int = 1) -> Number:
 def figures(
     estimate: float, low: float, high: float, unit: str = "", most_decimals: int = 4
 ) -> tuple[Number, Number]:
-    """An estimate and its interval, to the decimals that the interval supports. Shares become percentages."""
+    """An estimate and its interval, to the decimals that the interval supports. Shares become percentages.
+
+    Seconds become minutes.
+    """
     if not math.isfinite(estimate):
         return NO_DATA, NO_DATA
     scale, suffix = _SCALES.get(unit, (1, ""))
@@ -77,8 +80,8 @@ def with_interval(estimate: float, low: float, high: float, unit: str = "") -> N
 
 def change(estimate: float, low: float, high: float, unit: str = "") -> tuple[Number, Number]:
     """Write a difference, with its sign, and its interval. That of two shares is in percentage points."""
-    middle, interval = figures(estimate, low, high, "points" if unit == "share" else "")
-    shows_a_rise = estimate > 0 and middle.strip("0. pts")
+    middle, interval = figures(estimate, low, high, "points" if unit == "share" else unit)
+    shows_a_rise = estimate > 0 and any(digit in middle for digit in "123456789")
     return Number(("+" if shows_a_rise else "") + middle, estimate), interval
 
 

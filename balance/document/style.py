@@ -121,6 +121,15 @@ def as_percent(axis: Any) -> None:
     axis.set_major_formatter(PercentFormatter(1, symbol=" %"))
 
 
+def in_unit(axis: Any, unit: str) -> None:
+    """Mark a metric's axis as its figures are written: shares as percentages, and seconds as minutes."""
+    if unit == "share":
+        as_percent(axis)
+    elif unit == "s":
+        axis.set_major_locator(_Minutes(5, steps=[1, 2, 5, 10]))
+        axis.set_major_formatter(FuncFormatter(lambda seconds, _: f"{seconds / 60:g} min"))
+
+
 def as_minutes(ax: Axes) -> None:
     """Label an axis of seconds in round minutes."""
     ax.xaxis.set_major_locator(_Minutes(8, steps=[1, 2, 5, 10]))

@@ -12,6 +12,7 @@ from balance.document.html import to_html
     [
         ((0.82412, 0.8163, 0.8314, "share"), "82.4 % (81.6 to 83.1 %)"),
         ((1234.56, 1200.1, 1269.0, ""), "1,235 (1,200 to 1,269)"),
+        ((3480.0, 3402.0, 3558.0, "s"), "58.0 min (56.7 to 59.3 min)"),
         ((81.0, 81.0, 81.0, ""), "81 (81 to 81)"),
         ((3.0, math.nan, math.nan, ""), "3"),
         ((math.nan, math.nan, math.nan, "share"), "–"),
@@ -28,6 +29,7 @@ def test_only_all_or_none_read_as_100_or_0():
 def test_limits_in_words():
     assert band_text(0.85, 0.95, "share") == "85 to 95 %"
     assert band_text(-math.inf, 81) == "at most 81"
+    assert band_text(1800, math.inf, "s") == "at least 30 min"
 
 
 def test_text_stays_text_in_html():

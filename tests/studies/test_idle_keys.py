@@ -108,3 +108,11 @@ def test_turning_raids_off_fails_the_gate(cli):
     Path("gate.toml").write_text(GATE.format("colony/town", "server.raids_enabled = false"))
     assert "Raids are switched off" in said(cli("check gate.toml --jobs 1 --out out", 1))
     assert "switched off" in Path("out/summary.md").read_text()
+
+
+def test_the_skills_of_a_boss_matter_only_once_something_brings_it():
+    absent = balance.load(Path(__file__).parents[2] / "configs/plugins/fenland")
+    present = absent.changed({"settings.boss": "fen_mire_mother", "settings.boss_challenge": True})
+    for key in ("skills.fen_knit.power", "monsters.fen_mire_mother.based_on"):
+        assert game_of(absent).idle(absent, key)
+        assert not game_of(present).idle(present, key)

@@ -25,7 +25,7 @@ METRICS = (
         "survival", "share", "Castles standing at the end", bounds=SHARE, binary=True, stored_as="survived"
     ),
     Metric("victory", "share", "Goal met (in free play, survival)", bounds=SHARE, binary=True),
-    Metric("lasted", "s", "Seconds that the castle stood"),
+    Metric("lasted", "s", "Time that the castle stood"),
     Metric("raids", "raids", "Raids and waves sent", "mixed"),
     Metric("mean_raid_size", "raiders", "Raiders a raid", "mixed"),
     Metric("repelled_share", "share", "Raids beaten with no loss", bounds=SHARE),

@@ -64,5 +64,4 @@ def _draw(rows: pd.DataFrame, label: str, unit: str, colours: list[str], ax: Axe
     ax.set_yticks(range(len(rows)), [fill(style.shorten(name, 100), 52) for name in rows["play"]], fontsize=9)
     ax.set(xlabel=label, ylim=(len(rows) - 0.5, -0.5))
     ax.grid(False, axis="y")
-    if unit == "share":
-        style.as_percent(ax.xaxis)
+    style.in_unit(ax.xaxis, unit)

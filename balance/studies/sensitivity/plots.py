@@ -47,8 +47,7 @@ def tornado(study: Sensitivity, ax: Axes) -> None:
     ax.use_sticky_edges = False
     ax.set_xlim(np.clip(ax.get_xlim(), *study.metric.bounds).tolist())
     ax.grid(False, axis="y")
-    if study.metric.unit == "share":
-        style.as_percent(ax.xaxis)
+    style.in_unit(ax.xaxis, study.metric.unit)
     style.legend_above(ax)
     return None
 

@@ -25,7 +25,7 @@ _BINS = 6
 _MAX_DRAWN = 400  # points that are drawn as shapes; more become a bitmap, which is slower and smaller
 _NAMES: dict[str, Any] = {"fontsize": 8, "parse_math": False}  # a caller's own axes lack our style
 _LOOSE_POINTS: dict[str, Any] = {"linestyle": "none", "alpha": 0.6, "bar_width": 0.6}
-_FAINT_POINTS = _LOOSE_POINTS | {"color": style.GREY, "alpha": 0.25, "markersize": 2}
+_FAINT_POINTS: dict[str, Any] = _LOOSE_POINTS | {"color": style.GREY, "alpha": 0.25, "markersize": 2}
 
 
 def axis_of(sweep: Sweep, key: str) -> tuple[str, ...]:
@@ -119,8 +119,7 @@ def sweep_axis(
         )
     else:
         ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-    if metric_in(sweep[0], metric).unit == "share":
-        style.as_percent(ax.yaxis if numeric else ax.xaxis)
+    style.in_unit(ax.yaxis if numeric else ax.xaxis, metric_in(sweep[0], metric).unit)
     if legend and ax.get_legend_handles_labels()[0]:
         ax.legend()
 
@@ -166,7 +165,11 @@ def _points(
     way = 1 if numeric else -1
     shared: dict[str, Any] = {"color": color, "alpha": alpha, "rasterized": len(rows) > _MAX_DRAWN}
     ax.plot(*bars[::way], linewidth=bar_width, solid_capstyle="butt", **shared)
-    look = {"marker": "o", "markersize": 3.5, "linestyle": "-" if numeric else "none"} | options
+    look: dict[str, Any] = {
+        "marker": "o",
+        "markersize": 3.5,
+        "linestyle": "-" if numeric else "none",
+    } | options
     ax.plot(*(place, estimate)[::way], **shared, **look)
 
 
@@ -175,7 +178,7 @@ def sweep_heatmap(sweep: Sweep, ax: Axes, *, x: str, y: str, metric: str = "surv
     """A metric over two swept keys, averaged over any others."""
     values = estimates_of(sweep, metric)["estimate"]
     grid = values.groupby([_levels(sweep, y), _levels(sweep, x)], observed=True).mean().unstack()
-    share = metric_in(sweep[0], metric).unit == "share"
+    unit = metric_in(sweep[0], metric).unit
     image = ax.imshow(
         grid.to_numpy(float), aspect="auto", origin="lower", cmap="viridis", interpolation="nearest"
     )
@@ -191,15 +194,14 @@ def sweep_heatmap(sweep: Sweep, ax: Axes, *, x: str, y: str, metric: str = "surv
             ax.text(
                 column,
                 row,
-                percent(value) if share else number(value),
+                percent(value) if unit == "share" else number(value / 60 if unit == "s" else value),
                 ha="center",
                 va="center",
                 fontsize=8,
                 color=style.INK if light else "white",
             )
     bar = ax.figure.colorbar(image, ax=ax, pad=0.02)
-    if share:
-        style.as_percent(bar.ax.yaxis)
+    style.in_unit(bar.ax.yaxis, unit)
     ax.set(title=metric, xlabel=", ".join(axis_of(sweep, x)), ylabel=", ".join(axis_of(sweep, y)))
     ax.grid(False)
 

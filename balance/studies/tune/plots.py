@@ -77,6 +77,5 @@ def _response(study: Tuning, index: int, at: int, ax: Axes) -> None:
         ax.xaxis.set_major_locator(MaxNLocator(5, integer=isinstance(variable.values[0], int)))
     relative = variable.numbers and isinstance(variable.values[0], str)
     ax.set_xlabel(style.shorten(variable.key, 32) + (" (change in %)" if relative else ""))
-    if goal.metric.unit == "share":
-        style.as_percent(ax.yaxis)
+    style.in_unit(ax.yaxis, goal.metric.unit)
     return None

@@ -13,19 +13,20 @@ _NO_SOURCES = ("monsters.", "lairs.", "level.roster")
 def idle(scenario: Kingdom, key: str) -> str:
     """Say why no value of `key` would change the runs, or give nothing if one might."""
     table, name, stat = [*key.split(".", 2), "", ""][:3]
-    if table in ("ranks", "heroes", "buildings") or stat in ("terrain", "based_on", "faction", "limit"):
+    if table in ("ranks", "heroes", "buildings") or stat in ("terrain", "faction", "limit"):
         return ""
     if table == "difficulties" and name != scenario.difficulty:
         return f"the difficulty is {scenario.difficulty}"
     if table == "monsters" and stat in ("danger", "name_ru"):
         return "no rule uses it"
-    if table == "skills" and name not in scenario.cast_skills():
-        return f"no monster casts {name}"
-    if table not in ("monsters", "lairs"):
+    if table not in ("monsters", "lairs", "skills"):
         return ""
 
     values = scenario.values()
     lairs, whole, children = _cast(scenario, values)
+    if table == "skills":
+        casts = (scenario.monsters[one].casts for one in whole | children)
+        return "" if any(one and name in one.all_skills for one in casts) else f"no monster here casts {name}"
     bases = {values.get(f"{table}.{row}.based_on") for row in lairs | whole | children}
     if name in bases:
         return ""
