@@ -126,7 +126,11 @@ def test_the_rules_page_names_only_tests_that_exist_and_every_staged_test():
         "heroes",
         "town",
         "commands",
-        "effects",
+        "judgement",
+        "event_effects",
+        "research",
+        "chests",
+        "rehousing",
     ):
         assert tests[f"test_{topic}"] <= named
 

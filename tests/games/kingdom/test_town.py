@@ -231,3 +231,18 @@ def test_a_step_waits_for_its_condition_while_later_ones_go_ahead():
     stage.kill(stage.dummy())
     stage.play(10)
     assert (paid(stage), stage.times(Entry.ORDERED)) == ([60, 120, 300], [0, 60, 90])
+
+
+@pytest.mark.parametrize(("first", "job"), [("sites", 3), ("upgrades", 2), ("repairs", 1)])
+def test_the_player_can_put_upgrades_or_repairs_before_sites(first, job):
+    stage = Stage(builds("market", "upgrade barracks", crew_first=first), town=["inn", "barracks"])
+    stage.world.buildings[1].hp = 300
+    stage.play(2)
+    assert stage.world.job == job
+
+
+@pytest.mark.parametrize(("reserve", "treasury"), [(1380, 1380), (1381, 1500)])
+def test_building_leaves_the_strategys_reserve_alone(reserve, treasury):
+    stage = Stage(builds("inn", reserve=reserve), town=["barracks"])
+    stage.play(2)
+    assert stage.world.treasury == treasury

@@ -1,16 +1,15 @@
-"""What each kind of event and research does, and what chests and the loss of a guild do."""
+"""What each kind of random event does."""
 
 import pytest
 
-from balance.games.kingdom.engine.damage import wound_building
-from balance.games.kingdom.engine.enums import CASTLE, NEVER, Activity, Entry, Origin, Rank
+from balance.core.records import NONE
+from balance.games.kingdom.engine.enums import Aim, Entry, Origin, Rank
 from balance.games.kingdom.engine.progression import set_level
-from balance.games.kingdom.engine.research import complete_research
-from balance.games.kingdom.engine.rest import seek_rest
 from balance.games.kingdom.engine.shopping import buy
+from balance.games.kingdom.engine.spawning import send_marching
+from balance.games.kingdom.engine.terrain import cell_at
+from tests.games.kingdom.measures import after_a_kill, figure, measured, repaired
 from tests.games.kingdom.stage import FIELD, Stage, builds, distance
-
-TOWN = ["inn at 40,0", "market at 0,40", "blacksmith at 0,-40"]
 
 
 def dealt(name):
@@ -23,10 +22,6 @@ def dealt(name):
     return measure
 
 
-def figure(name, field):
-    return lambda stage: stage.dummy(name)[field]
-
-
 def taken(name):
     def measure(stage):
         hero = stage.dummy()
@@ -35,16 +30,6 @@ def taken(name):
         before = hero.hp
         stage.play(1)
         return before - hero.hp
-
-    return measure
-
-
-def after_a_kill(field):
-    def measure(stage):
-        hero = stage.hero(next_level=1e9)
-        stage.target(hp=1, xp=10, gold=100)
-        stage.play(2)
-        return hero[field]
 
     return measure
 
@@ -96,37 +81,12 @@ def rose(stage):
     return len(stage.monsters("zombie"))
 
 
-def rested(stage):
-    hero = stage.hero(x=45, hp=100, purse=100)
-    seek_rest(stage.world, hero, 0.0)
-    stage.play(2)
-    before = hero.hp
-    stage.play(1)
-    assert hero.activity == Activity.REST
-    return hero.hp - before
-
-
-def drunk(stage):
-    hero = stage.dummy(hp=100, potions=1, wounded=True)
-    stage.play(1)
-    return hero.hp - 100
-
-
-def chest(stage):
-    hero = stage.dummy(x=-60)
-    stage.play(1)
-    return hero.purse
-
-
-def measured(measure, cause):
-    stage = Stage({"level.chests": ["chest at -60,0 for 50"]}, town=TOWN)
-    if cause in stage.scenario.research:
-        complete_research(stage.world, list(stage.scenario.research).index(cause))
-    elif cause:
-        stage.begin(cause)
-    else:
-        stage.play(1)
-    return measure(stage)
+def marched(stage):
+    """The tiles that a zombie, too slow to reach a step a turn, covers in 40 seconds."""
+    zombie = stage.monster("zombie", x=-150, still=False)
+    send_marching(zombie, Aim.CASTLE.value)
+    stage.play(40)
+    return zombie.x + 150
 
 
 @pytest.mark.parametrize(
@@ -148,20 +108,13 @@ def measured(measure, cause):
         ("lucky_stars", after_a_kill("purse"), 2),
         ("lucky_stars", after_a_kill("xp"), 2),
         ("double_xp", after_a_kill("xp"), 2),
+        ("building_frenzy", repaired, 2),
+        ("corrosive_rain", repaired, 0.5),
         ("iron_wall", inn_damage, 0.5),
         ("march_order", figure("warrior", "pace"), 1 / 1.5),
-        ("warriors_resolve", figure("warrior", "max_hp"), 1.2),
-        ("guardian_angel", figure("guard", "max_hp"), 1.25),
-        ("guardian_angel", figure("warrior", "max_hp"), 1),
-        ("swift_boots", figure("ranger", "pace"), 1 / 1.25),
-        ("potion_mastery", drunk, 1.5),
-        ("fortified_walls", lambda stage: stage.world.buildings[CASTLE].hp, 1.25),
-        ("treasure_sense", chest, 1.5),
-        ("hero_training", after_a_kill("xp"), 1.15),
-        ("field_medic", rested, 1.5),
     ],
 )
-def test_an_event_or_research_multiplies_a_figure(cause, measure, times):
+def test_an_event_multiplies_a_figure(cause, measure, times):
     usual = measured(measure, None)
     assert usual > 0
     assert measured(measure, cause) == pytest.approx(times * usual)
@@ -176,38 +129,67 @@ def test_an_event_or_research_multiplies_a_figure(cause, measure, times):
         ("time_warp", market_pay, 30),
         ("soul_curse", rose, 1),
         ("golden_age", lambda stage: stage.world.treasury, 3 * 30),
-        ("battle_tactics", figure("warrior", "atk"), 3),
-        ("elemental_mastery", figure("mage", "atk"), 8),
-        ("iron_skin", figure("warrior", "defence"), 2),
-        ("arcane_shield", figure("mage", "defence"), 3),
-        ("vigilant_guard", figure("guard", "defence"), 4),
-        ("keen_eyes", figure("ranger", "sight"), 2),
     ],
 )
-def test_an_event_or_research_adds_to_a_figure(cause, measure, more):
+def test_an_event_adds_to_a_figure(cause, measure, more):
     assert measured(measure, cause) - measured(measure, None) == pytest.approx(more)
 
 
-@pytest.mark.parametrize(
-    ("town", "treasury"), [(["barracks"], 1500), (["barracks", "upgrade barracks"], 1100)]
-)
-def test_research_is_bought_once_at_a_building_of_its_level_and_outlives_it(town, treasury):
-    values = {"strategies.own.build": ["upgrade barracks when minute 50", "research iron_skin"]}
-    stage = Stage(builds(rebuild=False) | values, town=town)
-    stage.play(5)
-    wound_building(stage.world, 1, 1e6, -1)
-    stage.play(2)
-    assert (stage.world.treasury, stage.dummy().defence) == (treasury, 2 * (treasury < 1500))
+@pytest.mark.parametrize(("event", "times"), [(None, 1), ("cursed_night", 1.5), ("sandstorm", 0.5)])
+def test_an_event_multiplies_monsters_speed(event, times):
+    turns_a_step = (3 // 0.6) / 1.3
+    assert measured(marched, event) == pytest.approx(times * 50 / turns_a_step, abs=1)
 
 
-def test_siege_tactics_multiply_a_hit_on_the_walls():
-    town = ["library", "upgrade library", "upgrade library", "siege_tactics"]
-    stage = Stage({"level.lairs": ["wolf_den at 80,0 known"], "guards.count": 0}, town=town)
-    lair = stage.world.lairs[0]
-    lair.plundered = True
-    stage.hero(activity=Activity.ATTACK, lair=0, reach=3)
+@pytest.mark.parametrize(("away", "noticed"), [(30, True), (30.1, False)])
+def test_a_blood_moon_lets_a_goblin_see_30_tiles_for_20(away, noticed):
+    stage = Stage()
+    goblin, _ = stage.monster("goblin"), stage.dummy(x=FIELD + away)
     stage.play(1)
-    assert 2500 - lair.hp == 1.5 * (8 + 10 / 4)
+    assert goblin.target == NONE
+    stage.begin("blood_moon")
+    assert (goblin.target != NONE) == noticed
+
+
+def test_a_dense_fog_hides_the_ground_again_but_not_the_lairs():
+    stage = Stage({"level.lairs": ["wolf_den at 80,0 known"]})
+    ground = stage.world.ground[cell_at(20.0, 0.0)]
+    assert ground.seen
+    stage.begin("dense_fog")
+    assert (ground.seen, stage.world.lairs[0].known) == (False, True)
+
+
+@pytest.mark.parametrize(("timers", "first_raid"), [(1, 480), (2, 480 - 60)])
+def test_a_time_warp_hastens_raids_only_if_told_to(timers, first_raid):
+    stage = Stage({"map.lairs": ["goblin_tent"], "random_events.time_warp.modifiers.raid_timers": timers})
+    stage.begin("time_warp")
+    stage.play(490)
+    assert stage.times(Entry.RAID_LEAVES) == [first_raid]
+
+
+def test_a_raiding_goblin_takes_5_from_a_till_with_each_hit():
+    stage = Stage({"crew.hands": 0, "random_events.goblin_raid.spawn.size": 1}, town=["blacksmith at 40,0"])
+    shop = stage.world.buildings[1]
+    shop.till = 500
+    stage.begin("goblin_raid")
+    stage.move(stage.monsters()[0], 46, 0)
+    stage.play(10)
+    hits = (900 - shop.hp) / 3
+    assert (hits >= 9, shop.till) == (True, 500 - 5 * hits)
+
+
+def test_a_lair_that_does_not_stay_raids_at_once_and_goes_unrazed_with_its_event():
+    stage = Stage({"random_events.dragon_nest.new_lair.stays": False})
+    stage.begin("dragon_nest")
+    standing = stage.watch(95, lambda: stage.world.lairs[0].standing)
+    assert standing == [True] * 89 + [False] * 6
+    assert (stage.times(Entry.RAID_LEAVES), stage.world.tally.lairs_razed) == ([0], 0)
+
+
+def test_an_event_brings_monsters_as_far_out_as_it_says_beyond_the_heroes_range():
+    stage = Stage({"random_events.undead_assault.spawn.distance": 400, "map.size": 2000})
+    stage.begin("undead_assault")
+    assert [distance(one) for one in stage.monsters()] == pytest.approx([400] * 3, abs=2)
 
 
 def test_an_uprising_ranks_every_newcomer():
@@ -353,6 +335,14 @@ def test_an_event_leaves_known_chests(event, gold, after):
     assert stage.world.chests_left == after
 
 
+def test_a_treasure_rain_drops_ten_ordinary_chests_that_stay_unknown_until_found():
+    stage = Stage({"map.size": 250})
+    stage.begin("treasure_rain")
+    stage.play(40)
+    chests = [one for one in stage.world.loot if one.closed]
+    assert [(20 <= one.gold <= 55, one.known) for one in chests] == [(True, False)] * 10
+
+
 def test_the_wheel_of_fortune_brings_another_event():
     stage = Stage()
     stage.begin("wheel_of_fortune")
@@ -365,44 +355,3 @@ def test_an_earthquake_destroys_roads():
     assert stage.world.ground["road"].any()
     stage.begin("earthquake")
     assert not stage.world.ground["road"].any()
-
-
-@pytest.mark.parametrize("times", [1, 2])
-def test_a_hero_fetches_a_chest_in_sight_and_its_guild_keeps_the_tax(times):
-    values = {"level.chests": ["chest at 80,7 for 50"], "settings.gold": times}
-    stage = Stage(values, town=["barracks"])
-    hero = stage.hero(home=1)
-    stage.play(10)
-    assert (hero.purse, stage.world.buildings[1].till, stage.world.chests_left) == (40 * times, 10 * times, 0)
-
-
-def test_chests_hold_20_to_55_gold():
-    stage = Stage({"chests.minimum": 250, "map.size": 250})
-    gold = stage.world.loot["gold"][: stage.world.chest_slots]
-    assert (gold.min(), gold.max()) == (20, 55)
-
-
-def orphans(town, heroes, castle=1):
-    """A town whose first guild has just fallen, and which recruits nobody."""
-    values = {"level.heroes": heroes, "level.castle_level": castle, "buildings.barracks.guild.refill": 3600}
-    stage = Stage(values | {"heroes.warrior.roam": 0}, town=town)
-    for hero in stage.heroes():
-        hero.next_step = NEVER
-    return stage
-
-
-def test_a_hero_whose_guild_falls_moves_to_the_nearest_of_its_class_with_room():
-    town = ["barracks at 30,0", "ranger_lodge at 30,15", "barracks at -60,0", "barracks at -30,0"]
-    stage = orphans(town, ["warrior at 30,0"] * 2 + ["warrior at -30,0"] * 2)
-    wound_building(stage.world, 1, 1e6, -1)
-    stage.play(400)
-    assert [hero.home for hero in stage.heroes() if hero.kind == 0] == [4, 3, 4, 4]
-
-
-@pytest.mark.parametrize(("castle", "leave"), [(1, [100] * 3 + [300] * 3), (2, [300] * 6)])
-def test_the_castle_keeps_three_guildless_a_level_for_300_seconds_and_the_rest_for_100(castle, leave):
-    stage = orphans(["barracks"] * 2, ["warrior"] * 6, castle)
-    for guild in (1, 2):
-        wound_building(stage.world, guild, 1e6, -1)
-    stage.play(310)
-    assert (stage.times(Entry.HERO_LEAVES), stage.heroes()) == (leave, [])
