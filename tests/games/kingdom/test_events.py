@@ -102,6 +102,12 @@ def test_an_ossuary_gains_the_restless_dead_as_guards():
     assert not stage.monsters()
 
 
+def test_the_dead_wait_for_room_in_a_full_ossuary():
+    stage = with_dead_heroes(9, ["ossuary"])
+    stage.play(300)
+    assert (len(stage.heroes()), stage.world.corpses) == (6, 3)
+
+
 @pytest.mark.parametrize(
     ("town", "wolves"),
     [

@@ -12,7 +12,7 @@ from balance.games.kingdom.engine.activities import march_on
 from balance.games.kingdom.engine.enums import Activity, Ending, Entry, Origin, Terrain
 from balance.games.kingdom.engine.terrain import cell_at
 from balance.games.kingdom.rules.formulas import quorum
-from tests.games.kingdom.stage import Stage, distance
+from tests.games.kingdom.stage import Stage, builds, distance
 from tests.games.kingdom.test_monsters import MIXED
 from tests.games.kingdom.test_tables import expected
 
@@ -275,3 +275,39 @@ def test_the_last_lair_returns_with_a_third_of_its_walls_and_is_whole_two_minute
     back = int(stage.times(Entry.LAIR_RETURNS)[0])
     assert stage.times(Entry.SETTLERS)[0] >= 180
     assert (walls[back - 1], walls[back], walls[back + 120], len(stage.monsters())) == (0, 825, 2500, 5)
+
+
+def test_settlers_that_are_stopped_try_again_five_minutes_later():
+    stage = Stage({"map.lairs": ["wolf_den"], "rebuilding.enabled": True, "map.size": 250, "guards.count": 0})
+    stage.world.lairs[0].hp = 0
+    while not stage.monsters():
+        stage.play(1)
+    for settler in stage.monsters()[:3]:
+        stage.kill(settler)
+    stage.play(400)
+    first, second = stage.times(Entry.SETTLERS)
+    assert second - first == pytest.approx(300, abs=3)
+    assert all(back > second for back in stage.times(Entry.LAIR_RETURNS))
+
+
+RING = [f"inn at {70 * np.cos(angle):.1f},{70 * np.sin(angle):.1f}" for angle in np.arange(8) * np.pi / 4]
+
+
+@pytest.mark.parametrize("by_event", [False, True])
+def test_a_lair_keeps_clear_of_buildings(by_event):
+    values = {
+        "map.lair_nearest": 70,
+        "map.lair_farthest": 70,
+        "map.lairs": 0 if by_event else ["dragon_nest"],
+    }
+    stage = Stage(
+        values | builds(*RING if by_event else ()) | {"player.gold": 1e4}, town=() if by_event else RING
+    )
+    for run in range(12):
+        stage.restart(run)
+        if by_event:
+            stage.play(10)
+            stage.begin("dragon_nest")
+        nest = stage.world.lairs[0]
+        assert nest.standing
+        assert min(distance(nest, inn) for inn in stage.world.buildings[1:9]) >= 8 + 4.5 + 3

@@ -5,7 +5,17 @@ from balance.core.records import NONE, fill, listing, record
 from balance.core.rng import draw_below
 from balance.games.kingdom.engine.daring import FOES, add_foe, clear_foes
 from balance.games.kingdom.engine.economy import mint
-from balance.games.kingdom.engine.enums import NEVER, Conduct, Ending, Entry, Origin, Purpose, Source
+from balance.games.kingdom.engine.enums import (
+    CASTLE,
+    NEVER,
+    Conduct,
+    Ending,
+    Entry,
+    Origin,
+    Purpose,
+    Source,
+    Stage,
+)
 from balance.games.kingdom.engine.geometry import length
 from balance.games.kingdom.engine.log import log_event
 from balance.games.kingdom.engine.part import Part, layout_of, pack_table
@@ -108,7 +118,7 @@ def site_lair(world: Record, kind: int, source: Source) -> bool:
         farthest = world.map.lair_farthest
         farthest += (1.5 * world.reach - farthest) * max(0, attempt - 2 * _TRIES) / _TRIES
         x, y = draw_spot(world.rng, 0.0, 0.0, world.map.lair_nearest, farthest)
-        if _has_room(world, x, y) and (attempt >= _TRIES or _suits(world, kind, x, y)):
+        if _has_room(world, kind, x, y) and (attempt >= _TRIES or _suits(world, kind, x, y)):
             lair = world.lairs[world.lair_count]
             lair.kind, lair.source, lair.x, lair.y, lair.known = kind, source, x, y, True
             world.lair_count += 1
@@ -117,7 +127,14 @@ def site_lair(world: Record, kind: int, source: Source) -> bool:
 
 
 @inlined_rule
-def _has_room(world: Record, x: float, y: float) -> bool:
+def _has_room(world: Record, kind: int, x: float, y: float) -> bool:
+    """Say whether a spot is land, clear of other lairs and of the buildings that stand or that the level has."""
+    radius = 0.0 if kind == BOSS_POST else world.lair_kinds[kind].width / 2
+    for index in range(CASTLE + 1, world.plots.count):
+        plot = world.plots.items[index]
+        gap = length(plot.x - x, plot.y - y) - radius - world.building_kinds[plot.kind].width / 2
+        if gap < world.castle.spacing and (plot.level or world.buildings[index].stage != Stage.EMPTY):
+            return False
     for index in range(world.lair_count):
         if length(world.lairs[index].x - x, world.lairs[index].y - y) < world.map.lair_spacing:
             return False

@@ -76,11 +76,11 @@ def _send_pack(world: Record, threat: int) -> None:
         drawn_to = world.buildings[world.census.exposed if threat == Threat.WILDS else CASTLE]
         distance = pressure.distance + drawn_to.radius
         x, y = draw_land(world, world.rng, drawn_to.x, drawn_to.y, distance, distance)
+    elif world.census.ossuary != NONE:
+        _enlist_the_dead(world, world.monster_kinds[kind])
+        return
     elif size:
         world.corpses -= pressure.dead_heroes
-        if world.census.ossuary != NONE:
-            _enlist_the_dead(world, world.monster_kinds[kind])
-            return
     log_event(world, Entry.PRESSURE_PACK, threat, kind, size, x, y)
     world.tally.pressure_packs += size > 0
     for _ in range(size):
@@ -95,6 +95,7 @@ def _enlist_the_dead(world: Record, undead: Record) -> None:
     """Have them serve as heroes of the guard class, starting from the monster's HP, ATK and DEF."""
     ossuary = world.buildings[world.census.ossuary]
     size = min(world.pressure.pack, world.pressure.limit - ossuary.housed)
+    world.corpses -= world.pressure.dead_heroes * (size > 0)
     log_event(world, Entry.DEAD_ENLIST, NONE, NONE, size, ossuary.x, ossuary.y)
     for _ in range(size):
         hero = recruit(world, world.guard_class, world.census.ossuary)

@@ -57,11 +57,13 @@ def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
     spots = [plot.spot for plot in plan.plots] + [spot for spot in given if spot]
     fill(world.fixed_spots, spots)
     roam = max(hero.roam for hero in scenario.heroes.values()) * (1 + scenario.conduct.curiosity / 2)
+    effects = [effect for row in scenario.random_events.values() for effect in (row.spawn, row.heroes)]
     world.first_reach = 2 * CELL + max(
         land.lair_farthest,
         land.size * (scenario.level.victory == "chests"),
         scenario.wilds.farthest or 0,
         scenario.raids.march,
+        *(effect.distance or 0 for effect in effects if effect),
         max(math.hypot(*spot) for spot in spots) + scenario.pressure.distance,
         roam * BEYOND_ROAM,
     )
