@@ -5,10 +5,10 @@ import pytest
 from balance.core.records import NONE
 from balance.games.kingdom.engine.bounties import post_bounty, score
 from balance.games.kingdom.engine.damage import wound_person
-from balance.games.kingdom.engine.enums import Activity, Entry, Flag
+from balance.games.kingdom.engine.enums import NEVER, Activity, Entry, Flag
 from balance.games.kingdom.engine.ledger import Means
 from balance.games.kingdom.engine.progression import set_level
-from balance.games.kingdom.engine.shopping import buy
+from balance.games.kingdom.engine.shopping import buy, shop_to_visit
 from tests.games.kingdom.stage import FIELD, Stage, builds, near
 
 WARY = {"daring.odds": 0.75, "daring.per_safety": 1.5, "daring.per_distance": 0}
@@ -162,3 +162,81 @@ def test_a_bounty_that_nobody_takes_is_raised_up_to_the_strategys_limit():
     )
     stage.play(300)
     assert (stage.times(Entry.BOUNTY_RAISED), stage.world.treasury) == ([60, 120], 1100)
+
+
+def test_a_hero_gives_up_a_fight_at_half_the_odds_that_it_wanted():
+    gone = []
+    for hp in (62, 61):  # half of 123.75, as above
+        stage = Stage(WARY)
+        stage.monster("goblin", FIELD + 7)
+        hero = stage.hero(safety=0.5, hp=124, max_hp=130, next_step=NEVER)
+        stage.play(0.4)
+        hero.hp = hp
+        stage.play(3)
+        gone.append(hero.target == NONE)
+    assert gone == [False, True]
+
+
+def test_a_hero_fears_the_place_where_it_saw_a_comrade_die_for_three_minutes():
+    stage = Stage()
+    witness, other = stage.dummy(y=8), stage.dummy(y=8.1)
+    stage.kill(stage.dummy())
+    assert (witness.feared_x, witness.feared_y, witness.feared_until, other.feared_until) == (
+        FIELD,
+        0,
+        900,
+        0,
+    )
+
+
+@pytest.mark.parametrize(("glory", "activity"), [(0.6, Activity.ATTACK), (0.4, Activity.EXPLORE)])
+def test_a_hero_marches_on_a_lair_unpaid_if_glory_outweighs_safety(glory, activity):
+    stage = Stage({"level.lairs": ["wolf_den at -70,0 known"], "assault.rob_chance": 0})
+    hero = stage.hero(glory=glory, safety=0.5, reconsider_at=0)
+    stage.play(1)
+    assert hero.activity == activity
+
+
+@pytest.mark.parametrize(("x", "bed"), [(63.9, 1), (64.1, 2)])
+def test_a_tired_hero_counts_its_own_guild_eight_tiles_nearer(x, bed):
+    stage = Stage(town=["barracks at 40,0", "inn at 80,0"])
+    hero = stage.hero(x=x, home=1, hp=100, reconsider_at=0)
+    stage.play(0.4)
+    assert hero.bed == bed
+
+
+@pytest.mark.parametrize(("away", "shop"), [(8, 2), (8.1, 1)])
+def test_a_shop_with_a_monster_within_eight_counts_40_tiles_farther(away, shop):
+    stage = Stage(town=["market at 60,0", "market at 21,0"])
+    stage.target(x=60, y=away)
+    assert shop_to_visit(stage.world, stage.hero(purse=100)) == shop
+
+
+def test_a_library_teaches_once_for_each_of_its_levels_and_adds_as_much_int():
+    stage = Stage(town=["library", "upgrade library"])
+    hero = stage.hero(purse=1000, venue=1)
+    buy(stage.world, hero)
+    assert (hero.stats.tolist(), hero.purse) == ([4, 0, 4, 0], 1000 - 100 - 200)
+
+
+def test_a_fleeing_hero_drinks_a_speed_potion_that_lasts_12_seconds():
+    stage = Stage({"conduct.flight_chance": 1, "heroes.warrior.readiness": 1, "conduct.flight_safety": 0})
+    hero = stage.hero(hp=500, wounded=True, provoked_until=99, speed_potions=1)
+    stage.play(20)
+    assert (hero.speed_potions, FIELD - hero.x) == (0, pytest.approx(1.5 * (1.5 * 12 + 8), abs=1.5))
+
+
+def test_a_hero_whose_guild_was_attacked_values_a_defend_bounty_30_percent_more():
+    stage = Stage(town=["barracks at 80,0"])
+    hero = stage.hero(home=1, greed=1, glory=0, safety=0)
+    flag = post_bounty(stage.world, Flag.DEFEND, 1, FIELD, 0.0, 200.0)
+    calm, stage.world.buildings[1].attacked = score(stage.world, hero, flag), True
+    assert (calm, score(stage.world, hero, flag)) == pytest.approx((2, 2.6))
+
+
+def test_a_hero_that_turns_home_does_not_count_itself_as_its_own_company():
+    stage = Stage(WARY)
+    goblin = stage.monster("goblin", FIELD + 7)
+    hero = stage.hero(safety=0.5, hp=123, max_hp=130)
+    stage.play(10)
+    assert (hero.activity, hero.hp, goblin.hp) == (Activity.WITHDRAW, 123, 110)

@@ -15,7 +15,7 @@ FOES = record(number=int, hp=float, hit=float, defence=float)
 PART = Part(
     groups=dict(daring=layout_of(Daring)),
     monster=dict(foes=FOES, party_hp=float, party_damage=float, weighed_until=int),
-    person=dict(feared_x=float, feared_y=float, feared_until=int),
+    person=dict(feared_x=float, feared_y=float, feared_until=int, counted_until=int),
 )
 
 

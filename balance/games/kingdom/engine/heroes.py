@@ -76,6 +76,8 @@ def _look_round(world: Record, hero: Record) -> None:
     note_sighting(world, monster)
     if hero.activity == Activity.RETREAT or (distance > hero.range and _is_on_its_way(world, hero)):
         return
+    if hero.activity == Activity.WITHDRAW and world.tick < hero.counted_until:
+        return  # it would add itself to totals that still hold it
     if hero.role != Role.BUILDER and dares(world, hero, monster, world.daring.give_up if committed else 1.0):
         hero.target, hero.clear_until = slot, world.tick + world.daring.every
         if hero.activity == Activity.WITHDRAW:
@@ -103,6 +105,7 @@ def _withdraw(world: Record, hero: Record) -> None:
     elif apart(hero, home) > home.radius + hero.sight:
         set_out(world, hero, Activity.WITHDRAW, NONE, home.x, home.y, home.radius + 1)
         hero.reconsider_at = world.tick + world.conduct.reconsider
+        hero.counted_until = world.tick + world.daring.every
     else:
         set_out(world, hero, Activity.EXPLORE, NONE, hero.x, hero.y, 0.0)
         hero.idle_until = hero.reconsider_at = world.tick + world.daring.every
