@@ -3,9 +3,11 @@
 import gc
 import os
 import signal
+import sys
 from contextlib import suppress
+from types import TracebackType
 
-_INTERRUPTED = 130
+_FAULT, _INTERRUPTED = 3, 130
 _COLLECT_AFTER = 200_000
 """New objects between two collections. Imports make a million that all stay, and the usual is 700."""
 
@@ -20,7 +22,14 @@ def _interrupted(*_: object) -> None:
     os._exit(_INTERRUPTED)
 
 
+def _uncaught(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """Show an error that no command caught, such as a broken install. Python would exit with 1, as a failed gate does."""
+    sys.__excepthook__(kind, error, trace)
+    os._exit(_FAULT)
+
+
 def main() -> None:
+    sys.excepthook = _uncaught
     if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
         signal.signal(signal.SIGINT, _interrupted)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are tiny, and its idle threads spin

@@ -114,4 +114,8 @@ for _command in (
 def main() -> None:
     streams.prepare()
     logging.root.addHandler(logging.NullHandler())  # or Dask would log the tracebacks of a lost cluster
-    app(prog_name="balance")
+    try:
+        app(prog_name="balance")
+    except OSError as error:  # from printing the help or the version
+        print(_about(error), file=sys.stderr)
+        sys.exit(BAD_INPUT)

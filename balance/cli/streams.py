@@ -3,6 +3,7 @@
 import codecs
 import errno
 import io
+import os
 import sys
 from typing import Any
 
@@ -24,13 +25,15 @@ class _Pipe(io.FileIO):
     """Drops what is written once the reader has gone, as after `| head`, so that the exit code still tells."""
 
     failed = False
+    essential = True
+    """Whether any other failure, such as a full disk, is an error."""
 
     def write(self, data: Any) -> int:
         try:
             return len(data) if self.failed else super().write(data)
         except OSError as error:
             self.failed = True
-            if error.errno not in (errno.EPIPE, errno.EINVAL):  # Windows gives the second
+            if self.essential and error.errno not in (errno.EPIPE, errno.EINVAL):  # the second is Windows'
                 raise
             return len(data)
 
@@ -44,9 +47,12 @@ def prepare() -> None:
     codecs.register_error(_PLAINLY, _plainly)
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)
-        if isinstance(stream, io.TextIOWrapper):
+        if stream is None:  # it was closed before we started
+            setattr(sys, name, io.TextIOWrapper(_Pipe(os.devnull, "w"), "utf-8", _PLAINLY))
+        elif isinstance(stream, io.TextIOWrapper):
             if not stream.isatty():
-                pipe = io.BufferedWriter(_Pipe(stream.fileno(), "w", closefd=False))
-                stream = io.TextIOWrapper(pipe, stream.encoding, line_buffering=True)
+                pipe = _Pipe(stream.fileno(), "w", closefd=False)
+                pipe.essential = name == "stdout"
+                stream = io.TextIOWrapper(io.BufferedWriter(pipe), stream.encoding, line_buffering=True)
                 setattr(sys, name, stream)
             stream.reconfigure(errors=_PLAINLY)

@@ -33,11 +33,33 @@ def test_a_reader_that_has_gone_changes_no_verdict(tmp_path, least, code):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
-def test_output_to_a_full_disk_says_so():
+@pytest.mark.parametrize("words", [["show", OUTPOST], ["--help"], ["--version"]])
+def test_output_to_a_full_disk_says_so(words):
     with Path("/dev/full").open("w") as full:
-        done = subprocess.run([*BALANCE, "show", OUTPOST], stdout=full, stderr=subprocess.PIPE, text=True)
+        done = subprocess.run([*BALANCE, *words], stdout=full, stderr=subprocess.PIPE, text=True)
     assert (done.returncode, "Traceback" in done.stderr) == (2, False)
     assert "the disk is full" in done.stderr
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize(
+    ("rest", "code"), [("show nothing 2>/dev/full", 2), ("nothing 2>/dev/full", 2), ("show >&-", 0)]
+)
+def test_a_full_log_or_a_closed_output_changes_no_exit_code(rest, code):
+    assert subprocess.run(f"{shlex.join(BALANCE)} {rest}", shell=True).returncode == code
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "sys.modules['typer'] = None",
+        "import asyncio, balance\ndef show(*_): raise asyncio.CancelledError\nbalance.show = show",
+    ],
+)
+def test_an_error_that_no_command_catches_is_no_failed_gate(damage):
+    code = f"import sys\n{damage}\nfrom balance.__main__ import main\nmain()"
+    done = subprocess.run([sys.executable, "-c", code, "show"], capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (3, True)
 
 
 def test_ctrl_c_during_an_import_is_no_traceback():
