@@ -35,7 +35,8 @@ SPELLINGS = {
 }
 """For each `server.*` setting, the default build's key and then any other."""
 
-KNIGHT_DAMAGE, RANGER_DAMAGE = BY_JOB = ("combat.knightdamagemult", "combat.rangerdamagemult")
+RANGER_DAMAGE = "combat.rangerdamagemult"
+BY_JOB = ("combat.knightdamagemult", RANGER_DAMAGE)
 RENAMED = tuple(keys[1] for setting, keys in SPELLINGS.items() if len(keys) > 1 and setting != "guard_damage")
 CLASSIC = tuple(keys[0] for keys in SPELLINGS.values() if keys[-1] in RENAMED)
 _READ_IF = {
