@@ -23,7 +23,7 @@ def _interrupted(*_: object) -> None:
 
 
 def _uncaught(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-    """Show an error that no command caught, such as a broken install. Python would exit with 1, as a failed gate does."""
+    """Show an error that no command caught, such as a broken install. Python would exit with 1."""
     sys.__excepthook__(kind, error, trace)
     os._exit(_FAULT)
 
