@@ -1,6 +1,7 @@
 """The search, on a small game whose best plan is known."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -45,6 +46,11 @@ def test_the_best_plan_is_found_and_confirmed(advice):
     plays = advice.summary()
     assert plays["estimate"].tolist() == pytest.approx([0.2, 0.5, 0.7, 0.8], abs=0.04)
     assert plays["helps"].tolist() == [0, 16, 16, 16]
+
+
+def test_a_gain_that_rounding_hides_is_not_told_as_from_a_figure_to_itself(advice):
+    plays = advice._plays.assign(estimate=[0.5, 0.501, 0.502, 0.503], low=0.4, high=0.6)
+    assert "survival rises to 50 % (40 to 60 %), a gain of" in repr(replace(advice, _plays=plays))
 
 
 def test_every_first_move_is_ranked_and_weak_ones_cost_few_runs(advice):

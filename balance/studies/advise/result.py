@@ -99,11 +99,12 @@ def findings(advice: Advice) -> list[str]:
         change_with_interval(end.gain, end.gain_low, end.gain_high, unit),
     )
     way = "falls" if end.estimate < start.estimate else "rises"
+    since = "" if now.lines[0] == then.lines[0] else f" from {now}"  # rounding can hide a small gain
     verdict = "Fresh runs confirm it" if advice.confirmed else "Fresh runs do not confirm it"
     return [
         *[f"Little needs doing, as {name} is already near its best."] * near_best,
         f"The plan: {'; then '.join(move[0].lower() + move[1:] for move in advice.plan)}.",
-        f"{verdict}: {name} {way} from {now} to {then}, a gain of {gain}.",
+        f"{verdict}: {name} {way}{since} to {then}, a gain of {gain}.",
         *_robustness(plays[plays["models"] > 0]),
     ]
 
