@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import textwrap
 from collections.abc import Callable
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
@@ -146,5 +147,11 @@ def no_data(ax: Axes, message: str) -> None:
 
 
 def shorten(label: str, width: int = 48) -> str:
-    label = printable(label)
-    return label if len(label) <= width else label[: width - 1] + "…"
+    """Cut the middle out of a long label, as names that are alike mostly differ at one end."""
+    label, head = printable(label), (width - 1) // 2
+    return label if len(label) <= width else f"{label[:head]}…{label[head + 1 - width :]}"
+
+
+def wrapped(label: str, width: int) -> str:
+    """Fit a label into about two lines."""
+    return textwrap.fill(shorten(label, 2 * width - 8), width)

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from textwrap import fill
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -61,7 +60,7 @@ def _draw(rows: pd.DataFrame, label: str, unit: str, colours: list[str], ax: Axe
         color=colours,
         error_kw={"linewidth": 0.8},
     )
-    ax.set_yticks(range(len(rows)), [fill(style.shorten(name, 100), 52) for name in rows["play"]], fontsize=9)
+    ax.set_yticks(range(len(rows)), [style.wrapped(name, 54) for name in rows["play"]], fontsize=9)
     ax.set(xlabel=label, ylim=(len(rows) - 0.5, -0.5))
     ax.grid(False, axis="y")
     if unit == "share":

@@ -3,6 +3,7 @@
 from matplotlib.axes import Axes
 
 from balance.document import style
+from balance.runner.plots import time_axis
 from balance.studies.compare.result import Comparison
 
 
@@ -14,10 +15,6 @@ def survival_difference(study: Comparison, ax: Axes) -> None:
     points = 100 * study.survival_difference.rename(columns={"difference": "mean"})
     ax.axhline(0, color=style.INK, linewidth=1)
     style.band(ax, points, style.BLUE, steps=True, linewidth=2)
-    ax.set(
-        title="Survival in b less that in a",
-        xlabel=study.game.time_unit.capitalize(),
-        ylabel="Percentage points",
-    )
-    ax.margins(x=0)
+    ax.set(title="Survival in b less that in a", ylabel="Percentage points")
+    time_axis(study.game, ax)
     return None

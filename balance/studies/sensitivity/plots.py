@@ -59,6 +59,8 @@ def sobol(study: Sensitivity, ax: Axes) -> None:
     rows = study.sobol.sort_values("total", ascending=False)
     if rows.empty:
         return style.no_data(ax, "There are no Sobol indices.")
+    if rows["total"].isna().all():
+        return style.no_data(ax, "Noise hides the variance: try more runs.")
     places = np.arange(len(rows))
     for order, offset, colour, label in (
         ("first", -0.19, style.SKY, "Alone"),

@@ -20,6 +20,8 @@ from balance.studies.sweep.result import Sweep, cell_labels, estimates_of, is_cr
 
 MAX_LINES = 8
 MAX_ROWS = 30
+MAX_NAME = 56
+_MAX_LEGEND = 60
 _MAX_TICKS = 24
 _BINS = 6
 _MAX_DRAWN = 400  # points that are drawn as shapes; more become a bitmap, which is slower and smaller
@@ -52,11 +54,14 @@ def _colours(count: int, ordered: bool) -> list[Any]:
 @style.figure
 def sweep_survival(sweep: Sweep, ax: Axes) -> None:
     """Draw every cell's survival curve. Among many, the highest, median and lowest are named."""
-    survival_curves(list(sweep), cell_labels(sweep), ax)
+    names = cell_labels(sweep)
+    if max(map(len, names)) > _MAX_LEGEND:  # cut short, two could read the same
+        names = [f"cell {cell}, {name}" for cell, name in enumerate(names)]
+    survival_curves(list(sweep), names, ax)
 
 
 def survival_curves(results: Sequence[Result], names: Sequence[str], ax: Axes) -> None:
-    labels = [style.shorten(name, 60) for name in names]
+    labels = [style.shorten(name, _MAX_LEGEND) for name in names]
     named = dict(enumerate(labels))
     if len(results) > len(style.DASHES):
         lines = [mean_curve(result, "survival") for result in results]
@@ -142,7 +147,7 @@ def _placed_in_rows(rows: pd.DataFrame, ranking: pd.Series, ax: Axes) -> pd.Data
         names = list(ranking.groupby(rows["place"]).mean().sort_values(ascending=False, kind="stable").index)
     if len(names) > MAX_ROWS:
         names = [*names[: MAX_ROWS // 2], f"… {len(names) - MAX_ROWS:,} more …", *names[-MAX_ROWS // 2 :]]
-    ax.set_yticks(range(len(names)), [style.shorten(name, 56) for name in names], **_NAMES)
+    ax.set_yticks(range(len(names)), [style.shorten(name, MAX_NAME) for name in names], **_NAMES)
     ax.set_ylim(len(names) - 0.5, -0.5)
     return rows.assign(place=rows["place"].map({name: index for index, name in enumerate(names)})).dropna(
         subset="place"
@@ -182,7 +187,7 @@ def sweep_heatmap(sweep: Sweep, ax: Axes, *, x: str, y: str, metric: str = "surv
     for axis, names in ((ax.xaxis, grid.columns), (ax.yaxis, grid.index)):
         ticks = range(0, len(names), -(-len(names) // _MAX_TICKS))
         axis.set_ticks(ticks, [style.shorten(names[tick], 28) for tick in ticks], **_NAMES)
-    if sum(len(name) + 2 for name in grid.columns) > 90:
+    if sum(len(label.get_text()) + 2 for label in ax.get_xticklabels()) > 90:
         ax.tick_params("x", rotation=90)
     if grid.shape[1] <= 12 and grid.shape[0] <= 16:
         darkest, lightest = image.get_clim()
@@ -200,7 +205,9 @@ def sweep_heatmap(sweep: Sweep, ax: Axes, *, x: str, y: str, metric: str = "surv
     bar = ax.figure.colorbar(image, ax=ax, pad=0.02)
     if share:
         style.as_percent(bar.ax.yaxis)
-    ax.set(title=metric, xlabel=", ".join(axis_of(sweep, x)), ylabel=", ".join(axis_of(sweep, y)))
+    ax.set_title(style.shorten(metric, 72))
+    ax.set_xlabel(style.wrapped(", ".join(axis_of(sweep, x)), 80))
+    ax.set_ylabel(style.wrapped(", ".join(axis_of(sweep, y)), 34))
     ax.grid(False)
 
 

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from balance.contract import Metric
 from balance.core.formatting import counted, span
+from balance.document import style
 from balance.document.blocks import Block, Chart, Finding, Section, noted
 from balance.document.page import Page
 from balance.runner.report import assumptions, provenance
@@ -27,6 +28,8 @@ _MAX_HEAT_MAPS = 6
 _MAX_FINDINGS = 3
 _SHORT_TABLE = 30
 _COLUMNS = 3
+_LETTERS = 84
+"""Letters of titles that fit across a figure."""
 
 
 def _whole_file_page(sweep: Sweep, own: Sequence[Section]) -> Page:
@@ -67,6 +70,8 @@ def _along(sweep: Sweep, keys: Sequence[str], metrics: Sequence[Metric]) -> Sect
     numeric, columns = plots.is_numeric(sweep, keys[0]), min(_COLUMNS, len(metrics))
     rows = -(-len(metrics) // columns)
     levels = min(plots.MAX_ROWS + 1, len(set(cell_labels(sweep, keys))))
+    names = 0 if numeric else min(plots.MAX_NAME, max(map(len, cell_labels(sweep, keys, named=False))))
+    letters = (_LETTERS - 2 * names // 3) // columns  # the rows' names are in smaller type
 
     def draw(figure: Figure) -> None:
         panels = figure.subplots(rows, columns, squeeze=False, sharey=not numeric).ravel()
@@ -74,6 +79,8 @@ def _along(sweep: Sweep, keys: Sequence[str], metrics: Sequence[Metric]) -> Sect
             plots.sweep_axis(
                 sweep, ax, key=keys[0], metric=metric.name, legend=False, order_by=metrics[0].name
             )
+            ax.set_title(style.wrapped(metric.name, letters))
+            ax.set_xlabel(style.shorten(ax.get_xlabel(), letters))
         for ax in panels[len(metrics) :]:
             ax.remove()
         handles, labels = panels[0].get_legend_handles_labels()

@@ -14,6 +14,8 @@ from balance.scenario.model import show_value
 from balance.studies.tune.result import Tuning
 
 COLUMNS = 4
+_LETTERS = 96
+"""Letters of labels that fit across a figure."""
 
 
 def responses(study: Tuning, goal: int, figure: Figure) -> None:
@@ -27,12 +29,13 @@ def responses(study: Tuning, goal: int, figure: Figure) -> None:
             _response(study, goal, at, ax)
         else:
             ax.remove()
-    panels[0].set_ylabel(style.shorten(study.problem.goals[goal].metric.name, 36))
+    panels[0].set_ylabel(style.wrapped(study.problem.goals[goal].metric.name, 28))
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper left", ncols=4)
 
 
 def _response(study: Tuning, index: int, at: int, ax: Axes) -> None:
     goal, variable = study.problem.goals[index], study.problem.variables[at]
+    letters = _LETTERS // min(len(study.problem.variables), COLUMNS)
     places = np.array(variable.numbers or range(len(variable.values)))
     tried = [
         (setting[at], one.runs, *one.estimates[index])
@@ -72,11 +75,12 @@ def _response(study: Tuning, index: int, at: int, ax: Axes) -> None:
         shade.set(color=style.GREEN, alpha=0.13, linewidth=0, label="Target")
         ax.add_artist(shade)
     if not variable.numbers:
-        ax.set_xticks(places, [style.shorten(show_value(value), 12) for value in variable.values])
+        names = [style.shorten(show_value(value), 12) for value in variable.values]
+        ax.set_xticks(places, names, rotation=90 if len(names) * max(map(len, names)) > letters else 0)
     else:
         ax.xaxis.set_major_locator(MaxNLocator(5, integer=isinstance(variable.values[0], int)))
     relative = variable.numbers and isinstance(variable.values[0], str)
-    ax.set_xlabel(style.shorten(variable.key, 32) + (" (change in %)" if relative else ""))
+    ax.set_xlabel(style.wrapped(variable.key, letters) + ("\n(change in %)" if relative else ""))
     if goal.metric.unit == "share":
         style.as_percent(ax.yaxis)
     return None
