@@ -9,6 +9,7 @@ from html import escape
 
 from rich import progress as bars
 from rich.console import Console
+from rich.table import Column
 
 from balance.core.formatting import printable
 from balance.registry import game_of
@@ -59,9 +60,12 @@ def progress_bar(label: str, total: int, wanted: bool | None, glimpse: Glimpse =
         columns = (
             bars.TextColumn("{task.description}", markup=False),
             bars.BarColumn(20),
-            bars.MofNCompleteColumn(),
+            bars.MofNCompleteColumn(table_column=Column(no_wrap=True)),  # so that only the bar gives way
         )
-        more = (bars.TimeRemainingColumn(), bars.TextColumn("{task.fields[so_far]}", markup=False))
+        more = (
+            bars.TimeRemainingColumn(table_column=Column(no_wrap=True)),
+            bars.TextColumn("{task.fields[so_far]}", markup=False),
+        )
         with bars.Progress(*columns, *more, console=console, transient=True, redirect_stdout=False) as bar:
             task, so_far = bar.add_task(printable(label), total=total, so_far=""), _sparingly(glimpse)
             yield lambda runs: bar.update(task, advance=runs, so_far=so_far())

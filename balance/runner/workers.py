@@ -17,7 +17,7 @@ from balance.core.errors import InputError, whole_number
 from balance.core.version import VERSION
 from balance.registry import game_of
 from balance.runner import cluster
-from balance.runner.progress import compile_for, progress_bar
+from balance.runner.progress import Glimpse, compile_for, progress_bar
 from balance.runner.result import Result, estimate_text
 from balance.runner.tables import RAIDS, MemoryParts, Part, Parts, Span, make_part
 from balance.scenario.model import Scenario
@@ -118,7 +118,10 @@ class Workers:
 
         total = sum(span.stop - span.start for _, span in needs)
         batches = [(cell, piece) for cell, span in needs for piece in self._split(cell, span, total)]
-        glimpse = partial(_so_far, [cell for cell, _ in needs]) if len(needs) <= _MAX_GLIMPSED else str
+        glimpse: Glimpse = str
+        if len(needs) <= _MAX_GLIMPSED:
+            glimpse = partial(_so_far, [cell for cell, _ in needs])
+            batches.sort(key=lambda batch: batch[1].start)  # in turns, so that both estimates show early
         with progress_bar(label, total, False if quiet else self.progress, glimpse) as advance:
             for first in range(0, len(batches), _WAVE * self.count):
                 wave = batches[first : first + _WAVE * self.count]

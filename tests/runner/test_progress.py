@@ -20,3 +20,22 @@ def test_a_long_run_shows_its_estimate_and_narrows_it(monkeypatch, capsys):
     assert [int(done) for done, _, _ in lines[:4]] == [50, 100, 200, 400]
     widths = [float(high) - float(low) for _, low, high in lines]
     assert widths == sorted(widths, reverse=True)
+
+
+def test_a_comparison_shows_both_estimates_from_the_start(monkeypatch):
+    seen = []
+    monkeypatch.setattr(progress, "_log_lines", lambda _, __, glimpse: lambda _: seen.append(glimpse()))
+    short = balance.load("colony/hamlet", {"nights": 5})
+    balance.compare(short, short.changed({"nights": 6}), runs=40, batch_size=10, jobs=1, progress=True)
+    assert " and " in seen[1]
+
+
+def test_the_count_and_the_estimate_stay_whole_in_80_columns(monkeypatch, capsys):
+    for name, value in {"TTY_COMPATIBLE": "1", "TERM": "xterm", "COLUMNS": "80"}.items():
+        monkeypatch.setenv(name, value)
+    estimate = "So far, survival: 99.5 % (99.2 to 99.7 %)"
+    with progress.progress_bar("Simulating", 200_000, True, lambda: estimate) as advance:
+        advance(2_500)
+    shown = capsys.readouterr().err
+    assert estimate in shown
+    assert "2500/200000" in shown
