@@ -27,7 +27,7 @@ _BINS = 6
 _MAX_DRAWN = 400  # points that are drawn as shapes; more become a bitmap, which is slower and smaller
 _NAMES: dict[str, Any] = {"fontsize": 8, "parse_math": False}  # a caller's own axes lack our style
 _LOOSE_POINTS: dict[str, Any] = {"linestyle": "none", "alpha": 0.6, "bar_width": 0.6}
-_FAINT_POINTS = _LOOSE_POINTS | {"color": style.GREY, "alpha": 0.25, "markersize": 2}
+_FAINT_POINTS: dict[str, Any] = _LOOSE_POINTS | {"color": style.GREY, "alpha": 0.25, "markersize": 2}
 
 
 def axis_of(sweep: Sweep, key: str) -> tuple[str, ...]:
@@ -171,7 +171,11 @@ def _points(
     way = 1 if numeric else -1
     shared: dict[str, Any] = {"color": color, "alpha": alpha, "rasterized": len(rows) > _MAX_DRAWN}
     ax.plot(*bars[::way], linewidth=bar_width, solid_capstyle="butt", **shared)
-    look = {"marker": "o", "markersize": 3.5, "linestyle": "-" if numeric else "none"} | options
+    look: dict[str, Any] = {
+        "marker": "o",
+        "markersize": 3.5,
+        "linestyle": "-" if numeric else "none",
+    } | options
     ax.plot(*(place, estimate)[::way], **shared, **look)
 
 
