@@ -71,7 +71,7 @@ def _along(sweep: Sweep, keys: Sequence[str], metrics: Sequence[Metric]) -> Sect
     rows = -(-len(metrics) // columns)
     levels = min(plots.MAX_ROWS + 1, len(set(cell_labels(sweep, keys))))
     names = 0 if numeric else min(plots.MAX_NAME, max(map(len, cell_labels(sweep, keys, named=False))))
-    letters = (_LETTERS - 2 * names // 3) // columns  # the rows' names are in smaller type
+    letters = (_LETTERS - names * 4 // 7) // columns  # the rows' names are in smaller type
 
     def draw(figure: Figure) -> None:
         panels = figure.subplots(rows, columns, squeeze=False, sharey=not numeric).ravel()
