@@ -80,7 +80,10 @@ class Landing:
 
 
 class Raid:
-    """Only the units that are due in a step take a turn: each waits in the queue for its step."""
+    """Only the units that are due in a step take a turn, the last queued first.
+
+    The order matters: a raider that arrives before the others' turns shortens the time that counts for mishaps.
+    """
 
     def __init__(self, model: Colony, horde: int) -> None:
         self.model, self.modifier, settings = model, model.modifier, model.settings
@@ -125,12 +128,12 @@ class Raid:
         for step in range(first, first + COLONY_TICK // STEP):
             model.tick = step * STEP
             if step in guards_due:
-                for guard in guards_due.pop(step):
+                for guard in reversed(guards_due.pop(step)):
                     if guard.alive:
                         guard.step()
                         guards_due[guard.next_turn // STEP].append(guard)
             if step in raiders_due:
-                for raider in raiders_due.pop(step):
+                for raider in reversed(raiders_due.pop(step)):
                     if raider.alive:
                         raider.step()
                         if self.over:

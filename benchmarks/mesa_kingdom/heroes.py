@@ -43,7 +43,7 @@ class Hero(Walker):
         self.target = self.quarry = self.bed = None
         self.activity, self.goal, self.reach, self.feared = Activity.IDLE, self.pos, 0.0, self.pos
         self.hurt, self.leaves_at = False, math.inf
-        self.potions = self.free_potion_due = self.flight_rolls = 0
+        self.potions = self.free_potion_due = self.flight_rolls = self.counted_until = 0
         self.provoked_until = self.feared_until = self.linger_until = self.reconsider_at = 0
         model.hero_shifts[self.slot % self.turn_every].append(self)
         self.come_out()
@@ -183,6 +183,8 @@ class Hero(Walker):
         monster.be_seen()
         if self.activity is Activity.FLEE:
             return
+        if self.activity is Activity.WITHDRAW and self.model.tick < self.counted_until:
+            return  # the totals still hold it
         if self.dares(monster):
             self.target, self.next_look = monster, self.model.tick + self.model.rethink
             if self.activity is Activity.WITHDRAW:
@@ -197,6 +199,7 @@ class Hero(Walker):
         elif self.distance_to(self.home) > self.row["sight"]:
             self.begin(Activity.WITHDRAW, self.home.pos, self.home.radius + 1)
             self.reconsider_at = self.model.tick + RECONSIDER
+            self.counted_until = self.model.tick + self.model.rethink
         else:
             self.begin(Activity.STROLL, self.pos)
             self.linger_until = self.reconsider_at = self.model.tick + self.model.rethink

@@ -93,7 +93,7 @@ def test_horde_size_and_its_groups_match_the_mod():
         assert after == pytest.approx(row.modifier, abs=1e-6), row
         assert horde.foot_ranks(size) == (row.melee, row.archers, row.chiefs), row
         assert horde.total_on_foot(announced) == row.total_spawned, row
-        assert horde.SHIP_SIZES[horde.ship_size(size)] == row.ship_size, row
+        assert ("small", "medium", "big")[horde.ship_size(size)] == row.ship_size, row
         assert horde.ship_raider_count(size) == row.ship_max_raider_count, row
 
 

@@ -11,7 +11,6 @@ FOOT_NIGHTS, SHIP_NIGHTS = 4, 3
 HIGHEST_DRAW = 1.0 - 2.0**-53
 
 SMALL, MEDIUM, BIG = range(3)
-SHIP_SIZES = ("small", "medium", "big")
 WAVES = np.array([(2, 0, 0), (1, 1, 1), (2, 2, 1)])
 """Melee raiders, archers and chiefs in a wave, by ship size."""
 
