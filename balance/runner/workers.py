@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from itertools import pairwise, starmap
 from pathlib import Path
 from typing import Any, Self
 
@@ -25,6 +26,7 @@ from balance.scenario.model import Scenario
 MAX_JOBS = 1024
 MAX_BATCH = 100_000
 _MAX_GLIMPSED = 2
+_FIRST_CUTS = (10, 30, 100, 300)
 _WAVE = 64  # batches a worker between two waits, which bounds what a slow disk can leave queued
 
 
@@ -117,9 +119,10 @@ class Workers:
                 self._compiled.add(cell.scenario.game)
 
         total = sum(span.stop - span.start for _, span in needs)
-        batches = [(cell, piece) for cell, span in needs for piece in self._split(cell, span, total)]
+        watched = len(needs) <= _MAX_GLIMPSED and not quiet and self.progress is not False
+        batches = [(cell, piece) for cell, span in needs for piece in self._split(cell, span, total, watched)]
         glimpse: Glimpse = str
-        if len(needs) <= _MAX_GLIMPSED:
+        if watched:
             glimpse = partial(_so_far, [cell for cell, _ in needs])
             batches.sort(key=lambda batch: batch[1].start)  # in turns, so that both estimates show early
         with progress_bar(label, total, False if quiet else self.progress, glimpse) as advance:
@@ -134,7 +137,7 @@ class Workers:
                         cell.tables.add(span, part)
                         advance(span.stop - span.start)
 
-    def _split(self, cell: Cell, span: Span, total: int) -> Iterator[Span]:
+    def _split(self, cell: Cell, span: Span, total: int, watched: bool) -> Iterator[Span]:
         """Batches of the game's usual size, or smaller where a small job would leave workers idle."""
         usual = cell.game.batch_size(cell.scenario)
         size = self._batch_size or max(1, usual // 8, min(usual, -(-total // (4 * self.count))))
@@ -143,8 +146,10 @@ class Workers:
             size = runs
         elif self._batch_size is None and runs > size * self.count:  # equally many for each worker
             size = math.ceil(runs / (self.count * math.ceil(runs / (size * self.count))))
-        for start in range(span.start, span.stop, size):
-            yield Span(start, min(start + size, span.stop))
+        # A model in plain Python may be slow, so small batches go first and give an early estimate.
+        unsized = self._batch_size is None and not cell.game.compiles and not cell.tables.stored
+        cuts = {*range(span.start, span.stop, size), span.stop, *(_FIRST_CUTS if unsized and watched else ())}
+        return starmap(Span, pairwise(sorted(cut for cut in cuts if cut <= span.stop)))
 
     def _play(self, batches: Sequence[tuple[Cell, Span]]) -> Iterator[Part]:
         options = {"n_jobs": self.count, "return_as": "generator", "batch_size": 1}

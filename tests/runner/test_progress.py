@@ -39,3 +39,11 @@ def test_the_count_and_the_estimate_stay_whole_in_80_columns(monkeypatch, capsys
     shown = capsys.readouterr().err
     assert estimate in shown
     assert "2500/200000" in shown
+
+
+def test_a_users_game_starts_with_small_batches_and_ends_with_the_same_runs(monkeypatch):
+    counts = []
+    monkeypatch.setattr(progress, "_log_lines", lambda *_: counts.append)
+    watched = balance.simulate(OUTPOST, runs=4000, jobs=1, progress=True)
+    assert counts[0] == 10
+    assert watched.runs.equals(balance.simulate(OUTPOST, runs=4000, jobs=1, progress=False).runs)

@@ -190,11 +190,12 @@ class Search:
         return np.asarray(gains * (gains > 0.001))
 
     def _polish(self, best: Setting) -> bool:
-        """Try each key back at today's value, and one step towards it: a surrogate smooths over such edges."""
+        """Try each key back at today's value, halfway there and one step there: a surrogate smooths over edges."""
         before = len(self.tried)
         for at, (variable, index) in enumerate(zip(self.variables, best, strict=True)):
             coarse = variable.numbers and len(variable.values) <= _COARSE
-            steps = [variable.home, *([index + int(np.sign(variable.home - index))] if coarse else [])]
+            nearer = [(index + variable.home) // 2, index + int(np.sign(variable.home - index))]
+            steps = [variable.home, *(nearer if coarse else [])]
             self._try_new([self._moved(best, at, step) for step in steps])
         return len(self.tried) > before
 
