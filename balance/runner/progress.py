@@ -132,7 +132,7 @@ def compile_for(scenario: Scenario) -> None:
         from balance.core.compile import on_compile
 
         message = (
-            f"Compiling the {game.name} engine for this machine. It takes a minute or so, and is done once."
+            f"Compiling the {game.name} engine for this machine. It takes up to a minute, and is done once."
         )
         with on_compile(lambda: notify(message)):
             game.play(scenario, 0, 0, 0)
