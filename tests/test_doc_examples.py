@@ -94,6 +94,13 @@ def test_a_page_s_examples_run(path, folder):
             Path(target).write_bytes(done.stdout_bytes)
 
 
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.stem)
+def test_no_command_hides_in_a_block_that_is_not_run(path):
+    blocks = re.findall(r"^ *```(\w*)\n(.*?)^ *```", path.read_text("utf-8"), re.M | re.S)
+    unrun = [block for language, block in blocks if language in ("", "bash", "shell", "py")]
+    assert [block for block in unrun if re.search(r"^ *(balance |import balance)", block, re.M)] == []
+
+
 def test_every_exemption_is_still_needed():
     everything = "\n".join(example for path in PAGES for example in examples(path))
     assert [word for word in EXEMPT if word not in everything] == []
