@@ -58,6 +58,8 @@ class Term:
     bounds: tuple[float, float] = _ANY
     needs: tuple[str, ...] = ()
     unit: str = ""
+    words: tuple[tuple[str, str], ...] = ()
+    """Each text column that is compared with a word, and that word."""
 
     @classmethod
     def column(cls, name: str, kind: Kind, bounds: tuple[float, float] = _ANY, unit: str = "") -> "Term":
@@ -175,7 +177,11 @@ class _Parser:
         sides = [read(left), read(right)]
         if (sides[0].kind == "text") != (sides[1].kind == "text"):
             self.refuse(right, "text cannot be compared with a number.")
-        return _applied(_COMPARISONS[type(operator)], sides, "condition")
+        found = _applied(_COMPARISONS[type(operator)], sides, "condition")
+        words = [
+            one.value for one in (left, right) if isinstance(one, ast.Constant) and isinstance(one.value, str)
+        ]
+        return replace(found, words=(*found.words, *itertools.product(found.needs, words)))
 
     def call(self, node: ast.expr, name: str, arguments: Sequence[ast.expr]) -> Term:
         if name in _STATISTICS:
@@ -196,8 +202,12 @@ def _joined(function: Any, conditions: Sequence[Term]) -> Term:
 
 def _applied(function: Any, terms: Sequence[Term], kind: Kind = "number") -> Term:
     needs = tuple(dict.fromkeys(name for term in terms for name in term.needs))
+    words = tuple(pair for term in terms for pair in term.words)
     found = Term(
-        lambda table: np.asarray(function(*[term.compute(table) for term in terms]), float), kind, needs=needs
+        lambda table: np.asarray(function(*[term.compute(table) for term in terms]), float),
+        kind,
+        needs=needs,
+        words=words,
     )
     if kind == "condition":
         return replace(found, bounds=_YES_OR_NO)

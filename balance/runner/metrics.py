@@ -1,5 +1,6 @@
 """From a metric's name, or an expression over the columns of `runs`, to a `Metric`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
@@ -93,6 +94,14 @@ def unseen_values(metric: Metric) -> tuple[float, float]:
     names = list(columns_of(metric))
     values = np.nan_to_num(values_in(pd.DataFrame(np.eye(len(names)), columns=names), metric))
     return float(values.min(initial=0)), float(values.max(initial=0))
+
+
+def unknown_words(metric: Expression, runs: pd.DataFrame) -> Iterator[str]:
+    """Point out each word that its column cannot hold. It is no error, as another scenario's column may."""
+    for column, word in metric.term.words:
+        known = list(runs[column].cat.categories) if runs[column].dtype == "category" else []
+        if word and known and word not in known:
+            yield f"In {brief(metric.name, 100)}, {column} is never {brief(word)}. {suggest(word, known)}"
 
 
 def values_in(runs: pd.DataFrame, metric: Metric) -> NDArray[np.float64]:

@@ -18,9 +18,10 @@ from balance.document.blocks import Section, Table
 from balance.document.html import Shown
 from balance.registry import game_of
 from balance.runner.breakdowns import breakdown_frame
-from balance.runner.metrics import Expression, columns_of, level_of, unseen_values, values_in
+from balance.runner.metrics import Expression, columns_of, level_of, unknown_words, unseen_values, values_in
 from balance.runner.metrics import metric_named as metric_named
 from balance.runner.overview import overview_of
+from balance.runner.progress import warn
 from balance.runner.tables import RAIDS, RUNS, Parts, Span
 from balance.scenario.model import Scenario
 from balance.stats.intervals import (
@@ -202,6 +203,8 @@ def values_of(result: Result, metric: Metric) -> Iterator[NDArray[np.float64]]:
 
 def moments_of(result: Result, metric: Metric) -> Moments:
     if isinstance(metric, Expression) and metric.name not in result._moments:
+        if metric.term.words:
+            warn(unknown_words(metric, next(result.chunks(RUNS, columns_of(metric)))))
         result._moments[metric.name] = sum(map(Moments.of, values_of(result, metric)), Moments())
     return result._moments[metric.name]
 

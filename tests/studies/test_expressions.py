@@ -200,3 +200,11 @@ def test_a_change_of_units_only_scales_the_interval(plain, scaled, factor):
 def test_two_amounts_to_add_are_a_range():
     (found,) = dimensions(balance.load(vigil), {"days": ["-=19", "+=100"]})
     assert (found.low, found.high, found.whole) == (81, 200, True)
+
+
+@pytest.mark.parametrize(("word", "warned"), [("dragn", True), ("dragon", False), ("", False)])
+def test_a_word_that_a_column_cannot_hold_is_pointed_out(cli, word, warned):
+    metric = f"heroes_lost > 0 and worst_foe == '{word}'"
+    done = cli(f'compare kingdom --set minutes=1 --change minutes=2 --runs 3 --metric "{metric}"')
+    assert ("worst_foe is never" in done.stderr) == warned
+    assert ("Did you mean 'dragon'" in done.stderr) == warned
