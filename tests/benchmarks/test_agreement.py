@@ -10,7 +10,7 @@ import balance
 from benchmarks.agreement import compare
 from benchmarks.contests import COLONY, KINGDOM, Contest
 
-RUNS = {COLONY: (1_000, 50), KINGDOM: (300, 45)}
+RUNS = {COLONY: (1_000, 150), KINGDOM: (600, 120)}
 # Short games with the lairs at one distance vary less and cost less, so the test can see a smaller change.
 SETTING = {COLONY: {}, KINGDOM: {"minutes": 6, "map.lair_farthest": 62}}
 
@@ -38,8 +38,8 @@ def test_the_product_agrees_with_mesa(contest):
     [
         (COLONY, "rules.player_bonus", 0.08, "mean_horde"),
         (COLONY, "server.average_nights", 15, "mean_gap"),
-        (COLONY, "battle.mishap_rate", 12, "guards_lost"),
-        (KINGDOM, "buildings.arrow_tower.arrows.damage", 24, "monsters_slain"),
+        (COLONY, "battle.mishap_rate", 9, "guards_lost"),
+        (KINGDOM, "buildings.arrow_tower.arrows.damage", 20, "monsters_slain"),
         (KINGDOM, "raids.growth", 0, "monsters_slain"),
         (KINGDOM, "combat.monster", 3, "heroes_lost"),
     ],
