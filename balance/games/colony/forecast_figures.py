@@ -21,6 +21,8 @@ class _Table:
         self.name = name
 
     def __set__(self, figures: "ForecastFigures", rows: Iterable[Iterable[Any]]) -> None:
+        if hasattr(rows, "itertuples"):  # as `dataclasses.replace` passes the frames that it read
+            rows = rows.itertuples(index=bool(self.index))
         vars(figures).setdefault("_rows", {})[self.name] = [
             dict(zip(self.columns, row, strict=True)) for row in rows
         ]

@@ -1,5 +1,6 @@
 """The forecast against exact maths and the presets' published figures."""
 
+import dataclasses
 import math
 
 import pytest
@@ -127,3 +128,11 @@ def test_default_settings_draw_no_warning():
 def test_odd_settings_draw_a_warning(values, words):
     (warning,) = forecast(values).warnings
     assert words in warning
+
+
+def test_a_forecast_can_be_copied_with_a_change_like_any_dataclass():
+    exact = forecast()
+    copy = dataclasses.replace(exact, capacity=1)
+    assert copy.capacity == 1
+    for table in ("gap_summary", "gaps", "steps", "raiders", "guards"):
+        assert getattr(copy, table).equals(getattr(exact, table)), table
