@@ -16,17 +16,20 @@ def teach(name: Callable[..., Any], body: Callable[..., Any], inline: bool) -> N
 
     Numba's `overload` would compile it again for each kind of caller.
     """
-    # Rules allocate nothing, so they can do without the reference counting of every array that they are passed.
-    compiled = numba.njit(forceinline=inline, _nrt=False, no_cpython_wrapper=True, **OPTIONS)(body)
+
+    @functools.cache  # made on first use, as a kernel from the cache needs none
+    def compiled() -> Any:
+        # Rules allocate nothing, so they can do without the reference counting of every array that they are passed.
+        return numba.njit(forceinline=inline, _nrt=False, no_cpython_wrapper=True, **OPTIONS)(body)
 
     @functools.wraps(body)
     def signature_for(*types: Any) -> Any:
         with _lightly_optimised():
-            compiled.compile(types)
-        return compiled.overloads[types].signature
+            compiled().compile(types)
+        return compiled().overloads[types].signature
 
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        found = compiled.overloads[signature.args]
+        found = compiled().overloads[signature.args]
         context.add_linking_libs([found.library])
         return context.call_internal(builder, found.fndesc, signature, arguments)
 
