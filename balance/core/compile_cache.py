@@ -10,6 +10,7 @@ import platformdirs
 
 _CORE = Path(__file__).parent
 _COMPILED_FOLDERS = ("rules", "engine")
+_COMPILED_CORE = ("compile", "linking", "portable", "records", "rng")
 _FILES = "*/*.nb[ci]"
 
 
@@ -35,7 +36,7 @@ def _folder(sources: tuple[Path, ...], root: str, numba_version: str) -> Path | 
     Damaged machine code can crash the process, so a file is kept only if it still has the checksum of its seal.
     """
     digest = hashlib.sha256(numba_version.encode())
-    for source in (*(_CORE / f"{name}.py" for name in ("compile", "linking", "records", "rng")), *sources):
+    for source in (*(_CORE / f"{name}.py" for name in _COMPILED_CORE), *sources):
         digest.update(source.read_bytes())
     folder = Path(root) / digest.hexdigest()[:16]
     try:

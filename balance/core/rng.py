@@ -4,13 +4,13 @@ A draw depends on nothing but its key. So a run is the same in any batch and on 
 scenarios get the same draws at the same occasion: common random numbers.
 """
 
-import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from balance.core.compile import Record, inlined_rule, kernel
+from balance.core.portable import log
 
 Key = np.uint64
 
@@ -73,4 +73,4 @@ def draw_below(holder: Record, count: int) -> int:
 
 @inlined_rule
 def draw_exponential(holder: Record, mean: float) -> float:
-    return -mean * math.log(1.0 - draw(holder))
+    return -mean * log(1.0 - draw(holder))
