@@ -15,7 +15,8 @@ def advise(
         int | None, Option(help="The most moves to take. [default: 3, and 5 for a kingdom]")
     ] = None,
     minimize: Annotated[
-        bool | None, Option("--minimize/--maximize", help="Which way is better. [default: lower for losses]")
+        bool | None,
+        Option("--minimize/--maximize", help="Which way is better. [default: as the game declares]"),
     ] = None,
     sets: options.Sets = None,
     runs: Annotated[int | None, Option(help="The most runs that one move gets in a race.")] = None,

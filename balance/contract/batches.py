@@ -27,6 +27,7 @@ class Metric:
 
     A `binary` column is true or false. `bounds` are the least and most that one run can score, and keep
     intervals honest at the edges. The unit "share" is shown as a percentage, and "s" in minutes.
+    `higher_is_better` tells `advise` which way to go. Where it is None, `advise` asks.
     """
 
     name: str
@@ -36,6 +37,7 @@ class Metric:
     bounds: tuple[float, float] = (0.0, math.inf)
     binary: bool = False
     stored_as: str = ""
+    higher_is_better: bool | None = None
 
     @property
     def column(self) -> str:

@@ -101,9 +101,8 @@ class Reader:
 
 
 class Advisor:
-    """What a game offers to `advise`. `losses` are the metrics of which less is better."""
+    """What a game offers to `advise`."""
 
-    losses: frozenset[str] = frozenset()
     file_name = "advised.toml"
     steps = 3
 

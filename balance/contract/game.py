@@ -165,6 +165,7 @@ class Game:
                 bounds=SHARE,
                 binary=True,
                 stored_as=column,
+                higher_is_better=True if column == "survived" else None,
             )
         if column == "lasted" and self.horizon:
             return Metric(column, self.time_unit, f"Mean {self.time_unit} lasted")

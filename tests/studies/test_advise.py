@@ -68,9 +68,26 @@ def test_a_gain_is_positive_when_a_loss_falls():
     assert advice.moves["gain"].tolist() == pytest.approx([2, -1], abs=0.5)
 
 
-def test_an_expression_must_say_which_way_is_better():
+@pytest.mark.parametrize(
+    ("game", "metric"),
+    [
+        ("colony/village", "guards_lost + 2 * civilians_lost"),
+        ("colony/village", "raids"),
+        ("kingdom", "mean_raid_size"),
+        (keep, "losses"),
+    ],
+)
+def test_a_direction_that_the_game_does_not_declare_is_asked_for(game, metric):
     with pytest.raises(balance.InputError, match="--maximize or --minimize"):
-        balance.advise("colony/village", metric="guards_lost + 2 * civilians_lost")
+        balance.advise(game, metric=metric)
+
+
+def test_a_declared_direction_is_followed():
+    class Declared(balance.Game):
+        scenario, simulate = Keep, staticmethod(keep.code)
+        metrics = (balance.Metric("losses", "", "Losses", higher_is_better=False),)
+
+    assert balance.advise(Declared, steps=1, moves=offer(["idol", "gate"])).plan == ["Build the gate"]
 
 
 @pytest.mark.parametrize(
@@ -99,7 +116,8 @@ def test_moves_that_cannot_be_made_are_an_error():
 
 def test_a_game_with_no_moves_gets_steps_in_its_chosen_parameters(cli):
     hoard = Path(__file__).parents[2] / "examples/hoard.py"
-    line = f"advise '{hoard}' --metric final_wealth --set wall_share=0.1 --set days=60 --steps 1 --runs 400 --json"
+    line = f"advise '{hoard}' --metric final_wealth --maximize --set wall_share=0.1 --set days=60"
+    line += " --steps 1 --runs 400 --json"
     answer = json.loads(cli(line).stdout)
     assert answer["plan"] == ["Set wall_share to 0.2"]
     assert balance.load(answer["files"][0]) == balance.load(hoard, {"wall_share": 0.2, "days": 60})

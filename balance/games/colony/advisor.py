@@ -42,19 +42,6 @@ _LINES = {
 
 
 class ColonyAdvisor(Advisor):
-    losses = frozenset(
-        {
-            "mean_loss_share",
-            "heavy_loss_share",
-            "guards_lost",
-            "civilians_lost",
-            "player_deaths",
-            "cap_share",
-            "hours_under_raid",
-            "nights_to_recover",
-        }
-    )
-
     def metric(self, scenario: ColonyScenario) -> str:
         return "mean_loss_share"
 

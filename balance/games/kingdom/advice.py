@@ -31,7 +31,6 @@ _ORDERS: dict[str, tuple[Sequence[float | None], str, str]] = {
 
 
 class KingdomAdvisor(Advisor):
-    losses = frozenset({"heroes_lost", "buildings_lost", "castle_damage"})
     file_name = "strategy.toml"
     steps = 5
 

@@ -22,20 +22,33 @@ if TYPE_CHECKING:
 
 METRICS = (
     Metric(
-        "survival", "share", "Castles standing at the end", bounds=SHARE, binary=True, stored_as="survived"
+        "survival",
+        "share",
+        "Castles standing at the end",
+        bounds=SHARE,
+        binary=True,
+        stored_as="survived",
+        higher_is_better=True,
     ),
-    Metric("victory", "share", "Goal met (in free play, survival)", bounds=SHARE, binary=True),
-    Metric("lasted", "s", "Time that the castle stood"),
+    Metric(
+        "victory",
+        "share",
+        "Goal met (in free play, survival)",
+        bounds=SHARE,
+        binary=True,
+        higher_is_better=True,
+    ),
+    Metric("lasted", "s", "Time that the castle stood", higher_is_better=True),
     Metric("raids", "raids", "Raids and waves sent", "mixed"),
     Metric("mean_raid_size", "raiders", "Raiders a raid", "mixed"),
-    Metric("repelled_share", "share", "Raids beaten with no loss", bounds=SHARE),
-    Metric("heroes_lost", "heroes", "Heroes killed in all"),
-    Metric("buildings_lost", "buildings", "Buildings destroyed in all"),
-    Metric("castle_damage", "HP", "Damage to the castle in all"),
+    Metric("repelled_share", "share", "Raids beaten with no loss", bounds=SHARE, higher_is_better=True),
+    Metric("heroes_lost", "heroes", "Heroes killed in all", higher_is_better=False),
+    Metric("buildings_lost", "buildings", "Buildings destroyed in all", higher_is_better=False),
+    Metric("castle_damage", "HP", "Damage to the castle in all", higher_is_better=False),
     Metric("monsters_slain", "monsters", "Monsters killed in all"),
-    Metric("lairs_razed", "lairs", "Lairs razed"),
-    Metric("final_guild", "members", "Guild size at the end"),
-    Metric("final_gold", "gold", "Treasury at the end"),
+    Metric("lairs_razed", "lairs", "Lairs razed", higher_is_better=True),
+    Metric("final_guild", "members", "Guild size at the end", higher_is_better=True),
+    Metric("final_gold", "gold", "Treasury at the end", higher_is_better=True),
 )
 _LABELS = {
     "survival": "Castle standing",

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from balance.contract import Moves
+from balance.contract import Metric, Moves
 from balance.core.errors import InputError, whole_number
 from balance.core.writing import write_atomically
 from balance.loading.listing import changes_toml
@@ -52,8 +52,8 @@ def advise(
     Args:
         metric: What to better. By default the game chooses.
         steps: The most moves to take: by default 3, or 5 for a kingdom. It stops when no move clearly helps.
-        minimize: Whether lower is better. By default it is for a game's own losses, and for no other metric.
-            An expression needs it.
+        minimize: Whether lower is better. It is required for an expression, and for any metric whose
+            direction the game does not declare.
         moves: In place of the game's, a function from a scenario to `{"a move's name": {key: value}}`.
         runs: The most runs that one move gets in a race.
         out: A folder for the report and the advised scenario, or True for one under `reports/`.
@@ -69,12 +69,7 @@ def advise(
         MAX_MOVE_RUNS,
     )
     measured = metric_named(game, metric or advisor.metric(start) or game.metrics[0].name)
-    if minimize is None and measured not in game.metrics:
-        raise InputError(
-            f"Is more of {measured.name} better, or less? Say --maximize or --minimize (minimize= in Python)."
-        )
-    guide = metric_named(game, advisor.guide(start)) if measured.binary and advisor.guide(start) else None
-    objective = Objective(measured, measured.name in advisor.losses if minimize is None else minimize, guide)
+    objective = _objective(start, measured, minimize)
     manifest = report_manifest("advice", start, measured.name)
     warn(start.notes)
 
@@ -109,6 +104,19 @@ def advise(
     return advice
 
 
+def _objective(start: Scenario, metric: Metric, minimize: bool | None) -> Objective:
+    """Take the direction from the caller, or else from the game. It is never guessed."""
+    if minimize is None and metric.higher_is_better is None:
+        raise InputError(
+            f"Is more of {metric.name} better, or less? Say --maximize or --minimize (minimize= in Python)."
+        )
+    minimize, game = not metric.higher_is_better if minimize is None else minimize, game_of(start)
+    # The game's guide measures progress towards a win, so it would mislead a search for anything else.
+    to_win = metric.binary and metric.higher_is_better and not minimize
+    guide = game.advisor.guide(start) if to_win else ""
+    return Objective(metric, minimize, metric_named(game, guide) if guide else None)
+
+
 def _search(
     start: Scenario,
     offer: Callable[[Any], Moves | None],
@@ -140,7 +148,7 @@ def _winner(objective: Objective, before: Result, afters: Mapping[str, Result]) 
     gains = {name: objective.gain(before, after) for name, after in afters.items()}
     if (
         not any(gain.low > 0 for gain in gains.values())
-        and not objective.minimize
+        and objective.guide
         and estimate_of(before, objective.metric).high < 0.5
     ):
         gains = {
