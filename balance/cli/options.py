@@ -84,4 +84,4 @@ def grid(texts: Sequence[str] | None) -> dict[Any, Any]:
             axes[key] = dict(zip(("from", "to", "step"), map(parse_value, match.groups("1")), strict=True))
         else:
             axes[key] = [parse_value(item) for item in items]
-    return axes
+    return Overrides(axes, "--grid")

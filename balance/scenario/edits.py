@@ -53,9 +53,18 @@ class Place(NamedTuple):
     def is_number(self) -> bool:
         return type(self.value) in (int, float)
 
+    def moved_by(self, relative: "Relative") -> bool:
+        """Tell whether a relative edit changes the value, once it is rounded."""
+        return self.is_number and relative.applied(self.value, self.whole) != self.value
+
+    @property
+    def takes_numbers(self) -> bool:
+        return bool({int, float} & set(self.declared.kinds)) or (self.is_number and not self.declared.choices)
+
     @property
     def whole(self) -> bool:
-        return float not in self.declared.kinds
+        """Whether it takes whole numbers only. Where the annotation does not say, as `Any`, its value does."""
+        return float not in self.declared.kinds and type(self.value) is not float
 
 
 def is_edit(key: str, value: object = None) -> bool:

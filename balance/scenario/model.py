@@ -15,7 +15,8 @@ from balance.document.blocks import Section, Table
 from balance.document.html import to_html
 from balance.scenario.edits import is_edit, places, resolved
 from balance.scenario.origins import DEFAULT, Note, Origin, Provenance
-from balance.scenario.parameters import Declaration, Group, walk
+from balance.scenario.parameters import Declaration, Group, Unset, walk
+from balance.scenario.tables import new_entries
 from balance.scenario.validation import explain
 
 
@@ -49,12 +50,23 @@ class Scenario(Group):
         """Validate dotted `values`. `origins` says where each came from, the latest last."""
         name, sources = name or cls.game, {key: Origin.of(one) for key, one in (origins or {}).items()}
         try:
-            scenario = cls.model_validate(nest(flatten(values)))
+            scenario = cls.model_validate(given := nest(flat := flatten(values)))
+            added = new_entries(cls, given)
+            _refuse_ambiguous_none(scenario, flat, sources)
         except ValidationError as error:
             raise explain(error, cls, sources, name) from None
         except InputError as error:
             raise InputError(f"{next(reversed(sources.values()), name)}: {error}") from None
-        scenario._provenance = Provenance(name, sources, tuple(map(Note.of, notes)), files or {})
+        notes = [
+            *notes,
+            *(
+                f"{key} is a new entry of its table. If you meant another, check its spelling."
+                for key in added
+            ),
+        ]
+        scenario._provenance = Provenance(
+            name, sources, tuple(map(Note.of, dict.fromkeys(notes))), files or {}
+        )
         return scenario
 
     def changed(self, values: Mapping[str, Any], origin: str = "override", name: str | None = None) -> Self:
@@ -142,6 +154,28 @@ class Scenario(Group):
         return to_html([Section(f"Scenario {self.name}", [*self.notes, *tables])])
 
 
+def _refuse_ambiguous_none(
+    scenario: Scenario, values: Mapping[str, Any], origins: Mapping[str, Origin]
+) -> None:
+    """Refuse `none` on the command line where it reads as "nothing" but means "not set". Files keep that meaning."""
+    for key, origin in origins.items():
+        typed = origin.startswith("--") and str(values.get(key) or "").strip().lower() == "none"
+        if typed and (unset := unset_of(scenario, key)):
+            nothing = f"For nothing at all, give {unset.nothing}. " if unset.nothing else ""
+            word = unset.word.replace(" ", "-")
+            raise InputError(f"{key}=none is ambiguous. {nothing}To leave it unset, give {word}.")
+
+
+def unset_of(scenario: Scenario, key: str) -> Unset | None:
+    """Find what being unset is called for a key, if "none" would mislead there."""
+    return next((declared.unset for name, _, declared in walk(scenario) if name == key), None)
+
+
+def worded(scenario: Scenario, key: str, value: Any) -> Any:
+    """Replace None by a key's own word for being unset, such as "as is", if it has one."""
+    return unset.word if value is None and (unset := unset_of(scenario, key)) else value
+
+
 def provenance(scenario: Scenario) -> Provenance:
     """Tell how a scenario came about. It is no attribute, so that it takes no name from a game's parameters."""
     return scenario._provenance
@@ -173,7 +207,9 @@ def parameter_table(parameters: list[Parameter], caption: str = "", folded: bool
     rows = [
         [
             one.key,
-            f"{show_value(one.value)} {one.declared.unit if one.value is not None else ''}".strip(),
+            one.declared.unset.word
+            if one.value is None and one.declared.unset
+            else f"{show_value(one.value)} {one.declared.unit if one.value is not None else ''}".strip(),
             one.origin,
             one.declared.source,
             one.declared.description,

@@ -15,7 +15,19 @@ from balance.core.records import alternatives
 
 Source = Literal["documented", "fitted", "assumed", "chosen"]
 Range = tuple[float, float]
-_PLAIN = (bool, int, float, str)
+
+
+@dataclass(frozen=True)
+class Unset:
+    """Annotates an optional parameter for which "none" reads as "nothing", yet means that it is not set.
+
+    Attributes:
+        word: What being unset is called, in output and on the command line, such as "as is".
+        nothing: The value that does mean nothing, if there is one, such as "bare".
+    """
+
+    word: str
+    nothing: str = ""
 
 
 @dataclass(frozen=True)
@@ -28,6 +40,7 @@ class Declaration:
     kinds: tuple[type, ...] = ()
     choices: tuple[str, ...] = ()
     retired: bool = False
+    unset: Unset | None = None
 
     @property
     def allowed(self) -> str:
@@ -40,7 +53,7 @@ class Declaration:
             str: "text",
             tuple: "a list",
             list: "a list",
-            NoneType: "none",
+            NoneType: self.unset.word if self.unset else "none",
         }
         return ", or ".join(
             ([f"one of {', '.join(map(str, self.choices))}"] if self.choices else [])
@@ -106,6 +119,8 @@ class Group(BaseModel):
                 return word
             if word == "none" and NoneType in declared.kinds:
                 return None
+            if declared.unset and word.replace("-", " ") == declared.unset.word:
+                return None
         return value
 
     @field_validator("*", mode="after")
@@ -114,11 +129,17 @@ class Group(BaseModel):
         declared = declarations(cls).get(info.field_name or "")
         if declared and declared.limits:
             low, high = declared.limits
-            members = list(value.values()) if isinstance(value, dict) else value
-            for number in members if isinstance(members, tuple | list) else (members,):
-                if isinstance(number, int | float) and not low <= number <= high:
-                    raise NotAllowed(f"give {declared.allowed}")
+            if not all(low <= number <= high for number in _numbers_in(value)):
+                raise NotAllowed(f"give {declared.allowed}")
         return value
+
+
+def _numbers_in(value: Any) -> Iterator[float]:
+    if isinstance(value, int | float):
+        yield value
+    elif isinstance(value, dict | tuple | list):
+        for member in value.values() if isinstance(value, dict) else value:
+            yield from _numbers_in(member)
 
 
 class NotAllowed(ValueError):
@@ -130,17 +151,25 @@ def declarations(group: type[Group]) -> dict[str, Declaration]:
     """The parameters declared directly on `group`, completed from their type annotations."""
     found = {}
     for name, field in group.model_fields.items():
-        options = list(alternatives(field.annotation))
         mark = next((mark for mark in field.metadata if isinstance(mark, Declaration)), None)
-        if mark is None and any(map(_holds_groups, options)):
+        if mark is None and any(map(_holds_groups, alternatives(field.annotation))):
             continue
-        if get_origin(options[0]) is dict and get_args(options[0])[1] in _PLAIN:
-            options = [get_args(options[0])[1]]  # each entry is a parameter
+        options = list(dict.fromkeys(_entry_types(field.annotation)))
         kinds = tuple(get_origin(option) or option for option in options if not _choices(option))
         choices = tuple(word for option in options for word in _choices(option))
         mark = mark or Declaration(field.description or "", "chosen")
-        found[name] = replace(mark, kinds=kinds, choices=choices)
+        unset = next((one for one in field.metadata if isinstance(one, Unset)), None)
+        found[name] = replace(mark, kinds=kinds, choices=choices, unset=unset)
     return found
+
+
+def _entry_types(annotation: Any) -> Iterator[Any]:
+    """List the types that a parameter may have. Each entry of a table is a parameter, however deep it lies."""
+    for option in alternatives(annotation):
+        if get_origin(option) in (dict, Mapping) and get_args(option)[1] is not Any:
+            yield from _entry_types(get_args(option)[1])
+        else:
+            yield option
 
 
 def _choices(annotation: Any) -> tuple[Any, ...]:

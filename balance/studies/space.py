@@ -108,15 +108,21 @@ def _dimension(key: str, given: Any, named: Sequence[Place]) -> Dimension:
     (low, high), whole = values, any(one.whole for one in named)
     for one in named:
         least, most = one.declared.limits or (-math.inf, math.inf)
-        if (
-            not least <= low < high <= most
-            or (whole and (low % 1 or high % 1))
-            or not {int, float} & set(one.declared.kinds)
-        ):
+        if not least <= low < high <= most or (whole and (low % 1 or high % 1)) or not one.takes_numbers:
             raise InputError(
                 f"{key} cannot range from {low} to {high}: give low, then high, each {one.declared.allowed}."
             )
     return Dimension(key, low, high, whole)
+
+
+def require_movement(dimension: Dimension, named: Sequence[Place]) -> None:
+    """Refuse a relative range under which all the values that it names round back to themselves."""
+    ends = [Relative(1 + end / 100) for end in (dimension.low, dimension.high)]
+    if dimension.relative and not any(place.moved_by(end) for place in named for end in ends):
+        raise InputError(
+            f"{dimension.key} does not change from {dimension.at(0)} to {dimension.at(1)}, as whole numbers are "
+            "rounded and 0 stays 0. Give a wider range, or a range of plain numbers."
+        )
 
 
 def _around(key: str, place: Place, share: float) -> Dimension:

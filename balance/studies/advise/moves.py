@@ -52,6 +52,6 @@ def _neighbours(parameter: Parameter) -> list[Any]:
         return []
     low, high = declared.limits or (value - abs(value), value + abs(value))
     step = _STEP * min(high - low, 10 * abs(value) or high - low)
-    step = step if float in declared.kinds else max(1, round(step))
+    step = step if isinstance(value, float) else max(1, round(step))
     ends = [round(value + sign * step, 9) for sign in (1, -1)]
     return [min(high, max(low, end)) for end in ends] if declared.limits else ends

@@ -29,7 +29,7 @@ from balance.runner.result import (
     values_of,
 )
 from balance.runner.tables import RUNS, Span
-from balance.scenario.model import Scenario, differences, show_value
+from balance.scenario.model import Scenario, differences, show_value, worded
 from balance.stats.intervals import CONFIDENCE, NO_ESTIMATE, Estimate
 from balance.stats.paired import paired_difference, paired_proportions
 from balance.stats.verdicts import corrected_confidence, independent_difference
@@ -213,7 +213,7 @@ def _direction(low: float, high: float) -> str:
 
 def comparison_sections(study: Comparison) -> list[Section]:
     changes = [
-        [key, show_value(a), show_value(b)]
+        [key, *(show_value(worded(study.a.scenario, key, value)) for value in (a, b))]
         for key, a, b in study.parameters.itertuples()
         if not all(side.game.idle(side.scenario, key) for side in (study.a, study.b))
     ]

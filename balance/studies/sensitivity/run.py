@@ -20,11 +20,20 @@ from balance.runner.metrics import level_of
 from balance.runner.progress import warn
 from balance.runner.result import Result, estimate_of, metric_named, values_of
 from balance.runner.workers import Cell, Workers
+from balance.scenario.edits import matching, places
 from balance.scenario.model import Scenario
 from balance.stats.sobol import sobol
 from balance.studies.compare.result import difference
 from balance.studies.sensitivity.result import Sensitivity
-from balance.studies.space import Dimension, assumed_dimensions, dimensions, evaluate, point, unit_sample
+from balance.studies.space import (
+    Dimension,
+    assumed_dimensions,
+    dimensions,
+    evaluate,
+    point,
+    require_movement,
+    unit_sample,
+)
 
 MAX_SAMPLES, MAX_POINT_RUNS, MAX_TOP = 4096, 100_000, 32
 _RUNS_DIVISOR = 50
@@ -74,6 +83,8 @@ def sensitivity(
             scenario,
             vary if isinstance(vary, Mapping) else dict.fromkeys([vary] if isinstance(vary, str) else vary),
         )
+        for one in space:
+            require_movement(one, list(matching(one.key, places(scenario)).values()))
     else:
         space = assumed_dimensions(scenario)
     manifest = report_manifest("sensitivity study", scenario, metric, vary or {})

@@ -22,7 +22,7 @@ from balance.runner.stopping import StoppingRule
 from balance.runner.store import CELLS
 from balance.scenario.edits import Relative
 from balance.scenario.model import Scenario
-from balance.scenario.origins import Origin, origin_of
+from balance.scenario.origins import Origin, Overrides, origin_of
 from balance.studies.space import dimensions, point, ranges_by_key, unit_sample
 from balance.studies.sweep.spec import AXIS_TABLES, BASE_AXIS, MAX_CELLS, Axis, Sample, SweepFile, axes_of
 
@@ -138,7 +138,12 @@ def plan_grid(
         values = dict(zip(keys, itertools.chain(*points), strict=True))
         cell = bases[id(values[BASE_AXIS])] if bases else first
         for key in filter(BASE_AXIS.__ne__, keys):
-            cell = cell.overlaid({key: values[key]}, Origin(f"{file.where} axis"), folders.get(key, Path()))
+            origin = (
+                grid.origin
+                if isinstance(grid, Overrides) and key not in folders
+                else Origin(f"{file.where} axis")
+            )
+            cell = cell.overlaid({key: values[key]}, origin, folders.get(key, Path()))
         if cell.game is not first.game:
             raise InputError("A sweep's scenarios must all be of one game, as games have different metrics.")
         scenarios.append(cell.build())

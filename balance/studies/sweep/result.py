@@ -26,7 +26,7 @@ from balance.runner.result import (
 )
 from balance.runner.store import CELLS
 from balance.runner.tables import RAIDS, RUNS
-from balance.scenario.model import show_value
+from balance.scenario.model import show_value, worded
 
 _FEATURED = 4
 _MAX_FINDINGS = 3
@@ -44,7 +44,10 @@ class Sweep(Shown):
         self.axes = [tuple(keys) for keys in manifest["axes"]]
         self._metrics, self._results = tuple(manifest["metrics"]), results
         self._precise = tuple(manifest.get("precise", ()))  # expressions that were given a precision
-        self._values = [entry["values"] for entry in manifest[CELLS]]
+        self._values = [
+            {key: worded(result.scenario, key, value) for key, value in entry["values"].items()}
+            for entry, result in zip(manifest[CELLS], results, strict=True)
+        ]
         columns = {key: _label_column([values[key] for values in self._values]) for key in self._values[0]}
         self._labels = pd.DataFrame(columns).rename_axis("cell").reset_index()
 

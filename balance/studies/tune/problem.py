@@ -150,7 +150,7 @@ def _variables(vary: Mapping[str, Any], scenarios: Sequence[Scenario]) -> list[V
     return [
         Variable.of(
             replace(one, choices=tuple(spelt(one.key, choice) for choice in one.choices)),
-            [place.value for some in known for place in matching(one.key, some).values()],
+            [place for some in known for place in matching(one.key, some).values()],
         )
         for one in space
     ]

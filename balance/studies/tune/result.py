@@ -11,7 +11,7 @@ from balance.core.formatting import band_text, counted, with_interval
 from balance.document.blocks import Block, Finding, Section, Table
 from balance.document.html import Shown
 from balance.runner.result import rules_in_use
-from balance.scenario.edits import resolved
+from balance.scenario.edits import Relative, matching, places, resolved
 from balance.scenario.model import Scenario, show_value
 from balance.stats.intervals import NO_ESTIMATE
 from balance.stats.verdicts import Verdict
@@ -125,10 +125,20 @@ def _effort(study: Tuning) -> str:
     return f"It took {study.runs:,} runs in all. Of the settings, {dropped:,} needed no more than {FIRST_RUNS} runs."
 
 
+def _answer(study: Tuning, key: str) -> str:
+    """Write a key's new value. A relative change is followed by the values that it gives, once they are rounded."""
+    if not Relative.of(value := study.values[key]):
+        return show_value(value)
+    if key not in study.changes:
+        return "unchanged"
+    named = [place for one in study.scenarios.values() for place in matching(key, places(one)).values()]
+    return f"{value}, to {_joined([show_value(place.value) for place in named if place.is_number])}"
+
+
 def tuning_sections(study: Tuning) -> list[Section]:
     today = study.problem.scenarios.values()
     values = [
-        [one.key, _joined([show_value(value) for value in one.today]), show_value(study.values[one.key])]
+        [one.key, _joined([show_value(value) for value in one.today]), _answer(study, one.key)]
         for one in study.problem.variables
     ]
     words = {"pass": "met", "fail": "missed", "inconclusive": "too close to tell"}

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from balance.scenario.edits import Relative
-from balance.studies.space import Dimension
+from balance.scenario.edits import Place, Relative
+from balance.studies.space import Dimension, require_movement
 
 Setting = tuple[int, ...]
 """An index into each variable's values."""
@@ -31,8 +31,10 @@ class Variable:
     today: list[Any]
 
     @classmethod
-    def of(cls, dimension: Dimension, today: Sequence[Any]) -> "Variable":
-        """`today` has the values that the key stands for in the scenarios. A real number moves in round steps."""
+    def of(cls, dimension: Dimension, named: Sequence[Place]) -> "Variable":
+        """List the values to try for the places that a key names in the scenarios. A real moves in round steps."""
+        require_movement(dimension, named)
+        today = [place.value for place in named]
         if dimension.choices:
             changes = [
                 0.0 if Relative.of(value) == Relative() else float(np.mean([value != now for now in today]))
@@ -47,6 +49,8 @@ class Variable:
             round(count * step, 12) for count in range(math.ceil(low / step), math.floor(high / step) + 1)
         )
         numbers = sorted({float(value) for value in (low, high, *levels, *present) if low <= value <= high})
+        if dimension.relative:
+            numbers = _distinct(numbers, [place for place in named if place.is_number])
         values = [int(number) if dimension.whole else dimension.spelt(number) for number in numbers]
         changes = np.abs(np.subtract.outer(numbers, present or [low])).mean(axis=1) / (high - low)
         return cls(dimension.key, values, changes.tolist(), numbers, list(today))
@@ -60,4 +64,19 @@ class Variable:
         """Give a row for each value: its place from 0 to 1, or for choices a column each, 1 apart."""
         if not self.numbers:
             return np.eye(len(self.values)) / math.sqrt(2)
-        return np.asarray((np.array(self.numbers)[:, None] - self.numbers[0]) / np.ptp(self.numbers))
+        return np.asarray((np.array(self.numbers)[:, None] - self.numbers[0]) / (np.ptp(self.numbers) or 1))
+
+
+def _distinct(percentages: Sequence[float], named: Sequence[Place]) -> list[float]:
+    """Of the percentages that round to the same values, keep the one nearest to the change that they really make."""
+    alike: dict[tuple[float, ...], list[float]] = {}
+    for one in percentages:
+        rounded = tuple(Relative(1 + one / 100).applied(place.value, place.whole) for place in named)
+        alike.setdefault(rounded, []).append(one)
+    today = np.array([place.value for place in named])
+    return sorted(
+        0.0
+        if np.array_equal(rounded, today)
+        else min(same, key=lambda one: float(np.abs(today * (1 + one / 100) - rounded).sum()))
+        for rounded, same in alike.items()
+    )

@@ -1,9 +1,9 @@
 """A colony's guards: their gear, skills and research."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from balance.games.colony.scenario.world import SHARE
-from balance.scenario.parameters import Group, chosen
+from balance.scenario.parameters import Group, Unset, chosen
 
 SKILL = (1, 99)
 ENCHANTMENT = (0, 255)
@@ -11,6 +11,7 @@ ENCHANTMENT = (0, 255)
 Job = Literal["knight", "ranger", "druid", "huscarl", "marksman", "cavalry"]
 Sword = Literal["wood", "stone", "iron", "diamond", "netherite"]
 Armour = Literal["bare", "leather", "gold", "chain", "iron", "plate", "diamond", "netherite"]
+Researched = Annotated[int | None, Unset("by tier", "0")]
 
 
 class Gear(Group):
@@ -50,28 +51,32 @@ class Guard(Group):
 
 
 class Refit(Group):
-    armour: Armour | None = chosen(
+    armour: Annotated[Armour | None, Unset("as is", "bare")] = chosen(
         None, "Replaces every guard's armour, saved guards' too, and its enchantments."
     )
-    sword: Sword | None = chosen(None, "Replaces every sword and axe likewise, and arms those who have none.")
-    skill: int | None = chosen(None, "Replaces every guard's main skills.", "", SKILL)
+    sword: Annotated[Sword | None, Unset("as is")] = chosen(
+        None, "Replaces every sword and axe likewise, and arms those who have none."
+    )
+    skill: Annotated[int | None, Unset("as is")] = chosen(
+        None, "Replaces every guard's main skills.", "", SKILL
+    )
     bows: bool = chosen(False, "Gives a bow to those who lack one.")
 
 
 class Research(Group):
     """The finished researches of each line. One that is not given follows `research_tier`."""
 
-    health: int | None = chosen(None, "Citizens' health, from First Aid on.", "researches", (0, 6))
-    melee_damage: int | None = chosen(None, "Knights' damage, from Quick Draw on.", "researches", (0, 5))
-    ranged_damage: int | None = chosen(None, "Rangers' damage, from Precise Shot on.", "researches", (0, 5))
-    melee_armour: int | None = chosen(None, "Knights' armour, from Parry on.", "researches", (0, 5))
-    ranged_armour: int | None = chosen(None, "Rangers' armour, from Dodge on.", "researches", (0, 5))
-    blocking: int | None = chosen(None, "Knights ignore hits, from Squire Training on.", "researches", (0, 4))
-    fleeing: int | None = chosen(None, "Less damage in retreat, from Feint on.", "researches", (0, 4))
-    critical_hits: int | None = chosen(None, "Accuracy.", "researches", (0, 1))
-    shields: int | None = chosen(None, "Avoidance.", "researches", (0, 1))
-    retreat: int | None = chosen(None, "Regeneration.", "researches", (0, 1))
-    arrows: int | None = chosen(None, "Consume Arrows, which no tier includes.", "researches", (0, 1))
+    health: Researched = chosen(None, "Citizens' health, from First Aid on.", "researches", (0, 6))
+    melee_damage: Researched = chosen(None, "Knights' damage, from Quick Draw on.", "researches", (0, 5))
+    ranged_damage: Researched = chosen(None, "Rangers' damage, from Precise Shot on.", "researches", (0, 5))
+    melee_armour: Researched = chosen(None, "Knights' armour, from Parry on.", "researches", (0, 5))
+    ranged_armour: Researched = chosen(None, "Rangers' armour, from Dodge on.", "researches", (0, 5))
+    blocking: Researched = chosen(None, "Knights ignore hits, from Squire Training on.", "researches", (0, 4))
+    fleeing: Researched = chosen(None, "Less damage in retreat, from Feint on.", "researches", (0, 4))
+    critical_hits: Researched = chosen(None, "Accuracy.", "researches", (0, 1))
+    shields: Researched = chosen(None, "Avoidance.", "researches", (0, 1))
+    retreat: Researched = chosen(None, "Regeneration.", "researches", (0, 1))
+    arrows: Researched = chosen(None, "Consume Arrows, which no tier includes.", "researches", (0, 1))
 
 
 class Guards(Group):

@@ -197,7 +197,7 @@ def _check_places(scenario: Setup) -> None:
 
 def _check_roster(scenario: Setup) -> None:
     if scenario.level.roster == ():
-        raise Conflict("level.roster is empty: list some monsters, or set it to none.", "level.roster")
+        raise Conflict("level.roster is empty: list some monsters, or set it to all.", "level.roster")
     for name in scenario.named_lairs():
         if scenario.lairs[name].first_raid_s is not None and not scenario.raiders(name):
             message = f"level.roster has none of the raiders of {name}, so its raids would be empty."

@@ -10,7 +10,7 @@ from balance.games.kingdom.scenario.monsters import AMOUNT, FACTOR, PARTY, Facti
 from balance.games.kingdom.scenario.parameters import DISTANCE
 from balance.games.kingdom.scenario.tables import Id, Ids, as_words
 from balance.games.kingdom.scenario.town import Steps
-from balance.scenario.parameters import Group, assumed, chosen, documented
+from balance.scenario.parameters import Group, Unset, assumed, chosen, documented
 
 Goal = Literal["survive", "raze", "boss", "raze_kind", "gold", "chests", "trips", "trade"]
 Selection = Annotated[tuple[str, ...], Field(max_length=MAX_ROWS), BeforeValidator(as_words)]
@@ -87,8 +87,12 @@ class Level(Group):
     defence: bool = chosen(False, "Whether it is a defence level, where wild monsters come faster.")
     castle_level: int = chosen(1, "The castle's level at the start.", "", (1, 3))
     town: Steps = chosen((), "What stands at the start, written like a build order.")
-    buildings: Selection | None = chosen(None, "What may be built; none for anything.")
-    roster: Selection | None = chosen(None, "The monsters that may raid or roam; none for all.")
+    buildings: Annotated[Selection | None, Unset("all", "[]")] = chosen(
+        None, "What may be built; by default, anything."
+    )
+    roster: Annotated[Selection | None, Unset("all")] = chosen(
+        None, "The monsters that may raid or roam; by default, all."
+    )
     monsters: Steps = chosen((), "Monsters placed at the start, such as `troll at 40,-25`.")
     lairs: Steps = chosen((), "Lairs placed besides `map.lairs`, such as `graveyard at 80,10 known`.")
     heroes: Steps = chosen((), "Heroes at the start, such as `ranger level 4 at 20,0`.")

@@ -1,0 +1,82 @@
+"""Telling a new entry of a table from a misspelt one. A table is a parameter that is a dict."""
+
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from functools import cache
+from string import digits
+from typing import Any
+
+from balance.core.errors import InputError, brief, suggest
+from balance.scenario.parameters import Group
+
+Table = Mapping[Any, Any]
+
+
+def new_entries(model: type[Group], given: Table) -> list[str]:
+    """List the keys that nested values add to a model's default tables, and refuse any that looks like a mistake.
+
+    A table that is empty by default takes any entry.
+    """
+    return list(_added("", _defaults(model), given))
+
+
+@cache
+def _defaults(model: type[Group]) -> Group:
+    return model.model_construct()
+
+
+def _added(prefix: str, default: Any, given: Any) -> Iterator[str]:
+    if not isinstance(given, dict) or not isinstance(default, Group | Mapping) or not default:
+        return
+    known = _entries(default)
+    # The rows of a table of tables share their columns, so a row may take one that only another row has.
+    rows = [_entries(row) for row in known.values() if isinstance(row, Mapping)]
+    columns = (
+        {name: value for row in rows for name, value in row.items()} if isinstance(default, Mapping) else {}
+    )
+    for name, value in given.items():
+        key = prefix + name
+        if isinstance(default, Mapping) and name not in known:
+            yield from _new_entry(key, name, value, known)
+        if columns and isinstance(value, dict) and known.get(name) != {}:
+            if strays := [
+                one for one in value if one not in columns and one not in given
+            ]:  # a matrix has both
+                raise InputError(_unknown(f"{key}.{strays[0]}", strays[0], columns))
+            deeper = {one: table for one, table in value.items() if isinstance(table, dict)}
+            yield from _added(f"{key}.", columns | _entries(known.get(name)), deeper)
+        else:
+            yield from _added(f"{key}.", known.get(name), value)
+
+
+def _new_entry(key: str, name: str, value: Any, known: Table) -> Iterator[str]:
+    """Accept a whole row in silence. Anything less could be meant for an entry that exists."""
+    rows = [row for row in map(_entries, known.values()) if row]
+    if rows and isinstance(value, dict):
+        lacks = [column for column in rows[0] if column not in value and all(column in row for row in rows)]
+        if not lacks and len(value) > 1:
+            return
+        if lacks and not any(
+            isinstance(row, Group) for row in known.values()
+        ):  # a group has its own defaults
+            raise InputError(f"{_unknown(key, name, known)} A new row also needs {', '.join(lacks)}.")
+    others = [
+        one.lower() for one in known if one.rstrip(digits) != name.rstrip(digits)
+    ]  # wave3 may follow wave2
+    if get_close_matches(name.lower(), others, n=1):
+        raise InputError(
+            f"{_unknown(key, name, known)} To add so similar a name, put it in the table's default."
+        )
+    yield key
+
+
+def _entries(table: Any) -> dict[str, Any]:
+    """Give a table's entries by the names that keys spell them with. A value that is no table has none."""
+    if not isinstance(table, Group | Mapping):
+        return {}
+    members = table.items() if isinstance(table, Mapping) else vars(table).items()
+    return {str(getattr(name, "value", name)): value for name, value in members}
+
+
+def _unknown(key: str, name: str, known: Table) -> str:
+    return f"unknown key {brief(key, 100)}. {suggest(name, known)}"
