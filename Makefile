@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := .venv/lowest
 
-.PHONY: demo test lint gate docs benchmark
+.PHONY: demo test lint gate docs benchmark lowest
 
 demo: .venv/installed
 	$(BIN)/balance run
@@ -23,6 +24,13 @@ docs: .venv/installed
 
 benchmark: .venv/installed-dev
 	$(BIN)/python benchmarks/run.py
+
+# Both games and the readers of users' files, on the oldest version of each dependency that pyproject.toml allows.
+lowest: .venv/installed-dev
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct -r pyproject.toml pytest==8.2.0 hypothesis==6.100.0 nbtlib==2.0.4
+	$(LOWEST)/bin/python -m pytest -q tests/promises/test_golden.py tests/core tests/games/*/readers
+	for game in colony kingdom; do $(LOWEST)/bin/python -m balance run $$game --runs 50 --out $(LOWEST)/$$game || exit; done
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "balance needs Python 3.11 or later: make PYTHON=python3.11")'

@@ -48,7 +48,8 @@ def totals(scenario: Setup, ledgers: Records, tallies: Records) -> dict[str, dic
 
 def map_columns(scenario: Setup, lairs: Records) -> dict[str, Any]:
     """Describe the lairs that each map starts with. `lairs` has a row for each run."""
-    names, kinds, tiles = list(scenario.lairs), lairs["kind"], np.hypot(lairs["x"], lairs["y"])
+    names, kinds = list(scenario.lairs), lairs["kind"]
+    tiles = np.sqrt(lairs["x"] ** 2 + lairs["y"] ** 2)
     if not scenario.lair_count:
         kinds, tiles = np.full((len(lairs), 1), NONE), np.full((len(lairs), 1), np.nan)
     return {

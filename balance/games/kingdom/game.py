@@ -65,7 +65,7 @@ _LABELS = {
 
 
 class KingdomGame(Game):
-    name, title, ruleset = "kingdom", "Wayward Crown", 2
+    name, title, ruleset = "kingdom", "Wayward Crown", 3
     scenario = Kingdom
     presets = Path(__file__).parent / "presets"
     reader, advisor = KingdomReader(), KingdomAdvisor()

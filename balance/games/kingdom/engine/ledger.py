@@ -44,12 +44,12 @@ PART = Part(run=dict(ledger=LEDGER), person=dict(poisoned_by=int))
 
 @inlined_rule
 def book_income(world: Record, source: Income, gold: float) -> None:
-    world.ledger.income[source] += gold
+    world.ledger.income[source.value] += gold
 
 
 @inlined_rule
 def book_outlay(world: Record, sink: Outlay, gold: float) -> None:
-    world.ledger.outlay[sink] += gold
+    world.ledger.outlay[sink.value] += gold
 
 
 @inlined_rule
@@ -60,14 +60,14 @@ def book_monsters_work(world: Record, kind: int, damage: float) -> None:
 @inlined_rule
 def book_person_wound(world: Record, person: Record, damage: float, means: Means) -> None:
     world.ledger.taken_by_class[person.kind if person.job == Job.HERO else NOBODY] += damage
-    world.ledger.taken_by_ability[means] += damage
+    world.ledger.taken_by_ability[means.value] += damage
     book_monsters_work(world, person.poisoned_by if means == Means.POISON else person.hurt_by.kind, damage)
 
 
 @inlined_rule
 def book_monster_wound(world: Record, monster: Record, damage: float, attacker: int, means: Means) -> None:
     world.ledger.dealt_by_class[NOBODY if attacker == NONE else world.people[attacker].kind] += damage
-    world.ledger.dealt_by_ability[means] += damage
+    world.ledger.dealt_by_ability[means.value] += damage
     world.ledger.taken_by_monster[monster.kind] += damage
 
 
@@ -79,6 +79,6 @@ def book_death(world: Record, hero: Record) -> None:
         lair = world.lairs[index]
         if lair.standing and apart(hero, lair) <= lair.radius + world.guards.radius:
             place = Place.AT_A_LAIR
-    world.ledger.deaths_by_place[place] += 1
+    world.ledger.deaths_by_place[place.value] += 1
     world.ledger.deaths_by_class[hero.kind] += 1
     world.ledger.deaths_by_level[min(hero.level, TOP_LEVEL)] += 1

@@ -48,7 +48,7 @@ def _training(hero: HeroClass, level: int) -> tuple[float, ...]:
         math.prod(skill.hp_times for skill in skills),
         math.prod(skill.atk_times for skill in skills),
         *(
-            sum(getattr(skill, name) for skill in skills)
+            math.fsum(getattr(skill, name) for skill in skills)
             for name in ("atk_plus", "def_plus", "dodge", "crit")
         ),
         max((skill.repair for skill in skills), default=1),

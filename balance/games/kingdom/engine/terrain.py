@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from balance.core.compile import Record, inlined_rule, rule
+from balance.core.portable import cos_sin
 from balance.core.records import NONE, fill, listing, record
 from balance.core.rng import draw, uniform
 from balance.games.kingdom.engine.enums import FAR, Purpose, Terrain
@@ -64,7 +65,7 @@ def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
         scenario.wilds.farthest or 0,
         scenario.raids.march,
         *(effect.distance or 0 for effect in effects if effect),
-        max(math.hypot(*spot) for spot in spots) + scenario.pressure.distance,
+        max(length(*spot) for spot in spots) + scenario.pressure.distance,
         roam * BEYOND_ROAM,
     )
 
@@ -112,8 +113,8 @@ def is_land(world: Record, x: float, y: float) -> bool:
 def draw_spot(rng: Record, x: float, y: float, nearest: float, farthest: float) -> tuple[float, float]:
     """Draw a spot in a ring round (x, y), all equally likely."""
     distance = math.sqrt(nearest**2 + draw(rng) * (farthest**2 - nearest**2))
-    angle = 2 * math.pi * draw(rng)
-    return x + distance * math.cos(angle), y + distance * math.sin(angle)
+    cos, sin = cos_sin(draw(rng))
+    return x + distance * cos, y + distance * sin
 
 
 @rule

@@ -6,10 +6,13 @@ from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
+from balance.core.portable import cos_sin
 from balance.games.kingdom.scenario.steps import Spot
 
 _GOLDEN = (math.sqrt(5) - 1) / 2
 _SLACK = 1e-6
+"""Keeps a comparison that is exact on paper from turning on how a machine rounds."""
+_EAST = (1.0, 0.0)
 
 
 class Footprint(NamedTuple):
@@ -48,17 +51,21 @@ def _rings(one: Footprint, spacing: float) -> Iterator[Spot]:
     pitch = max(1.0, 2 * one.radius + spacing)
     for ring in count():
         distance = one.nearest + ring * pitch
-        places = int(math.pi / math.asin(min(1, pitch / (2 * distance))))
+        places = int(math.pi / math.asin(min(1, pitch / (2 * distance))) + _SLACK)
         yield from _on_circle((0, 0), distance, sorted(range(places), key=lambda place: place * _GOLDEN % 1))
 
 
 def _round_about(spot: Spot) -> Iterator[Spot]:
     """Search ever wider circles, each from the side that faces away from the castle."""
+    distance = math.sqrt(spot[0] * spot[0] + spot[1] * spot[1])
+    outwards = (spot[0] / distance, spot[1] / distance) if distance else _EAST
     for halves in count(1):
-        yield from _on_circle(spot, halves / 2, range(24), math.atan2(spot[1], spot[0]))
+        yield from _on_circle(spot, halves / 2, range(24), outwards)
 
 
-def _on_circle(centre: Spot, radius: float, places: Sequence[int], start: float = 0) -> Iterator[Spot]:
+def _on_circle(centre: Spot, radius: float, places: Sequence[int], start: Spot = _EAST) -> Iterator[Spot]:
+    """Give evenly spaced spots on a circle, where place 0 lies along the unit vector `start`."""
     for place in places:
-        angle = start + math.tau * place / len(places)
-        yield centre[0] + radius * math.cos(angle), centre[1] + radius * math.sin(angle)
+        cos, sin = cos_sin(place / len(places))
+        east, north = start[0] * cos - start[1] * sin, start[0] * sin + start[1] * cos
+        yield centre[0] + radius * east, centre[1] + radius * north
