@@ -163,28 +163,30 @@ def limits_of(setting: str, key: str, build: Build | None, is_old: bool) -> tupl
 
 
 def _value(setting: str, entry: Entry, build: Build | None, is_old: bool, reading: Reading) -> Any:
-    """The loader clamps a number that is out of range, and puts the default in place of anything else amiss."""
+    """Give the value that the game takes, and note any that is not as written.
+
+    The loader clamps a number to its range, and cuts the fraction off one that should be whole. It puts the default
+    in place of a value of another kind, but lets a quoted true or false through, which the mod then cannot use.
+    """
     kind, limits = declarations(Server)[setting].kinds[0], limits_of(setting, entry.key, build, is_old)
-    value, allowed = entry.value, "true or false"
+    written, value, allowed = entry.value, Server.model_fields[setting].default, "true or false"
     if limits:
         allowed = f"a {'whole ' * (kind is int)}number from {limits[0]:g} to {limits[1]:g}"
-        value = (
-            min(limits[1], max(limits[0], value)) if type(value) in (int, float) and value == value else None
-        )
-        value = kind(value) if value is not None and kind(value) == value else None
-    elif isinstance(value, str):
-        value = {"true": True, "false": False}.get(value.lower())
-    if type(value) is not kind:
-        value = Server.model_fields[setting].default
-    elif value == entry.value or kind is bool:
-        return value
-    if not (
-        isinstance(entry.value, str) and entry.value.replace(".", "", 1).isdigit()
-    ):  # a quoted number only warns
+    if limits and type(written) in (int, float) and written == written:
+        value = kind(min(limits[1], max(limits[0], written)))
+        if value == written:
+            return value
+    elif type(written) is kind is bool:
+        return written
+    outcome = f"takes {show_value(value)}"
+    if kind is bool and isinstance(written, str) and written.lower() in ("true", "false"):
+        value, allowed = written.lower() == "true", "true or false without quotes"
+        outcome = f"will probably crash. It is simulated as {show_value(value)}"
+    if not (isinstance(written, str) and written.replace(".", "", 1).isdigit()):  # a quoted number only warns
         reading.refusals.append(
             (entry.line, f"{entry} is not allowed: the mod takes {allowed} (server.{setting}).")
         )
-    reading.notes.append(entry.note(f"is not {allowed}, so the game takes {show_value(value)}.", fault=True))
+    reading.notes.append(entry.note(f"is not {allowed}, so the game {outcome}.", fault=True))
     return value
 
 

@@ -203,3 +203,25 @@ def test_a_damaged_file_is_refused_or_survives_rewriting(file, data):
     except InputError:
         return
     assert read_server_file(file(changed)).layer().values == before | {"server.max_raiders": 77}
+
+
+@pytest.mark.parametrize(
+    ("line", "key", "value", "warning"),
+    [
+        ("raidDifficulty = 7.5", "raid_difficulty", 7, "so the game takes 7."),
+        ("raidDifficulty = 10.5", "raid_difficulty", 10, "so the game takes 10."),
+        ('raidDifficulty = "7"', "raid_difficulty", 5, "so the game takes 5."),
+        ("raidDifficulty = true", "raid_difficulty", 5, "so the game takes 5."),
+        ('raidersbreakdoors = "False"', "break_doors", False, "will probably crash"),
+        ("raidersbreakdoors = 0", "break_doors", True, "so the game takes true."),
+    ],
+)
+def test_a_value_of_another_kind_is_taken_as_forge_takes_it(file, line, key, value, warning):
+    scenario = balance.load("colony", {"server_file": file(f"[combat]\n{line}")})
+    assert scenario[f"server.{key}"] == value
+    assert [note.fault for note in scenario.notes if warning in note] == [True]
+
+
+def test_a_quoted_false_given_alone_is_refused(file):
+    with pytest.raises(InputError, match="true or false without quotes"):
+        balance.load(file('[combat]\nenablecolonyraids = "false"'))
