@@ -1,16 +1,15 @@
 """Reading text and TOML as people save them."""
 
 import codecs
-import math
 import re
 import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
+import chardet
 
 from balance.core.errors import InputError, brief
 
@@ -18,10 +17,6 @@ MAX_TEXT_BYTES = 2_000_000
 MAX_NESTING = 32
 GZIP, ZIP, OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
-# Latin-1 stands for the code page of any other comment, since it reads every byte. But a Japanese one looks
-# so odd in it that UTF-16 would win.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "latin_1", "sjis"]
-_TO_SPACES = bytes.maketrans(b"\t\r\n", b"   ")
 _OTHER_LANGUAGES = {r"\{\\rtf": "rich text", r"\{|\[\s*\{": "JSON", "<": "HTML or XML", "---": "YAML"}
 _REMEDIES = {
     "^```": "Remove the lines of backticks.",
@@ -67,17 +62,11 @@ def read_bytes(path: Path, limit: int) -> bytes:
 def decoded(data: bytes, path: Path) -> tuple[str, str]:
     """Give the text in a file's bytes, and its encoding."""
     data = data.removeprefix(codecs.BOM_UTF8)
-    # The library skips tabs and line ends, and would take "HP\nТролль" for one garbled word of two alphabets.
-    # No limit on odd characters: a comment in another code page is all odd, and can be most of a short file.
-    match = from_bytes(
-        data.translate(_TO_SPACES),
-        cp_isolation=_ENCODINGS,
-        threshold=math.inf,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None or "\0" in str(match):
-        raise InputError(f"{path} is not a text file, or is damaged or cut short.")
-    return data.decode(match.encoding), match.encoding
+    found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)
+    with suppress(UnicodeDecodeError):
+        if (encoding := found["encoding"]) and "\0" not in (text := data.decode(encoding)):
+            return text, encoding
+    raise InputError(f"{path} is not a text file, or is damaged or cut short.")
 
 
 def read_text(path: Path) -> str:

@@ -3,22 +3,43 @@
 import csv
 import io
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from balance.core.errors import InputError
+
 MAX_ROWS, MAX_COLUMNS = 10_000, 500
+TOO_LARGE = f"the limit is {MAX_ROWS:,} rows and {MAX_COLUMNS} columns"
 _DELIMITERS = ",;\t|"
 
 
 @dataclass(frozen=True)
 class Grid:
-    """A worksheet, or one way to split a text. If this is the grid meant, `fault` makes it unusable."""
+    """A worksheet, or one way to split a text. If this is the grid meant, `fault` makes it unusable.
+
+    A grid that is too large keeps the cells within the limits, which tell whether it is the one meant.
+    """
 
     label: str
     rows: list[list[Any]]
     delimiter: str = ""
     title: str = ""
     fault: str = ""
+
+
+@dataclass(frozen=True)
+class NoValue:
+    """A cell that is not empty, and yet has no value."""
+
+    cause: str
+
+
+def refuse_faults(grids: Iterable[Grid]) -> None:
+    """Raise the fault of the first grid that has one."""
+    for grid in grids:
+        if grid.fault:
+            raise InputError(f"{grid.label}: {grid.fault}.")
 
 
 def column_letters(index: int) -> str:
@@ -39,8 +60,7 @@ def _split(text: str, delimiter: str, label: str) -> Grid:
         for row in csv.reader(io.StringIO(tidy), delimiter=delimiter, skipinitialspace=True, strict=True):
             cells = [cell.strip() for cell in row]
             if any(cells[MAX_COLUMNS:]) or (len(rows) >= MAX_ROWS and any(cells)):
-                fault = f"the limit is {MAX_ROWS:,} rows and {MAX_COLUMNS} columns"
-                break
+                fault = TOO_LARGE
             if len(rows) < MAX_ROWS:
                 rows.append(cells[:MAX_COLUMNS])
     except csv.Error as error:

@@ -7,16 +7,20 @@ from typing import Any
 from balance.core.errors import InputError, brief
 from balance.core.formatting import listed
 from balance.core.reading import OLD_OFFICE, ZIP, opened, read_bytes, read_text
-from balance.spreadsheets.grid import Grid, column_letters, split_text
+from balance.spreadsheets.grid import Grid, column_letters, refuse_faults, split_text
 from balance.spreadsheets.vocabulary import Vocabulary, folded
 from balance.spreadsheets.workbook import MAX_WORKBOOK_BYTES, read_workbook
 
 MAX_TITLE_ROWS = 100
+_NO_COLUMN = -1
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Rows and columns count from 0. `stats` gives the stat in each column that has one."""
+    """Rows and columns count from 0. `stats` gives the stat in each column that has one.
+
+    `names` is the column that names each row, or -1 in a table whose rows have no names.
+    """
 
     grid: Grid
     header: int
@@ -80,9 +84,7 @@ def find_layout(path: Path, vocabulary: Vocabulary) -> Layout:
             f"{path} has {vocabulary.table} on the sheets {listed([brief(title) for title in rivals])}. "
             f"Name the one to read '{vocabulary.table}'."
         )
-    suspects = [found[0].grid] if found else grids
-    if faulty := next((grid for grid in suspects if grid.fault), None):
-        raise InputError(f"{faulty.label}: {faulty.fault}.")
+    refuse_faults([found[0].grid] if found else grids)
     if not found:
         stats = ", ".join([stat for stat in vocabulary.stats if stat != "based_on"][:4])
         raise InputError(
@@ -100,8 +102,8 @@ def _layout(grid: Grid, vocabulary: Vocabulary) -> Layout | None:
             break
         stats = {column: stat for column, cell in enumerate(row) if (stat := vocabulary.stat_under(cell))}
         if stats and len(row) > 1:
-            names = _name_column(grid, index, stats, vocabulary)
-            stats.pop(names, None)
+            names = _name_column(grid, index, stats, vocabulary) if vocabulary.ids else _NO_COLUMN
+            stats = {column: stat for column, stat in stats.items() if column != names}
             if stats and (best is None or len(stats) > len(best.stats)):
                 best = Layout(grid, index, names, stats)
     return best

@@ -1,9 +1,9 @@
-"""What a spreadsheet may say about one table of a scenario: its rows, its columns, and their names."""
+"""What a spreadsheet may say about one table: its rows, its columns, and their names."""
 
 import re
 import unicodedata
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from balance.scenario.parameters import Declaration
@@ -22,17 +22,19 @@ def folded(name: object) -> str:
 class Vocabulary:
     """`ids`, `headings` and each stat's `words` go by folded name. `values` go by id, and then by stat.
 
-    A stat without `words` that is not a number is taken as it is written.
+    A stat without `words` that is not a number is taken as it is written. A table of records, whose rows
+    have no names, has no `ids`. Columns under `unread_headings` are known, and skipped without a warning.
     """
 
     table: str
     noun: str
-    name_headings: frozenset[str]
-    ids: Mapping[str, str]
     headings: Mapping[str, str]
     stats: Mapping[str, Declaration]
-    words: Mapping[str, Mapping[str, str]]
-    values: Mapping[str, Mapping[str, Any]]
+    words: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    name_headings: frozenset[str] = frozenset()
+    ids: Mapping[str, str] = field(default_factory=dict)
+    values: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    unread_headings: frozenset[str] = frozenset()
 
     def stat_under(self, heading: object) -> str | None:
         """A heading may add the stat's own unit, but no other: `First raid (min)` is not in seconds."""

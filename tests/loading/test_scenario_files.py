@@ -55,7 +55,14 @@ def test_a_russian_line_may_follow_an_english_word(tmp_path, text, encoding):
     assert read_text(write(tmp_path / "patch.csv", text.encode(encoding))) == text
 
 
-@pytest.mark.parametrize("text", ['question = "Niño"\n', 'extends = "café.toml"\n'])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("name", ["Łódź", "Town™", "⚔Keep", "é", "Şehir", "城", "🏰", "~{ab~}", "+AGE-"])
+def test_unicode_is_never_taken_for_a_code_page(tmp_path, name, encoding):
+    for text in (f'name = "{name}"', "nights = 5\n" * 30_000 + f"# {name}"):
+        assert read_text(write(tmp_path / "town.toml", text.encode(encoding))) == text
+
+
+@pytest.mark.parametrize("text", ['name = "Größe"', 'question = "Niño"\n', 'extends = "café.toml"\n'])
 def test_western_accents_are_not_taken_for_russian(tmp_path, text):
     assert read_text(write(tmp_path / "town.toml", text.encode("cp1252"))) == text
 
@@ -70,7 +77,7 @@ def test_western_accents_are_not_taken_for_russian(tmp_path, text):
         (b"a." * 100_000 + b"a = 1", "nested too deeply"),
         (b"nights = " + b"9" * 5000, "not valid TOML"),
         (b'{"nights": 5}', "JSON"),
-        (b"%PDF-1.7", "not valid TOML"),
+        (b"%PDF-1.7", "not a text file"),
         (b"\x1f\x8b\x08\0\0\0\0\0", "not a text file"),
         (TEXT.encode("utf-16")[:-1], "cut short"),
         (b'extends = "colony/to', "cut short"),

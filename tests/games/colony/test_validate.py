@@ -187,7 +187,7 @@ def test_a_table_from_a_spreadsheet_with_decimal_commas(checked):
         ("a.log.gz", gzip.compress(b"Raid on: 1" * 99, mtime=0)[:-9], {}, "damaged"),
         ("a.csv", "day,size\n1,2\n", {}, "must name the columns size and loss_points"),
         ("a.csv", "size,loss_points\n", {}, "no raid on record"),
-        ("a.csv", "size,loss_points\n3,0\nmany,0\n", {}, "row 3, size = 'many'"),
+        ("a.csv", "size,loss_points\n3,0\nmany,0\n", {}, r"row 3, column A \(size\): 'many' is not a number"),
         ("a.csv", table([0], knights=41), {}, "row 2"),
         ("a.csv", table([0], mod_version="nine"), {}, "not a known build"),
         ("a.csv", table([0, 0], raid=1), {}, "the same number"),
@@ -295,5 +295,5 @@ def test_what_the_rules_cannot_give_does_not_fit(checked, content, name, fits):
 
 
 def test_guards_without_citizens_are_refused(checked):
-    with pytest.raises(balance.InputError, match="row 2: a row that counts its guards needs `citizens`"):
+    with pytest.raises(balance.InputError, match="row 2: a row that gives knights needs `citizens`"):
         checked("size,loss_points,knights\n20,0,4\n", "a.csv")

@@ -1,6 +1,7 @@
 """Holding real raids against the simulator, from a save, the history command's text or a table."""
 
 import os
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from itertools import groupby
@@ -15,7 +16,7 @@ from balance.games.colony.past.battles import losses_by_band
 from balance.games.colony.past.record import Recorded, history_of, recorded, snapshot
 from balance.games.colony.past.report import ColonyValidation
 from balance.games.colony.past.result import Fought
-from balance.games.colony.past.table import DAY_TICKS, REQUIRED, read_table
+from balance.games.colony.past.table import DAY_TICKS, read_table
 from balance.games.colony.readers.world import is_save
 from balance.games.colony.scenario.model import ColonyScenario
 from balance.loading.scenarios import ScenarioLike, drafted, load
@@ -25,6 +26,7 @@ from balance.scenario.origins import DEFAULT
 MAX_BATTLES = 5_000_000  # in each band
 _USUAL = "colony/town"
 _TABLES, _TEXTS = (".csv", ".tsv", ".xlsx"), (".log", ".txt", ".gz")
+_HEADER = re.compile(r"loss.?points|citizens.?lost", re.IGNORECASE)  # of a table that is saved as a text
 Case = tuple[list[Recorded], ColonyScenario]
 """Some raids, and the scenario with whose values they are fought."""
 
@@ -37,8 +39,9 @@ def validate(
     runs: int,
     seed: int,
 ) -> ColonyValidation:
+    notes: list[str] = []
     if path := _own_file(source):
-        name, cases = path.name, [_from_file(path, scenario, overrides, choice)]
+        name, cases = path.name, [_from_file(path, scenario, overrides, choice, notes)]
     elif scenario is not None:
         raise InputError("A save or a scenario describes its own colony, so it takes no other scenario.")
     else:
@@ -51,7 +54,7 @@ def validate(
     if count * runs > MAX_BATTLES:
         raise InputError(f"With {counted(count, 'raid')}, runs can be {MAX_BATTLES // count:,} at most.")
     fought = [one for raids, model in cases for one in fought_again(raids, _as_played(model), runs, seed)]
-    notes: list[str] = [note for raids, model in cases if raids for note in model.notes]
+    notes += [note for raids, model in cases if raids for note in model.notes]
     notes += [f"{model.name} has no raid on record." for raids, model in cases if not raids]
     return ColonyValidation(name, fought, runs, seed, notes, _as_played(cases[0][1]))
 
@@ -94,12 +97,16 @@ def _colony(scenario: Scenario) -> ColonyScenario:
 
 
 def _from_file(
-    path: Path, scenario: ScenarioLike | None, overrides: Mapping[str, Any] | None, choice: int | None
+    path: Path,
+    scenario: ScenarioLike | None,
+    overrides: Mapping[str, Any] | None,
+    choice: int | None,
+    notes: list[str],
 ) -> Case:
     model = _colony(load(_USUAL if scenario is None else scenario, overrides, colony=choice))
     text = "" if path.suffix.lower() in _TABLES else chat.read_log(path)
-    if path.suffix.lower() in _TABLES or REQUIRED[-1] in text.lstrip().partition("\n")[0]:
-        return read_table(path, model), model
+    if path.suffix.lower() in _TABLES or (chat.START not in text and _HEADER.search(text[:2000])):
+        return read_table(path, model, notes.append), model
     if chat.START not in text:
         raise InputError(
             f"{path} holds no raid history: no line has '{chat.START}'. Run /minecolonies colony raidhistory ID "
@@ -110,7 +117,7 @@ def _from_file(
             f"{path} lists raids, but not the colony that met them. Name its save, or a scenario such as "
             f"{_USUAL}, with --scenario (scenario= in Python)."
         )
-    raids, own = chat.read_history(text, path), model.colony.history
+    raids, own = chat.read_history(text, path, model.colony.history), model.colony.history
     # A log that ends before the save's own history says nothing of how small its last raid could be.
     older = bool(raids and own) and raids[-1].tick + DAY_TICKS <= own[-1].tick
     nights_since = sys.maxsize if older else model.colony.nights_since_raid

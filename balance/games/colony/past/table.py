@@ -1,12 +1,15 @@
 """Reading a table of real raids, with a row for each raid and the state of its colony."""
 
+import datetime as dt
 import math
 import re
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import ValidationError
 
 from balance.core.errors import InputError, brief
 from balance.core.formatting import listed
@@ -20,7 +23,10 @@ from balance.games.colony.rules.world import Difficulty
 from balance.games.colony.scenario.builds import is_build
 from balance.games.colony.scenario.colony import Landing, PastRaid, Snapshot
 from balance.games.colony.scenario.model import ColonyScenario
-from balance.spreadsheets.layout import read_grids
+from balance.games.colony.scenario.world import Server
+from balance.scenario.parameters import Group, chosen, declarations
+from balance.spreadsheets.records import Record, read_records
+from balance.spreadsheets.vocabulary import Vocabulary, folded
 
 REQUIRED = ("size", "loss_points")
 MAX_ROWS = 5000
@@ -34,106 +40,194 @@ _SERVER = (
     "guard_health",
 )
 _LEVEL_SLACK = 0.15  # how far the level at a raid may lie outside those of the backups round it
-_HEADS: dict[str, Any] = {"ge": 0, "le": MAX_CITIZENS}
-_SKILL: dict[str, Any] = {"ge": 0, "le": 99}
+_HEADS, _SKILL, _MANY = (0, MAX_CITIZENS), (0, 99), (0, 1_000_000)
+_OTHER_HEADINGS = {
+    "game_day": "day, raid on",
+    "raid": "raid number, raid no",
+    "size": "horde, horde size, raiders, raiders spawned",
+    "loss_points": "citizens lost",
+    "difficulty": "modifier, difficulty modifier",
+    "armour_points": "armor points",
+}
+# What `validate` adds to its own table, and what the calibration data records beside its raids.
+_UNREAD_HEADINGS = """expected low high probability tail fits_rules cause note month distance distance_to_hut
+    step_source snapshot_raids_between snapshot_day snapshot_nights_since_raid before_raids_between
+    after_raids_between research settings_known"""
+_DATE_FORMATS = (
+    "%Y-%m-%d",
+    "%Y/%m/%d",
+    "%d.%m.%Y",
+    "%d.%m.%y",
+    "%d/%m/%Y",
+    "%m/%d/%Y",
+    "%d/%m/%y",
+    "%m/%d/%y",
+)
+_COUNT = re.compile(r"(\w+) ?: ?(\d{1,3})\b")
 
 
-class _Row(BaseModel):
-    """The columns that are read. A blank cell takes the default."""
+class _Census(Group):
+    """The columns that describe a colony's people, and so need `citizens`."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
-
-    colony: str = ""
-    raid: int | None = Field(None, ge=1, le=1_000_000)
-    game_day: float | None = Field(None, ge=0, le=1e9)
-    size: int = Field(ge=1, le=1_000_000)
-    loss_points: int = Field(ge=0, le=1_000_000)
-    difficulty: float = Field(0, ge=0, le=1000)
-    landings: int | None = Field(None, ge=0, le=1000)
-    tribe: str = ""
-    minecraft: str = ""
-    mod_version: str = ""
-    rules: Literal["current", "older"] | None = None
-    step: int | None = Field(None, ge=calendar.LOWEST_STEP, le=calendar.HIGHEST_STEP)
-    world_difficulty: Difficulty | None = None
-    snapshot_side: Literal["before", "after"] = "after"
-    before_level: float = 0
-    after_level: float = math.inf
-    citizens: int | None = Field(None, **_HEADS)
-    capacity: int | None = Field(None, **_HEADS)
-    raid_level: int | None = Field(None, ge=0, le=1_000_000)
-    knights: int = Field(0, **_HEADS)
-    rangers: int = Field(0, **_HEADS)
-    druids: int = Field(0, **_HEADS)
-    other_guards: int = Field(0, **_HEADS)
-    knight_adaptability: float | None = Field(None, **_SKILL)
-    knight_stamina: float | None = Field(None, **_SKILL)
-    ranger_agility: float | None = Field(None, **_SKILL)
-    druid_mana: float | None = Field(None, **_SKILL)
-    armour_points: float | None = Field(None, ge=0, le=30)
-    swords: str = ""
-    guard_hut_level: float = Field(1, ge=0, le=5)
-    guard_huts: str = ""
-    research_tier: int = Field(0, ge=0, le=5)
-    combat_research: str | None = None
+    capacity: int | None = chosen(None, "Beds.", "", _HEADS)
+    knights: int = chosen(0, "Knights.", "", _HEADS)
+    rangers: int = chosen(0, "Rangers.", "", _HEADS)
+    druids: int = chosen(0, "Druids.", "", _HEADS)
+    other_guards: int = chosen(0, "Guards of other jobs, who fight as knights.", "", _HEADS)
+    knight_adaptability: float | None = chosen(None, "The knights' mean Adaptability.", "", _SKILL)
+    knight_stamina: float | None = chosen(None, "The knights' mean Stamina.", "", _SKILL)
+    ranger_agility: float | None = chosen(None, "The rangers' mean Agility.", "", _SKILL)
+    druid_mana: float | None = chosen(None, "The druids' mean Mana.", "", _SKILL)
+    armour_points: float | None = chosen(None, "The guards' mean armour.", "", (0, 30))
+    swords: str = chosen("", "Counts of swords, such as iron:2 none:1.")
+    guard_hut_level: float = chosen(1, "The mean level of the guards' huts.", "", (0, 5))
+    guard_huts: str = chosen("", "Counts of huts, such as guardtower3:2.")
+    research_tier: int = chosen(0, "The tier of the research that is not listed.", "", (0, 5))
+    combat_research: str = chosen("", "The ids of the finished combat research.")
 
 
-def read_table(path: Path, usual: ColonyScenario) -> list[Recorded]:
-    """Read the raids that landed, colony by colony. `usual` gives whatever a row leaves out."""
-    by_colony: dict[str, list[tuple[int, _Row, Snapshot]]] = {}
-    default = snapshot(usual)
-    for line, cells in _rows(path):
-        try:
-            row = _Row.model_validate(cells)
-            if row.citizens is None and cells.keys() & {"knights", "rangers", "druids", "other_guards"}:
-                raise InputError(f"{path}, row {line}: a row that counts its guards needs `citizens` too.")
-            entries = by_colony.setdefault(row.colony or path.stem, [])
-            entries.append((row.raid or len(entries) + 1, row, _snapshot(row, cells, default)))
-        except ValidationError as error:
-            fault = error.errors()[0]
-            column = str(fault["loc"][-1]) if fault["loc"] else ""
-            cell = f"{column} = {brief(cells[column])}" if column in cells else column or "its colony"
-            raise InputError(
-                f"{path}, row {line}, {cell}: {fault['msg'].removeprefix('Value error, ')}"
-            ) from None
-    raids: list[Recorded] = []
-    for label, entries in by_colony.items():
-        numbers = [number for number, _, _ in entries]
-        if len(set(numbers)) < len(numbers):
-            raise InputError(f"{path}: two raids of colony {brief(label)} have the same number.")
-        raids += _landed(label, sorted(entries, key=lambda entry: entry[0]))
+class _Row(_Census):
+    """The columns that are read, apart from the server's settings. A blank cell takes the default."""
+
+    colony: str = chosen("", "The colony's label.")
+    raid: int | None = chosen(None, "The raid's number in its colony.", "", (1, 1_000_000))
+    game_day: float | None = chosen(None, "The game's clock.", "days", (0, 1e9))
+    date: str = chosen("", "The real date, which orders raids that have no number or day.")
+    size: int = chosen(..., "Raiders announced.", "raiders", (1, 1_000_000))
+    loss_points: int = chosen(..., "1 for each dead guard, and 2 for anyone else.", "points", _MANY)
+    difficulty: float = chosen(0, "The difficulty modifier; 0 if not recorded.", "×", (0, 999))
+    landings: int | None = chosen(None, "The number of groups; 0 if nobody came.", "", (0, 1000))
+    tribe: str = chosen("", "Each tribe that came.")
+    minecraft: str = chosen("", "The version of Minecraft.")
+    mod_version: str = chosen("", "The mod's build.")
+    rules: Literal["current", "older"] | None = chosen(None, "Older: from before October 2024.")
+    step: int | None = chosen(None, "The difficulty step.", "", (calendar.LOWEST_STEP, calendar.HIGHEST_STEP))
+    world_difficulty: Difficulty | None = chosen(None, "The world's difficulty.")
+    snapshot_side: Literal["before", "after"] = chosen("after", "When the colony was counted.")
+    before_level: float = chosen(0, "The raid level in the backup before the raid.", "", _MANY)
+    after_level: float = chosen(math.inf, "The raid level in the backup after the raid.", "", _MANY)
+    citizens: int | None = chosen(None, "Citizens, guards included.", "", _HEADS)
+    raid_level: int | None = chosen(None, "The raid level when the colony was counted.", "", _MANY)
+
+
+class _Raid(NamedTuple):
+    """A row of the table, its place in the file, and the colony that it describes."""
+
+    place: str
+    row: _Row
+    saved: Snapshot
+
+
+def read_table(
+    path: Path, usual: ColonyScenario, warn: Callable[[str], object] = warnings.warn
+) -> list[Recorded]:
+    """Read the raids that landed, colony by colony and oldest first. `usual` gives whatever a row leaves out."""
+    sheets, notes = read_records(path, _vocabulary(), REQUIRED, MAX_ROWS)
+    default, labels, by_colony = snapshot(usual), dict[str, str](), dict[str, list[_Raid]]()
+    for title, records in sheets.items():
+        is_labelled = any("colony" in record.values for record in records)
+        for record in records:
+            raid = _read_raid(record, default, notes)
+            if is_labelled and not raid.row.colony:
+                raise InputError(f"{raid.place} names no colony, as other rows do. Name one in every row.")
+            label = raid.row.colony or (title if len(sheets) > 1 else path.stem)
+            by_colony.setdefault(labels.setdefault(label.casefold(), label), []).append(raid)
+    raids = [one for label, own in by_colony.items() for one in _landed(label, _oldest_first(own, notes))]
+    for note in dict.fromkeys(notes):
+        warn(note)
     return raids
 
 
-def _rows(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Give the filled cells of each row under the header, which may have titles above it."""
-    for grid in read_grids(path):
-        filled = [(line, row) for line, row in enumerate(grid.rows, 1) if any(map(_is_filled, row))]
-        for nth, (_, names) in enumerate(filled):
-            header = ["_".join(str(cell).lower().split()) for cell in names]
-            if not set(REQUIRED) <= set(header):
-                continue
-            if grid.fault:
-                raise InputError(f"{grid.label}: {grid.fault}.")
-            if len(filled) - nth - 1 > MAX_ROWS:
-                raise InputError(f"{path} is over the limit of {MAX_ROWS:,} raids.")
-            for line, row in filled[nth + 1 :]:
-                cells = ((name, cell) for name, cell in zip(header, row, strict=False) if _is_filled(cell))
-                yield line, {name: _tidied(name, cell) for name, cell in cells}
-            return
-    raise InputError(f"{path} is no table of raids: a header must name the columns {listed(REQUIRED)}.")
+def _vocabulary() -> Vocabulary:
+    stats = declarations(_Row) | {name: declarations(Server)[name] for name in _SERVER}
+    others = {folded(name): stat for stat, names in _OTHER_HEADINGS.items() for name in names.split(",")}
+    return Vocabulary(
+        table="raids",
+        noun="raid",
+        headings=others | {folded(stat): stat for stat in stats},
+        stats=stats,
+        words={stat: {word: word for word in one.choices} for stat, one in stats.items() if one.choices},
+        unread_headings=frozenset(map(folded, _UNREAD_HEADINGS.split())),
+    )
 
 
-def _is_filled(cell: object) -> bool:
-    return cell is not None and bool(str(cell).strip())
+def _read_raid(record: Record, default: Snapshot, notes: list[str]) -> _Raid:
+    place = record.place
+    cells = {
+        name: cell.lower() if isinstance(cell, str) and name != "colony" else cell
+        for name, cell in record.values.items()
+    }
+    if "citizens" not in cells and (given := [name for name in _Census.model_fields if name in cells]):
+        raise InputError(f"{place}: a row that gives {listed(given)} needs `citizens` too.")
+    for name in ("swords", "guard_huts"):
+        if folded(_COUNT.sub("", cells.get(name, ""))):
+            raise InputError(
+                f"{place}: {name} = {brief(cells[name])} is no list of counts, such as iron:2 stone:1."
+            )
+    try:
+        row = _Row.model_validate({name: cell for name, cell in cells.items() if name not in _SERVER})
+        raid = _Raid(place, row, _snapshot(row, cells, default))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        column = str(fault["loc"][-1]) if fault["loc"] else ""
+        cell = f"{column} = {brief(cells[column])}" if column in cells else column or "its colony"
+        raise InputError(f"{place}, {cell}: {fault['msg'].removeprefix('Value error, ')}") from None
+    if row.minecraft and not (row.mod_version or is_build(row.minecraft)):
+        raise InputError(
+            f"{place}: Minecraft {brief(row.minecraft)} has no known build. Give its mod_version."
+        )
+    notes += [
+        f"The tribe {brief(word)} is unknown, and is fought as barbarians. The tribes are {listed(get_args(Landing))}."
+        for word in _tribes(row)
+        if landing_named(word) == "other" != word
+    ]
+    return raid
 
 
-def _tidied(name: str, cell: object) -> object:
-    if not isinstance(cell, str):
-        return cell
-    if name == "colony":
-        return cell.strip()
-    return re.sub(r"^(\d+),(\d{1,2})$", r"\1.\2", cell.strip().lower())  # a decimal comma
+def _oldest_first(raids: list[_Raid], notes: list[str]) -> list[_Raid]:
+    """Order one colony's raids by their numbers, or else by their days, or else by their dates."""
+    numbers = [raid.row.raid for raid in raids]
+    seen = set[int | None]()
+    for place, row, _ in raids:
+        if row.raid and row.raid in seen:
+            raise InputError(f"{place}: two raids of one colony have the same number, {row.raid}.")
+        seen.add(row.raid)
+    days = [raid.row.game_day for raid in raids]
+    if None not in numbers:
+        ordered = _sorted_by(raids, numbers)
+        known = [raid.row.game_day for raid in ordered if raid.row.game_day is not None]
+        if len(known) > 1 and known == sorted(set(known), reverse=True):
+            raise InputError(
+                f"{raids[0].place}: the days fall as the numbers rise. Number the raids oldest first."
+            )
+        return ordered
+    for keys in (days, numbers):
+        if len(set(keys) - {None}) > 1:
+            return _sorted_by(raids, keys)
+    orders = [_sorted_by(raids, dates) for dates in _date_readings([raid.row.date for raid in raids])]
+    if any(order != orders[0] for order in orders):
+        raise InputError(
+            f"{raids[0].place}: the dates could be day or month first. Write them as 2026-01-31."
+        )
+    if not orders and len(raids) > 1 and None in days:
+        notes.append(
+            "Raids with no `raid` number, `day` or readable `date` are taken to be listed oldest first."
+        )
+    return orders[0] if orders else raids
+
+
+def _sorted_by(raids: list[_Raid], keys: Sequence[Any]) -> list[_Raid]:
+    """Sort raids by their keys. Ties, and all rows if a key is missing, follow the direction of the table."""
+    known = [key for key in keys if key is not None]
+    order = range(len(raids))[:: -1 if known[0] > known[-1] else 1]
+    return [raids[nth] for nth in (order if None in keys else sorted(order, key=keys.__getitem__))]
+
+
+def _date_readings(texts: list[str]) -> Iterator[list[dt.datetime]]:
+    """Give the dates, without their times, in each format that reads them all."""
+    for form in _DATE_FORMATS:
+        with suppress(ValueError):
+            yield [dt.datetime.strptime(re.split("[ t]", text)[0], form) for text in texts]
 
 
 def _snapshot(row: _Row, cells: dict[str, Any], default: Snapshot) -> Snapshot:
@@ -186,19 +280,22 @@ def _guards(row: _Row, usual_skill: int) -> dict[str, Any]:
         roster[nth] = guard | {"hut_level": level, "in_tower": in_tower, "armour": row.armour_points or 0}
     # Health is a civilian research, so it follows the tier.
     lines = (
-        research_depths(set(row.combat_research.split())) | {"health": None} if row.combat_research else {}
+        research_depths(set(re.findall(r"\w+", row.combat_research))) | {"health": None}
+        if row.combat_research
+        else {}
     )
     return {"roster": roster, "research_tier": row.research_tier, "research": lines}
 
 
 def _counted(text: str) -> list[str]:
     """Spell out a list such as `iron:2 stone:1`."""
-    return [name for name, count in re.findall(r"(\w+):(\d{1,3})", text)[:50] for _ in range(int(count))]
+    return [name for name, count in _COUNT.findall(text)[:50] for _ in range(int(count))]
 
 
-def _landed(label: str, entries: list[tuple[int, _Row, Snapshot]]) -> Iterator[Recorded]:
-    empty = 0
-    for number, row, saved in entries:
+def _landed(label: str, raids: list[_Raid]) -> Iterator[Recorded]:
+    empty = number = 0
+    for _, row, saved in raids:
+        number = row.raid or number + 1
         if row.landings == 0:
             empty += 1
             continue
@@ -228,11 +325,18 @@ def _landed(label: str, entries: list[tuple[int, _Row, Snapshot]]) -> Iterator[R
 
 def _landings(row: _Row) -> tuple[Any, ...]:
     """A row names each tribe once. Any further landings go to the barbarians, the commonest, or else to the first."""
-    tribes = [landing_named(word) for word in row.tribe.split()] or ["other"] * bool(row.landings)
+    tribes = [landing_named(word) for word in _tribes(row)] or ["other"] * bool(row.landings)
     further = ["barbarian"] if "barbarian" in tribes else tribes[:1]
     return tuple(tribes + further * ((row.landings or 0) - len(tribes)))
 
 
+def _tribes(row: _Row) -> list[str]:
+    return re.findall(
+        r"[\w:]+", re.sub(r"(?<=drowned)[ -](?=pirate)|(?<=norsemen)[ -](?=ship)", "_", row.tribe)
+    )
+
+
 def landing_named(word: str) -> Any:
-    kind = word.removeprefix("minecolonies:").removesuffix("_raid").strip(",;")
+    """Give the kind of landing that the mod's id or a tribe's name stands for."""
+    kind = word.removeprefix("minecolonies:").removesuffix("_raid").removesuffix("s")
     return kind if kind in get_args(Landing) else "other"

@@ -21,7 +21,7 @@ from balance.scenario.layers import Layer, Opened
 from balance.scenario.model import Scenario, provenance
 from balance.scenario.origins import Origin
 from balance.scenario.parameters import Declaration, Group, declarations
-from balance.spreadsheets.grid import Grid
+from balance.spreadsheets.grid import Grid, refuse_faults
 from balance.spreadsheets.layout import layouts, read_grids
 from balance.spreadsheets.sheets import read_sheet, sheet_text
 from balance.spreadsheets.vocabulary import Vocabulary, folded
@@ -57,10 +57,11 @@ class KingdomReader(Reader):
             return Opened(name, tuple(plugin_layers([path])), "kingdom")
         if path.suffix.lower() not in _SUFFIXES:
             return None
-        tables = _tables_in(read_grids(path))
+        tables = _tables_in(grids := read_grids(path))
         if not tables and path.suffix.lower() == ".txt":
             return None
         if not tables:
+            refuse_faults(grids)
             raise InputError(
                 f"{path} has no table of known {listed(TABLES, 'or')}. "
                 f"Say which it patches, such as: kingdom --set sheets.monsters={path}"

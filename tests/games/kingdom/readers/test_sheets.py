@@ -1,5 +1,7 @@
 import datetime as dt
 import io
+import re
+import zipfile
 from pathlib import Path
 
 import openpyxl
@@ -237,3 +239,79 @@ def test_a_chart_sheet_hides_no_error():
 
 def test_a_sheet_of_only_new_rows_is_taken_alone():
     assert balance.load(SAMPLES / "only-new-rows.csv")["monsters.ogre.hp"] == 900
+
+
+def edited(data, *changes):
+    """Rewrite a workbook's XML, to make what other programs save."""
+    buffer, made = io.BytesIO(), 0
+    with zipfile.ZipFile(io.BytesIO(data)) as before, zipfile.ZipFile(buffer, "w") as after:
+        for name in before.namelist():
+            text = before.read(name).decode()
+            for old, new in changes:
+                text, count = re.subn(old, new, text)
+                made += count
+            after.writestr(name, text)
+    assert made >= len(changes)
+    return buffer.getvalue()
+
+
+FORMULA = workbook(Sheet=[["monster", "def"], ["troll", "=5-5"]])
+NO_RESULT = "<v ?/>|<v></v>"
+AS_EXCEL_SAVES = (' fullCalcOnLoad="1"', "")
+DROP_DOWN = (
+    '<extLst><ext uri="{CCE6A557-97BC-4b89-ADB6-D9C93CAAB3DF}" '
+    'xmlns:x14="http://schemas.microsoft.com/office/spreadsheetml/2009/9/main">'
+    '<x14:dataValidations count="1" xmlns:xm="http://schemas.microsoft.com/office/excel/2006/main">'
+    '<x14:dataValidation type="list"><x14:formula1><xm:f>Lists!$A$1:$A$9</xm:f></x14:formula1>'
+    "<xm:sqref>A2</xm:sqref></x14:dataValidation></x14:dataValidations></ext></extLst></worksheet>"
+)
+
+
+def test_a_formulas_zero_counts_only_if_it_was_calculated(load):
+    with pytest.raises(InputError, match=r"row 2, column B .* never calculated"):
+        load(edited(FORMULA, (NO_RESULT, "<v>0</v>")))  # as XlsxWriter saves it
+    assert load(edited(FORMULA, (NO_RESULT, "<v>0</v>"), AS_EXCEL_SAVES))["monsters.troll.def"] == 0
+    assert load(edited(FORMULA, (NO_RESULT, "<v>7</v>")))["monsters.troll.def"] == 7
+
+
+def test_a_formula_that_gives_empty_text_changes_nothing(load):
+    assert load(edited(FORMULA, ('<c r="B2"', '<c r="B2" t="str"'), AS_EXCEL_SAVES)) == balance.load(
+        "kingdom"
+    )
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "change", [("</worksheet>", DROP_DOWN), ('ref="A1:D4"', 'ref="A1:B2"')], ids=["list", "range"]
+)
+def test_neither_a_drop_down_list_nor_a_wrong_range_hides_a_cell(load, patched, change):
+    assert load(edited(workbook(Sheet=ROWS), change)) == patched
+
+
+def test_a_cell_shown_as_a_percentage_is_read_as_one(load):
+    def shown(*rows):
+        book, buffer = openpyxl.load_workbook(io.BytesIO(workbook(Sheet=rows))), io.BytesIO()
+        book.active["B2"].number_format = "0%"
+        book.save(buffer)
+        return load(buffer.getvalue())
+
+    share = shown(["monster", "last_stand.below"], ["sand_guardian", 0.35])
+    assert share["monsters.sand_guardian.last_stand.below"] == 0.35
+    with pytest.raises(InputError, match="'120%' is not a number"):
+        shown(["monster", "hp"], ["troll", 1.2])
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("header.csv", b"Enemy,HP," + b"c," * 600 + b"\nTroll,700\n"),
+        ("long.csv", b"notes,\n" * 10_001),
+        ("wide.xlsx", workbook(Sheet=[*ROWS, {"XFD": 1}])),
+        ("beside.xlsx", workbook(Lairs=[["lair", "hp"], ["wolf_den", 5]], Sheet=[*ROWS, {"XFD": 1}])),
+        ("long.xlsx", workbook(Sheet=[*ROWS, *[[]] * 10_000, ["troll"]])),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_sheet_given_alone_that_is_too_large_is_refused_as_that(tmp_path, name, content):
+    with pytest.raises(InputError, match="limit is 10,000 rows and 500 columns"):
+        balance.load(write(tmp_path / name, content))
