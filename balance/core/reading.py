@@ -17,6 +17,8 @@ MAX_TEXT_BYTES = 2_000_000
 MAX_NESTING = 32
 GZIP, ZIP, OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
+# A short file cannot tell many code pages apart. Latin-1 reads every byte, so it stands for any other in a comment.
+_ENCODINGS = ("utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "cp1251", "latin-1")
 _OTHER_LANGUAGES = {r"\{\\rtf": "rich text", r"\{|\[\s*\{": "JSON", "<": "HTML or XML", "---": "YAML"}
 _REMEDIES = {
     "^```": "Remove the lines of backticks.",
@@ -62,7 +64,7 @@ def read_bytes(path: Path, limit: int) -> bytes:
 def decoded(data: bytes, path: Path) -> tuple[str, str]:
     """Give the text in a file's bytes, and its encoding."""
     data = data.removeprefix(codecs.BOM_UTF8)
-    found = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) + 1)
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
     with suppress(UnicodeDecodeError):
         if (encoding := found["encoding"]) and "\0" not in (text := data.decode(encoding)):
             return text, encoding

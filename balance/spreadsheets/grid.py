@@ -19,6 +19,7 @@ class Grid:
     """A worksheet, or one way to split a text. If this is the grid meant, `fault` makes it unusable.
 
     A grid that is too large keeps the cells within the limits, which tell whether it is the one meant.
+    `merged` has the first row, last row and column of each cell that spans rows, counted from 0.
     """
 
     label: str
@@ -26,6 +27,11 @@ class Grid:
     delimiter: str = ""
     title: str = ""
     fault: str = ""
+    merged: tuple[tuple[int, int, int], ...] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        return all(cell == "" for row in self.rows for cell in row)
 
 
 @dataclass(frozen=True)

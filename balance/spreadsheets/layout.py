@@ -7,12 +7,14 @@ from typing import Any
 from balance.core.errors import InputError, brief
 from balance.core.formatting import listed
 from balance.core.reading import OLD_OFFICE, ZIP, opened, read_bytes, read_text
-from balance.spreadsheets.grid import Grid, column_letters, refuse_faults, split_text
+from balance.spreadsheets.cells import is_number
+from balance.spreadsheets.grid import Grid, NoValue, column_letters, refuse_faults, split_text
 from balance.spreadsheets.vocabulary import Vocabulary, folded
 from balance.spreadsheets.workbook import MAX_WORKBOOK_BYTES, read_workbook
 
 MAX_TITLE_ROWS = 100
 _NO_COLUMN = -1
+_MERGED = NoValue("no value of its own, as it is merged with the cell above. Unmerge it, and fill it in")
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,21 @@ class Layout:
     def headings(self) -> list[Any]:
         return self.grid.rows[self.header]
 
+    @property
+    def name_heading(self) -> str:
+        """The folded heading of the column of names."""
+        return folded(self.headings[self.names]) if 0 <= self.names < len(self.headings) else ""
+
     def body(self) -> list[tuple[int, dict[int, Any]]]:
         """The filled cells of each row under the header, leaving out empty rows and repeats of the header."""
         rows = list(enumerate(self.grid.rows))[self.header + 1 :]
         filled = [(index, _filled(row)) for index, row in rows if row != self.headings]
-        return [(index, cells) for index, cells in filled if cells]
+        body = {index: cells for index, cells in filled if cells}
+        for top, bottom, column in self.grid.merged:
+            if column in self.stats and column in body.get(top, ()):
+                for index in body.keys() & range(top + 1, bottom + 1):
+                    body[index][column] = _MERGED
+        return list(body.items())
 
     def known_rows(self, vocabulary: Vocabulary) -> int:
         """Count the rows that name one of this table's, or that are based on one."""
@@ -70,13 +82,28 @@ def read_grids(path: Path) -> list[Grid]:
 def layouts(grids: list[Grid], vocabulary: Vocabulary) -> list[Layout]:
     """The grids that have a header of this table, the likeliest first."""
     found = [layout for grid in grids if (layout := _layout(grid, vocabulary))]
-    return sorted(found, key=lambda layout: (-layout.known_rows(vocabulary), -len(layout.stats)))
+    return sorted(
+        found,
+        key=lambda one: (
+            one.known_rows(vocabulary),
+            one.name_heading in vocabulary.name_headings,
+            len(one.stats),
+        ),
+        reverse=True,
+    )
 
 
-def find_layout(path: Path, vocabulary: Vocabulary) -> Layout:
+def find_layout(path: Path, vocabulary: Vocabulary) -> tuple[Layout, list[str]]:
+    """Find a table in a file, and warn of any worksheet that also holds it but is passed over."""
     grids = read_grids(path)
-    titles = {vocabulary.table, *vocabulary.name_headings}
-    grids = [grid for grid in grids if folded(grid.title) in titles] or grids
+    named = [grid for grid in grids if folded(grid.title) in vocabulary.name_headings]
+    others = layouts([grid for grid in grids if named and grid not in named], vocabulary)
+    notes = [
+        f"{layout.grid.label} is ignored, as another sheet is named after the {vocabulary.table}."
+        for layout in others
+        if layout.known_rows(vocabulary)
+    ]
+    grids = named or grids
     found = layouts(grids, vocabulary)
     rivals = [layout.grid.title for layout in found if layout.grid.title and layout.known_rows(vocabulary)]
     if len(rivals) > 1:
@@ -91,14 +118,14 @@ def find_layout(path: Path, vocabulary: Vocabulary) -> Layout:
             f"{path} has no header row such as '{vocabulary.noun}, {stats}'. "
             f"For a table to start from, run: balance show --csv {vocabulary.table}"
         )
-    return found[0]
+    return found[0], notes
 
 
 def _layout(grid: Grid, vocabulary: Vocabulary) -> Layout | None:
     """A title or a note can hold a stat's name too, so the row that has the most of them is the header."""
     best: Layout | None = None
     for index, row in enumerate(grid.rows[:MAX_TITLE_ROWS]):
-        if best and any(folded(cell) in vocabulary.ids for cell in row if cell != ""):
+        if best and _is_data(row, best, vocabulary):
             break
         stats = {column: stat for column, cell in enumerate(row) if (stat := vocabulary.stat_under(cell))}
         if stats and len(row) > 1:
@@ -107,6 +134,12 @@ def _layout(grid: Grid, vocabulary: Vocabulary) -> Layout | None:
             if stats and (best is None or len(stats) > len(best.stats)):
                 best = Layout(grid, index, names, stats)
     return best
+
+
+def _is_data(row: list[Any], above: Layout, vocabulary: Vocabulary) -> bool:
+    """Whether a row shows that the header above it is a real one: it has a known name, or numbers under the stats."""
+    numbers = sum(is_number(row[column]) for column in above.stats if column < len(row))
+    return numbers > 1 or any(folded(cell) in vocabulary.ids for cell in row if cell != "")
 
 
 def _name_column(grid: Grid, header: int, stats: dict[int, str], vocabulary: Vocabulary) -> int:

@@ -46,7 +46,7 @@ def read_records(
     notes += [
         f"{grid.label} is ignored: no header there names the columns {listed(required)}."
         for grid in grids
-        if grid.title not in tables and any(cell != "" for row in grid.rows for cell in row)
+        if grid.title not in tables and not grid.is_empty
     ]
     return sheets, notes
 

@@ -82,7 +82,8 @@ class RowReader:
         if re.match(r"#(?!\d)", label) or ("based_on" not in given and _is_total(label)):
             return True
         return all(
-            str(cell).lower().strip("()[]") in unit_words(stats[stat].unit) for stat, cell in given.items()
+            _DASHES.fullmatch(str(cell)) or str(cell).lower().strip("()[]") in unit_words(stats[stat].unit)
+            for stat, cell in given.items()
         )
 
     def _check_width(self, row: int, cells: dict[int, Any]) -> None:

@@ -18,7 +18,8 @@ MAX_VALUES = 50_000
 
 
 def read_sheet(path: Path, vocabulary: Vocabulary) -> Layer:
-    return _Patch(find_layout(path, vocabulary), vocabulary).layer(Origin.file(path))
+    layout, notes = find_layout(path, vocabulary)
+    return _Patch(layout, vocabulary).layer(Origin.file(path), notes)
 
 
 class _Patch:
@@ -27,7 +28,7 @@ class _Patch:
         self.values: dict[str, Any] = {}
         self.places: dict[str, str] = {}
 
-    def layer(self, origin: Origin) -> Layer:
+    def layer(self, origin: Origin, notes: list[str]) -> Layer:
         reader = RowReader(self.layout, self.vocabulary)
         if (count := len(reader.cells)) > MAX_VALUES:
             raise InputError(f"{self.layout.grid.label} has {count:,} values: the limit is {MAX_VALUES:,}.")
@@ -36,7 +37,7 @@ class _Patch:
             for column, stat, value in reader.values(row, cells, self.vocabulary.values.get(identity, {})):
                 self._keep(f"{self.vocabulary.table}.{identity}.{stat}", value, row, column)
         idle = [] if self.values else [f"{origin} has no values, and changes nothing."]
-        return Layer(origin, self.values, (*reader.warnings(), *idle))
+        return Layer(origin, self.values, (*notes, *reader.warnings(), *idle))
 
     def _identity(self, row: int, cells: dict[int, Any]) -> str:
         name = cells.get(self.layout.names, "")

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import io
+import re
 import warnings
 import zipfile
 from typing import Any
@@ -16,6 +17,7 @@ _MAX_CELLS = MAX_ROWS * MAX_COLUMNS
 _ZEROS = (0, dt.time(0), dt.timedelta(0))
 _INDEX = "xl/workbook.xml"
 _NAMESPACE = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
+_MERGE = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _ERROR = NoValue("an error, such as #DIV/0! or #REF!, and no value")
 _UNCALCULATED = NoValue(
     "a formula that was never calculated. Have a spreadsheet recalculate and save the file"
@@ -55,7 +57,9 @@ def _grids(data: bytes, label: str) -> list[Grid]:
                 cells = cells[MAX_COLUMNS:]
             if any(cell != "" for cell in cells):
                 fault = TOO_LARGE
-        grids.append(Grid(f"{label}, sheet {sheet.title!r}", rows, title=sheet.title, fault=fault))
+                if len(rows) == MAX_ROWS:
+                    break
+        grids.append(Grid(f"{label}, sheet {sheet.title!r}", rows, "", sheet.title, fault, _merged(sheet)))
     return grids
 
 
@@ -82,6 +86,18 @@ def _sheets(data: bytes, results: bool) -> list[Any]:
     for sheet in sheets:
         sheet.reset_dimensions()  # some programs declare too small a range, which would hide cells
     return sheets
+
+
+def _merged(sheet: Any) -> tuple[tuple[int, int, int], ...]:
+    """Find the cells that span rows, which openpyxl gives only if it loads every cell of the range into memory."""
+    from openpyxl.utils import range_boundaries
+
+    with sheet._get_source() as source:
+        found = _MERGE.findall(source.read())[:MAX_ROWS]
+    ranges = (range_boundaries(reference.decode()) for reference in found)
+    return tuple(
+        (top - 1, min(bottom, MAX_ROWS) - 1, left - 1) for left, top, _, bottom in ranges if bottom > top
+    )
 
 
 def _value(cell: Any, is_formula: bool, is_stale: bool) -> Any:

@@ -48,6 +48,7 @@ def test_a_single_line_with_such_a_comment_is_not_taken_for_utf_16(tmp_path, com
     [
         "Enemy;HP\nТролль;700\n",
         "Enemy;HP\nЛютоволк;700\n",
+        "Enemy;HP\nТРОЛЛЬ;700\n",
         "Enemy\tSpeed\tATK\tNotes\nГоблин\t397\t690\ttoo easy\nСлизень\t674\t853\ttoo easy\n",
     ],
 )

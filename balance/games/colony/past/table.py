@@ -3,6 +3,7 @@
 import datetime as dt
 import math
 import re
+import unicodedata
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -54,14 +55,7 @@ _UNREAD_HEADINGS = """expected low high probability tail fits_rules cause note m
     step_source snapshot_raids_between snapshot_day snapshot_nights_since_raid before_raids_between
     after_raids_between research settings_known"""
 _DATE_FORMATS = (
-    "%Y-%m-%d",
-    "%Y/%m/%d",
-    "%d.%m.%Y",
-    "%d.%m.%y",
-    "%d/%m/%Y",
-    "%m/%d/%Y",
-    "%d/%m/%y",
-    "%m/%d/%y",
+    "%Y %m %d, %d %m %Y, %m %d %Y, %d %m %y, %m %d %y, %d %b %Y, %b %d %Y, %d %B %Y, %B %d %Y, %d %b %y"
 )
 _COUNT = re.compile(r"(\w+) ?: ?(\d{1,3})\b")
 
@@ -131,7 +125,7 @@ def read_table(
             if is_labelled and not raid.row.colony:
                 raise InputError(f"{raid.place} names no colony, as other rows do. Name one in every row.")
             label = raid.row.colony or (title if len(sheets) > 1 else path.stem)
-            by_colony.setdefault(labels.setdefault(label.casefold(), label), []).append(raid)
+            by_colony.setdefault(labels.setdefault(_spelling(label), label), []).append(raid)
     raids = [one for label, own in by_colony.items() for one in _landed(label, _oldest_first(own, notes))]
     for note in dict.fromkeys(notes):
         warn(note)
@@ -223,11 +217,19 @@ def _sorted_by(raids: list[_Raid], keys: Sequence[Any]) -> list[_Raid]:
     return [raids[nth] for nth in (order if None in keys else sorted(order, key=keys.__getitem__))]
 
 
-def _date_readings(texts: list[str]) -> Iterator[list[dt.datetime]]:
+def _date_readings(texts: list[str]) -> Iterator[Sequence[dt.datetime | float]]:
     """Give the dates, without their times, in each format that reads them all."""
-    for form in _DATE_FORMATS:
+    with suppress(ValueError):
+        yield [float(text) for text in texts]  # a spreadsheet's serial numbers
+    parts = [" ".join(re.findall(r"\d+|[a-z]{3,}", text)[:3]) for text in texts]
+    for form in _DATE_FORMATS.split(", "):
         with suppress(ValueError):
-            yield [dt.datetime.strptime(re.split("[ t]", text)[0], form) for text in texts]
+            yield [dt.datetime.strptime(text, form) for text in parts]
+
+
+def _spelling(label: str) -> str:
+    """Reduce a colony's label to what stays the same however it is typed."""
+    return " ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".").split())
 
 
 def _snapshot(row: _Row, cells: dict[str, Any], default: Snapshot) -> Snapshot:

@@ -66,11 +66,15 @@ class KingdomReader(Reader):
                 f"{path} has no table of known {listed(TABLES, 'or')}. "
                 f"Say which it patches, such as: kingdom --set sheets.monsters={path}"
             )
-        layers: list[Layer] = []
-        for table in tables:
+        unread = [grid for grid in grids if grid.title not in tables and not grid.is_empty]
+        notes = tuple(
+            f"{grid.label} is ignored: it has no table of {listed(TABLES, 'or')}." for grid in unread
+        )
+        layers = list[Layer]()
+        for table in sorted(set(tables.values()), key=TABLES.index):
             values = {key: value for layer in layers for key, value in layer.values.items()}
             layers.append(self.layer(table, path, values))
-        return Opened(path.stem, tuple(layers), "kingdom")
+        return Opened(path.stem, (*layers, Layer(Origin.file(path), notes=notes)), "kingdom")
 
     def layer(self, key: str, path: Path, values: Mapping[str, Any]) -> Layer:
         return read_sheet(path, _vocabulary(key.removeprefix("sheets."), values))
@@ -90,16 +94,18 @@ def _plugins_in(files: Mapping[str, Origin]) -> list[Path]:
     return [origin.path for key, origin in files.items() if key.startswith(f"{PLUGINS}.") and origin.path]
 
 
-def _tables_in(grids: list[Grid]) -> list[str]:
-    """For each worksheet, the table that fits it best."""
+def _tables_in(grids: list[Grid]) -> dict[str, str]:
+    """Find the table that fits each worksheet best, by the worksheet's title."""
     fits: dict[str, list[tuple[int, int, str]]] = {}
     for table in TABLES:
         vocabulary = _vocabulary(table, {})
+        own_names = vocabulary.name_headings - set(map(folded, names.ANY_NAME_HEADING.split(",")))
         for layout in layouts(grids, vocabulary):
-            if known := layout.known_rows(vocabulary):
+            known = layout.known_rows(vocabulary)
+            # Such a sheet is meant, even if its rows are all misspelt.
+            if known or not own_names.isdisjoint({folded(layout.grid.title), layout.name_heading}):
                 fits.setdefault(layout.grid.title, []).append((known, len(layout.stats), table))
-    best = {max(candidates)[-1] for candidates in fits.values()}
-    return [table for table in TABLES if table in best]
+    return {title: max(candidates)[-1] for title, candidates in fits.items()}
 
 
 def _vocabulary(table: str, values: Mapping[str, Any]) -> Vocabulary:

@@ -40,6 +40,9 @@ def figures(raids):
         ("raid,size,loss_points\n3,31,2\n1,30,0\n2,29,7", ""),
         ("date,size,loss_points\n2026-03-02 21:00,31,2\n2026-03-02 17:00,29,7\n2026-02-27 9:00,30,0", ""),
         ("date,size,loss_points\n3/2/2026,31,2\n3/1/2026,29,7\n2/27/2026,30,0", ""),
+        ("date,size,loss_points\n3 Mar 2026,31,2\n23 Feb 2026,29,7\n1 Jan 2026,30,0", ""),
+        ("date,size,loss_points\n46076,31,2\n46042,29,7\n46025,30,0", ""),
+        ("raid,size,loss_points\n-,raiders,(points)\n1,30,0\n2,29,7\n3,31,2", "row 2 is ignored"),
         ("Spring\n\nraid;size;loss_points\n1;30;0\nraid;size;loss_points\n2;29;7\n3;31;2", "" ),
         ("Date,size,loss_points\nMon,30,0\nTue,29,7\nWed,31,2\nTotal:,90,9", "row 5 is ignored: 'Total:'"),
         ("raid,size,loss_points\n1,30,0\n2,29,7\n3,31,2\nGrand total,90,9\nAverage,30,3", "row 6 is ignored"),
@@ -79,7 +82,7 @@ def test_numbers_and_names_as_people_write_them(read):
     assert one.raid.landings == ("drowned_pirate", "barbarian")
     (one,), _ = read('size,loss_points,raid_level\n31,2,"1,090"')
     assert one.levels == (0, 1090)
-    raids, _ = read("colony,day,size,loss_points\nNorth,1,5,0\nnorth,15,6,0")
+    raids, _ = read("colony,day,size,loss_points\nNorth,1,5,0\nnorth.,15,6,0")
     assert [(one.colony, one.number) for one in raids] == [("North", 1), ("North", 2)]
 
 
@@ -96,6 +99,7 @@ def test_every_worksheet_of_raids_is_read(read):
     [
         ("game_day;size;loss_points\n990;31;2\n1.003;30;7", r"row 3, column A .* could be 1003 or 1.003"),
         ("difficulty,size,loss_points\n1,5,31,2\n1,6,30,7", "row 2, .* may have slipped"),
+        ("size,loss_points\n31,2\n\nsize,day,loss_points\n30,9,0", "row 4, .* may have slipped|not a number"),
         ("size,loss_points\n31,", "row 2 has no loss_points"),
         ("day,game_day,size,loss_points\n1,2,31,0", "game_day is 2 here, but 1"),
         ("colony,size,loss_points\nNorth,31,2\n,30,0", "row 3 names no colony"),

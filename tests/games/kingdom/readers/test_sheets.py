@@ -177,7 +177,9 @@ def test_a_workbook_gives_each_table_its_sheet(tmp_path, patched):
 
 def test_of_two_likely_sheets_only_the_one_named_for_the_table_is_read(load, patched):
     old = [["monster", "hp"], ["troll", 1]]
-    assert load(workbook(Old=old, Monsters=ROWS)) == patched
+    chosen = load(workbook(Old=old, Monsters=ROWS))
+    assert chosen == patched
+    assert "sheet 'Old' is ignored" in chosen.notes[0]
     with pytest.raises(InputError, match=r"'Old' and 'New'|'New' and 'Old'"):
         load(workbook(Old=old, New=ROWS))
 
@@ -315,3 +317,22 @@ def test_a_cell_shown_as_a_percentage_is_read_as_one(load):
 def test_a_sheet_given_alone_that_is_too_large_is_refused_as_that(tmp_path, name, content):
     with pytest.raises(InputError, match="limit is 10,000 rows and 500 columns"):
         balance.load(write(tmp_path / name, content))
+
+
+def test_a_value_merged_over_two_rows_is_not_given_to_the_first_alone(load, patched):
+    def merging(cells):
+        ranges = f'</sheetData><mergeCells><mergeCell ref="{cells}"/></mergeCells>'
+        return load(edited(workbook(Sheet=[["Patch"], [], *ROWS]), ("</sheetData>", ranges)))
+
+    assert merging("A1:D2") == patched
+    with pytest.raises(InputError, match=r"row 5, column B .* merged with the cell above"):
+        merging("B4:B5")
+
+
+@pytest.mark.parametrize(("title", "heading"), [("Lairs", "Name"), ("Sheet2", "Lair")])
+def test_no_worksheet_of_a_workbook_given_alone_is_dropped_in_silence(tmp_path, title, heading):
+    path = write(tmp_path / "book.xlsx", workbook(Sheet=ROWS, **{title: [[heading, "HP"], ["wolf dem", 5]]}))
+    with pytest.raises(InputError, match="Did you mean 'wolf_den'"):
+        balance.load(path)
+    (note,) = balance.load(write(path, workbook(Sheet=ROWS, Ideas=[["Ogres?"]], Blank=[]))).notes
+    assert "sheet 'Ideas' is ignored" in note
