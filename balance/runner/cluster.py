@@ -1,13 +1,11 @@
-"""Reaching a Dask scheduler."""
+"""Reaching a Dask scheduler, and running tasks on its workers."""
 
-import multiprocessing
 import sys
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-
-import joblib
 
 from balance.contract import Game
 from balance.core.errors import InputError, brief
@@ -16,7 +14,7 @@ from balance.scenario.model import Scenario
 
 CONNECT_SECONDS = 5
 WORKER_SECONDS = 30
-BATCH_SECONDS = 600  # joblib would wait for ever for a batch that the cluster has given up
+_POLL_SECONDS = 1
 
 
 @contextmanager
@@ -76,21 +74,35 @@ def packed(game: Game, scenario: Scenario) -> bytes:
 
 
 def threads(client: Any) -> int:
-    """At least 2, since joblib does a single job itself."""
-    return max(2, int(sum(client.nthreads().values())))
+    return max(1, int(sum(client.nthreads().values())))
 
 
-def backend(client: Any) -> Any:
-    with joblib.parallel_config("dask", client=client) as config:
-        found = config["backend"]
-    # Left to count for itself, the back end sees one job in a cluster of one thread, and joblib then works here.
-    found.effective_n_jobs = lambda n_jobs: n_jobs
-    return found
+def results(client: Any, function: Callable[..., Any], tasks: Iterable[Sequence[Any]]) -> Iterator[Any]:
+    """Call a function on the cluster with each task's arguments, and yield the results in order.
+
+    A task may take any time, as long as the cluster has a worker. One that Dask gives up raises at once.
+    """
+    pending: deque[Any] = deque()
+    try:
+        with watch(client):
+            pending.extend(client.submit(function, *task, pure=False) for task in tasks)
+            while pending:
+                try:
+                    pending[0].exception(timeout=_POLL_SECONDS)
+                except TimeoutError:
+                    client.wait_for_workers(1, timeout=WORKER_SECONDS)
+                else:
+                    yield pending.popleft().result()
+    finally:
+        for future in pending:  # Dask drops a task that nobody waits for
+            future.release()
 
 
 @contextmanager
 def watch(client: Any) -> Iterator[None]:
     """Word the failures that come from losing the cluster. They reach us as errors of many kinds."""
+    from distributed import KilledWorker
+
     address = client.scheduler.address if client.scheduler else "its address"
     try:
         yield
@@ -100,8 +112,13 @@ def watch(client: Any) -> Iterator[None]:
         cause = f"a worker failed with {type(error).__name__}: {brief(str(error), 200)}"
         if client.status != "running":
             cause = "the scheduler is gone"
-        elif isinstance(error, TimeoutError | multiprocessing.TimeoutError):
-            cause = f"no batch came back for {BATCH_SECONDS} s"
+        elif isinstance(error, TimeoutError):
+            cause = f"it had no worker for {WORKER_SECONDS} s"
+        elif isinstance(error, KilledWorker):
+            cause = (
+                f"Dask gave a batch up after {error.allowed_failures + 1} of its workers died while playing it. "
+                "They may lack memory, or the game may crash Python: see their logs"
+            )
         raise InputError(
             f"The cluster at {address} stopped working: {cause}. "
             "Runs already stored are kept: repeat the command to go on."

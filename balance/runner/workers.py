@@ -1,4 +1,4 @@
-"""Spreading batches over threads, or over a Dask cluster, through joblib."""
+"""Spreading batches over joblib's threads, or over a Dask cluster."""
 
 import math
 import pickle
@@ -152,16 +152,15 @@ class Workers:
         return starmap(Span, pairwise(sorted(cut for cut in cuts if cut <= span.stop)))
 
     def _play(self, batches: Sequence[tuple[Cell, Span]]) -> Iterator[Part]:
-        options = {"n_jobs": self.count, "return_as": "generator", "batch_size": 1}
         if self._client is None:
             # Kernels release the GIL, so threads scale like processes, and start at once.
-            yield from joblib.Parallel(backend="threading", **options)(
+            yield from joblib.Parallel(self.count, "threading", return_as="generator", batch_size=1)(
                 joblib.delayed(play_batch)(cell.scenario, cell.seed, span, cell.tables.encoded)
                 for cell, span in batches
             )
         else:
             tasks = (
-                joblib.delayed(_play_remotely)(
+                (
                     cluster.packed(cell.game, cell.scenario),
                     (VERSION, cell.game.ruleset),
                     cell.seed,
@@ -170,6 +169,4 @@ class Workers:
                 )
                 for cell, span in batches
             )
-            with cluster.watch(self._client):
-                backend = cluster.backend(self._client)
-                yield from joblib.Parallel(backend=backend, timeout=cluster.BATCH_SECONDS, **options)(tasks)
+            yield from cluster.results(self._client, _play_remotely, tasks)

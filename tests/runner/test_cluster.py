@@ -1,5 +1,6 @@
 """A real scheduler and two worker processes, all on loopback."""
 
+import os
 import socket
 import subprocess
 import sys
@@ -7,7 +8,7 @@ import threading
 import time
 
 import pytest
-from distributed import Client
+from distributed import Client, LocalCluster
 from pandas.testing import assert_frame_equal
 
 import balance
@@ -117,6 +118,33 @@ def test_losing_the_scheduler_is_a_plain_error_and_the_work_resumes(cluster, loc
     assert (done.returncode, "Traceback" in done.stderr) == (2, False), done.stderr
     assert "stopped working" in done.stderr
     assert_frame_equal(balance.sweep("colony/town", GRID, runs=1500, out=tmp_path).raids, local.raids)
+
+
+@pytest.fixture
+def lone_worker():
+    """A cluster whose one worker is restarted when it dies, and which gives a task up at the first death."""
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"allowed_failures": 0}}
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=1, **options) as one,
+        Client(one, set_as_default=False) as client,
+    ):
+        yield client
+
+
+def test_a_batch_may_outlast_every_wait_and_the_cause_of_a_failure_is_told(lone_worker, monkeypatch):
+    monkeypatch.setattr(connection, "_POLL_SECONDS", 0.02)
+    monkeypatch.setattr(connection, "WORKER_SECONDS", 0.1)
+    assert list(connection.results(lone_worker, time.sleep, [[0.5]])) == [None]
+
+    monkeypatch.setattr(connection, "WORKER_SECONDS", 90)
+    with pytest.raises(balance.InputError, match="gave a batch up after 1 of its workers died"):
+        list(connection.results(lone_worker, os._exit, [[1]]))
+
+    lone_worker.wait_for_workers(1, timeout=90)
+    lone_worker.retire_workers(list(lone_worker.nthreads()))
+    monkeypatch.setattr(connection, "WORKER_SECONDS", 0.1)
+    with pytest.raises(balance.InputError, match="it had no worker"):
+        list(connection.results(lone_worker, abs, [[1]]))
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(cli, tmp_path, monkeypatch):
