@@ -89,6 +89,16 @@ def level_of(metric: Metric) -> float | None:
     return metric.level if isinstance(metric, Expression) else None
 
 
+def is_mean(metric: Metric) -> bool:
+    """Tell whether a metric is the mean of a number. A chance or a quantile is not, and no rare event can sway it."""
+    return not metric.binary and level_of(metric) is None
+
+
+def lacks_a_bound(metric: Metric) -> bool:
+    """Tell whether a metric is a mean that one run could raise or lower without limit."""
+    return is_mean(metric) and not np.isfinite(metric.bounds).all()
+
+
 def unseen_values(metric: Metric) -> tuple[float, float]:
     """Give the least and most that a metric takes where each count that it reads is 1 in turn, and the others 0."""
     names = list(columns_of(metric))

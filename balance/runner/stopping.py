@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
@@ -12,10 +12,11 @@ from balance.core.errors import InputError, brief, whole_number
 from balance.core.formatting import counted, number
 from balance.loading.studies import MAX_RUNS, MIN_RUNS_FOR_A_VERDICT
 from balance.runner.limits import refuse_oversized
+from balance.runner.metrics import is_mean, lacks_a_bound
 from balance.runner.progress import notify
-from balance.runner.result import Result, estimate_of, metric_named, moments_of
+from balance.runner.result import Result, bounds_of, estimate_of, metric_named, moments_of
 from balance.runner.workers import Cell, Workers
-from balance.stats.intervals import Estimate
+from balance.stats.intervals import CONFIDENCE, RARE_EVENT_RUNS, Bounds, Estimate, rare_event_margins
 
 FIRST_CHECKPOINT = 200
 BUDGET_FACTOR = 20
@@ -27,6 +28,38 @@ def doubling(first: int, last: int) -> list[int]:
     while checkpoints[-1] < last:
         checkpoints.append(min(2 * checkpoints[-1], last))
     return checkpoints
+
+
+def checkpoints_for(
+    metrics: Iterable[Metric], first: int, usual_budget: int, budget: int | None = None
+) -> list[int]:
+    """List the run counts at which to judge some metrics, doubling from `first` to the budget.
+
+    For a mean with no known bound, `RARE_EVENT_RUNS` is one of them, and the usual budget rises to it.
+    """
+    needed = RARE_EVENT_RUNS if any(map(lacks_a_bound, metrics)) else 0
+    last = budget or max(usual_budget, needed)
+    if not first < needed < last:
+        return doubling(first, last)
+    return [*doubling(first, needed)[:-1], *doubling(needed, last)]
+
+
+def unseen_margins(result: Result, metric: Metric, confidence: float = CONFIDENCE) -> Bounds:
+    """Give how far below and above its estimate a metric may lie, through a rare event that no run has met yet."""
+    if not is_mean(metric):
+        return 0.0, 0.0
+    return rare_event_margins(moments_of(result, metric), bounds_of(result, metric), result.count, confidence)
+
+
+def needs_more_runs(result: Result, metric: Metric) -> bool:
+    """Tell whether a metric is a mean with no known bound, from too few runs to have met a rare event."""
+    return math.inf in unseen_margins(result, metric)
+
+
+def unbounded_text(metric: Metric) -> str:
+    return (
+        f"{metric.name} has no known bound, so it needs {RARE_EVENT_RUNS:,} runs, enough to meet a rare event"
+    )
 
 
 def play_until(
@@ -119,7 +152,7 @@ class StoppingRule:
         first = min(FIRST_CHECKPOINT, budget or MAX_RUNS) if runs is None else runs
         first = whole_number("With a precision, runs", first, MIN_RUNS_FOR_A_VERDICT, budget or MAX_RUNS)
         widths = {metric_named(game, name): Precision.of(name, width) for name, width in precision.items()}
-        return cls(doubling(first, budget or max(first, BUDGET_FACTOR * game.default_runs)), widths)
+        return cls(checkpoints_for(widths, first, BUDGET_FACTOR * game.default_runs, budget), widths)
 
     def play(
         self,
@@ -154,4 +187,6 @@ class StoppingRule:
                 )
             elif shortfall := wanted.shortfall(estimate(metric)):
                 causes.append(f"{metric.name} {shortfall}")
+            elif any(needs_more_runs(result, metric) for result in results):
+                causes.append(unbounded_text(metric))
         return causes

@@ -16,6 +16,8 @@ CONFIDENCE = 0.95
 UNBOUNDED = (-math.inf, math.inf)
 FEW = 30
 """Fewer values than this say little of their own range."""
+RARE_EVENT_RUNS = 3000
+"""Runs that meet an event of 1 in 1,000 with a chance of 95 %. A mean with no known bound needs them for a verdict."""
 _NORMAL_ENOUGH = 1e7  # shapes past which a beta distribution is as good as normal
 
 
@@ -76,9 +78,7 @@ def mean_interval(
     if binary:
         return proportion(round(moments.mean * moments.count), moments.count, confidence)
     seen = _range_seen(moments, bounds)
-    # A bound that the runs broke is none: a colony with a capacity of 1 can lose more than all of it.
-    least = -math.inf if min(moments.mean, moments.least) < bounds[0] else bounds[0]
-    most = math.inf if max(moments.mean, moments.most) > bounds[1] else bounds[1]
+    least, most = _unbroken(bounds, moments)
     if math.isfinite(most - least):
         return within_reach(moments, (least, most), confidence)
     if moments.count == 1:
@@ -86,6 +86,30 @@ def mean_interval(
     if moments.constant and moments.mean == 0:
         seen = (0.0, 1.0) if most > 0 else (-1.0, 0.0)
     return or_students(within_reach(moments, seen, confidence), moments, (least, most), confidence)
+
+
+def _unbroken(bounds: Bounds, moments: Moments) -> Bounds:
+    """Ignore a bound that the data violates: a colony with a capacity of 1 can lose more than all of it."""
+    return (
+        -math.inf if min(moments.mean, moments.least) < bounds[0] else bounds[0],
+        math.inf if max(moments.mean, moments.most) > bounds[1] else bounds[1],
+    )
+
+
+def rare_event_margins(moments: Moments, bounds: Bounds, runs: int, confidence: float = CONFIDENCE) -> Bounds:
+    """Give how far below and above a mean the truth may lie, through a rare event that its interval leaves out.
+
+    That is without limit on a side with no bound. Both are 0 between two bounds, where the interval allows for
+    the worst, and from `RARE_EVENT_RUNS` on.
+
+    >>> [round(margin, 2) for margin in rare_event_margins(Moments.of([10] * 100), (0, math.inf), 100)]
+    [0.36, inf]
+    """
+    least, most = _unbroken(bounds, moments)
+    if runs >= RARE_EVENT_RUNS or math.isfinite(most - least) or moments.count == 0:
+        return 0.0, 0.0
+    chance = unseen_share(moments.count, confidence)
+    return chance * (moments.mean - least), chance * (most - moments.mean)
 
 
 def _range_seen(moments: Moments, bounds: Bounds) -> Bounds:

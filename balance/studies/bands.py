@@ -9,19 +9,27 @@ from balance.loading.studies import Band
 from balance.registry import game_of
 from balance.runner.metrics import level_of
 from balance.runner.result import Result, metric_named, moments_of
+from balance.runner.stopping import unseen_margins
 from balance.scenario.model import Scenario
 from balance.stats.intervals import Bounds, Estimate, unseen_share
 from balance.stats.verdicts import Verdict, judge
 
 
-def verdict_of(result: Result, metric: Metric, found: Estimate, limits: Bounds, last: bool) -> Verdict:
-    """Judge an interval. At the `last` checkpoint, a figure that sat on a limit in every run passes too.
+def verdict_of(
+    result: Result, metric: Metric, found: Estimate, limits: Bounds, confidence: float, last: bool
+) -> Verdict:
+    """Judge an interval, widened by what a rare event that no run has met yet could do.
 
-    No interval could pass there, yet a rule may well hold the figure to it. The edges of a share are left out:
-    to ask for 100 % is to ask for a proof of "always".
+    At the `last` checkpoint, a figure that sat on a limit in every run passes too. No interval could pass there,
+    yet a rule may well hold the figure to it. The edges of a share are left out: to ask for 100 % is to ask for a
+    proof of "always".
     """
-    verdict, moments = judge(found, *limits), moments_of(result, metric)
-    if verdict != "inconclusive" or not (last and moments.constant) or level_of(metric):
+    below, above = unseen_margins(result, metric, confidence)
+    widened = found._replace(
+        low=min(found.low, found.estimate - below), high=max(found.high, found.estimate + above)
+    )
+    verdict, moments = judge(widened, *limits), moments_of(result, metric)
+    if verdict != "inconclusive" or not (last and moments.constant) or level_of(metric) or below or above:
         return verdict
     at_an_edge = metric.bounds == SHARE and moments.mean in SHARE
     on_a_limit = any(math.isclose(moments.mean, limit, rel_tol=1e-9) for limit in limits)

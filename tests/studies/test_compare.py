@@ -58,11 +58,11 @@ def test_robust_counts_the_models_that_keep_the_sign_and_is_stored(cli):
 
 @pytest.mark.parametrize(("jobs", "batch_size"), [(1, None), (2, 37)])
 def test_precision_stops_at_the_first_doubling_that_is_narrow_enough(quick_town, jobs, batch_size):
-    result = balance.simulate(quick_town, precision={"mean_gap": 0.06}, jobs=jobs, batch_size=batch_size)
-    # About 5.9 gaps a run with a deviation of 2.4 give ±0.07 at 800 runs, and ±0.05 at 1,600.
-    assert result.count == 1600
-    assert half_width(result.summary().loc["mean_gap"]) <= 0.06
-    assert_frame_equal(result.runs, balance.simulate(quick_town, runs=1600).runs)
+    result = balance.simulate(quick_town, precision={"mean_gap": 0.03}, jobs=jobs, batch_size=batch_size)
+    # About 5.9 gaps a run with a deviation of 2.4 give ±0.035 at 3,000 runs, and ±0.025 at 6,000.
+    assert result.count == 6000
+    assert half_width(result.summary().loc["mean_gap"]) <= 0.03
+    assert_frame_equal(result.runs, balance.simulate(quick_town, runs=6000).runs)
 
 
 def test_precision_says_when_its_budget_is_spent(cli):
@@ -72,18 +72,18 @@ def test_precision_says_when_its_budget_is_spent(cli):
 
 
 def test_each_cell_of_a_sweep_stops_at_its_own_precision(quick_town):
-    study = balance.sweep(quick_town, {"server.average_nights": [10, 14]}, precision={"mean_gap": 0.06})
+    study = balance.sweep(quick_town, {"server.average_nights": [10, 14]}, precision={"mean_gap": 0.03})
     assert study.cells["runs"].tolist() == [
-        200,
-        1600,
+        3000,
+        6000,
     ]  # with the average at the minimum, every gap is the same
 
 
 def test_precision_in_a_comparison_is_that_of_the_difference(quick_town):
     other = balance.load(quick_town, {"server.max_raiders": 17})
-    study = balance.compare(quick_town, other, precision={"mean_gap": 0.04})
+    study = balance.compare(quick_town, other, precision={"mean_gap": 0.02})
     # The cap does not touch the calendar, so the gaps agree run by run.
-    assert half_width(study.summary().loc["mean_gap"]) <= 0.04 < half_width(study.a.summary().loc["mean_gap"])
+    assert half_width(study.summary().loc["mean_gap"]) <= 0.02 < half_width(study.a.summary().loc["mean_gap"])
 
 
 @pytest.mark.parametrize(

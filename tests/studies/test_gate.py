@@ -58,8 +58,8 @@ def test_update_adds_runs_for_a_tighter_tolerance_or_refuses(gate):
 
     gate(HEAD + HORDE, "--update")
     loose = runs()
-    gate(HEAD + HORDE.replace("0.5", "0.125"), "--update")
-    assert (tight := runs()) >= 8 * loose
+    gate(HEAD + HORDE.replace("0.5", "0.06"), "--update")
+    assert (tight := runs()) >= 2 * loose
     assert "It would take about" in gate(HEAD + HORDE.replace("0.5", "0.001"), "--update", 2).stderr
     assert runs() == tight
 
@@ -209,5 +209,5 @@ def test_a_failure_found_in_python_is_reproduced_by_its_command(gate, cli):
 
 def test_a_baseline_figure_from_a_handful_of_runs_holds_no_tolerance(gate):
     rare = HEAD.replace("nights = 100", "nights = 22")  # 1 run in 16 has a gap, and always of 11
-    gate(rare + HORDE, "--update")
+    gate(rare + HORDE.replace("mean_horde", "survival"), "--update")
     assert "lacks mean_gap, from enough runs" in gate(rare + gap_check("tolerance = 1"), code=2).stderr

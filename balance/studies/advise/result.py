@@ -15,6 +15,7 @@ from balance.core.formatting import (
     listed,
     number,
     ordinal,
+    span,
     with_interval,
 )
 from balance.document.blocks import Block, Cell, Finding, Section, Table
@@ -147,7 +148,7 @@ def _plays_table(advice: Advice) -> Table:
         for index, row in enumerate(plays.itertuples())
     ]
     header = ["Step", "Play", advice.metric.name, "Gain over the start", "Helps in models"]
-    return Table(header, rows, f"{plays['runs'].max():,} runs each")
+    return Table(header, rows, f"{span(plays['runs'].min(), plays['runs'].max())} runs each")
 
 
 def moves_table(advice: Advice, most: int | None = None) -> Table:

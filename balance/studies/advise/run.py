@@ -17,10 +17,12 @@ from balance.loading.studies import MAX_SEED, MIN_RUNS_FOR_A_VERDICT
 from balance.registry import game_of
 from balance.runner import store
 from balance.runner.manifest import report_manifest
+from balance.runner.metrics import is_mean
 from balance.runner.progress import warn
 from balance.runner.result import Result, estimate_of, metric_named
-from balance.runner.workers import Workers
+from balance.runner.workers import Cell, Workers
 from balance.scenario.model import Scenario
+from balance.stats.intervals import RARE_EVENT_RUNS
 from balance.studies.advise.moves import offered
 from balance.studies.advise.race import Objective, Standing, race
 from balance.studies.advise.result import START, Advice
@@ -185,9 +187,15 @@ def _confirm(
 ) -> pd.DataFrame:
     """Play the start, each step and the other plays on a fresh seed."""
     plays = [*path, *others.items()]
-    results = evaluate(
-        [one for _, one in plays], _CONFIRMING_FACTOR * runs, next(seeds), workers, "Confirming"
-    )
+    seed = next(seeds)
+    cells = [Cell(one, seed, keep_raids=False) for _, one in plays]
+    counts = [_CONFIRMING_FACTOR * runs] * len(plays)
+    if len(path) > 1 and is_mean(
+        objective.metric
+    ):  # a gain's interval allows for no run worse than those seen
+        counts[0] = counts[len(path) - 1] = max(counts[0], RARE_EVENT_RUNS)
+    workers.fill(list(zip(cells, counts, strict=True)), "Confirming")
+    results = list(map(Cell.result, cells, counts))
     by_model = _step_gains(
         [one for _, one in path],
         objective,
@@ -198,7 +206,10 @@ def _confirm(
     rows = []
     for step, ((name, _), result) in enumerate(zip(plays, results, strict=True)):
         gains = [model[step - 1] for model in by_model] if 0 < step < len(path) else []
-        found = (*estimate_of(result, objective.metric), *objective.gain(results[0], result))
+        found = (
+            *estimate_of(result, objective.metric),
+            *objective.gain(cells[0].result(result.count), result),
+        )
         rows.append(
             (
                 name,

@@ -13,7 +13,7 @@ from balance.document.blocks import command
 from balance.loading.studies import MAX_RUNS, MAX_SEED, MIN_RUNS_FOR_A_VERDICT, StudyFile, StudyLike
 from balance.runner.metrics import level_of
 from balance.runner.result import Result
-from balance.runner.stopping import doubling
+from balance.runner.stopping import checkpoints_for
 from balance.runner.workers import Cell
 from balance.scenario.model import Scenario
 from balance.scenario.toml import typed_value
@@ -87,10 +87,10 @@ def open_gate(
     for name, draft in drafts.items():
         scenario = draft.build(name)
         try:
-            checkpoints = _checkpoints(settings, name, runs)
             checks = [
                 (check, banded_metric(check, scenario)) for check in settings.checks if check.scenario == name
             ]
+            checkpoints = _checkpoints(settings, name, runs, [metric for _, metric in checks])
         except InputError as error:
             raise file.error(f"scenario {brief(name)}: {error}") from None
         notes += [*scenario.notes, *_blind_spots(name, checks)]
@@ -131,11 +131,11 @@ def _allows_all(check: Check, least: float, most: float) -> bool:
     return check.limits[0] <= least and most <= check.limits[1]
 
 
-def _checkpoints(settings: GateFile, name: str, runs: int | None) -> list[int]:
+def _checkpoints(settings: GateFile, name: str, runs: int | None, metrics: Sequence[Metric]) -> list[int]:
     first = whole_number(
         "runs", settings.own(name, "runs") if runs is None else runs, MIN_RUNS_FOR_A_VERDICT, MAX_RUNS
     )
     budget = settings.own(name, "max_runs")
-    if budget is None:
-        return doubling(first, min(MAX_RUNS, BUDGET_FACTOR * first))
-    return doubling(first, whole_number("max_runs", budget, first if runs is None else 1, MAX_RUNS))
+    if budget is not None:
+        budget = whole_number("max_runs", budget, first if runs is None else 1, MAX_RUNS)
+    return checkpoints_for(metrics, first, min(MAX_RUNS, BUDGET_FACTOR * first), budget)

@@ -13,6 +13,7 @@ from balance.core.formatting import NO_DATA, band_text, change_with_interval, co
 from balance.document.blocks import Block, Cell, Command, Finding, Section, Status, Table, command, noted
 from balance.document.html import Shown
 from balance.runner.result import Result, rules_in_use
+from balance.runner.stopping import unbounded_text
 from balance.scenario.model import differences, show_value
 from balance.stats.intervals import Estimate
 from balance.stats.verdicts import Verdict, worst
@@ -42,6 +43,8 @@ class Outcome:
     runs_needed: float
     no_data: str = ""
     """Why the metric has no data, which fails the check."""
+    unbounded: bool = False
+    """Whether it is inconclusive because its runs are too few for a mean with no known bound."""
 
 
 @dataclass(frozen=True)
@@ -168,6 +171,10 @@ def explanation(outcome: Outcome) -> str:
         text = f"{name} is {now} ({judged}), and should be {limit_text(outcome)}.{was}"
     if outcome.verdict != "inconclusive":
         return text
+    if outcome.unbounded:
+        return (
+            f"{text} But {unbounded_text(outcome.metric)}: raise max_runs, or check a chance or a quantile."
+        )
     if math.isfinite(outcome.runs_needed):
         needed = f"{math.ceil(outcome.runs_needed):,}"
         return (

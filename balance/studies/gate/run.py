@@ -11,8 +11,9 @@ from balance.runner import store
 from balance.runner.manifest import report_manifest
 from balance.runner.progress import warn
 from balance.runner.result import Result, bounds_of, estimate_of, moments_of
-from balance.runner.stopping import play_until
+from balance.runner.stopping import needs_more_runs, play_until
 from balance.runner.workers import Workers
+from balance.stats.intervals import RARE_EVENT_RUNS
 from balance.stats.verdicts import independent_difference, runs_to_decide
 from balance.studies.bands import constant_note, verdict_of
 from balance.studies.gate.baseline import Entry, read_baseline
@@ -134,11 +135,14 @@ def _judged(case: Case, result: Result, one: Check, metric: Metric, entry: Entry
         least, most = -one.tolerance, one.tolerance
 
     last = result.count == case.checkpoints[-1] and not one.tolerance
-    verdict, needed = verdict_of(result, metric, judged, (least, most), last), math.nan
+    verdict, needed = verdict_of(result, metric, judged, (least, most), confidence, last), math.nan
     if count < MIN_RUNS_FOR_A_VERDICT:
         verdict, needed = "inconclusive", result.count * MIN_RUNS_FOR_A_VERDICT / count
     elif verdict == "inconclusive" and math.isinf(now.half_width):
         needed = result.count * runs_for_an_interval(metric, confidence) / count
     elif verdict == "inconclusive":
         needed = max(result.count + 1, runs_to_decide(judged, least, most, result.count, fixed_margin))
-    return Outcome(one, metric, verdict, result.count, now, before, judged, needed)
+    nearly = needed <= RARE_EVENT_RUNS or moments_of(result, metric).constant
+    if unbounded := verdict == "inconclusive" and nearly and needs_more_runs(result, metric):
+        needed = RARE_EVENT_RUNS
+    return Outcome(one, metric, verdict, result.count, now, before, judged, needed, unbounded=unbounded)

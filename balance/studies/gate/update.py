@@ -13,7 +13,7 @@ from balance.document.html import Shown
 from balance.loading.studies import MIN_RUNS_FOR_A_VERDICT, StudyLike
 from balance.runner.progress import warn
 from balance.runner.result import Result, estimate_of, moments_of
-from balance.runner.stopping import play_until
+from balance.runner.stopping import needs_more_runs, play_until, unbounded_text
 from balance.runner.workers import Workers
 from balance.stats.verdicts import resolving_width
 from balance.studies.gate import baseline
@@ -70,10 +70,20 @@ def _resolved(case: Case, seed: int, checks: int, workers: Workers) -> Result:
         excess = ((_excess(case, result, check, metric, checks), check) for check, metric in case.checks)
         return max(excess, key=lambda pair: pair[0])
 
-    ((result,),) = play_until(
-        [[case.cell(seed)]], case.checkpoints, lambda _, results: widest(*results)[0] <= 1, workers, case.name
-    )
+    def unbounded(result: Result) -> list[Metric]:
+        return [
+            metric for check, metric in case.checks if check.tolerance and needs_more_runs(result, metric)
+        ]
+
+    def settled(_: int, results: list[Result]) -> bool:
+        return widest(*results)[0] <= 1 and not unbounded(*results)
+
+    ((result,),) = play_until([[case.cell(seed)]], case.checkpoints, settled, workers, case.name)
     (ratio, worst), runs = widest(result), result.count
+    if ratio <= 1 and (metrics := unbounded(result)):
+        raise InputError(
+            f"The baseline was not written: in {brief(case.name)}, {unbounded_text(metrics[0])}. Raise max_runs."
+        )
     if ratio <= 1:
         return result
     tolerance = worst.tolerance or 0.0

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from balance.core.errors import InputError
 from balance.loading.studies import MAX_SEED
 from balance.runner.result import Result
-from balance.runner.stopping import doubling, play_until
+from balance.runner.stopping import checkpoints_for, needs_more_runs, play_until
 from balance.runner.workers import Cell, Workers
 from balance.scenario.model import Scenario
 from balance.stats.verdicts import Verdict, corrected_confidence, runs_to_decide, worst
@@ -70,14 +70,18 @@ class Player:
         may use half of the 5 % that is left.
         """
         problem = self._problem
-        checkpoints = doubling(*(factor * problem.runs for factor in _CONFIRMING_FACTORS))
+        first, budget = (factor * problem.runs for factor in _CONFIRMING_FACTORS)
+        checkpoints = checkpoints_for([goal.metric for goal in problem.goals], first, budget)
         confidence = corrected_confidence(len(checkpoints) * 2 ** (attempt - 1))
 
         def judged(goal: Goal, named: Mapping[str, Result]) -> tuple[Verdict, float]:
             found, result = goal.estimate(named, confidence), named[goal.scenario]
-            if math.isnan(found.estimate) or not goal.target:
-                return "fail" if math.isnan(found.estimate) else "pass", 0
-            verdict = verdict_of(result, goal.metric, found, goal.limits, result.count == checkpoints[-1])
+            if math.isnan(found.estimate):
+                return "fail", 0
+            last = result.count == checkpoints[-1]
+            if not goal.target:
+                return "inconclusive" if needs_more_runs(result, goal.metric) and not last else "pass", 0
+            verdict = verdict_of(result, goal.metric, found, goal.limits, confidence, last)
             needed = runs_to_decide(found, *goal.limits, result.count) if verdict == "inconclusive" else 0
             return verdict, needed if math.isfinite(needed) else 0
 

@@ -10,6 +10,7 @@ import pandas as pd
 from balance.core.formatting import band_text, counted, with_interval
 from balance.document.blocks import Block, Finding, Section, Table
 from balance.document.html import Shown
+from balance.runner.metrics import lacks_a_bound
 from balance.runner.result import rules_in_use
 from balance.scenario.edits import Relative, matching, places, resolved
 from balance.scenario.model import Scenario, show_value
@@ -106,7 +107,9 @@ def conclusion(study: Tuning) -> str:
             "tell: raise runs, or widen the target."
         )
     scope = "within the bounds" if study.exhaustive else "that the search found"
-    return f"No setting {scope} meets every target. This is the nearest of {tried} tried."
+    # The search drops a setting after a few runs, which prove nothing of a mean with no known bound.
+    proviso = " in the runs that it got" * any(lacks_a_bound(goal.metric) for goal in study.problem.goals)
+    return f"No setting {scope} meets every target{proviso}. This is the nearest of {tried} tried."
 
 
 def _joined(texts: list[str]) -> str:
