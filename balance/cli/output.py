@@ -9,6 +9,7 @@ from typing import Any
 
 import balance
 from balance.core.formatting import printable
+from balance.core.writing import last_output
 from balance.document.blocks import Section
 
 _LOG = logging.getLogger("balance")
@@ -56,7 +57,8 @@ def emit(as_json: bool, data: Any, sections: Sequence[Section], **written: Path)
 
 def report_in(folder: Path | None) -> Path:
     """Name the report of a study that wrote its own."""
-    return (folder or Path()) / "report.html"
+    path = (folder or Path()) / "report.html"
+    return last_output(path) or path
 
 
 def rules(*scenarios: "balance.Scenario") -> dict[str, Any]:

@@ -2,24 +2,20 @@
 
 import codecs
 import re
-from collections.abc import Iterable
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
-
-from balance.core.writing import replacing
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 # Where the list separator is a semicolon, Excel starts a new cell at each one, and at each line break.
 _FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[ "]*[-+=@＝＋－＠])|^(?=\s+[-+=@])""")
 
 
-def write_csv(path: Path, frames: Iterable[pd.DataFrame]) -> None:
-    """Write frames of the same columns as one table, holding one at a time. A named index is kept."""
-    with replacing(path) as file:
-        file.write(codecs.BOM_UTF8)  # without it, Excel reads UTF-8 as the system's code page
-        for index, frame in enumerate(frames):
-            file.write(csv_text(frame, header=index == 0).encode(errors="replace"))
+def csv_file(frames: Iterable[pd.DataFrame]) -> Iterator[bytes]:
+    """Encode frames of the same columns as one table, holding one at a time. A named index is kept."""
+    yield codecs.BOM_UTF8  # without it, Excel reads UTF-8 as the system's code page
+    for index, frame in enumerate(frames):
+        yield csv_text(frame, header=index == 0).encode(errors="replace")
 
 
 def csv_text(frame: pd.DataFrame, *, header: bool = True) -> str:

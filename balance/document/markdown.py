@@ -7,6 +7,7 @@ from html import escape
 from balance.core.formatting import printable
 from balance.document.blocks import Chart, Command, Section, Table
 
+MAX_BYTES = 1_000_000  # GitHub drops a summary of over 1 MiB
 _MARKUP = re.compile(r"[\\`*\[\]|~$!]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)](?= )")
 # Mentions, references, emoji and bare links are found after escapes are undone, so those get an invisible joiner.
 _AUTOMATIC = re.compile(r"@(?=\S)|#(?=\d)|:(?=//|\w+:)|www(?=\.)", re.IGNORECASE)
@@ -29,6 +30,7 @@ def _code(text: str) -> str:
 
 
 def to_markdown(sections: Sequence[Section]) -> str:
+    """Write sections as Markdown that fits in a GitHub job summary, cut at a line's end if it must be."""
     parts = []
     for index, section in enumerate(sections):
         parts.append(f"{'###' if index else '##'} {_text(section.title)}")
@@ -39,4 +41,9 @@ def to_markdown(sections: Sequence[Section]) -> str:
                 parts.append(_code("\n".join(block.lines)))
             elif not isinstance(block, Chart):
                 parts.append(_text(block if isinstance(block, str) else block.text))
-    return "\n\n".join(parts) + "\n"
+    data = ("\n\n".join(parts) + "\n").encode(errors="replace")
+    if len(data) <= MAX_BYTES:
+        return data.decode()
+    # The notice goes under the title, since the cut may fall inside a table or a block of code.
+    title, _, rest = data[: data.rfind(b"\n", 0, MAX_BYTES) + 1].decode().partition("\n")
+    return f"{title}\n\nThis summary is cut short to fit. The HTML report has all of it.\n{rest}"

@@ -8,6 +8,7 @@ from typing import Any
 
 from balance.core.errors import InputError, brief, suggest
 from balance.core.formatting import listed
+from balance.core.writing import write_output
 from balance.document.blocks import Block, Section, Table
 from balance.document.html import Shown
 from balance.loading.presets import describe_preset, presets_of
@@ -63,19 +64,34 @@ def _presets(name: str) -> dict[str, str]:
     return {preset: describe_preset(game, path) for preset, path in presets_of(game).items()}
 
 
-def export(scenario: ScenarioLike | None, table: str | None = None) -> str:
-    """Write a scenario as the text of a TOML file, or one of its tables as CSV.
+def export(
+    scenario: ScenarioLike | None, table: str | None = None, *, out: str | os.PathLike[str] | None = None
+) -> str:
+    """Give a scenario as the text of a TOML file, or one of its tables as CSV.
 
     Args:
         scenario: With None, the main preset of the game that has the table.
         table: Such as "monsters".
+        out: A file to write the text to as well, in UTF-8. One that you made or have edited is refused.
     """
     if table is None:
-        loaded = load(scenario or built_in_games()[0])
-        unset = unpinned(loaded)
-        heading = f"Left out, as a value would pin them: {listed(unset)}." if unset else ""
-        parameters = (one for one in loaded.parameters() if one.key not in unset)
-        return scenario_toml(extends_for(loaded, Path()), parameters, heading)
+        text = _toml(load(scenario or built_in_games()[0]), Path(out).parent if out else Path())
+    else:
+        text = _table_csv(scenario, table)
+    if out:
+        mark = "" if table is None else "\ufeff"  # without it, Excel reads UTF-8 as the system's code page
+        write_output(Path(out), mark + text, "export", exact=True)
+    return text
+
+
+def _toml(scenario: Scenario, folder: Path) -> str:
+    unset = unpinned(scenario)
+    heading = f"Left out, as a value would pin them: {listed(unset)}." if unset else ""
+    parameters = (one for one in scenario.parameters() if one.key not in unset)
+    return scenario_toml(extends_for(scenario, folder), parameters, heading)
+
+
+def _table_csv(scenario: ScenarioLike | None, table: str) -> str:
     table = table.strip().lower()
     owners = {name: game for game in built_in_games() for name in game.reader.tables}
     if table not in owners:

@@ -3,20 +3,22 @@
 from pathlib import Path
 from typing import Any
 
+from balance.core.writing import last_output, write_output
 from balance.runner.tables import RAIDS, RUNS
 
 _NAMES = ("summary", "timeline", RUNS, RAIDS)
 
 
-def write_tables(study: Any, folder: Path, only_existing: bool = False) -> None:
-    """Write the tables of a result or a sweep."""
-    from balance.document.csv_output import write_csv
+def write_tables(study: Any, folder: Path, work: str = "", only_existing: bool = False) -> None:
+    """Write the tables of a result or a sweep, or with `only_existing` just those that were written before."""
+    from balance.document.csv_output import csv_file
 
     for name in _NAMES:
-        if (path := folder / f"{name}.csv").exists() or not only_existing:
+        path = folder / f"{name}.csv"
+        if not only_existing or last_output(path):
             frames = (
                 study.chunks(name)
                 if name in (RUNS, RAIDS)
                 else [study.summary() if name == "summary" else study.timeline]
             )
-            write_csv(path, frames)
+            write_output(path, csv_file(frames), work)

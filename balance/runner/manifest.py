@@ -9,9 +9,8 @@ from typing import Any
 
 from balance.core.errors import InputError
 from balance.core.reading import read_bytes
-from balance.core.revision import digest
 from balance.core.version import VERSION
-from balance.core.writing import write_atomically
+from balance.core.writing import digest, write_atomically
 from balance.registry import BUILT_IN, game_named, game_of
 from balance.runner.stored_game import StoredGame, describe
 from balance.scenario.model import Scenario, provenance
@@ -40,13 +39,14 @@ def report_manifest(kind: str, *identity: object) -> Manifest:
     parts = (
         [
             one.game,
+            game_of(one).ruleset,
             sorted((key, value) for key, value in one.values().items() if key in provenance(one).origins),
         ]
         if isinstance(one, Scenario)
         else one
         for one in identity
     )
-    return {"product": PRODUCT, "format": FORMAT, "kind": kind, "study": digest(parts)}
+    return {"product": PRODUCT, "format": FORMAT, "kind": kind, "study": digest(*parts)}
 
 
 def scenario_manifest(start: Manifest, scenario: Scenario, runs: int) -> Manifest:

@@ -1,15 +1,16 @@
 """Result folders: their names, their lock, and the checks that keep different work apart."""
 
+import errno
 import itertools
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock, SoftFileLock, Timeout
 
 from balance.core.errors import InputError
-from balance.core.writing import TEMPORARY, file_stem
+from balance.core.writing import RECEIPTS, TEMPORARY, digest, file_stem, refuse_reserved, write_output
 from balance.runner.manifest import (
     MANIFEST,
     Manifest,
@@ -25,12 +26,15 @@ from balance.scenario.model import differences, show_value
 CELLS = "cells"
 REPORT = "report.html"
 REPORTS = Path("reports")
-_LOCK = ".lock"
-_HARMLESS = (_LOCK, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep")
+_LOCK, _SOFT_LOCK = ".lock", ".busy"
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
+_NAMING_SECONDS = 30
+_HARMLESS = (_LOCK, _SOFT_LOCK, RECEIPTS, ".DS_Store", "Thumbs.db", "desktop.ini", ".gitkeep")
 
 PathLike = str | os.PathLike[str]
 Out = PathLike | bool | None
 """A folder; True for one under `reports/`, named for the work; or None to write nothing."""
+Write = Callable[[str, str | bytes], Path]
 
 
 def folder_for(out: Out, name: str, wanted: Manifest) -> Path | None:
@@ -40,8 +44,7 @@ def folder_for(out: Out, name: str, wanted: Manifest) -> Path | None:
     """
     if out is not True:
         return planned_folder(out, name, wanted)
-    REPORTS.mkdir(exist_ok=True)
-    with FileLock(REPORTS / _LOCK):
+    with _locked(REPORTS, _NAMING_SECONDS):
         folder = _free_folder(name, wanted)
         if not (folder / MANIFEST).exists():
             folder.mkdir(exist_ok=True)
@@ -55,6 +58,7 @@ def planned_folder(out: Out, name: str, wanted: Manifest) -> Path | None:
         return None
     if out is True:
         return _free_folder(name, wanted)
+    refuse_reserved(Path(out))
     _refuse_conflict(Path(out), wanted)
     return Path(out)
 
@@ -130,6 +134,12 @@ def _mismatch(folder: Path, found: Manifest, wanted: Manifest) -> str | None:
     if "axes" in wanted:  # a sweep may gain and lose cells, and still ask the same question
         if not set(stored) & set(asked):
             return f"holds another {kind}, with no scenario in common with this one"
+        before = {str(cell["values"]): cell["folder"] for cell in found[CELLS]}
+        if any(
+            before.get(str(cell["values"]), name) != name
+            for cell, name in zip(wanted[CELLS], asked, strict=True)
+        ):
+            return f"holds another {kind}, in which the same values give another scenario"
         if not set().union(*found["axes"]) & set().union(*wanted["axes"]):
             return f"holds another {kind}, with no axis in common with this one"
     elif stored != asked:
@@ -149,23 +159,47 @@ def _refuse_conflict(folder: Path, wanted: Manifest) -> None:
 
 
 @contextmanager
-def claim(folder: Path, wanted: Manifest) -> Iterator[None]:
-    """Hold the folder for writing. The lock is the system's, so it ends with the process, however that ends."""
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / _LOCK)
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise InputError(
-            f"Another process is writing to {folder}. Wait for it, or choose another folder."
-        ) from None
-    try:
+def claim(folder: Path, wanted: Manifest) -> Iterator[Write]:
+    """Hold the folder for writing, and give a function that writes a named file there and returns its path."""
+
+    def write(name: str, content: str | bytes) -> Path:
+        return write_output(folder / name, content)
+
+    with _locked(folder):
         _refuse_conflict(folder, wanted)
         if not (folder / MANIFEST).exists():
             write_manifest(folder, wanted)
+        yield write
+
+
+@contextmanager
+def _locked(folder: Path, seconds: float = 0) -> Iterator[None]:
+    """Keep other processes out of a folder.
+
+    The system's lock ends with the process, however that ends. A network drive may have none, and gets a marker file.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        try:
+            held = FileLock(folder / _LOCK).acquire(seconds)
+        except (OSError, NotImplementedError) as error:
+            if isinstance(error, OSError) and error.errno not in _NO_LOCKS:
+                raise
+            held = SoftFileLock(folder / _SOFT_LOCK).acquire(seconds)
+    except Timeout as error:
+        remedy = f" If none is, delete {error.lock_file}." if error.lock_file.endswith(_SOFT_LOCK) else ""
+        raise InputError(
+            f"Another process is writing to {folder}. Wait for it, or choose another folder.{remedy}"
+        ) from None
+    with held:
         yield
-    finally:
-        lock.release()
+
+
+def place(path: Path, out: Out) -> str:
+    """Identify an input file by where it lies from the output folder, which survives moving both together."""
+    folder = (REPORTS / "any" if isinstance(out, bool | None) else Path(out)).resolve()
+    path = path.resolve()
+    return digest(Path(os.path.relpath(path, folder)).as_posix() if path.anchor == folder.anchor else path)
 
 
 def resumed_parts(folder: Path) -> FolderParts:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from balance.contract import Forecast, Overview
 from balance.core.errors import InputError
 from balance.core.formatting import counted
-from balance.core.writing import write_atomically
 from balance.document.blocks import Section, noted
 from balance.loading.scenarios import ScenarioLike, every_case, load
 from balance.registry import game_of
@@ -73,12 +72,12 @@ def _write(several: Forecasts, exact: Forecast, scenarios: list[Scenario], out: 
 
     game = game_of(scenarios[0])
     name = scenarios[0].name if len(scenarios) == 1 else counted(len(scenarios), *game.run_noun)
-    manifest = report_manifest("forecast", scenarios[0].name)
+    manifest = report_manifest("forecast", *scenarios)
     folder = store.folder_for(out, f"{scenarios[0].name} forecast", manifest) or Path()
     sections = [*(several.overview.sections if exact is not several else ()), *exact.sections()]
     notes = noted(merged(note for one in scenarios for note in one.notes))
     sections += [Section("Notes", notes)] if notes else []
     page = Page(f"{game.title} forecast", name, "From the game's rules, with no simulation", sections)
-    with store.claim(folder, manifest):
+    with store.claim(folder, manifest) as write:
         for file, text in {store.REPORT: page.html(), **several.overview.files}.items():
-            write_atomically(folder / file, text)
+            write(file, text)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from balance.contract import Replay
 from balance.core.errors import InputError, whole_number
-from balance.core.writing import write_atomically
+from balance.core.writing import digest, write_output
 from balance.runner.failures import run_named
 from balance.runner.progress import compile_for
 from balance.runner.result import Result
@@ -35,10 +35,10 @@ def replay(
         from balance.document.page import picture
 
         path = ((result.folder or Path()) if out is True else Path(out)) / f"replay-{played.run}.png"
-        write_atomically(path, picture(partial(result.game.draw_replay, played), "png"))
-        played.files["picture"] = path
-        played.files["page"] = path.with_suffix(".html")
-        write_atomically(played.files["page"], _page(result, played))
+        work = digest(result.scenario.fingerprint(), result.seed, result.ruleset)
+        drawn = picture(partial(result.game.draw_replay, played), "png")
+        played.files["picture"] = write_output(path, drawn, work)
+        played.files["page"] = write_output(path.with_suffix(".html"), _page(result, played), work)
     return played
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from balance.contract import Validation
 from balance.core.errors import InputError, brief
-from balance.core.writing import write_atomically
+from balance.core.writing import write_output
 from balance.document.page import Page
 from balance.runner.csv_files import write_tables
 from balance.runner.overview import overview_of
@@ -47,7 +47,8 @@ def report(
 ) -> Path:
     """Write a self-contained HTML report, by default into the study's folder, and return its path.
 
-    With `csv`, also write the tables of a result or a sweep beside it, for a spreadsheet.
+    With `csv`, also write the tables of a result or a sweep beside it, for a spreadsheet. A `path` that holds
+    anything but an unchanged report is refused.
     """
     page = next((page for kind, page in _PAGES.items() if isinstance(study, kind)), None)
     if page is None:
@@ -56,15 +57,18 @@ def report(
         )
     if csv and not isinstance(study, Result | Sweep):
         raise InputError("Only a result or a sweep has tables to write as CSV.")
-    if path is None:
-        if (folder := study.folder) is None:
-            raise InputError("This study is not in a folder, so give the report a path.")
-        path = folder / REPORT
-    write_atomically(Path(path), page(study).html())
-    if study.folder and isinstance(study, Result | Sweep) and Path(path).parent == study.folder:
-        own = whole_file(study) if isinstance(study, Sweep) else overview_of(study, {"": study})
-        for name, text in own.files.items():
-            write_atomically(study.folder / name, text)
-    if csv and isinstance(study, Result | Sweep):
-        write_tables(study, Path(path).parent)
-    return Path(path)
+    if path is not None:
+        written = write_output(Path(path), page(study).html(), exact=True)
+    elif study.folder:
+        written = write_output(study.folder / REPORT, page(study).html())
+    else:
+        raise InputError("This study is not in a folder, so give the report a path.")
+    if isinstance(study, Result | Sweep):
+        in_own_folder = written.parent == study.folder
+        if in_own_folder:
+            own = whole_file(study) if isinstance(study, Sweep) else overview_of(study, {"": study})
+            for name, text in own.files.items():
+                write_output(written.with_name(name), text)
+        if csv:
+            write_tables(study, written.parent, work="" if in_own_folder else written.name)
+    return written

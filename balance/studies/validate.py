@@ -6,8 +6,7 @@ from typing import Any
 from balance.contract import Validation
 from balance.core.errors import whole_number
 from balance.core.formatting import counted
-from balance.core.writing import write_atomically
-from balance.document.csv_output import write_csv
+from balance.document.csv_output import csv_file
 from balance.document.page import Page
 from balance.loading.scenarios import ScenarioLike, draft, load
 from balance.loading.studies import MAX_SEED
@@ -44,12 +43,13 @@ def validate(
     study = game.validate(source, scenario, overrides, colony, runs, seed)
     study.game = game
     warn(study.notes)
-    manifest = report_manifest("validation", study.name)
+    table = b"".join(csv_file([study.raids]))
+    manifest = report_manifest("validation", study.name, table)
     study.folder = folder = store.folder_for(out, f"{study.name} validation", manifest)
     if folder:
-        with store.claim(folder, manifest):
-            write_atomically(folder / store.REPORT, validation_page(study).html())
-            write_csv(folder / "raids.csv", [study.raids])
+        with store.claim(folder, manifest) as write:
+            write(store.REPORT, validation_page(study).html())
+            write("raids.csv", table)
     return study
 
 

@@ -3,11 +3,12 @@ import csv
 import pandas as pd
 import pytest
 
-from balance.document.csv_output import write_csv
+from balance.core.writing import write_output
+from balance.document.csv_output import csv_file
 
 
 def written(path, *frames):
-    write_csv(path, iter(frames))
+    write_output(path, csv_file(frames))
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.reader(file))
 
@@ -39,5 +40,5 @@ def test_a_failure_leaves_the_old_file(tmp_path):
 
     (tmp_path / "a.csv").write_text("old")
     with pytest.raises(KeyboardInterrupt):
-        write_csv(tmp_path / "a.csv", failing())
+        write_output(tmp_path / "a.csv", csv_file(failing()))
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

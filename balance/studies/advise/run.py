@@ -10,7 +10,6 @@ import pandas as pd
 
 from balance.contract import Metric, Moves
 from balance.core.errors import InputError, whole_number
-from balance.core.writing import write_atomically
 from balance.loading.listing import changes_toml
 from balance.loading.scenarios import ScenarioLike, load
 from balance.loading.studies import MAX_SEED, MIN_RUNS_FOR_A_VERDICT
@@ -72,7 +71,7 @@ def advise(
     )
     measured = metric_named(game, metric or advisor.metric(start) or game.metrics[0].name)
     objective = _objective(start, measured, minimize)
-    manifest = report_manifest("advice", start, measured.name)
+    manifest = report_manifest("advice", start, measured.name, objective.minimize, steps, seed)
     warn(start.notes)
 
     seeds = ((seed + count * _SEED_STRIDE) % MAX_SEED for count in itertools.count())
@@ -99,10 +98,10 @@ def advise(
     if folder:
         from balance.studies.advise.report import advice_page
 
-        advice = replace(advice, folder=folder, files=[folder / advisor.file_name])
-        with store.claim(folder, manifest):
-            write_atomically(advice.files[0], changes_toml(last, folder, heading=repr(advice)))
-            write_atomically(folder / store.REPORT, advice_page(advice).html())
+        with store.claim(folder, manifest) as write:
+            file = write(advisor.file_name, changes_toml(last, folder, heading=repr(advice)))
+            advice = replace(advice, folder=folder, files=[file])
+            write(store.REPORT, advice_page(advice).html())
     return advice
 
 

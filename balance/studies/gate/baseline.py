@@ -149,7 +149,7 @@ def read_baseline(path: Path, remedy: str) -> dict[str, Entry]:
             return entries
         cause = "a curve is incomplete"
     raise InputError(
-        f"The baseline {path} is corrupt ({cause}). Restore it from version control, or {remedy}."
+        f"The baseline {path} is corrupt ({cause}). Restore it from version control, or delete it and {remedy}."
     )
 
 
@@ -157,22 +157,32 @@ def _even(points: Mapping[str, list[float]]) -> bool:
     return set(points) == {"time", "mean", "low", "high"} and len(set(map(len, points.values()))) == 1
 
 
-def refuse_other_file(path: Path) -> None:
-    """A corrupt baseline may be replaced, but not a file that is something else."""
+def refuse_other_file(path: Path, scenarios: Sequence[str]) -> None:
+    """Refuse to replace anything but an empty file, or a baseline of these scenarios with nothing added to it.
+
+    A baseline travels through version control without a receipt, so it is recognised by its content.
+    """
     if "\0" not in str(path) and not path.exists():
         return
-    data = read_bytes(path, _MAX_BYTES)
+    if (data := read_bytes(path, _MAX_BYTES)).strip() in (b"", b"{}"):
+        return
     try:
-        found = json.loads(data)
-        ours = isinstance(found, dict) and (
-            not found or (found.get("product") == PRODUCT and "kind" not in found)
+        stored = Baseline.model_validate(found := json.loads(data))
+        ours = (stored.product, stored.format, stored.model_dump(exclude_unset=True)) == (
+            PRODUCT,
+            FORMAT,
+            found,
         )
     except (ValueError, RecursionError):
-        ours = path.suffix == ".json" or f'"product": "{PRODUCT}"'.encode() in data
-    if not ours:
-        raise InputError(
-            f"{path} is not a baseline, so it is left as it is. Name another file, or delete that one."
-        )
+        ours = False
+    if ours and not stored.scenarios.keys().isdisjoint(scenarios):
+        return
+    cause = (
+        "is the baseline of a gate with other scenarios"
+        if ours
+        else "is not a baseline as balance writes one"
+    )
+    raise InputError(f"{path} {cause}, so it is left as it is. Name another file, or delete that one.")
 
 
 def write_baseline(path: Path, entries: Mapping[str, Entry]) -> None:

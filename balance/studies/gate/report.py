@@ -1,25 +1,23 @@
 """A gate's page, and the files that CI reads."""
 
 from functools import partial
-from pathlib import Path
 
 import pandas as pd
 
-from balance.core.writing import write_atomically
 from balance.document.blocks import Chart, Finding, Section, noted
 from balance.document.markdown import to_markdown
 from balance.document.page import Page
 from balance.runner.plots import before_and_after
-from balance.runner.store import REPORT
+from balance.runner.store import REPORT, Write
 from balance.studies.gate.baseline import curve_points
 from balance.studies.gate.junit import to_junit
 from balance.studies.gate.result import GateResult, details, gate_headline, verdict_table
 
 
-def write_gate(gate: GateResult, folder: Path) -> None:
-    write_atomically(folder / "summary.md", to_markdown(gate.sections()))
-    write_atomically(folder / "junit.xml", to_junit(gate))
-    write_atomically(folder / REPORT, gate_page(gate).html())
+def write_gate(gate: GateResult, write: Write) -> None:
+    write("summary.md", to_markdown(gate.sections()))
+    write("junit.xml", to_junit(gate))
+    write(REPORT, gate_page(gate).html())
 
 
 def gate_page(gate: GateResult) -> Page:

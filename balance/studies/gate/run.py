@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from balance.contract import Metric
@@ -49,7 +50,8 @@ def check(
     """
     if update and only is not None:
         raise InputError("update writes every scenario: drop only.")
-    opened, manifest = open_gate(gate, overrides, runs, seed, only), report_manifest("gate")
+    opened = open_gate(gate, overrides, runs, seed, only)
+    manifest = report_manifest("gate", "" if isinstance(gate, Mapping) else store.place(Path(gate), out))
     warn(opened.notes)
     with Workers(jobs, progress=progress) as workers:
         folder = store.folder_for(out, opened.file.name, manifest)
@@ -71,8 +73,8 @@ def check(
     if folder:
         from balance.studies.gate.report import write_gate
 
-        with store.claim(folder, manifest):
-            write_gate(result, folder)
+        with store.claim(folder, manifest) as write:
+            write_gate(result, write)
     return result
 
 

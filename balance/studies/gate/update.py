@@ -52,7 +52,7 @@ def write_baseline(gate: Gate, workers: Workers) -> BaselineUpdate:
     """Simulate each scenario until its tolerances can be resolved, and only then write the file."""
     if gate.baseline is None:
         raise gate.file.error('it names no baseline to update. Add baseline = "baseline.json".')
-    baseline.refuse_other_file(gate.baseline)
+    baseline.refuse_other_file(gate.baseline, [case.name for case in gate.cases])
     checks = sum(len(case.checks) for case in gate.cases)
     results = {case.name: _resolved(case, gate.seed, checks, workers) for case in gate.cases}
     entries = {

@@ -9,7 +9,6 @@ import pandas as pd
 
 from balance.contract import Metric
 from balance.core.errors import InputError, whole_number
-from balance.core.writing import write_atomically
 from balance.loading.scenarios import ScenarioLike, load
 from balance.loading.studies import MAX_SEED
 from balance.registry import game_of
@@ -87,7 +86,7 @@ def sensitivity(
             require_movement(one, list(matching(one.key, places(scenario)).values()))
     else:
         space = assumed_dimensions(scenario)
-    manifest = report_manifest("sensitivity study", scenario, metric, vary or {})
+    manifest = report_manifest("sensitivity study", scenario, metric, vary or {}, seed)
     warn(notes := study_notes([scenario], [one.key for one in space] if vary else ()))
 
     with Workers(jobs, scheduler, progress=progress) as workers:
@@ -113,8 +112,8 @@ def sensitivity(
     if folder:
         from balance.studies.sensitivity.report import sensitivity_page
 
-        with store.claim(folder, manifest):
-            write_atomically(folder / store.REPORT, sensitivity_page(study).html())
+        with store.claim(folder, manifest) as write:
+            write(store.REPORT, sensitivity_page(study).html())
     return study
 
 

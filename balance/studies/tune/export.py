@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
-from balance.core.writing import file_stem, write_atomically
+from balance.core.writing import file_stem
 from balance.loading.listing import changes_toml
 from balance.registry import game_of
+from balance.runner.store import Write
 from balance.scenario.edits import resolved
 from balance.studies.tune.result import Tuning
 
 
-def write_answers(study: Tuning, folder: Path) -> list[Path]:
+def write_answers(study: Tuning, folder: Path, write: Write) -> list[Path]:
     """Write each scenario with the new values, and a copy of each of its game's own files that they change."""
     files: dict[Path, str | bytes] = {}
 
@@ -27,6 +28,4 @@ def write_answers(study: Tuning, folder: Path) -> list[Path]:
     heading = "" if study.met else "The nearest setting found. It is not confirmed to meet the targets."
     for name, scenario in study.scenarios.items():
         add(f"{file_stem(name)}.toml", changes_toml(scenario, folder, plain[name], heading))
-    for path, content in files.items():
-        write_atomically(path, content)
-    return list(files)
+    return [write(path.name, content) for path, content in files.items()]

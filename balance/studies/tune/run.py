@@ -7,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 
-from balance.core.writing import write_atomically
 from balance.loading.studies import StudyLike
 from balance.runner import store
 from balance.runner.manifest import report_manifest
@@ -49,7 +48,7 @@ def tune(
     asked = [(goal.scenario, goal.metric.name, *goal.limits) for goal in problem.goals]
     asked += [(goal.scenario, "sign", goal.sign, 0) for goal in problem.goals if goal.sign]
     ranges = [(variable.key, variable.values) for variable in problem.variables]
-    manifest = report_manifest("tuning", *problem.scenarios.values(), ranges, asked)
+    manifest = report_manifest("tuning", *problem.scenarios.values(), ranges, asked, problem.seed)
     workers = Workers(jobs, scheduler, progress=progress)
     folder = store.folder_for(out, problem.name, manifest)
     warn(problem.notes())
@@ -57,9 +56,9 @@ def tune(
     if folder:
         from balance.studies.tune.report import tuning_page
 
-        with store.claim(folder, manifest):
-            study = replace(study, folder=folder, files=write_answers(study, folder))
-            write_atomically(folder / store.REPORT, tuning_page(study).html())
+        with store.claim(folder, manifest) as write:
+            study = replace(study, folder=folder, files=write_answers(study, folder, write))
+            write(store.REPORT, tuning_page(study).html())
     return study
 
 
