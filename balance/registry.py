@@ -9,11 +9,11 @@ from types import ModuleType
 from typing import Any
 
 from balance.contract import Game
-from balance.core import revision
 from balance.core.errors import InputError, brief, suggest
 from balance.core.formatting import listed
 from balance.core.reading import MAX_TEXT_BYTES, read_bytes
-from balance.core.user_code import blamed_on
+from balance.core.user_code import blamed_on, fresh_imports
+from balance.core.writing import digest
 from balance.scenario.model import Scenario
 
 BUILT_IN = ("colony", "kingdom")
@@ -46,15 +46,21 @@ def game_named(name: str) -> Game:
     point = _installed()[name]
     with blamed_on(f"The installed game {name} ({point.value})"):
         game = as_game(point.load())
-    top = sys.modules[point.module.partition(".")[0]]
-    files = [file for folder in getattr(top, "__path__", ()) for file in sorted(Path(folder).rglob("*.py"))]
     game.source = name
-    game.source_digest = revision.digest(file.read_bytes() for file in files or [Path(top.__file__ or "")])
     return game
 
 
 def built_in_games() -> list[Game]:
     return [game_named(name) for name in BUILT_IN]
+
+
+def is_built_in(game: Game) -> bool:
+    return game.name in BUILT_IN and game is game_named(game.name)
+
+
+def comparable(a: Game, b: Game) -> bool:
+    """Tell whether two games are one, or are loads or versions of one with the same metrics."""
+    return a is b or (a.name == b.name and {one.name for one in a.metrics} == {one.name for one in b.metrics})
 
 
 def is_game_object(thing: object) -> bool:
@@ -83,36 +89,30 @@ def game_of(scenario: Scenario) -> Game:
 
 
 def game_in(path: Path) -> Game:
-    """Run a Python file that the user has named, and take the game that it defines."""
+    """Run a Python file that the user has named, and take the game that it defines.
+
+    Every call runs the file and the user's modules that it imports again, since they may read data that has changed.
+    """
     source = read_bytes(path, MAX_TEXT_BYTES)
-    name = f"balance_game_{revision.digest([path.resolve(), source])}"
-    if name not in sys.modules:
-        module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(path)
-        try:
-            _define_game(module, source, path)
-        except BaseException:
-            del sys.modules[name]
-            raise
-    game: Game = sys.modules[name].__balance_game__
-    return game
-
-
-def _define_game(module: ModuleType, source: bytes, path: Path) -> None:
-    linecache.checkcache(str(path))
-    with blamed_on(str(path)):
+    module = ModuleType(f"balance_game_{digest(path.resolve())}")
+    module.__file__ = str(path)
+    linecache.checkcache()
+    with fresh_imports(), blamed_on(str(path)):
+        sys.modules[module.__name__] = module
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
         own = [one for one in vars(module).values() if is_game_object(one) and _is_from(one, module)]
         instances = [one for one in own if isinstance(one, Game)]
-        games = list(dict.fromkeys(instances or [as_game(one) for one in own if hasattr(one, "scenario")]))
+        games = list(
+            dict.fromkeys(instances or [one() for one in dict.fromkeys(own) if hasattr(one, "scenario")])
+        )
     if not games:
         raise InputError(f"{path} defines no game. Mark a function with @balance.simulator(YourScenario).")
     if len(games) > 1:
         raise InputError(
             f"{path} defines the games {listed([one.name for one in games])}. Keep one in each file."
         )
-    games[0].source, games[0].source_digest = str(path.resolve()), revision.of_sources([source])
-    vars(module)["__balance_game__"] = games[0]
+    games[0].source = str(path.resolve())
+    return games[0]
 
 
 def _is_from(game: Any, module: ModuleType) -> bool:

@@ -24,6 +24,7 @@ def compare(
     seed: options.Seed = 1,
     jobs: options.Jobs = -1,
     out: options.Out = None,
+    resume: options.Resume = False,
     precision: options.Precision = None,
     max_runs: options.MaxRuns = None,
     robust: Annotated[
@@ -54,6 +55,7 @@ def compare(
         seed=seed,
         jobs=jobs,
         out=out or True,
+        resume=resume,
         precision=options.precisions(precision),
         max_runs=max_runs,
         robust=robust if models is None else models,

@@ -31,6 +31,10 @@ Jobs = Annotated[int, Option(help="Workers; -1 is one a core. The results do not
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="The folder for the output. [default: under reports/]")
 ]
+Resume = Annotated[
+    bool,
+    Option("--resume", help="For your own game: reuse the folder's runs if a sample of them still matches."),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON in place of tables.")]
 Precision = Annotated[
     list[str] | None,

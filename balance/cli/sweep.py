@@ -25,6 +25,7 @@ def sweep(
     seed: options.OwnSeed = None,
     jobs: options.Jobs = -1,
     out: options.Out = None,
+    resume: options.Resume = False,
     precision: options.Precision = None,
     max_runs: options.MaxRuns = None,
     scheduler: options.Scheduler = None,
@@ -43,6 +44,7 @@ def sweep(
         "seed": seed,
         "jobs": jobs,
         "out": out or True,
+        "resume": resume,
         "precision": options.precisions(precision),
         "max_runs": max_runs,
     }

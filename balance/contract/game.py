@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from balance.contract.batches import SHARE, UNBOUNDED, Batch, Metric, Quantity, Tables
 from balance.contract.extras import Advisor, Forecast, Overview, Reader, Replay, Validation
-from balance.core import columns, revision
+from balance.core import columns
 from balance.core.errors import InputError, brief, suggest
 from balance.core.user_code import blamed_on, place_of
 from balance.document.blocks import Basis, Finding, Section
@@ -38,6 +38,7 @@ class Game:
         name: One lower-case word; by default that of the class.
         title: Its name in reports.
         ruleset: A number that you raise whenever the same scenario and seed would give other results.
+        resumable: True promises that results change only with `ruleset`, so stored runs are reused unchecked.
         horizon: The key that holds a run's length. Timelines and the survival curve need it.
         metrics: A tuple of `Metric`; by default one for each column.
         presets: A folder of scenario files. `default.toml` is the game's own, and any other is `name/stem`.
@@ -48,6 +49,7 @@ class Game:
     name = ""
     title = ""
     ruleset = 1
+    resumable = False
     horizon: str | None = None
     presets: Path | None = None
     default_runs = 10_000
@@ -55,8 +57,6 @@ class Game:
     # All else but `simulate` and `metrics` is for the built-in games, and may change.
     source = ""
     """What `extends` calls it: a file's path, or else its name."""
-    source_digest: str | None = None
-    """That of its files, if it was loaded from files. It is empty for a game whose ruleset is tested."""
     run_noun = ("run", "runs")
     basis_labels: Mapping[Basis, tuple[str, str]] = MappingProxyType({})
     reader = Reader()
@@ -186,16 +186,6 @@ class Game:
     @cached_property
     def time_unit(self) -> str:
         return (declarations(self.scenario)[self.horizon].unit or self.horizon) if self.horizon else "time"
-
-    def revision(self) -> str:
-        """Digest the game's code. A few runs count too, as they show a change in data that the code reads."""
-        if self.source_digest == "":
-            return ""
-        code = self.source_digest or revision.of_object((self.code, self.scenario, self.horizon))
-        runs = (
-            f"{value:.6g}" for values in self._trial[0].values() for value in values.ravel().astype(float)
-        )
-        return revision.digest([code, *runs])
 
     def batch_size(self, scenario: Any) -> int:
         """Give the runs for about half a second's work."""

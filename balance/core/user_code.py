@@ -1,13 +1,72 @@
-"""Pointing at the user's own line when their code fails."""
+"""Running a user's code: importing it afresh, and pointing at their own line when it fails."""
 
+import importlib
 import inspect
 import linecache
+import sys
+import sysconfig
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from balance.core.errors import InputError
+
+_OURS = ("balance", "__main__", "__mp_main__")
+_LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
+
+
+def _is_users(module: ModuleType | None) -> bool:
+    """Tell whether a module is Python source that belongs neither to Python nor to an installed library."""
+    found = vars(module) if isinstance(module, ModuleType) else {}
+    if not found or str(found.get("__name__")).partition(".")[0] in _OURS:
+        return False
+    file = found.get("__file__") or next(
+        (f"{folder}/__init__.py" for folder in found.get("__path__", ())), ""
+    )
+    return _is_users_source(str(file))
+
+
+@cache
+def _is_users_source(file: str) -> bool:
+    path = Path(file)
+    in_library = path.is_relative_to(sysconfig.get_path("stdlib")) or _LIBRARY_FOLDERS & set(path.parts)
+    return path.suffix == ".py" and not in_library
+
+
+def _users_modules() -> dict[str, ModuleType]:
+    return {name: module for name, module in sys.modules.copy().items() if _is_users(module)}
+
+
+@cache
+def _imported_earlier() -> frozenset[str]:
+    """Name the user's modules that were imported before the first game's file was run."""
+    return frozenset(_users_modules())
+
+
+@contextmanager
+def fresh_imports() -> Iterator[None]:
+    """Make each import of one of the user's modules run its source again. Libraries stay as they are.
+
+    The session's own modules, which it imported earlier or holds in a variable, are put back afterwards.
+    """
+    before, variables = _users_modules(), list(vars(sys.modules["__main__"]).values())
+    held = {one.__name__.partition(".")[0] for one in variables if isinstance(one, ModuleType)}
+    own = _imported_earlier() | {name for name in before if name.partition(".")[0] in held}
+    for name in before:
+        del sys.modules[name]
+    importlib.invalidate_caches()
+    try:
+        yield
+    finally:
+        for module in _users_modules().values():
+            # Python trusts bytecode if its source has the same size and second, so it would miss a quick edit.
+            with suppress(OSError, KeyError, TypeError):
+                Path(vars(module)["__cached__"]).unlink()
+        sys.modules.update({name: module for name, module in before.items() if name in own})
 
 
 def place_of(function: Callable[..., Any]) -> tuple[str, int]:

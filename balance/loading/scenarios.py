@@ -13,7 +13,7 @@ from balance.core.keys import flatten
 from balance.core.reading import read_toml
 from balance.loading.paths import existing, path_at, paths_at
 from balance.loading.presets import find_preset, presets_of
-from balance.registry import as_game, built_in_games, game_in, game_of, is_game_object
+from balance.registry import as_game, built_in_games, game_in, game_of, is_built_in, is_game_object
 from balance.scenario.edits import is_edit, resolved
 from balance.scenario.layers import Layer, Opened
 from balance.scenario.model import Scenario, provenance
@@ -242,7 +242,7 @@ def _preset(name: str, game: Game, path: Path | None) -> Draft:
 
 def _table_defaults(game: Game) -> dict[str, Any]:
     """Spell out the defaults in a user's tables, or one key set in a table would replace the whole of it."""
-    if game.source_digest == "":  # a built-in game, whose tables fill their own gaps
+    if is_built_in(game):  # its tables fill their own gaps
         return {}
     return {key: value for key, value in game.scenario.build({}).values().items() if "." in key}
 

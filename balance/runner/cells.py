@@ -1,8 +1,10 @@
 """Several scenarios in one study: each in memory, or in its own folder under the study's."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+from balance.contract import Game
 from balance.registry import game_of
 from balance.runner import store
 from balance.runner.manifest import MANIFEST, Manifest, header, scenario_manifest, write_manifest
@@ -15,8 +17,18 @@ from balance.scenario.origins import merged
 
 
 def study_manifest(kind: str, scenarios: Sequence[Scenario], seed: int) -> Manifest:
-    """A cell's folder is named for its scenario's values, so a changed scenario never meets old runs."""
-    cells = [{"folder": scenario.fingerprint(), "name": scenario.name, "runs": 0} for scenario in scenarios]
+    """Describe a study of several scenarios.
+
+    A cell's folder is named for its scenario's values, so a changed scenario never meets old runs. Equal values
+    share a folder only if the same loaded game plays them, since two versions of a game can have equal values.
+    """
+    cells, players = [], defaultdict[str, list[Game]](list)
+    for scenario in scenarios:
+        mark, game = scenario.fingerprint(), game_of(scenario)
+        if game not in players[mark]:
+            players[mark].append(game)
+        number = players[mark].index(game) + 1
+        cells.append({"folder": f"{mark}-{number}" if number > 1 else mark, "name": scenario.name, "runs": 0})
     return header(kind, scenarios[0], seed) | {CELLS: cells}
 
 
@@ -26,7 +38,7 @@ def run_cells(
     folder: Path | None,
     play: Callable[[list[Cell]], list[Result]],
 ) -> list[Result]:
-    """Have `play` fill a cell for each scenario, and then store `manifest`. Equal scenarios share their runs."""
+    """Have `play` fill a cell for each scenario, and then store `manifest`. The caller holds `folder`."""
     entries, seed = manifest[CELLS], manifest["seed"]
     marks = [entry["folder"] for entry in entries]
     if folder is None:
@@ -34,20 +46,17 @@ def run_cells(
         return play(
             [Cell(scenario, seed, memory[mark]) for scenario, mark in zip(scenarios, marks, strict=True)]
         )
-    with store.claim(folder, manifest):
-        start, names = header("cell", scenarios[0], seed), store.cell_folders(folder, marks)
-        parts = {mark: store.resumed_parts(folder / CELLS / name) for mark, name in names.items()}
-        cells = [Cell(scenario, seed, parts[mark]) for scenario, mark in zip(scenarios, marks, strict=True)]
-        for scenario, mark in zip(scenarios, marks, strict=True):
-            if not (
-                parts[mark].folder / MANIFEST
-            ).exists():  # so that even an unfinished cell says what it is
-                write_manifest(parts[mark].folder, scenario_manifest(start, scenario, 0))
-        results = play(cells)
-        for result, entry, mark in zip(results, entries, marks, strict=True):
-            entry.update(runs=result.count, folder=names[mark])
-            write_manifest(parts[mark].folder, scenario_manifest(start, result.scenario, result.count))
-        write_manifest(folder, manifest)
+    start, names = header("cell", scenarios[0], seed), store.cell_folders(folder, marks)
+    parts = {mark: store.resumed_parts(folder / CELLS / name) for mark, name in names.items()}
+    cells = [Cell(scenario, seed, parts[mark]) for scenario, mark in zip(scenarios, marks, strict=True)]
+    for scenario, mark in zip(scenarios, marks, strict=True):
+        if not (parts[mark].folder / MANIFEST).exists():  # so that even an unfinished cell says what it is
+            write_manifest(parts[mark].folder, scenario_manifest(start, scenario, 0))
+    results = play(cells)
+    for result, entry, mark in zip(results, entries, marks, strict=True):
+        entry.update(runs=result.count, folder=names[mark])
+        write_manifest(parts[mark].folder, scenario_manifest(start, result.scenario, result.count))
+    write_manifest(folder, manifest)
     return results
 
 

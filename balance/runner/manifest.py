@@ -11,7 +11,7 @@ from balance.core.errors import InputError
 from balance.core.reading import read_bytes
 from balance.core.version import VERSION
 from balance.core.writing import digest, write_atomically
-from balance.registry import BUILT_IN, game_named, game_of
+from balance.registry import BUILT_IN, game_named, game_of, is_built_in
 from balance.runner.stored_game import StoredGame, describe
 from balance.scenario.model import Scenario, provenance
 from balance.scenario.origins import Note, Origin
@@ -20,6 +20,7 @@ FORMAT = 2
 MANIFEST = "manifest.json"
 PRODUCT = "raid-balance"
 _MAX_BYTES = 200_000_000
+_SAMPLE_RUNS = 16
 
 Manifest = dict[str, Any]
 
@@ -27,26 +28,31 @@ Manifest = dict[str, Any]
 def header(kind: str, scenario: Scenario, seed: int) -> Manifest:
     """Begin the manifest of work on this scenario's game."""
     game = game_of(scenario)
-    about = {"game": game.name, "ruleset": game.ruleset, "revision": game.revision(), "seed": seed}
+    about = {
+        "game": game.name,
+        "ruleset": game.ruleset,
+        "revision": "",
+        "seed": seed,
+    }  # format 2 has a revision
     return {"product": PRODUCT, "format": FORMAT, "kind": kind, "version": VERSION} | about
 
 
 def report_manifest(kind: str, *identity: object) -> Manifest:
-    """Describe a folder with a report and no tables. Only a study of the same `identity` may write there again.
+    """Describe a folder with a report and no tables. Only a study of the same `identity` may write there again."""
+    study = digest(*(_identity(one) if isinstance(one, Scenario) else one for one in identity))
+    resumable = all(game_of(one).resumable for one in identity if isinstance(one, Scenario))
+    return {"product": PRODUCT, "format": FORMAT, "kind": kind, "study": study, "resumable": resumable}
 
-    A scenario counts by the values that it was given, so that a new key with a default changes nothing.
+
+def _identity(scenario: Scenario) -> list[object]:
+    """Identify a scenario by the values that it was given, so that a new key with a default changes nothing.
+
+    A game that is not resumable may change without a new ruleset, so a few of its runs count too.
     """
-    parts = (
-        [
-            one.game,
-            game_of(one).ruleset,
-            sorted((key, value) for key, value in one.values().items() if key in provenance(one).origins),
-        ]
-        if isinstance(one, Scenario)
-        else one
-        for one in identity
-    )
-    return {"product": PRODUCT, "format": FORMAT, "kind": kind, "study": digest(*parts)}
+    game, origins = game_of(scenario), provenance(scenario).origins
+    given = sorted((key, value) for key, value in scenario.values().items() if key in origins)
+    sample = None if game.resumable else game.play(scenario, 0, 0, _SAMPLE_RUNS).runs.to_pydict()
+    return [game.name, game.ruleset, given, sample]
 
 
 def scenario_manifest(start: Manifest, scenario: Scenario, runs: int) -> Manifest:
@@ -61,9 +67,8 @@ def scenario_manifest(start: Manifest, scenario: Scenario, runs: int) -> Manifes
         "origin_kinds": {origin: origin.kind for origin in past.origins.values()},
         "scenario": scenario.values(),
     }
-    return (
-        start | about | ({"description": describe(game_of(scenario), scenario)} if start["revision"] else {})
-    )
+    game = game_of(scenario)
+    return start | about | ({} if is_built_in(game) else {"description": describe(game, scenario)})
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
@@ -105,7 +110,7 @@ def _from_format_1(manifest: Manifest) -> Manifest:
         for note in manifest.get("notes", ())
     }
     kinds = {origin: kind(origin) for origin in manifest.get("origins", {}).values()}
-    return manifest | {"revision": "", "origin_kinds": kinds, "note_details": details}
+    return manifest | {"origin_kinds": kinds, "note_details": details}
 
 
 @contextmanager

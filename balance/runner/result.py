@@ -39,11 +39,10 @@ _CHUNK_RUNS = 100_000
 
 
 class Maker(NamedTuple):
-    """What made some runs: the release, the game's ruleset, and the digest of a user's game."""
+    """What made some runs: the release, and the game's ruleset."""
 
     version: str
     ruleset: int
-    revision: str
 
 
 class Result(Shown):
@@ -60,7 +59,7 @@ class Result(Shown):
     ) -> None:
         self.scenario, self.seed, self.count, self.folder = scenario, seed, count, folder
         self.game = game_of(scenario)
-        self.version, self.ruleset, self._revision = maker or Maker(VERSION, self.game.ruleset, "")
+        self.version, self.ruleset = maker or Maker(VERSION, self.game.ruleset)
         self._tables, self._timeline_runs = tables, count
         self._own_metrics: Sequence[Metric] = ()
         self._estimates: dict[tuple[Metric, float], Estimate] = {}
@@ -159,14 +158,18 @@ def first_runs(result: Result, count: int) -> Result:
     """Cut a result's tables short. Its timeline cannot be cut, and stays that of all its runs."""
     head = Result(result.scenario, result.seed, count, result._tables, result.folder)
     head.game, head.version, head.ruleset = result.game, result.version, result.ruleset
-    head._revision, head._timeline_runs = result._revision, result._timeline_runs
+    head._timeline_runs = result._timeline_runs
     return head
 
 
 def same_runs(a: Result, b: Result) -> bool:
     """Tell whether two results are known to hold the very same runs."""
-    same_game = a.game is b.game or a._revision == b._revision != ""
-    return same_game and (a.scenario, a.seed, a.ruleset) == (b.scenario, b.seed, b.ruleset)
+    same_tables = a._tables is b._tables or (a.folder is not None and a.folder == b.folder)
+    return (same_tables or (a.game is b.game and a.game.resumable)) and (a.scenario, a.seed, a.ruleset) == (
+        b.scenario,
+        b.seed,
+        b.ruleset,
+    )
 
 
 def rules_in_use(scenarios: Iterable[Scenario]) -> list[str]:

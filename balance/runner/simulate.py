@@ -12,6 +12,7 @@ from balance.runner.limits import refuse_oversized
 from balance.runner.manifest import header, scenario_manifest, write_manifest
 from balance.runner.progress import warn
 from balance.runner.result import Result, as_list, metric_named
+from balance.runner.resuming import folder_to_fill
 from balance.runner.stopping import StoppingRule
 from balance.runner.workers import Cell, Workers
 
@@ -24,6 +25,7 @@ def simulate(
     seed: int = 1,
     jobs: int = -1,
     out: store.Out = None,
+    resume: bool = False,
     precision: Mapping[str, float | str] | None = None,
     max_runs: int | None = None,
     scheduler: str | None = None,
@@ -38,8 +40,10 @@ def simulate(
         runs: How many; the game's default if None. With `precision`, how many to start with.
         seed: Scenarios with the same seed use common random numbers.
         jobs: Threads to use; -1 is one a core.
-        out: A folder to stream the tables to, or True for one under `reports/`. Runs that it already
-            holds are not made again.
+        out: A folder to stream the tables to, or True for one under `reports/`. Stored runs that the game
+            no longer gives are never reused or replaced.
+        resume: Reuse the runs in `out` once a sample of them matches, in place of simulating them all again.
+            The built-in games, and any other that is `resumable`, always reuse them.
         precision: Metrics and half-widths. The runs double until each 95 % interval is that narrow.
             A metric may be an expression, and a half-width a percentage of the estimate, such as "10%".
         max_runs: The budget for `precision`.
@@ -56,14 +60,17 @@ def simulate(
     refuse_oversized([(scenario, rule.checkpoints[0])], store.planned_folder(out, scenario.name, manifest))
     warn(scenario.notes)
 
-    with Workers(jobs, scheduler, batch_size, progress) as workers:
-        folder = store.folder_for(out, scenario.name, manifest)
+    with (
+        Workers(jobs, scheduler, batch_size, progress) as workers,
+        folder_to_fill(
+            out, scenario.name, manifest, [scenario], workers, most_runs=rule.checkpoints[-1], resume=resume
+        ) as folder,
+    ):
         if folder is None:
             (result,) = rule.play([[Cell(scenario, seed)]], workers)
         else:
-            with store.claim(folder, manifest):
-                (result,) = rule.play([[Cell(scenario, seed, store.resumed_parts(folder))]], workers)
-                write_manifest(folder, scenario_manifest(start, scenario, result.count))
-                write_tables(result, folder, only_existing=True)
+            (result,) = rule.play([[Cell(scenario, seed, store.resumed_parts(folder))]], workers)
+            write_manifest(folder, scenario_manifest(start, scenario, result.count))
+            write_tables(result, folder, only_existing=True)
     result._own_metrics = [metric for metric in asked if metric not in game.metrics]
     return result

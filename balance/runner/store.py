@@ -37,15 +37,16 @@ Out = PathLike | bool | None
 Write = Callable[[str, str | bytes], Path]
 
 
-def folder_for(out: Out, name: str, wanted: Manifest) -> Path | None:
+def folder_for(out: Out, name: str, wanted: Manifest, taken: Collection[Path] = ()) -> Path | None:
     """Choose the folder for some work, and refuse one that holds other work.
 
     One under `reports/` gets its manifest at once, so that other work which starts now takes the next name.
+    It is none of those that are `taken`.
     """
     if out is not True:
         return planned_folder(out, name, wanted)
     with _locked(REPORTS, _NAMING_SECONDS):
-        folder = _free_folder(name, wanted)
+        folder = _free_folder(name, wanted, taken)
         if not (folder / MANIFEST).exists():
             folder.mkdir(exist_ok=True)
             write_manifest(folder, wanted)
@@ -63,9 +64,13 @@ def planned_folder(out: Out, name: str, wanted: Manifest) -> Path | None:
     return Path(out)
 
 
-def _free_folder(name: str, wanted: Manifest) -> Path:
+def _free_folder(name: str, wanted: Manifest, taken: Collection[Path] = ()) -> Path:
     names = (file_stem(name) + (f"-{count}" if count > 1 else "") for count in itertools.count(1))
-    return next(REPORTS / one for one in names if _conflict(REPORTS / one, wanted) is None)
+    return next(
+        REPORTS / one
+        for one in names
+        if REPORTS / one not in taken and _conflict(REPORTS / one, wanted) is None
+    )
 
 
 def open_result(folder: Path, runs: int | None = None, name: str | None = None) -> Result:
@@ -75,7 +80,7 @@ def open_result(folder: Path, runs: int | None = None, name: str | None = None) 
         parts, runs = FolderParts(folder), int(manifest["runs"] if runs is None else runs)
         if runs <= 0 or parts.missing(runs):
             raise unfinished(folder)
-        maker = Maker(str(manifest["version"]), int(manifest["ruleset"]), str(manifest["revision"]))
+        maker = Maker(str(manifest["version"]), int(manifest["ruleset"]))
         return Result(stored_scenario(manifest), int(manifest["seed"]), runs, parts, folder, maker)
 
 
@@ -125,8 +130,8 @@ def _mismatch(folder: Path, found: Manifest, wanted: Manifest) -> str | None:
     for key in ("kind", "game", "ruleset", "seed"):
         if found.get(key) != wanted.get(key):
             return f"holds results with {key} {found.get(key)}, not {wanted.get(key)}"
-    if found.get("revision", "") != wanted.get("revision", ""):
-        return f"holds results of the game {found['game']} as it was before its code was edited"
+    if ("description" in found) != ("description" in wanted):
+        return f"holds results of another game called {found['game']}"
     if found.get("study") != wanted.get("study"):
         return f"holds the report of another {kind}"
     stored, asked = ([cell["folder"] for cell in one.get(CELLS, ())] for one in (found, wanted))
@@ -153,9 +158,13 @@ def _mismatch(folder: Path, found: Manifest, wanted: Manifest) -> str | None:
 
 def _refuse_conflict(folder: Path, wanted: Manifest) -> None:
     if cause := _conflict(folder, wanted):
-        raise InputError(
-            f"{folder} {cause}. Nothing was changed: choose another output folder, or delete that one."
-        )
+        raise refusal(folder, cause)
+
+
+def refusal(folder: Path, cause: str) -> InputError:
+    return InputError(
+        f"{folder} {cause}. Nothing was changed: choose another output folder, or delete that one."
+    )
 
 
 @contextmanager
@@ -163,7 +172,8 @@ def claim(folder: Path, wanted: Manifest) -> Iterator[Write]:
     """Hold the folder for writing, and give a function that writes a named file there and returns its path."""
 
     def write(name: str, content: str | bytes) -> Path:
-        return write_output(folder / name, content)
+        # A game that is not resumable may have changed unseen, so an answer that differs counts as other work.
+        return write_output(folder / name, content, "" if wanted.get("resumable", True) else digest(content))
 
     with _locked(folder):
         _refuse_conflict(folder, wanted)
@@ -204,5 +214,5 @@ def place(path: Path, out: Out) -> str:
 
 def resumed_parts(folder: Path) -> FolderParts:
     parts = FolderParts(folder)
-    parts.discard_unfinished()
+    parts.tidy()
     return parts

@@ -64,7 +64,7 @@ class StoredGame(Game):
             str(about["title"]),
             int(manifest["ruleset"]),
         )
-        self.time_unit, self._revision = str(about["time_unit"]), str(manifest["revision"])
+        self.time_unit = str(about["time_unit"])
         self.metrics = [Metric(**_bounded(one)) for one in about["metrics"]]
         self.quantities = [Quantity(**_bounded(one)) for one in about["quantities"]]
         self._declared = {key: Declaration(**one) for key, one in about["parameters"].items()}
@@ -75,9 +75,6 @@ class StoredGame(Game):
         scenario: Any = self.scenario.build({}, **provenance)
         scenario._values, scenario._declared = dict(values), self._declared
         return scenario  # type: ignore[no-any-return]
-
-    def revision(self) -> str:
-        return self._revision
 
     def play(self, *_: Any) -> NoReturn:
         raise InputError(

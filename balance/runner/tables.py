@@ -54,6 +54,10 @@ def _encode(table: pa.Table) -> bytes:
     return bytes(sink.getvalue())
 
 
+def _cast(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    return table.select(schema.names).cast(schema, safe=False)
+
+
 class Parts(ABC):
     """The parts of `runs` and `raids` follow each other from run 0 with no gap or overlap.
 
@@ -150,7 +154,11 @@ class MemoryParts(Parts):
 
 
 class FolderParts(Parts):
-    """Each table is a folder that `pandas.read_parquet` opens as it is."""
+    """Each table is a folder that `pandas.read_parquet` opens as it is.
+
+    So all its files have the same column types, and the name of a shorter part of sums, which overlaps a whole one,
+    starts with an underscore: readers of Parquet skip such files.
+    """
 
     encoded = True
     folder: Path
@@ -158,36 +166,53 @@ class FolderParts(Parts):
     def __init__(self, folder: Path) -> None:
         super().__init__()
         self.folder = folder
-        runs, raids, sums = (self._listed(table) for table in (RUNS, RAIDS, SUMS))
+        self._schemas: dict[str, pa.Schema] = {}
+        self._files = {table: self._listed(table) for table in (RUNS, RAIDS, SUMS)}
+        runs, raids, sums = map(set, self._files.values())
         for span in sorted(runs & raids & sums):
             if span.start == self.stored:
                 self.spans.append(span)
         stops = dict(self.spans)
         self.short_sums = {span for span in sums if span.stop < stops.get(span.start, 0)}
 
-    def discard_unfinished(self) -> None:
+    def tidy(self) -> None:
         """Remove what an interrupted job left half done. Only the holder of the folder's lock may call this."""
-        for table in (RUNS, RAIDS, SUMS):
-            for span in self._listed(table) - set(self.spans) - self.short_sums:
-                self._path(table, span).unlink()
+        for table, files in self._files.items():
+            for span in files.keys() - set(self.spans) - self.short_sums:
+                files.pop(span).unlink()
             for leftover in (self.folder / f"{table}.parquet").glob(f".*{TEMPORARY}"):
                 leftover.unlink()
+        for span in self.short_sums:  # a folder of an earlier release has these without the underscore
+            self._files[SUMS][span] = self._files[SUMS][span].replace(self._path(SUMS, span))
 
-    def _listed(self, table: str) -> set[Span]:
-        names = (
-            re.fullmatch(r"(\d+)-(\d+)", path.stem)
+    def _listed(self, table: str) -> dict[Span, Path]:
+        names = {
+            path: re.fullmatch(r"_?(\d+)-(\d+)", path.stem)
             for path in (self.folder / f"{table}.parquet").glob("*.parquet")
-        )
-        return {Span(int(name[1]), int(name[2])) for name in names if name}
+        }
+        return {Span(int(name[1]), int(name[2])): path for path, name in names.items() if name}
 
     def _path(self, table: str, span: Span) -> Path:
-        return self.folder / f"{table}.parquet" / f"{span.start:08}-{span.stop:08}.parquet"
+        """Name the file of a part that is not among `spans`."""
+        mark = "_" if span.start < self.stored else ""
+        return self.folder / f"{table}.parquet" / f"{mark}{span.start:08}-{span.stop:08}.parquet"
 
     def _put(self, table: str, span: Span, content: Any) -> None:
-        write_atomically(self._path(table, span), content)
+        path = self._path(table, span)
+        write_atomically(path, content if table == SUMS or not self.spans else self._aligned(table, content))
+        self._files[table][span] = path
+
+    def _aligned(self, table: str, content: bytes) -> bytes:
+        """Give a new part the column types of the stored ones, after widening those if it needs wider types."""
+        stored = self._schemas.get(table) or self._get(table, self.spans[0], None).schema
+        new = pq.read_schema(pa.BufferReader(content))
+        common = self._schemas[table] = pa.unify_schemas([stored, new], promote_options="permissive")
+        for span in self.spans if common != stored else ():
+            write_atomically(self._files[table][span], _encode(_cast(self._get(table, span, None), common)))
+        return content if new == common else _encode(_cast(pq.read_table(pa.BufferReader(content)), common))
 
     def _get(self, table: str, span: Span, columns: Sequence[str] | None) -> pa.Table:
-        path = self._path(table, span)
+        path = self._files[table][span]
         try:
             with pq.ParquetFile(path, page_checksum_verification=True) as file:
                 return file.read(columns, use_threads=False)

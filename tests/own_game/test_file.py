@@ -79,7 +79,7 @@ def test_sweep_compare_and_sensitivity(game, cli):
     assert row["swing"] == pytest.approx(survival(0.01) - survival(0.05), abs=0.06)
 
 
-def test_a_gate_catches_an_edit_and_says_that_the_code_changed(game, cli, tmp_path):
+def test_a_gate_catches_an_edit_and_points_at_the_code(game, cli, tmp_path):
     (tmp_path / "gate.toml").write_text(
         'baseline = "b.json"\n[scenarios.usual]\nextends = "outpost.py"\n'
         '[[checks]]\nscenario = "usual"\nmetric = "survival"\ntolerance = 0.1\n'
@@ -87,7 +87,7 @@ def test_a_gate_catches_an_edit_and_says_that_the_code_changed(game, cli, tmp_pa
     cli("check gate.toml --update")
     cli("check gate.toml --strict --seed 2")
     game("< scenario.breach_chance", "< 3 * scenario.breach_chance")
-    assert "Changed: the game's code" in cli("check gate.toml", 1).stdout
+    assert "the game's code" in " ".join(cli("check gate.toml", 1).stdout.split())
 
 
 def test_a_tuned_scenario_loads_from_its_own_folder(game, cli, tmp_path):
@@ -100,32 +100,20 @@ def test_a_tuned_scenario_loads_from_its_own_folder(game, cli, tmp_path):
     assert balance.load(answer["files"][0])["breach_chance"] == 0.002
 
 
-def test_more_runs_resume_and_a_comment_is_no_edit(game):
-    balance.simulate(game(), runs=100, out="here")
-    first = {path: path.stat().st_mtime_ns for path in Path("here/runs.parquet").iterdir()}
-    more = balance.simulate(game("# one draw", "# a single draw"), runs=150, out="here")
-    assert {path: path.stat().st_mtime_ns for path in first} == first
-    assert_frame_equal(more.runs, balance.simulate("outpost.py", runs=150).runs)
-
-
-@pytest.mark.parametrize(
-    "line", ["run outpost.py", "sweep outpost.py --grid days=5,6", "compare outpost.py --change days=5"]
-)
-def test_an_edited_game_never_joins_the_old_runs(game, cli, line):
-    cli(f"{line} --runs 5 --out here")
-    game("lasted[falls] = day", "lasted[falls] = day - (day == 999)")  # no run here can show it
-    assert "before its code was edited" in cli(f"{line} --runs 9 --out here", 2).stderr
-
-
-def test_two_versions_are_compared_through_their_results(game, tmp_path):
+def test_two_versions_with_equal_values_are_compared(game):
     old = balance.load(game())
     new = balance.load(game("< scenario.breach_chance", "< 2 * scenario.breach_chance"))
-    with pytest.raises(InputError, match="different versions"):
-        balance.compare(old, new)
-    study = balance.compare(*(balance.simulate(one, runs=2000) for one in (old, new)))
-    assert study.summary().loc["survival", "difference"] == pytest.approx(
-        survival(0.04) - survival(0.02), abs=0.04
-    )
+    studies = [
+        balance.compare(*(balance.simulate(one, runs=2000) for one in (old, new))),
+        balance.compare(old, new, runs=2000),
+        balance.read(balance.compare(old, new, runs=2000, out="here").folder),
+    ]
+    for study in studies:
+        assert study.summary().loc["survival", "difference"] == pytest.approx(
+            survival(0.04) - survival(0.02), abs=0.04
+        )
+    with pytest.raises(InputError, match="different metrics"):
+        balance.compare(old, game('"raids":', '"attacks":'))
 
 
 def test_stored_results_open_without_the_game_and_run_none_of_it(game, tmp_path):

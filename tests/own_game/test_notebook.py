@@ -66,11 +66,11 @@ def test_running_the_same_cells_again_resumes(tmp_path):
 
 @pytest.mark.parametrize(
     "edit",
-    [('"coin": 0', '"coin": 1'), ("heads * 1", "heads * 1.0"), ("2 * self.bias", "2.0001 * self.bias")],
+    [('"coin": 0', '"coin": 1'), ("heads * 1", "heads * 1.5"), ("2 * self.bias", "0 * self.bias")],
 )
 def test_an_edit_to_anything_that_it_uses_is_noticed(tmp_path, edit):
     balance.simulate(notebook()["toss"], runs=10, out=tmp_path)
-    with pytest.raises(balance.InputError, match="before its code was edited"):
+    with pytest.raises(balance.InputError, match="no longer gives"):
         balance.simulate(notebook(CELLS.replace(*edit))["toss"], runs=20, out=tmp_path)
 
 

@@ -99,7 +99,7 @@ class ColonyGame(Game):
     presets = Path(__file__).parent / "presets"
     reader, choice_key = ColonyReader(), "colony_id"
     advisor = ColonyAdvisor()
-    compiles, source_digest = True, ""
+    compiles = resumable = True
     run_noun, time_unit = ("colony", "colonies"), "nights"
     metrics = METRICS
     quantities = tuple(Quantity(name, *_QUANTITIES[name]) for name in QUANTITIES)

@@ -69,7 +69,7 @@ class KingdomGame(Game):
     scenario = Kingdom
     presets = Path(__file__).parent / "presets"
     reader, advisor = KingdomReader(), KingdomAdvisor()
-    compiles, source_digest = True, ""
+    compiles = resumable = True
     default_runs = 1000
     run_noun, time_unit = ("kingdom", "kingdoms"), "seconds"
     metrics = METRICS

@@ -9,12 +9,13 @@ from balance.contract import Metric
 from balance.core.errors import InputError, whole_number
 from balance.loading.scenarios import ScenarioLike, load
 from balance.loading.studies import MAX_RUNS, MAX_SEED
-from balance.registry import game_of
+from balance.registry import comparable, game_of
 from balance.runner import store
 from balance.runner.cells import run_cells, study_manifest
 from balance.runner.limits import refuse_oversized
 from balance.runner.progress import warn
 from balance.runner.result import Result, as_list, first_runs, metric_named
+from balance.runner.resuming import folder_to_fill
 from balance.runner.simulate import simulate
 from balance.runner.stopping import StoppingRule
 from balance.runner.workers import Cell, Workers
@@ -35,6 +36,7 @@ def compare(
     seed: int = 1,
     jobs: int = -1,
     out: store.Out = None,
+    resume: bool = False,
     precision: Mapping[str, float | str] | None = None,
     max_runs: int | None = None,
     robust: bool | int = False,
@@ -77,10 +79,9 @@ def compare(
         )
 
     game, seed = game_of(scenarios[0]), whole_number("seed", seed, 0, MAX_SEED)
-    if game_of(scenarios[1]) is not game:
+    if not comparable(game, game_of(scenarios[1])):
         raise InputError(
-            f"The two scenarios are of different versions of the game {game.name}. "
-            "Simulate each with the same seed, and give the two results to balance.compare."
+            f"The two versions of the game {game.name} have different metrics, so they cannot be compared."
         )
     rule = StoppingRule.of(game, runs, precision, max_runs)
     models = (
@@ -93,7 +94,8 @@ def compare(
     asked = [metric_named(game, text) for text in (*as_list(metrics), *(precision or ()))]
     asked = [metric for metric in dict.fromkeys(asked) if metric not in game.metrics]
     manifest = study_manifest("comparison", scenarios, seed) | {"metrics": [metric.name for metric in asked]}
-    folder = store.planned_folder(out, " vs ".join(one.name for one in scenarios), manifest)
+    name = " vs ".join(one.name for one in scenarios)
+    folder = store.planned_folder(out, name, manifest)
     refuse_oversized([(scenario, rule.checkpoints[0]) for scenario in scenarios], folder)
     warn(pair_notes(*scenarios))
 
@@ -105,8 +107,12 @@ def compare(
             )
         return results
 
-    with Workers(jobs, scheduler, batch_size, progress) as workers:
-        folder = store.folder_for(out, " vs ".join(one.name for one in scenarios), manifest)
+    with (
+        Workers(jobs, scheduler, batch_size, progress) as workers,
+        folder_to_fill(
+            out, name, manifest, scenarios, workers, most_runs=rule.checkpoints[-1], resume=resume
+        ) as folder,
+    ):
         results = run_cells(scenarios, manifest, folder, play)
     return Comparison(manifest, results, folder)
 

@@ -88,7 +88,7 @@ class Entry(_Strict):
 
     game: str
     ruleset: int
-    revision: str = ""
+    revision: str = ""  # part of format 1, and unused
     seed: int
     metrics: dict[str, Figure]
     curves: dict[str, dict[str, list[float]]]
@@ -120,7 +120,6 @@ def entry_for(result: Result, checked: Sequence[Metric] = (), confidence: float 
     return Entry(
         game=result.game.name,
         ruleset=result.ruleset,
-        revision=result.game.revision(),
         seed=result.seed,
         metrics={name: figure for name, figure in figures.items() if figure},
         curves={quantity: curve_points(result, quantity) for quantity in result.game.curves},

@@ -74,8 +74,8 @@ class Trial:
         known = before.scenario.keys() | scenario.origins.keys()
         now = {key: value for key, value in scenario.values().items() if key in known}
         return differences(
-            {"ruleset version": before.ruleset, "the game's code": before.revision, **before.scenario},
-            {"ruleset version": self.result.ruleset, "the game's code": self.result.game.revision(), **now},
+            {"ruleset version": before.ruleset, **before.scenario},
+            {"ruleset version": self.result.ruleset, **now},
         )
 
 
@@ -199,7 +199,7 @@ def changes_text(trial: Trial) -> list[str]:
         changes[_MAX_CHANGES:] = [f"And {counted(len(changes) - _MAX_CHANGES, 'more change')}."]
     return changes or [
         "No parameter and no ruleset version has changed since the baseline, "
-        "so look to the code or the limit."
+        "so look to the game's code, its data or the limit."
     ]
 
 

@@ -58,6 +58,7 @@ def sweep_cost(
     seed: int | None = None,
     jobs: int = -1,
     out: store.Out = None,
+    resume: bool = False,
     precision: Mapping[str, float | str] | None = None,
     max_runs: int | None = None,
 ) -> SweepCost:
@@ -67,7 +68,9 @@ def sweep_cost(
     folder, workers = store.planned_folder(out, planned.name, manifest), Workers(jobs).count
     warn(planned.notes())
     marks = {cell["folder"] for cell in manifest[store.CELLS]}
-    names = store.cell_folders(folder, marks).values() if folder else ()
+    names = (
+        store.cell_folders(folder, marks).values() if folder and (resume or planned.game.resumable) else ()
+    )
     stored = [FolderParts(folder / store.CELLS / name).stored for name in names if folder]
     lacking = len(marks) * checkpoints[0] - sum(min(checkpoints[0], count) for count in stored)
     seconds, size = _price_of_a_run(planned, checkpoints[0])

@@ -14,7 +14,7 @@ from balance.core.keys import flatten
 from balance.core.reading import read_toml
 from balance.loading.scenarios import Draft, ScenarioLike, draft
 from balance.loading.studies import MAX_SEED, StudyFile
-from balance.registry import game_of
+from balance.registry import comparable, game_of
 from balance.runner.cells import study_manifest, study_notes
 from balance.runner.manifest import Manifest
 from balance.runner.result import as_list, metric_named
@@ -144,7 +144,7 @@ def plan_grid(
                 else Origin(f"{file.where} axis")
             )
             cell = cell.overlaid({key: values[key]}, origin, folders.get(key, Path()))
-        if cell.game is not first.game:
+        if not comparable(cell.game, first.game):
             raise InputError("A sweep's scenarios must all be of one game, as games have different metrics.")
         scenarios.append(cell.build())
         labels.append(_labels(values, scenarios[-1]))

@@ -9,6 +9,7 @@ from balance.runner.cells import run_cells
 from balance.runner.csv_files import write_tables
 from balance.runner.limits import refuse_oversized
 from balance.runner.progress import warn
+from balance.runner.resuming import folder_to_fill
 from balance.runner.workers import Workers
 from balance.studies.sweep.grid import plan_grid
 from balance.studies.sweep.result import Sweep
@@ -26,6 +27,7 @@ def sweep(
     seed: int | None = None,
     jobs: int = -1,
     out: store.Out = None,
+    resume: bool = False,
     precision: Mapping[str, float | str] | None = None,
     max_runs: int | None = None,
     scheduler: str | None = None,
@@ -49,8 +51,18 @@ def sweep(
     folder = store.planned_folder(out, planned.name, manifest)
     refuse_oversized([(cell, rule.checkpoints[0]) for cell in planned.scenarios], folder)
     warn(planned.notes())
-    with Workers(jobs, scheduler, batch_size, progress) as workers:
-        folder = store.folder_for(out, planned.name, manifest)
+    with (
+        Workers(jobs, scheduler, batch_size, progress) as workers,
+        folder_to_fill(
+            out,
+            planned.name,
+            manifest,
+            planned.scenarios,
+            workers,
+            most_runs=rule.checkpoints[-1],
+            resume=resume,
+        ) as folder,
+    ):
         results = run_cells(
             planned.scenarios, manifest, folder, lambda cells: rule.play([[one] for one in cells], workers)
         )
