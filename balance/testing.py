@@ -9,6 +9,7 @@ from balance.loading.scenarios import ScenarioLike, load
 from balance.runner.result import Result
 from balance.runner.simulate import simulate
 from balance.runner.store import open_result
+from balance.scenario.model import differences
 from balance.studies.reports import report
 
 __all__ = ["check_game"]
@@ -51,7 +52,9 @@ def check_game(scenario: ScenarioLike, *, runs: int = 24, seed: int = 7) -> None
         simulate(case, runs=runs, seed=seed, out=Path(folder, "result"))
         stored = open_result(Path(folder, "result"))
         _same(result, stored, "as stored")
-        _require(stored.scenario == case, "The scenario is not stored whole.")
+        _require(
+            not differences(stored.scenario.values(), case.values()), "The scenario is not stored whole."
+        )
         report(stored)
 
 

@@ -9,6 +9,7 @@ from typer import Argument, Option
 import balance
 from balance.cli import options, output
 from balance.core.errors import InputError
+from balance.core.privacy import masked
 from balance.core.writing import write_output
 
 
@@ -48,7 +49,7 @@ def show(
         if as_json:
             from balance.document.json_output import to_json
 
-            write_output(out, to_json(balance.show(loaded).data) + "\n", "export", exact=True)
+            write_output(out, to_json(masked(balance.show(loaded).data)) + "\n", "export", exact=True)
         else:
             balance.export(loaded, table, out=out)
         output.emit(False, None, [], file=out)

@@ -8,6 +8,7 @@ from typing import Any
 
 from balance.core.errors import InputError, brief, suggest
 from balance.core.formatting import listed
+from balance.core.privacy import masked
 from balance.core.writing import write_output
 from balance.document.blocks import Block, Section, Table
 from balance.document.html import Shown
@@ -87,7 +88,12 @@ def export(
 def _toml(scenario: Scenario, folder: Path) -> str:
     unset = unpinned(scenario)
     heading = f"Left out, as a value would pin them: {listed(unset)}." if unset else ""
-    parameters = (one for one in scenario.parameters() if one.key not in unset)
+    # A default that is an absolute path is left to the game, which knows it on any machine.
+    parameters = (
+        one
+        for one in scenario.parameters()
+        if one.key not in unset and (one.origin.is_users or masked(one.value) == one.value)
+    )
     return scenario_toml(extends_for(scenario, folder), parameters, heading)
 
 
@@ -115,6 +121,8 @@ def changes_toml(scenario: Scenario, folder: Path, also: Collection[str] = (), h
 def extends_for(scenario: Scenario, folder: Path) -> str:
     """Name the scenario's game as a file in `folder` must."""
     source = Path(game_of(scenario).source)
-    if source.anchor != folder.resolve().anchor:  # a name, or a file on another drive
-        return source.as_posix()
+    if (
+        source.anchor != folder.resolve().anchor
+    ):  # a name, or a file on another drive, which has no relative path
+        return source.name
     return Path(os.path.relpath(source, folder.resolve())).as_posix()

@@ -60,10 +60,12 @@ class Draft:
         plain = {key: value for key, value in flat.items() if key not in special}
         _refuse_misspelt(plain, special, found.game, origin)
         for key in (key for key in reader.list_keys if key in flat):
-            for layer in reader.layers(key, paths_at(key, flat[key], origin, folder), found.files):
-                found = found._under(layer)
+            paths = paths_at(key, flat[key], origin, folder)
+            earlier = [source.path for source in found.files.values() if source.path]
+            for layer in reader.layers(key, paths, found.files):
+                found = found._under(layer.shareable(*paths, *earlier))
         for key, path in named.items():
-            found = found._under(reader.layer(key, path, {**found.values, **plain}))
+            found = found._under(reader.layer(key, path, {**found.values, **plain}).shareable(path))
         if any(is_edit(key, value) for key, value in plain.items()):
             plain = found._resolved(plain, origin)
         return found._under(Layer(origin, plain))._settled([*named, *plain])
@@ -122,7 +124,9 @@ class Draft:
         elif self.save:
             choice = _choice(self.game.choice_key, values, origin)
             opener = self.cases.get(choice)
-            base = _from_own_file(self.game, opener()) if opener else draft(self.save, choice=choice)
+            base = (
+                _from_own_file(self.game, opener(), self.save) if opener else draft(self.save, choice=choice)
+            )
         else:
             raise _no_save(self.game.choice_key, origin)
         kept = {key: source for key, source in self.origins.items() if not source.is_base}
@@ -219,7 +223,7 @@ def _opened(source: Any, folder: Path, chain: tuple[Path, ...], choice: int | No
         return replace(_main_preset(game_in(path)), name=path.stem)
     for game in sorted(built_in_games(), key=lambda game: not game.reader.claims(path)):
         if opened := game.reader.open(path, choice):
-            return _from_own_file(game, opened)
+            return _from_own_file(game, opened, path)
     table = read_toml(path)
     for key, kind in _STUDY_TABLES.items():
         if isinstance(table.get(key), dict | list):
@@ -247,10 +251,10 @@ def _table_defaults(game: Game) -> dict[str, Any]:
     return {key: value for key, value in game.scenario.build({}).values().items() if "." in key}
 
 
-def _from_own_file(game: Game, opened: Opened) -> Draft:
+def _from_own_file(game: Game, opened: Opened, path: Path) -> Draft:
     found = draft(opened.preset) if opened.preset else Draft(game)
     for layer in opened.layers:
-        found = found._under(layer)
+        found = found._under(layer.shareable(path))
     return replace(
         found,
         name=opened.name,

@@ -11,6 +11,7 @@ from pydantic import ValidationError, model_validator
 
 from balance.core.errors import InputError, brief, suggest
 from balance.core.keys import MAX_DEPTH, flatten
+from balance.core.privacy import shown
 from balance.core.reading import read_toml
 from balance.loading.scenarios import Draft, draft, draft_from_table
 from balance.scenario.origins import Origin, origin_of
@@ -48,7 +49,10 @@ class Band(Group):
 
 @dataclass(frozen=True)
 class StudyFile:
-    """A study's table, from a file or given in Python. Paths in it are relative to `folder`."""
+    """A study's table, from a file or given in Python. Paths in it are relative to `folder`.
+
+    `where` names the file in messages and reports.
+    """
 
     table: Mapping[str, Any]
     name: str
@@ -62,7 +66,7 @@ class StudyFile:
         if not isinstance(source, str | os.PathLike):
             raise InputError(f"A {kind} is a file's path or a dict, not {brief(source)}.")
         path = Path(source)
-        return cls(read_toml(path), path.stem, str(path), path.parent)
+        return cls(read_toml(path), path.stem, shown(path), path.parent)
 
     def validated(self, model: type[Model]) -> Model:
         try:

@@ -8,19 +8,21 @@ from pathlib import Path
 from typing import Any
 
 from balance.core.errors import InputError
+from balance.core.privacy import masked
 from balance.core.reading import read_bytes
 from balance.core.version import VERSION
 from balance.core.writing import digest, write_atomically
 from balance.registry import BUILT_IN, game_named, game_of, is_built_in
 from balance.runner.stored_game import StoredGame, describe
 from balance.scenario.model import Scenario, provenance
-from balance.scenario.origins import Note, Origin
+from balance.scenario.origins import Note, Origin, shareable
 
 FORMAT = 2
 MANIFEST = "manifest.json"
 PRODUCT = "raid-balance"
 _MAX_BYTES = 200_000_000
 _SAMPLE_RUNS = 16
+_PATH_IN_ORIGIN = re.compile(r"(?:^| )((?:[A-Za-z]:)?[\\/].*)")
 
 Manifest = dict[str, Any]
 
@@ -65,7 +67,7 @@ def scenario_manifest(start: Manifest, scenario: Scenario, runs: int) -> Manifes
         "note_details": {note: vars(note) for note in past.notes},
         "origins": past.origins,
         "origin_kinds": {origin: origin.kind for origin in past.origins.values()},
-        "scenario": scenario.values(),
+        "scenario": masked(scenario.values()),
     }
     game = game_of(scenario)
     return start | about | ({} if is_built_in(game) else {"description": describe(game, scenario)})
@@ -126,12 +128,17 @@ def readable(folder: Path) -> Iterator[None]:
 
 def stored_scenario(manifest: Manifest) -> Scenario:
     """Rebuild a manifest's scenario. Only a built-in game is ever imported for it."""
+    # Earlier releases stored origins with absolute paths, which a new report must not repeat.
+    paths = [found[1] for text in manifest["origin_kinds"] if (found := _PATH_IN_ORIGIN.search(text))]
     past = {
         "name": manifest["name"],
         "origins": {
-            key: Origin(text, manifest["origin_kinds"][text]) for key, text in manifest["origins"].items()
+            key: shareable(Origin(text, manifest["origin_kinds"][text]), *paths)
+            for key, text in manifest["origins"].items()
         },
-        "notes": [Note(text, **manifest["note_details"][text]) for text in manifest["notes"]],
+        "notes": [
+            shareable(Note(text, **manifest["note_details"][text]), *paths) for text in manifest["notes"]
+        ],
     }
     if "description" in manifest or manifest["game"] not in BUILT_IN:
         return StoredGame(manifest).restore(manifest["scenario"], **past)

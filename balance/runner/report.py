@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from balance.core.formatting import NO_DATA, counted, number, ordinal, percent, span
+from balance.core.privacy import shown
 from balance.document.blocks import Block, Chart, Command, Finding, Section, Table, command, noted
 from balance.document.page import Page
 from balance.runner import plots
@@ -105,14 +106,14 @@ def _notable_runs(result: Result) -> Section:
     columns = {**({"lasted": "Lasted"} if "lasted" in game.ranking else {}), **named}
     chunks = result.chunks("runs", list(columns))
     runs = pd.concat(chunk[chunk["run"].isin(picks.values())] for chunk in chunks).set_index("run")
-    shown: dict[str, Callable[[float], str]]
-    shown = {metric.column: percent for metric in game.metrics if metric.unit == "share"}
-    shown |= dict.fromkeys(("lasted", "won_at"), partial(_duration, game.time_unit))
+    formats: dict[str, Callable[[float], str]]
+    formats = {metric.column: percent for metric in game.metrics if metric.unit == "share"}
+    formats |= dict.fromkeys(("lasted", "won_at"), partial(_duration, game.time_unit))
     rows = [
         [
             label.capitalize(),
             ordinal(run),
-            *(shown.get(name, number)(float(runs.loc[run, name])) for name in columns),
+            *(formats.get(name, number)(float(runs.loc[run, name])) for name in columns),
         ]
         for label, run in picks.items()
     ]
@@ -134,7 +135,8 @@ def _duration(unit: str, length: float) -> str:
 
 
 def _as_typed(folder: Path) -> str:
-    return f"./{folder}" if str(folder).startswith("-") else str(folder)
+    text = shown(folder)
+    return f"./{text}" if text.startswith("-") else text
 
 
 def assumptions(scenario: Scenario) -> list[Section]:

@@ -1,11 +1,11 @@
 """What a reader hands back: scenario values, where they came from, and what the user should know of them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from balance.scenario.origins import Note, Origin
+from balance.scenario.origins import Note, Origin, shareable
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,11 @@ class Layer:
     notes: tuple[str, ...] = ()
     file_key: str = ""
     replaces: tuple[str, ...] = ()
+
+    def shareable(self, *paths: Path) -> "Layer":
+        """Make a copy whose origin and notes do not show the folders above `paths`, from which it was read."""
+        notes = tuple(shareable(note, *paths) for note in self.notes)
+        return replace(self, origin=shareable(self.origin, *paths), notes=notes)
 
 
 @dataclass(frozen=True)

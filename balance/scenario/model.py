@@ -11,6 +11,7 @@ from pydantic import PrivateAttr, ValidationError
 from balance.core.errors import InputError, suggest
 from balance.core.formatting import Number
 from balance.core.keys import flatten, nest
+from balance.core.privacy import masked
 from balance.document.blocks import Section, Table
 from balance.document.html import to_html
 from balance.scenario.edits import is_edit, places, resolved
@@ -199,7 +200,7 @@ def show_value(value: Any, width: int = 60) -> str:
         return f"{len(value)} entries"
     if type(value) in (int, float) or isinstance(value, float):
         return Number(f"{value:.6g}" if isinstance(value, float) else str(value), value)
-    text = json.dumps(value, ensure_ascii=False).replace('"', "")
+    text = json.dumps(masked(value), ensure_ascii=False).replace('"', "")
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
@@ -220,5 +221,6 @@ def parameter_table(parameters: list[Parameter], caption: str = "", folded: bool
 
 
 def differences(a: Mapping[str, Any], b: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
-    """The keys whose values differ between two scenarios' `values()`."""
-    return {key: (a.get(key), b.get(key)) for key in {**a, **b} if a.get(key) != b.get(key)}
+    """The keys whose values differ between two scenarios' `values()`. A path equals its stored, masked form."""
+    pairs = {key: (a.get(key), b.get(key)) for key in {**a, **b}}
+    return {key: (old, new) for key, (old, new) in pairs.items() if old != new and masked(old) != masked(new)}

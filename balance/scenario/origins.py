@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
+
+from balance.core.privacy import shown, without_folders
 
 Kind = Literal["default", "preset", "saved", "file", "option"]
 """`saved` is read from a save; `file` is a file that the user wrote or named; `option` was given directly."""
@@ -26,7 +28,7 @@ class Origin(str):
 
     @classmethod
     def file(cls, path: Path) -> Self:
-        return cls(str(path), "file", path)
+        return cls(shown(path), "file", path)
 
     @property
     def is_base(self) -> bool:
@@ -68,6 +70,17 @@ class Note(str):
     def about(self, origin: Origin) -> "Note":
         """Put the origin's name in front."""
         return Note(f"{origin}: {self}", self.keys, self.fault, origin.is_base, str(self))
+
+
+Text = TypeVar("Text", bound=str)
+
+
+def shareable(text: Text, *paths: Path | str) -> Text:
+    """Copy an origin, a note or plain text without the folders above `paths`, which are the files it is about."""
+    copy = str.__new__(type(text), without_folders(text, *paths))
+    for name, value in getattr(text, "__dict__", {}).items():
+        setattr(copy, name, without_folders(value, *paths) if name == "gist" else value)
+    return copy
 
 
 def merged(notes: Iterable[Note]) -> list[str]:

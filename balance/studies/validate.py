@@ -1,6 +1,8 @@
 """Holding what really happened in a game against its simulator."""
 
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from balance.contract import Validation
@@ -14,6 +16,7 @@ from balance.registry import game_of
 from balance.runner import store
 from balance.runner.manifest import report_manifest
 from balance.runner.progress import warn
+from balance.scenario.origins import shareable
 
 MAX_RUNS = 100_000
 
@@ -42,6 +45,8 @@ def validate(
     game = game_of(load()) if scenario is None else draft(scenario).game
     study = game.validate(source, scenario, overrides, colony, runs, seed)
     study.game = game
+    if isinstance(source, str | os.PathLike):
+        study.notes = [shareable(note, Path(source)) for note in study.notes]
     warn(study.notes)
     table = b"".join(csv_file([study.raids]))
     manifest = report_manifest("validation", study.name, table)

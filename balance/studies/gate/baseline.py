@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from balance.contract import Metric
 from balance.core.errors import InputError
+from balance.core.privacy import masked
 from balance.core.reading import read_bytes
 from balance.core.writing import write_atomically
 from balance.loading.studies import MAX_RUNS
@@ -123,7 +124,7 @@ def entry_for(result: Result, checked: Sequence[Metric] = (), confidence: float 
         seed=result.seed,
         metrics={name: figure for name, figure in figures.items() if figure},
         curves={quantity: curve_points(result, quantity) for quantity in result.game.curves},
-        scenario={key: value for key, value in result.scenario.values().items() if value is not None},
+        scenario={key: masked(value) for key, value in result.scenario.values().items() if value is not None},
     )
 
 

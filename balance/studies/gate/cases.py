@@ -9,6 +9,7 @@ from typing import Any
 from balance.contract import SHARE, Metric
 from balance.core.errors import InputError, brief, suggest, whole_number
 from balance.core.keys import flatten
+from balance.core.privacy import is_absolute_path, shown
 from balance.document.blocks import command
 from balance.loading.studies import MAX_RUNS, MAX_SEED, MIN_RUNS_FOR_A_VERDICT, StudyFile, StudyLike
 from balance.runner.metrics import level_of
@@ -58,7 +59,8 @@ class Gate:
 
     @property
     def remedy(self) -> str:
-        return f"write it with: {command('check', self.file.where, '--update').text}"
+        path = self.file.folder / Path(self.file.where).name
+        return f"write it with: {command('check', path, '--update').text}"
 
 
 def open_gate(
@@ -103,9 +105,15 @@ def open_gate(
         cases = [cases[names.index(only)]]
     seed = settings.seed if seed is None else whole_number("seed", seed, 0, MAX_SEED)
     path = file.folder / settings.baseline if settings.baseline else None
-    options = [f"--set={key}={typed_value(value)}" for key, value in flatten(overrides or {}).items()]
+    options = [f"--set={key}={typed_value(_shown(value))}" for key, value in flatten(overrides or {}).items()]
     options += [] if runs is None else [f"--runs={runs}"]
     return Gate(file, seed, path, cases, list(dict.fromkeys(notes)), options)
+
+
+def _shown(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return list(map(_shown, value))
+    return shown(value) if is_absolute_path(value) else value
 
 
 def runs_for_an_interval(metric: Metric, confidence: float) -> float:

@@ -11,6 +11,7 @@ from typing import Any
 from balance.contract import Game
 from balance.core.errors import InputError, whole_number
 from balance.core.keys import flatten
+from balance.core.privacy import short_names
 from balance.core.reading import read_toml
 from balance.loading.scenarios import Draft, ScenarioLike, draft
 from balance.loading.studies import MAX_SEED, StudyFile
@@ -134,6 +135,7 @@ def plan_grid(
         groups += [(key,) for key in axes[-1].keys]
     keys = [key for axis in axes for key in axis.keys]
     labels, scenarios = [], []
+    names = short_names(item for axis in axes for row in axis.points for one in row for item in _items(one))
     for points in itertools.product(*(axis.points for axis in axes)):
         values = dict(zip(keys, itertools.chain(*points), strict=True))
         cell = bases[id(values[BASE_AXIS])] if bases else first
@@ -147,7 +149,7 @@ def plan_grid(
         if not comparable(cell.game, first.game):
             raise InputError("A sweep's scenarios must all be of one game, as games have different metrics.")
         scenarios.append(cell.build())
-        labels.append(_labels(values, scenarios[-1]))
+        labels.append(_labels(values, scenarios[-1], names))
     return Grid(
         file.name
         if from_file
@@ -185,7 +187,11 @@ def _sampled_axis(scenario: Scenario, sample: Sample, seed: int) -> Axis:
     return Axis(tuple(one.key for one in space), tuple(tuple(point(space, row).values()) for row in points))
 
 
-def _labels(values: Mapping[str, Any], scenario: Scenario) -> dict[str, Any]:
+def _items(value: Any) -> Sequence[Any]:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _labels(values: Mapping[str, Any], scenario: Scenario, names: Mapping[str, str]) -> dict[str, Any]:
     """The values as the scenario took them, so `Hard` is `hard`. A list becomes text, which pandas can group by."""
     resolved = scenario.values()
     labels = {}
@@ -196,6 +202,7 @@ def _labels(values: Mapping[str, Any], scenario: Scenario) -> dict[str, Any]:
             else resolved.get(key, given.name if isinstance(given, Scenario) else given)
         )
         if isinstance(value, list | tuple):
-            value = " + ".join(map(str, value)) or "none"
+            value = " + ".join(names.get(str(one), str(one)) for one in value) or "none"
+        value = names.get(str(value), value)
         labels[key] = value if value is None or isinstance(value, int | float | str) else str(value)
     return labels

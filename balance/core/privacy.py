@@ -1,0 +1,67 @@
+"""Naming files without saying where they lie on this machine, since such paths hold the user's name.
+
+Everything here works on text, with either system's separators, and touches no file.
+"""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from balance.core.writing import digest
+
+_ABSOLUTE = re.compile(r"[\\/]|[A-Za-z]:[\\/]")
+_SEPARATOR = re.compile(r"[\\/]")
+
+
+def without_folders(text: str, *paths: str | os.PathLike[str]) -> str:
+    """Remove from `text` the folders above each of `paths`, wherever they begin a path.
+
+    A path within the working folder becomes relative to it, and a relative path stays unless it names the user.
+    """
+    folders = sorted(
+        {one for path in paths for one in _private_folders(os.fspath(path))}, key=len, reverse=True
+    )
+    return re.sub(rf"(?<![\w.\\/])(?:{'|'.join(map(re.escape, folders))})", "", text) if folders else text
+
+
+def _private_folders(path: str) -> list[str]:
+    here, user = f"{Path.cwd()}{os.sep}", Path(os.path.expanduser("~")).name  # noqa: PTH111 (Path.home can raise)
+    rest = path.removeprefix(here)
+    if not _ABSOLUTE.match(rest) and user not in _SEPARATOR.split(rest):
+        path = "" if rest == path else here
+    # A lone "/" says nothing, and also begins a game's commands.
+    return [path[: end.end()] for end in _SEPARATOR.finditer(path) if end.start()]
+
+
+def shown(path: str | os.PathLike[str]) -> str:
+    """Give a path as a report may show it."""
+    return without_folders(str(Path(path)), Path(path))
+
+
+def is_absolute_path(value: object) -> bool:
+    """Tell whether a parameter's value is an absolute path through some folder."""
+    text = os.fspath(value) if isinstance(value, str | os.PathLike) else ""
+    return bool((root := _ABSOLUTE.match(text)) and _SEPARATOR.search(text, root.end()))
+
+
+def masked(value: Any) -> Any:
+    """Replace the folder of each absolute path in a value by its hash, so that different paths still differ."""
+    if isinstance(value, dict):
+        return {key: masked(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(masked, value))
+    if not is_absolute_path(value):
+        return value
+    *folders, name = _SEPARATOR.split(os.fspath(value).rstrip("\\/"))
+    return f"<{digest(*folders)[:8]}>/{name}"
+
+
+def short_names(values: Iterable[object]) -> dict[str, str]:
+    """Name each absolute path among `values` by as few of its last parts as tell them all apart."""
+    parts = {str(one): Path(str(one)).parts[1:] for one in values if is_absolute_path(one)}
+    distinct = set(parts.values())
+    lengths = range(1, max(map(len, distinct), default=0))
+    length = next((count for count in lengths if len({one[-count:] for one in distinct}) == len(distinct)), 0)
+    return {path: "/".join(one[-length:]) for path, one in parts.items()}
