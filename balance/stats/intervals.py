@@ -112,6 +112,20 @@ def rare_event_margins(moments: Moments, bounds: Bounds, runs: int, confidence: 
     return chance * (moments.mean - least), chance * (most - moments.mean)
 
 
+def runs_to_meet_the_tail(values: NDArray[np.float64]) -> int:
+    """Estimate the runs that would meet a sample's rare extreme values three times, up to the sample's own size.
+
+    An event that makes most of the variance has a chance of about 1 over the squared skewness. NaN means no data.
+
+    >>> runs_to_meet_the_tail(np.array([0.0] * 990 + [50.0] * 10))
+    292
+    """
+    if (moments := Moments.of(values)).constant or moments.count == 0:
+        return 0
+    scores = (values[~np.isnan(values)] - moments.mean) / math.sqrt(moments.squares / moments.count)
+    return min(len(values), math.ceil(3 * float(np.mean(scores**3)) ** 2 * len(values) / moments.count))
+
+
 def _range_seen(moments: Moments, bounds: Bounds) -> Bounds:
     """Where only sums were kept, take three deviations, or the size that a rare event must have had."""
     if not math.isnan(moments.least):

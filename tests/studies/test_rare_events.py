@@ -96,3 +96,13 @@ def test_advice_that_saves_a_little_and_risks_much_is_not_confirmed():
     ]
     assert sum(bool(advice.plan) for advice in found) >= 5
     assert not any(advice.confirmed for advice in found)
+
+
+def test_sensitivity_takes_the_runs_that_show_a_rare_loss():
+    found = [
+        balance.sensitivity(town, metric="cost", vary=["upkeep"], samples=0, seed=seed, jobs=1)
+        for seed in range(6)
+    ]
+    assert sum(one.estimate.low <= 3 <= one.estimate.high for one in found) >= 5
+    safe = balance.load(town, {"chance": 0})
+    assert balance.sensitivity(safe, metric="cost", vary=["upkeep"], samples=0, jobs=1).runs == 200

@@ -64,14 +64,8 @@ def sensitivity_findings(study: Sensitivity) -> list[Finding]:
         | (tornado[["at_min_high", "at_max_high"]] < 0).any(axis=1)
     ]
     if clear.empty:
-        movers = list(tornado.index[tornado["swing"] > 0][:3])
-        seeming = f" It seems to move most with {listed(movers)}." if movers else ""
-        return [
-            *findings,
-            Finding(
-                f"No single key clearly moves {name}.{seeming} Try more runs, or a metric that is not at its limit."
-            ),
-        ]
+        advice = "Try more runs, or a metric that is not at its limit."
+        return [*findings, Finding(f"No single key clearly moves {name}. {advice}")]
     return [*findings, Finding(f"It moves most with {listed(list(clear.index[:3]))}.")]
 
 
@@ -92,7 +86,7 @@ def sensitivity_sections(study: Sensitivity) -> list[Section]:
     ]
     caption = (
         f"The {len(rows)} largest movers of {len(study.tornado)}; "
-        f"{len(study.tornado) - len(moving)} changed nothing"
+        f"{len(study.tornado) - len(moving)} changed nothing. The intervals are widened to hold together"
     )
     tornado: list[Block] = [
         Table(["Key", "Range", "Change at the low end", "At the high end"], rows, caption)

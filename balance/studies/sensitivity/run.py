@@ -15,13 +15,15 @@ from balance.registry import game_of
 from balance.runner import store
 from balance.runner.cells import study_notes
 from balance.runner.manifest import report_manifest
-from balance.runner.metrics import level_of
+from balance.runner.metrics import lacks_a_bound, level_of
 from balance.runner.progress import warn
 from balance.runner.result import Result, estimate_of, metric_named, values_of
 from balance.runner.workers import Cell, Workers
 from balance.scenario.edits import matching, places
 from balance.scenario.model import Scenario
+from balance.stats.intervals import RARE_EVENT_RUNS, runs_to_meet_the_tail
 from balance.stats.sobol import sobol
+from balance.stats.verdicts import corrected_confidence
 from balance.studies.compare.result import difference
 from balance.studies.sensitivity.result import Sensitivity
 from balance.studies.space import (
@@ -63,7 +65,7 @@ def sensitivity(
             range, or ±10 % if it has none. By default, every assumed parameter over its plausible range.
         samples: Base samples for the Sobol indices, a power of two. 0 leaves the indices out.
         top: How many of the tornado's largest movers get Sobol indices.
-        runs: Runs at each point.
+        runs: Runs at each point. By default they rise for a mean that a rare event sways.
         out: A folder for the report, or True for one under `reports/`.
     """
     scenario, seed = load(scenario), whole_number("seed", seed, 0, MAX_SEED)
@@ -91,6 +93,10 @@ def sensitivity(
 
     with Workers(jobs, scheduler, progress=progress) as workers:
         folder = store.folder_for(out, f"{scenario.name} sensitivity", manifest)
+
+        if runs is None and lacks_a_bound(measured):
+            (pilot,) = evaluate([scenario], RARE_EVENT_RUNS, seed, workers, "Looking for rare events")
+            count = max(count, runs_to_meet_the_tail(np.concatenate(list(values_of(pilot, measured)))))
 
         def play(points: Sequence[Mapping[str, Any]], label: str) -> list[Result]:
             return evaluate(
@@ -126,13 +132,16 @@ def _values(points: Sequence[Mapping[str, Any]], metric: Metric, play: Play, lab
 
 
 def _tornado(space: Sequence[Dimension], usual: Result, metric: Metric, play: Play) -> pd.DataFrame:
-    """Each key at both ends of its range: the paired change from the scenario as it is, with its interval."""
+    """Each key at both ends of its range: the paired change from the scenario as it is, with its interval.
+
+    The intervals are widened to hold together, so that no key out of many stands out by chance.
+    """
     results = iter(play([{one.key: one.at(end)} for one in space for end in (0, 1)], "One at a time"))
     rows = []
     for one in space:
         row: dict[str, Any] = {"key": one.key}
         for end, name in enumerate(("min", "max")):
-            change = difference(usual, next(results), metric)
+            change = difference(usual, next(results), metric, corrected_confidence(2 * len(space)))
             row |= {
                 name: one.at(end),
                 f"at_{name}": change.estimate,

@@ -16,6 +16,7 @@ from balance.core.formatting import number, percent
 from balance.document import style
 from balance.runner.plots import survival_axes
 from balance.runner.result import Result, curve, mean_curve, metric_in
+from balance.studies.sweep.ranking import Ranking
 from balance.studies.sweep.result import Sweep, cell_labels, estimates_of, is_crossed, swept_keys
 
 MAX_LINES = 8
@@ -53,7 +54,7 @@ def _colours(count: int, ordered: bool) -> list[Any]:
 
 @style.figure
 def sweep_survival(sweep: Sweep, ax: Axes) -> None:
-    """Draw every cell's survival curve. Among many, the highest, median and lowest are named."""
+    """Draw every cell's survival curve. Among many, the highest and lowest are named, unless they tie with others."""
     names = cell_labels(sweep)
     if max(map(len, names)) > _MAX_LEGEND:  # cut short, two could read the same
         names = [f"cell {cell}, {name}" for cell, name in enumerate(names)]
@@ -69,14 +70,30 @@ def survival_curves(results: Sequence[Result], names: Sequence[str], ax: Axes) -
         ax.add_collection(
             LineCollection(lines, colors=style.GREY, linewidths=0.7, alpha=alpha, rasterized=True)
         )
-        order = sorted(range(len(results)), key=lambda cell: (lines[cell][-1, 1], lines[cell][:, 1].mean()))
-        picks = {"Highest": order[-1], "Median": order[len(order) // 2], "Lowest": order[0]}
-        named = {cell: f"{word}: {labels[cell]}" for word, cell in picks.items()}
+        named = _notable(Ranking(results, metric_in(results[0], "survival")), labels)
     for (cell, label), colour, dashes in zip(named.items(), style.PALETTE, style.DASHES, strict=False):
         standing = curve(results[cell], "survival")
         style.band(ax, standing, colour, label.lstrip("_"), steps=True, linestyle=dashes, linewidth=1.8)
     survival_axes(results[0].game, ax)
     style.legend_above(ax, max(1, min(4, 100 // (8 + max(map(len, named.values()))))))
+
+
+def _notable(ranking: Ranking, labels: Sequence[str]) -> dict[int, str]:
+    """Choose the curves to pick out, with their labels. A cell that ties with others at the end is not named."""
+    median = ranking.order[len(ranking.order) // 2]
+    if not ranking.clear:
+        return {median: f"All {len(labels):,} tie at the end"}
+    ends = {"highest": ranking.highest, "lowest": ranking.lowest}
+    top, bottom = (
+        {
+            cells[0]: f"{end.capitalize()}: {labels[cells[0]]}"
+            if len(cells) == 1
+            else f"{len(cells):,} tie for {end}"
+        }
+        for end, cells in ends.items()
+    )
+    between = not any(median in cells for cells in ends.values())
+    return top | ({median: f"Median: {labels[median]}"} if between else {}) | bottom
 
 
 @style.figure

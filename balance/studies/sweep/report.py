@@ -20,6 +20,7 @@ from balance.studies.sweep.result import (
     cell_labels,
     metrics_of,
     ranked_table,
+    ranking_of,
     sweep_findings,
     whole_file,
 )
@@ -100,7 +101,9 @@ def _pairs(sweep: Sweep, metrics: Sequence[Metric]) -> list[Section]:
     pairs = list(
         itertools.combinations([keys[0] for keys in sweep.axes if len(set(cell_labels(sweep, keys))) > 1], 2)
     )
-    wanted = [(metric.name, *pair) for metric in metrics[:_MAX_FINDINGS] for pair in pairs][:_MAX_HEAT_MAPS]
+    # A heat map has no intervals, and stretches its colours over any spread, so it would make a pattern of noise.
+    clear = [metric for metric in metrics if ranking_of(sweep, metric).clear]
+    wanted = [(metric.name, *pair) for metric in clear[:_MAX_FINDINGS] for pair in pairs][:_MAX_HEAT_MAPS]
     blocks: list[Block] = [
         Chart(
             partial(plots.sweep_heatmap, sweep, metric=metric, x=x, y=y),

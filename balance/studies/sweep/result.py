@@ -1,5 +1,6 @@
 """The cells of a sweep, as frames and in words."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +11,8 @@ import pandas as pd
 
 from balance.contract import Metric, Overview
 from balance.core.errors import whole_number
-from balance.core.formatting import counted, figures, listed, ordinal, with_interval
-from balance.document.blocks import Block, Finding, Section, Table
+from balance.core.formatting import NO_DATA, Number, counted, figures, listed, ordinal, with_interval
+from balance.document.blocks import Block, Cell, Finding, Section, Table
 from balance.document.html import Shown
 from balance.runner.cells import study_notes
 from balance.runner.overview import overview_of
@@ -27,6 +28,7 @@ from balance.runner.result import (
 from balance.runner.store import CELLS
 from balance.runner.tables import RAIDS, RUNS
 from balance.scenario.model import show_value, worded
+from balance.studies.sweep.ranking import Ranking
 
 _FEATURED = 4
 _MAX_FINDINGS = 3
@@ -50,6 +52,7 @@ class Sweep(Shown):
         ]
         columns = {key: _label_column([values[key] for values in self._values]) for key in self._values[0]}
         self._labels = pd.DataFrame(columns).rename_axis("cell").reset_index()
+        self._rankings: dict[Metric, Ranking] = {}
 
     def __len__(self) -> int:
         return len(self._results)
@@ -158,10 +161,17 @@ def metrics_of(study: Sweep) -> list[Metric]:
 
 
 def differing_metrics(study: Sweep) -> tuple[list[str], list[str]]:
-    """Name the metrics in which some two cells' intervals lie apart, and then the others that differ."""
-    by_metric = study._summary.groupby("metric", sort=False)
-    differs, apart = by_metric["estimate"].nunique() > 1, by_metric["low"].max() > by_metric["high"].min()
-    return list(differs.index[differs & apart]), list(differs.index[differs & ~apart])
+    """Name the metrics in which some two cells clearly differ, and then the others that differ."""
+    differs = study._summary.groupby("metric", sort=False)["estimate"].nunique() > 1
+    clear = {name: ranking_of(study, metric_in(study[0], name)).clear for name in differs.index[differs]}
+    return [name for name in clear if clear[name]], [name for name in clear if not clear[name]]
+
+
+def ranking_of(study: Sweep, metric: Metric) -> Ranking:
+    if metric not in study._rankings:
+        asked = metrics_in(study[0], [*study._precise, *study._metrics])
+        study._rankings[metric] = Ranking(study._results, metric, asked)
+    return study._rankings[metric]
 
 
 def swept_keys(study: Sweep) -> list[str]:
@@ -206,70 +216,82 @@ def cell_labels(study: Sweep, keys: Sequence[str] | None = None, named: bool = T
 def ranked_table(study: Sweep, most_rows: int | None = None, folded: bool = False) -> Table:
     """Cells from the highest first metric to the lowest. Past `most_rows`, the middle is left out."""
     metrics, keys = metrics_of(study)[:_FEATURED], swept_keys(study)
-    order = list(
-        enumerate(
-            estimates_of(study, metrics[0].name)
-            .sort_values("estimate", ascending=False, kind="stable")
-            .index,
-            1,
-        )
+    ranks = ranking_of(study, metrics[0]).ranks()
+    order, sharing = (
+        [*ranks, *(cell for cell in range(len(study)) if cell not in ranks)],
+        Counter(ranks.values()),
     )
+    marks = {
+        rank: Number(f"={rank}", rank) if count > 1 else ordinal(rank) for rank, count in sharing.items()
+    }
     caption = f"{'All ' if folded else ''}{counted(len(study), 'cell')}, ranked by {metrics[0].name}"
     if most_rows and len(order) > most_rows:
         order = order[: most_rows // 2] + order[-most_rows // 2 :]
         caption += f": the first and last {most_rows // 2}"
+    caption += " (= marks a tie)" * (len(sharing) < len(ranks))
     values = [cell_labels(study, [key], named=False) for key in keys]
-    rows = [
+    rows: list[list[Cell]] = [
         [
-            ordinal(rank),
+            marks[ranks[cell]] if cell in ranks else NO_DATA,
             ordinal(cell),
             *(column[cell] for column in values),
             *(with_interval(*estimate_of(study[cell], metric), metric.unit) for metric in metrics),
             study[cell].count,
         ]
-        for rank, cell in order
+        for cell in order
     ]
     return Table(["Rank", "Cell", *keys, *(metric.name for metric in metrics), "Runs"], rows, caption, folded)
 
 
 def sweep_findings(sweep: Sweep) -> list[Finding]:
-    labels, findings = cell_labels(sweep), []
-    for metric in metrics_of(sweep)[:_MAX_FINDINGS]:
-        rows = (
-            estimates_of(sweep, metric.name).dropna(subset="estimate").sort_values("estimate", kind="stable")
-        )
-        if rows["estimate"].nunique() < 2:
-            findings.append(Finding(f"{metric.name} does not differ between the cells.", metric.basis))
-            continue
-        lowest, highest = (_extreme(rows, end, labels, metric) for end in (0, -1))
-        overlap = " Those intervals overlap." if rows["high"].iloc[0] >= rows["low"].iloc[-1] else ""
-        findings.append(
-            Finding(
-                f"{metric.name} runs from {lowest}, to {highest}.{overlap}{_strongest_axis(sweep, metric)}",
-                metric.basis,
-            )
-        )
+    findings = [
+        Finding(_finding(sweep, metric), metric.basis) for metric in metrics_of(sweep)[:_MAX_FINDINGS]
+    ]
     clear, unclear = differing_metrics(sweep)
     if clear and unclear and not sweep._metrics:
-        names = listed(unclear)
         findings.append(
-            Finding(f"Not shown, as all the cells' intervals overlap: {names}. --metric shows any.")
+            Finding(f"Not shown, as no two cells clearly differ: {listed(unclear)}. --metric shows any.")
         )
     return findings
 
 
-def _extreme(rows: pd.DataFrame, end: int, labels: Sequence[str], metric: Metric) -> str:
-    row = rows.iloc[end]
-    ties = int((rows["estimate"] == row.estimate).sum())
-    where = f"in {ties:,} cells" if ties > 1 else f"with {labels[row.name]}"
-    return f"{with_interval(row.estimate, row.low, row.high, metric.unit)} {where}"
+def _finding(sweep: Sweep, metric: Metric) -> str:
+    ranking = ranking_of(sweep, metric)
+    if not ranking.order:
+        return f"{metric.name} has no data in any cell."
+    if estimates_of(sweep, metric.name)["estimate"].nunique() < 2:
+        return f"{metric.name} does not differ between the cells."
+    if not ranking.clear:
+        return (
+            f"No two cells clearly differ in {metric.name}, allowing for the choice among {len(ranking.order):,}. "
+            "More runs may show a difference."
+        )
+    lowest, highest = (
+        with_interval(*ranking.intervals[cells[0]], metric.unit)
+        + (
+            f" with {cell_labels(sweep)[cells[0]]}"
+            if len(cells) == 1
+            else f", where {len(cells):,} cells tie"
+        )
+        for cells in (ranking.lowest, ranking.highest)
+    )
+    return (
+        f"{metric.name} runs from {lowest}, to {highest}. These intervals are widened, as the extremes were picked "
+        f"from {len(ranking.order):,} cells.{_strongest_axis(sweep, metric)}"
+    )
 
 
 def _strongest_axis(sweep: Sweep, metric: Metric) -> str:
-    values = estimates_of(sweep, metric.name)["estimate"]
-    means = {keys: values.groupby(cell_labels(sweep, keys)).mean() for keys in sweep.axes}
-    if sum(len(one) > 1 for one in means.values()) < 2 or not all(is_crossed(sweep, keys) for keys in means):
+    """Name the axis whose least possible effect exceeds the greatest possible effect of every other, if one does."""
+    cells = pd.DataFrame(ranking_of(sweep, metric).intervals)
+    means = {keys: cells.groupby(cell_labels(sweep, keys)).mean() for keys in sweep.axes}
+    means = {keys: levels for keys, levels in means.items() if len(levels) > 1}
+    if len(means) < 2 or not all(is_crossed(sweep, keys) for keys in means):
         return ""
-    keys = max(means, key=lambda axis: means[axis].max() - means[axis].min())
-    reach = figures(means[keys].mean(), means[keys].min(), means[keys].max(), metric.unit, 2)[1]
+    least = {keys: levels["low"].max() - levels["high"].min() for keys, levels in means.items()}
+    keys = max(least, key=least.__getitem__)
+    along = means.pop(keys)["estimate"]
+    if not all(least[keys] > levels["high"].max() - levels["low"].min() for levels in means.values()):
+        return ""
+    reach = figures(along.mean(), along.min(), along.max(), metric.unit, 2)[1]
     return f" It moves most along {', '.join(keys)}: from {reach}, averaged over the rest."

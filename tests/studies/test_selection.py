@@ -1,0 +1,83 @@
+"""The best of many cells, or of many keys, is claimed only if it is more than luck."""
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+import balance
+from balance.studies.sweep.report import sweep_page
+from balance.studies.sweep.result import ranked_table, sweep_findings
+
+
+class Wall(balance.Scenario):
+    days: int = 1
+    chance: float = balance.chosen(0.5, "The chance to survive.", "", (0, 1))
+    paint: int = balance.chosen(1, "Changes the draws, and not the odds.")
+    flags: dict[str, int] = balance.chosen({f"f{n}": 10 for n in range(20)}, "Likewise.")
+
+
+@balance.simulator(Wall, horizon="days")
+def wall(scenario, batch):
+    survived = batch.uniform(str(scenario.flags), scenario.paint) < scenario.chance
+    return {"survived": survived, "lasted": np.ones(len(batch), int)}
+
+
+def finding(study):
+    return sweep_findings(study)[0].text
+
+
+def legend(study):
+    return balance.plots.survival(study, Figure().subplots()).get_legend_handles_labels()[1]
+
+
+def ranks(study):
+    return [row[0] for row in ranked_table(study).rows]
+
+
+def test_equal_cells_seldom_give_a_finding():
+    # The extremes of 40 such cells have 95 % intervals that lie apart in over half of all seeds.
+    studies = [balance.sweep(wall, {"paint": range(40)}, runs=200, seed=seed, jobs=1) for seed in range(10)]
+    assert sum(finding(study).startswith("No two cells clearly differ") for study in studies) >= 9
+
+
+def test_equal_cells_share_a_rank_and_get_no_name_and_no_heat_map():
+    study = balance.sweep(wall, {"paint": range(6), "flags.f0": range(6)}, runs=200, jobs=1)
+    assert set(ranks(study)) == {"=1"}
+    assert legend(study) == ["All 36 tie at the end"]
+    assert "Pairs of axes" not in [section.title for section in sweep_page(study).sections]
+
+
+def test_only_a_cell_that_stands_alone_is_named():
+    study = balance.sweep(
+        wall, {"chance": [0.1, 0.5, 0.995, 0.996, 0.998, 0.999, 0.9999, 1]}, runs=300, jobs=1
+    )
+    assert "with chance 0.1, to 100" in finding(study)
+    assert "where 6 cells tie" in finding(study)
+    assert legend(study) == ["6 tie for highest", "Lowest: chance 0.1"]
+    assert ranks(study) == ["=1"] * 6 + ["7", "8"]
+
+
+def test_common_random_numbers_show_a_difference_that_the_cells_own_intervals_hide():
+    study = balance.sweep(wall, {"chance": [0.5, 0.53]}, runs=1000, jobs=1)
+    low, high = (cell.estimate("survival") for cell in study)
+    assert low.high > high.low
+    assert "with chance 0.5, to" in finding(study)
+
+
+def test_cells_with_different_runs_are_paired_over_those_that_both_have():
+    study = balance.sweep(wall, {"chance": [0.985, 1]}, precision={"survival": 0.01}, jobs=1)
+    assert study[0].count > study[1].count
+    assert ranks(study) == ["=1", "=1"]  # about 3 of the 200 runs that both have differ
+
+
+@pytest.mark.parametrize(("chances", "named"), [([0.1, 0.9], True), ([0.45, 0.55], False)])
+def test_an_axis_is_called_the_strongest_only_if_it_clearly_is(chances, named):
+    study = balance.sweep(wall, {"chance": chances, "paint": range(3)}, runs=1000, jobs=1)
+    assert "runs from" in finding(study)
+    assert ("moves most along chance" in finding(study)) == named
+
+
+def test_none_of_many_idle_keys_is_said_to_matter():
+    keys = [f"flags.f{n}" for n in range(20)]
+    found = [repr(balance.sensitivity(wall, vary=keys, samples=0, seed=seed, jobs=1)) for seed in range(8)]
+    assert sum("most with" in text for text in found) <= 1
