@@ -19,7 +19,7 @@ def cli(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
     def run(line, code=0):
-        result = CliRunner().invoke(app, shlex.split(line), catch_exceptions=False)
+        result = CliRunner().invoke(app, shlex.split(line.replace(os.sep, "/")), catch_exceptions=False)
         assert result.exit_code == code, result.output
         return result
 
