@@ -66,6 +66,11 @@ def _about(error: OSError) -> str:
         return (
             f"Error: {where}the disk is full ({error.strerror}). Make room, and the same command will resume."
         )
+    if error.errno in (
+        errno.EEXIST,
+        errno.ENOTDIR,
+    ):  # Windows and POSIX, for a path that leads through a file
+        return f"Error: {where}a file stands where a folder is needed. Choose another path."
     return f"Error: {where}{error.strerror or error}."
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -74,7 +75,7 @@ def test_show_lists_the_presets_or_a_scenarios_origins(cli):
         ({"mine/report.html": "mine"}, "run --out mine", ["mine holds something else"]),
         ({"mine/manifest.json": '{"a": 1}'}, "run --out mine", ["mine holds something else"]),
         ({"mine": "mine"}, "run --out mine", ["mine is a file"]),
-        ({"mine": "mine"}, "run --out mine/below", ["mine/below"]),
+        ({"mine": "mine"}, "run --out mine/below", ["mine", "a file stands where a folder is needed"]),
         ({"mine/x": ""}, "report mine", ["not a result folder"]),
         ({}, "replay nowhere 0", ["nowhere", "does not exist"]),
     ],
@@ -100,11 +101,14 @@ def test_a_run_that_was_not_stored_cannot_be_replayed(cli):
 
 
 def test_a_files_name_stays_text_in_the_report(cli):
-    Path("<b>$x$.toml").write_text('extends = "colony/hamlet"\nnights = 30')
-    cli("run '<b>$x$.toml' --runs 5 --out here")
-    html = Path("here/report.html").read_text()
-    assert "&lt;b&gt;$x$" in html
-    assert "<b>" not in html
+    markup, escaped = (
+        ("&copy;", "&amp;copy;") if os.name == "nt" else ("<b>", "&lt;b&gt;")
+    )  # Windows bans < and >
+    Path(f"{markup}$x$.toml").write_text('extends = "colony/hamlet"\nnights = 30')
+    cli(f"run '{markup}$x$.toml' --runs 5 --out here")
+    html = Path("here/report.html").read_text(encoding="utf-8")
+    assert f"{escaped}$x$" in html
+    assert markup not in html
 
 
 def test_every_public_name_loads():

@@ -41,7 +41,7 @@ def test_output_to_a_full_disk_says_so(words):
     assert "the disk is full" in done.stderr
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full and a POSIX shell")
 @pytest.mark.parametrize(
     ("rest", "code"), [("show nothing 2>/dev/full", 2), ("nothing 2>/dev/full", 2), ("show >&-", 0)]
 )
@@ -95,8 +95,9 @@ def test_a_damaged_or_full_compile_cache_costs_only_time(tmp_path):
         file.write_bytes(damaged := damage(file.read_bytes()))
         assert draw() == whole
         assert file.read_bytes() != damaged
-    shutil.rmtree(tmp_path)
-    assert draw("import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99));") == whole
+    if os.name == "posix":  # Windows has no limit on a file's size with which to stage a full disk
+        shutil.rmtree(tmp_path)
+        assert draw("import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99));") == whole
 
 
 def test_a_code_page_gets_plain_signs(tmp_path):
@@ -121,7 +122,7 @@ def test_a_command_for_windows_has_double_quotes(word, typed):
     assert quoted(word, windows=True) == typed
 
 
-@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+@pytest.mark.skipif(os.name == "nt" or not shutil.which("bash"), reason="needs bash")
 @pytest.mark.parametrize("word", ["plain", "it's $HOME", "bell\a and\nline\x1b[31m", "é\u202e"])
 def test_a_quoted_word_is_printable_and_reaches_the_command_whole(word):
     typed = quoted(word, windows=False)
@@ -129,6 +130,7 @@ def test_a_quoted_word_is_printable_and_reaches_the_command_whole(word):
     assert subprocess.check_output(["bash", "-c", f"printf %s {typed}"]).decode() == word
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows allows no such name")
 def test_control_characters_in_a_name_do_not_reach_the_report(cli, tmp_path):
     name = "red\x1b[31m\a.toml"
     (tmp_path / name).write_text('extends = "colony/town"\nnights = 20')
