@@ -95,7 +95,7 @@ def game_in(path: Path) -> Game:
     """
     source = read_bytes(path, MAX_TEXT_BYTES)
     module = ModuleType(f"balance_game_{digest(path.resolve())}")
-    module.__file__ = str(path)
+    module.__file__ = str(path.resolve())
     linecache.checkcache()
     with fresh_imports(), blamed_on(str(path)):
         sys.modules[module.__name__] = module

@@ -1,6 +1,6 @@
 """Naming files without saying where they lie on this machine, since such paths hold the user's name.
 
-Everything here works on text, with either system's separators, and touches no file.
+This works on text, with either system's separators, and opens no path: one may come from a stranger's result.
 """
 
 import os
@@ -15,6 +15,10 @@ _ABSOLUTE = re.compile(r"[\\/]|[A-Za-z]:[\\/]")
 _SEPARATOR = re.compile(r"[\\/]")
 
 
+def home_folder() -> Path:
+    return Path(os.path.expanduser("~"))  # noqa: PTH111 (Path.home raises for a user who has none)
+
+
 def without_folders(text: str, *paths: str | os.PathLike[str]) -> str:
     """Remove from `text` the folders above each of `paths`, wherever they begin a path.
 
@@ -27,7 +31,7 @@ def without_folders(text: str, *paths: str | os.PathLike[str]) -> str:
 
 
 def _private_folders(path: str) -> list[str]:
-    here, user = f"{Path.cwd()}{os.sep}", Path(os.path.expanduser("~")).name  # noqa: PTH111 (Path.home can raise)
+    here, user = f"{Path.cwd()}{os.sep}", home_folder().name
     rest = path.removeprefix(here)
     if not _ABSOLUTE.match(rest) and user not in _SEPARATOR.split(rest):
         path = "" if rest == path else here

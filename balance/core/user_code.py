@@ -34,17 +34,18 @@ def _is_users(module: ModuleType | None) -> bool:
 def _is_users_source(file: str) -> bool:
     path = Path(file)
     in_library = path.is_relative_to(sysconfig.get_path("stdlib")) or _LIBRARY_FOLDERS & set(path.parts)
-    return path.suffix == ".py" and not in_library
+    return path.suffix.lower() == ".py" and not in_library
 
 
-def _users_modules() -> dict[str, ModuleType]:
+def users_modules() -> dict[str, ModuleType]:
+    """List the imported modules that are the user's own source, by name."""
     return {name: module for name, module in sys.modules.copy().items() if _is_users(module)}
 
 
 @cache
 def _imported_earlier() -> frozenset[str]:
     """Name the user's modules that were imported before the first game's file was run."""
-    return frozenset(_users_modules())
+    return frozenset(users_modules())
 
 
 @contextmanager
@@ -53,7 +54,7 @@ def fresh_imports() -> Iterator[None]:
 
     The session's own modules, which it imported earlier or holds in a variable, are put back afterwards.
     """
-    before, variables = _users_modules(), list(vars(sys.modules["__main__"]).values())
+    before, variables = users_modules(), list(vars(sys.modules["__main__"]).values())
     held = {one.__name__.partition(".")[0] for one in variables if isinstance(one, ModuleType)}
     own = _imported_earlier() | {name for name in before if name.partition(".")[0] in held}
     for name in before:
@@ -62,7 +63,7 @@ def fresh_imports() -> Iterator[None]:
     try:
         yield
     finally:
-        for module in _users_modules().values():
+        for module in users_modules().values():
             # Python trusts bytecode if its source has the same size and second, so it would miss a quick edit.
             with suppress(OSError, KeyError, TypeError):
                 Path(vars(module)["__cached__"]).unlink()

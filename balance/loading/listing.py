@@ -8,7 +8,7 @@ from typing import Any
 
 from balance.core.errors import InputError, brief, suggest
 from balance.core.formatting import listed
-from balance.core.privacy import masked
+from balance.core.privacy import home_folder, masked
 from balance.core.writing import write_output
 from balance.document.blocks import Block, Section, Table
 from balance.document.html import Shown
@@ -125,4 +125,6 @@ def extends_for(scenario: Scenario, folder: Path) -> str:
         source.anchor != folder.resolve().anchor
     ):  # a name, or a file on another drive, which has no relative path
         return source.name
-    return Path(os.path.relpath(source, folder.resolve())).as_posix()
+    relative, home = Path(os.path.relpath(source, folder.resolve())), home_folder().resolve()
+    names_the_user = source.is_relative_to(home) and not folder.resolve().is_relative_to(home)
+    return ("~" / source.relative_to(home) if names_the_user else relative).as_posix()

@@ -1,6 +1,5 @@
 """Reaching a Dask scheduler, and running tasks on its workers."""
 
-import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from typing import Any
 
 from balance.contract import Game
 from balance.core.errors import InputError, brief
+from balance.core.user_code import users_modules
 from balance.core.version import VERSION
 from balance.scenario.model import Scenario
 
@@ -67,9 +67,11 @@ def packed(game: Game, scenario: Scenario) -> bytes:
     """Pickle a scenario for a worker. A game from a file or a notebook travels with it, code and all."""
     import cloudpickle
 
-    module = sys.modules.get(getattr(game.code, "__module__", ""))
-    if module and Path(game.source).is_absolute():
-        cloudpickle.register_pickle_by_value(module)
+    # So do the user's modules under its file's folder, of which a worker could hold an older version.
+    source = Path(game.source)
+    for module in users_modules().values() if source.is_absolute() else ():
+        if (file := getattr(module, "__file__", None)) and Path(file).resolve().is_relative_to(source.parent):
+            cloudpickle.register_pickle_by_value(module)
     return bytes(cloudpickle.dumps((None if game.compiles else game, scenario)))
 
 

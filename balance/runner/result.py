@@ -22,7 +22,7 @@ from balance.runner.metrics import Expression, columns_of, level_of, unknown_wor
 from balance.runner.metrics import metric_named as metric_named
 from balance.runner.overview import overview_of
 from balance.runner.progress import warn
-from balance.runner.tables import RAIDS, RUNS, Parts, Span
+from balance.runner.tables import RAIDS, RUNS, Parts, Span, same_rows
 from balance.scenario.model import Scenario
 from balance.stats.intervals import (
     CONFIDENCE,
@@ -127,7 +127,15 @@ class Result(Shown):
                 f"(balance {self.version}), and this is ruleset {self.game.ruleset}, "
                 "so a replay would differ. Run the scenario again, into a new folder."
             )
-        return self.game.replay(self.scenario, self.seed, run)
+        played = self.game.replay(self.scenario, self.seed, run)
+        again, stored = played.batch.runs, self._tables.read(RUNS, Span(run, run + 1))
+        shared = [name for name in stored.column_names if name in again.column_names]
+        if not same_rows(again.select(shared), stored.select(shared)):
+            raise InputError(
+                f"Run {run} ends differently here than it did when it was stored by balance {self.version}, "
+                "so its replay would show another game. Run the scenario again, into a new folder."
+            )
+        return played
 
     @cached_property
     def _moments(self) -> dict[str, Moments]:

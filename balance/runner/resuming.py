@@ -15,13 +15,12 @@ from balance.registry import game_of
 from balance.runner import store
 from balance.runner.manifest import Manifest
 from balance.runner.store import CELLS
-from balance.runner.tables import SUMS, FolderParts, MemoryParts, Span
+from balance.runner.tables import SUMS, FolderParts, MemoryParts, Span, same_rows
 from balance.runner.workers import Cell, Workers
 from balance.scenario.model import Scenario
 
 # The sample is a tenth of a cell's runs, from 8 to 1,000, in stretches that are spread evenly over them.
 _STRETCHES, _SAMPLE_SHARE, _STRETCH_RUNS = 4, 0.1, (2, 250)
-_RELATIVE_TOLERANCE = 1e-12  # vectorised maths may round differently in a batch of another size
 
 
 class _RunsDiffer(Exception):
@@ -41,7 +40,7 @@ class _Repeat(MemoryParts):
     def _put(self, table: str, span: Span, content: pa.Table) -> None:
         if table == SUMS:
             super()._put(table, span, content)
-        elif not _same_rows(content, self.original.read(table, span)):
+        elif not same_rows(content, self.original.read(table, span)):
             raise _RunsDiffer
 
     def _get(self, table: str, span: Span, columns: Sequence[str] | None) -> pa.Table:
@@ -54,19 +53,6 @@ class _Repeat(MemoryParts):
         start, stop = self.span
         if start == 0 and not self.original.missing(stop) and self.sums(stop) != self.original.sums(stop):
             raise _RunsDiffer
-
-
-def _same_rows(new: pa.Table, old: pa.Table) -> bool:
-    if set(new.column_names) != set(old.column_names) or len(new) != len(old):
-        return False
-    return all(_same_values(new[name], old[name]) for name in new.column_names)
-
-
-def _same_values(new: pa.ChunkedArray, old: pa.ChunkedArray) -> bool:
-    a, b = new.to_numpy(), old.to_numpy()
-    if {a.dtype.kind, b.dtype.kind} in ({"f"}, {"f", "i"}):
-        return bool(np.allclose(a, b, rtol=_RELATIVE_TOLERANCE, atol=0, equal_nan=True))
-    return a.dtype.kind == b.dtype.kind and bool(np.array_equal(a, b))
 
 
 def _sample(parts: FolderParts, has_timeline: bool) -> list[Span]:

@@ -19,6 +19,7 @@ from balance.core.writing import TEMPORARY, write_atomically
 
 RUNS, RAIDS, SUMS = "runs", "raids", "sums"
 SUM_COLUMNS = ("count", "total", "squares")
+_RELATIVE_TOLERANCE = 1e-12  # vectorised maths may round differently in a batch of another size
 Part = dict[str, Any]
 """A batch's three tables by name, as Arrow tables or as the bytes of Parquet files."""
 
@@ -56,6 +57,20 @@ def _encode(table: pa.Table) -> bytes:
 
 def _cast(table: pa.Table, schema: pa.Schema) -> pa.Table:
     return table.select(schema.names).cast(schema, safe=False)
+
+
+def same_rows(new: pa.Table, old: pa.Table) -> bool:
+    """Tell whether runs that were simulated again gave the stored rows."""
+    if set(new.column_names) != set(old.column_names) or len(new) != len(old):
+        return False
+    return all(_same_values(new[name], old[name]) for name in new.column_names)
+
+
+def _same_values(new: pa.ChunkedArray, old: pa.ChunkedArray) -> bool:
+    a, b = new.to_numpy(), old.to_numpy()
+    if {a.dtype.kind, b.dtype.kind} in ({"f"}, {"f", "i"}):
+        return bool(np.allclose(a, b, rtol=_RELATIVE_TOLERANCE, atol=0, equal_nan=True))
+    return a.dtype.kind == b.dtype.kind and bool(np.array_equal(a, b))
 
 
 class Parts(ABC):

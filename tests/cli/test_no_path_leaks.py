@@ -4,11 +4,13 @@ import json
 import shutil
 from pathlib import Path
 
+import platformdirs
 import pytest
 
 import balance
 from balance.core.privacy import masked, without_folders
 from tests.games.colony.readers.saves import colony, raid, world
+from tests.games.kingdom.readers.plugins import OLD_MARSH
 
 USER = "jo.private"
 SERVER = "[combat]\nbarbarianhordedifficulty = 7\nmaxBarbarianSise = 90\n"
@@ -17,7 +19,7 @@ from pathlib import Path
 import balance
 class Coin(balance.Scenario):
     data: str = str(Path(__file__).resolve().with_name("odds.txt"))
-    bonus: float = 0
+    bonus: float = 0.1
 @balance.simulator(Coin)
 def coin(scenario, batch):
     return {"heads": batch.uniform("toss") < float(Path(scenario.data).read_text()) + scenario.bonus}
@@ -50,6 +52,8 @@ def home(cli, tmp_path, monkeypatch):
     for name, text in FILES.items():
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_text(text)
+    shutil.copytree(OLD_MARSH, home / "marsh")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(platformdirs.user_cache_path()))  # keeps the compiled engines
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home.parent))
     (tmp_path / "work").mkdir()
@@ -72,6 +76,8 @@ def leaking(tmp_path):
         (f"run '../{USER}/my games/town.toml' --runs 2", 0),
         ("run '~/my games/server/world' --runs 2 --set nights=9", 0),
         ("run 'H/monsters.csv' --runs 1 --set minutes=1", 0),
+        ("run kingdom --set 'plugins=[H/marsh]' --runs 1 --set minutes=1", 0),
+        ("advise 'H/coin.py' --maximize --runs 30 --steps 1", 0),
         ("forecast 'H/pack' --out here", 0),
         ("sweep 'H/sweep.toml' --runs 2", 0),
         ("compare 'H/town.toml' --change 'server_file=H/other/minecolonies-server.toml' --runs 2", 0),
@@ -111,6 +117,11 @@ def test_a_game_with_a_path_for_a_default_keeps_the_contract_and_exports_without
     balance.export(home / "coin.py", out=home / "copy.toml")
     assert USER not in (home / "copy.toml").read_text()
     assert balance.load(home / "copy.toml") == balance.load(home / "coin.py")
+
+
+def test_a_file_written_outside_the_home_finds_its_game_without_naming_the_user(home):
+    assert 'extends = "~/my games/coin.py"' in balance.export(home / "coin.py", out="copy.toml")
+    assert balance.load("copy.toml").game == "coin"
 
 
 def test_a_new_report_of_an_old_folder_drops_its_paths(home):

@@ -83,6 +83,16 @@ def test_the_cluster_does_the_work_and_gives_identical_results(cluster, local):
     assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 30
 
 
+def test_a_module_beside_a_game_travels_too_as_it_is_now(cluster, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    (game := tmp_path / "outpost.py").write_text(
+        "import bonus\n" + SOURCE.replace(": raids}", ": 0 * raids + bonus.of()}")
+    )
+    for amount in (1, 2):
+        (tmp_path / "bonus.py").write_text(f"def of(): return {amount}")
+        assert set(balance.simulate(game, runs=20, scheduler=cluster[0]).runs["raids"]) == {amount}
+
+
 def test_a_game_from_a_file_or_a_notebook_travels_to_the_workers(cluster, tmp_path):
     (tmp_path / "outpost.py").write_text(SOURCE)
     for game in (balance.load(tmp_path / "outpost.py"), notebook()["toss"]):

@@ -151,6 +151,14 @@ def test_an_older_ruleset_can_be_read_but_not_extended_or_replayed(quick_town, t
         balance.simulate(quick_town, runs=20, out=tmp_path)
 
 
+def test_a_replay_that_would_show_another_game_is_refused(quick_town, tmp_path):
+    balance.simulate(quick_town, runs=1, out=tmp_path)
+    balance.read(tmp_path).replay(0)
+    edit_manifest(tmp_path, seed=2)
+    with pytest.raises(balance.InputError, match="ends differently"):
+        balance.read(tmp_path).replay(0)
+
+
 def test_a_second_process_cannot_write_to_a_folder_in_use(tmp_path):
     with store.claim(
         tmp_path, scenario_manifest(header("run", colony := balance.load("colony"), 1), colony, 0)
