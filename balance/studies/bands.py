@@ -1,15 +1,17 @@
 """What gates and tunings share: a metric held to a band."""
 
 import math
+from collections.abc import Iterable
 
 from balance.contract import SHARE, Metric
 from balance.core.errors import InputError
 from balance.core.formatting import number
 from balance.loading.studies import Band
 from balance.registry import game_of
-from balance.runner.metrics import level_of
+from balance.runner.metrics import Expression, columns_of, level_of, unknown_words
 from balance.runner.result import Result, metric_named, moments_of
 from balance.runner.stopping import unseen_margins
+from balance.runner.tables import RUNS
 from balance.scenario.model import Scenario
 from balance.stats.intervals import Bounds, Estimate, unseen_share
 from balance.stats.verdicts import Verdict, judge
@@ -45,6 +47,14 @@ def constant_note(result: Result, metric: Metric) -> list[str]:
         f"{metric.name} was {number(moments.mean, 6)} in all {moments.count:,} runs of {result.scenario.name}. "
         f"No sample can rule out an exception, of any size, in up to 1 run in {1 / unseen_share(moments.count):,.0f}."
     ]
+
+
+def require_known_words(results: Iterable[Result], metric: Metric) -> None:
+    """Refuse an expression with a word that no result's column can hold: its verdict would follow from a typo."""
+    if isinstance(metric, Expression) and metric.term.words:
+        heads = (next(result.chunks(RUNS, columns_of(metric))) for result in results)
+        if all(causes := [list(unknown_words(metric, head)) for head in heads]):
+            raise InputError(causes[0][0])
 
 
 def banded_metric(check: Band, scenario: Scenario) -> Metric:

@@ -208,3 +208,12 @@ def test_a_word_that_a_column_cannot_hold_is_pointed_out(cli, word, warned):
     done = cli(f'compare kingdom --set minutes=1 --change minutes=2 --runs 3 --metric "{metric}"')
     assert ("worst_foe is never" in done.stderr) == warned
     assert ("Did you mean 'dragon'" in done.stderr) == warned
+
+
+def test_a_misspelt_word_passes_no_gate_and_meets_no_target():
+    scenarios = {"a": {"extends": "kingdom", "minutes": 1}}
+    band = {"scenario": "a", "metric": "worst_foe == 'dragn'", "max": 0.5}
+    with pytest.raises(balance.InputError, match="Did you mean 'dragon'"):
+        balance.check({"scenarios": scenarios, "checks": [band]}, runs=30)
+    with pytest.raises(balance.InputError, match="Did you mean 'dragon'"):
+        balance.tune({"scenarios": scenarios, "vary": {"minutes": [1, 2]}, "targets": [band]}, runs=30)

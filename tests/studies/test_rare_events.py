@@ -52,6 +52,7 @@ def test_a_smaller_budget_gives_no_pass_and_no_baseline(tmp_path):
     result = balance.check(gate(chance=0, settings=small, max=2), jobs=1)
     assert (result.verdict, result.summary()["runs_needed"][0]) == ("inconclusive", 3000)
     assert "no known bound" in result._repr_html_()
+    assert balance.check(gate(chance=0, settings=small, min=2), jobs=1).verdict == "fail"
     with pytest.raises(balance.InputError, match="no known bound, so it needs 3,000 runs"):
         balance.update_baseline(gate(chance=0, settings=small, tolerance=1), jobs=1)
     assert balance.update_baseline(gate(chance=0, settings=small | {"max_runs": None}, tolerance=1)).runs == {

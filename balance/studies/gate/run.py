@@ -15,8 +15,8 @@ from balance.runner.result import Result, bounds_of, estimate_of, moments_of
 from balance.runner.stopping import needs_more_runs, play_until
 from balance.runner.workers import Workers
 from balance.stats.intervals import RARE_EVENT_RUNS
-from balance.stats.verdicts import independent_difference, runs_to_decide
-from balance.studies.bands import constant_note, verdict_of
+from balance.stats.verdicts import independent_difference, judge, runs_to_decide
+from balance.studies.bands import constant_note, require_known_words, verdict_of
 from balance.studies.gate.baseline import Entry, read_baseline
 from balance.studies.gate.cases import Case, Gate, open_gate, runs_for_an_interval
 from balance.studies.gate.result import GateResult, Outcome, Trial
@@ -117,6 +117,7 @@ def _try(case: Case, before: Entry | None, seed: int, workers: Workers) -> Trial
 
 
 def _judged(case: Case, result: Result, one: Check, metric: Metric, entry: Entry | None) -> Outcome:
+    require_known_words([result], metric)
     confidence = case.confidence
     now = estimate_of(result, metric, confidence)
     figure = entry.metrics.get(metric.name) if entry else None
@@ -136,8 +137,15 @@ def _judged(case: Case, result: Result, one: Check, metric: Metric, entry: Entry
         judged, fixed_margin = independent_difference(before, now), before.half_width
         least, most = -one.tolerance, one.tolerance
 
-    last = result.count == case.checkpoints[-1] and not one.tolerance
-    verdict, needed = verdict_of(result, metric, judged, (least, most), confidence, last), math.nan
+    last = result.count == case.checkpoints[-1]
+    verdict, needed = (
+        verdict_of(result, metric, judged, (least, most), confidence, last and not one.tolerance),
+        math.nan,
+    )
+    if (
+        last and judge(judged, least, most) == "fail"
+    ):  # a small budget must not let a plain failure through CI
+        verdict = "fail"
     if count < MIN_RUNS_FOR_A_VERDICT:
         verdict, needed = "inconclusive", result.count * MIN_RUNS_FOR_A_VERDICT / count
     elif verdict == "inconclusive" and math.isinf(now.half_width):

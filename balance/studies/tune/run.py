@@ -13,7 +13,7 @@ from balance.runner.manifest import report_manifest
 from balance.runner.progress import progress_bar, warn
 from balance.runner.workers import Workers
 from balance.stats.verdicts import worst
-from balance.studies.bands import constant_note
+from balance.studies.bands import constant_note, require_known_words
 from balance.studies.tune.export import write_answers
 from balance.studies.tune.player import Attempt, Player
 from balance.studies.tune.problem import Problem, open_problem
@@ -67,6 +67,8 @@ def solve(problem: Problem, workers: Workers) -> Tuning:
     with workers, progress_bar("Settings tried", problem.budget, workers.progress) as advance:
         player = Player(problem, workers, advance)
         today = player.play(problem.scenarios, problem.seed, problem.runs)
+        for goal in problem.goals:
+            require_known_words(today.values(), goal.metric)
         aims = [goal.aim for goal in problem.goals]
         search = Search(problem.variables, aims, player.measure, problem.runs, problem.budget, problem.seed)
         attempts: list[Attempt] = []
