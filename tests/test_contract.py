@@ -122,10 +122,10 @@ def test_every_assumed_number_has_a_plausible_range_round_it(name):
 def test_every_command_works_for_the_game(name, cli, tmp_path):
     sets = " ".join(f"--set {key}={str(value).lower()}" for key, value in SHORT[name].items())
     assert "survival" in cli(f"run {name} {sets} --runs 6 --out here --csv").stdout
-    first = (tmp_path / "here/report.html").read_text()
+    first = (tmp_path / "here/report.html").read_text("utf-8")
     (tmp_path / "here/report.html").unlink()
     cli("report here")
-    assert (tmp_path / "here/report.html").read_text() == first
+    assert (tmp_path / "here/report.html").read_text("utf-8") == first
     assert "balance replay here" in first
     assert 'src="http' not in first
     assert len(pd.read_csv(tmp_path / "here/runs.csv")) == 6

@@ -135,4 +135,4 @@ def test_control_characters_in_a_name_do_not_reach_the_report(cli, tmp_path):
     name = "red\x1b[31m\a.toml"
     (tmp_path / name).write_text('extends = "colony/town"\nnights = 20')
     cli(f"run {shlex.quote(name)} --runs 2 --out {shlex.quote(name[:-5])}")
-    assert not {"\x1b", "\a"} & set((tmp_path / name[:-5] / "report.html").read_text())
+    assert not {"\x1b", "\a"} & set((tmp_path / name[:-5] / "report.html").read_text("utf-8"))

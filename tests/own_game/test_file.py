@@ -55,7 +55,7 @@ def test_a_model_written_as_a_loop_keeps_it_too(game):
 
 def test_run_show_and_report(game, cli, tmp_path):
     assert "survival" in cli("run outpost.py --runs 50 --set days=30 --csv").stdout
-    page = (tmp_path / "reports/outpost/report.html").read_text()
+    page = (tmp_path / "reports/outpost/report.html").read_text("utf-8")
     assert "of runs survive" in page
     assert "breach_chance" in page
     assert "The chance that a raid gets in." in cli("show outpost.py").stdout
@@ -129,7 +129,7 @@ def test_stored_results_open_without_the_game_and_run_none_of_it(game, tmp_path)
     stored = balance.read("run")
     assert_frame_equal(stored.summary(), made.summary())
     assert (stored.scenario.days, stored.scenario) == (100, made.scenario)
-    assert balance.report(stored).read_text() == balance.report(made, "again.html").read_text()
+    assert balance.report(stored).read_text("utf-8") == balance.report(made, "again.html").read_text("utf-8")
     with pytest.raises(InputError, match="does not hold the code"):
         balance.simulate(stored.scenario)
 

@@ -55,7 +55,7 @@ def test_a_game_without_a_horizon_works_in_every_study(tmp_path):
     assert result.summary().loc["heads", "estimate"] == pytest.approx(0.2, abs=0.02)
     assert (checked.passed, tuned.values) == (False, {"bias": 0.9})
     for study in studies:
-        assert "<h1>" in balance.report(study, tmp_path / "report.html").read_text()
+        assert "<h1>" in balance.report(study, tmp_path / "report.html").read_text("utf-8")
         assert "<table>" in study._repr_html_()
 
 

@@ -65,7 +65,7 @@ def test_an_installed_game_is_found_played_and_then_read_without_its_package(tmp
     subprocess.run(
         [sys.executable, "-c", USE], cwd=tmp_path, env=os.environ | {"PYTHONPATH": path}, check=True
     )
-    assert "Forts that held" in balance.report(balance.read(tmp_path / "here")).read_text()
+    assert "Forts that held" in balance.report(balance.read(tmp_path / "here")).read_text("utf-8")
 
 
 class Dice(balance.Scenario):

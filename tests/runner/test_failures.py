@@ -41,7 +41,7 @@ def test_the_true_rule_is_found_and_its_rates_are_true(tmp_path):
     assert (found["dragon"].value, found["distance"].relation) == (True, "<=")
     assert (found["distance"].value, share) == (pytest.approx(29, abs=2), pytest.approx(0.15, abs=0.03))
     assert (within.estimate, rest.estimate) == (pytest.approx(0.8, abs=0.07), pytest.approx(0.1, abs=0.03))
-    assert "there is a dragon" in balance.report(result, tmp_path / "report.html").read_text()
+    assert "there is a dragon" in balance.report(result, tmp_path / "report.html").read_text("utf-8")
 
 
 def test_no_rule_is_made_of_noise():

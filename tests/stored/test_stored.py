@@ -25,7 +25,7 @@ def test_a_result_folder_opens_whole(version, game, tmp_path):
         assert_frame_equal(getattr(result, table)[list(raw)], raw)
     assert {key: result.scenario.values()[key] for key in manifest["scenario"]} == manifest["scenario"]
     assert result.summary().loc["raids", "estimate"] == result.runs["raids"].mean()
-    assert "Findings" in balance.report(result, tmp_path / "report.html").read_text()
+    assert "Findings" in balance.report(result, tmp_path / "report.html").read_text("utf-8")
 
 
 def test_breakdowns_and_a_users_game_open_whole(tmp_path):
@@ -35,21 +35,21 @@ def test_breakdowns_and_a_users_game_open_whole(tmp_path):
     assert result.breakdown("gold_by_source").set_index("item").loc["starting_gold", "estimate"] == 1500
     own = balance.read(STORED.parent / "format-2/hoard")
     assert own.summary().loc["final_wealth", "estimate"] == pytest.approx(own.runs["final_wealth"].mean())
-    assert "Findings" in balance.report(own, tmp_path / "report.html").read_text()
+    assert "Findings" in balance.report(own, tmp_path / "report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("version", ["format-1", "format-2"])
 def test_a_sweep_opens_whole(version, tmp_path):
     study = balance.read(STORED.parent / version / "sweep")
     assert study.runs.groupby("world.difficulty").size().to_dict() == {"easy": 3, "hard": 3}
-    assert "Ranking" in balance.report(study, tmp_path / "report.html").read_text()
+    assert "Ranking" in balance.report(study, tmp_path / "report.html").read_text("utf-8")
 
 
 def test_a_comparison_opens_whole(tmp_path):
     study = balance.read(STORED / "comparison")
     assert study.parameters.to_dict("index") == {"colony.step": {"a": 7, "b": 14}}
     assert study.robustness.loc["raids", "models"] == 2
-    assert "Paired differences" in balance.report(study, tmp_path / "report.html").read_text()
+    assert "Paired differences" in balance.report(study, tmp_path / "report.html").read_text("utf-8")
 
 
 def test_a_baseline_still_anchors_its_gate():

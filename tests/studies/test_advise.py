@@ -102,7 +102,7 @@ def test_it_says_when_nothing_helps_or_needs_to(values, names, words, tmp_path):
     advice = balance.advise(balance.load(keep, values), moves=offer(names), out=tmp_path)
     assert (advice.plan, advice.scenario) == ([], advice.start)
     assert words in repr(advice)
-    assert words in (tmp_path / "report.html").read_text()
+    assert words in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_the_search_stops_when_the_useful_moves_are_made():
@@ -115,7 +115,8 @@ def test_moves_that_cannot_be_made_are_an_error():
 
 
 def test_a_game_with_no_moves_gets_steps_in_its_chosen_parameters(cli):
-    hoard = Path(__file__).parents[2] / "examples/hoard.py"
+    hoard = Path("hoard.py")  # a copy, as a file on another drive has no relative path
+    hoard.write_bytes((Path(__file__).parents[2] / "examples/hoard.py").read_bytes())
     line = f"advise '{hoard}' --metric final_wealth --maximize --set wall_share=0.1 --set days=60"
     line += " --steps 1 --runs 400 --json"
     answer = json.loads(cli(line).stdout)

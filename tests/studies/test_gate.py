@@ -70,7 +70,7 @@ def test_a_failure_says_what_changed_and_how_to_reproduce_it(gate, cli):
     shown = gate(HEAD + "server.raid_difficulty = 7\n" + HORDE, code=1).stdout
     for text in (
         shown,
-        *(Path("out", name).read_text() for name in ("summary.md", "junit.xml", "report.html")),
+        *(Path("out", name).read_text("utf-8") for name in ("summary.md", "junit.xml", "report.html")),
     ):
         assert "server.raid_difficulty, from 5 to 7" in text
         assert "ruleset version, from 9" in text
@@ -146,9 +146,9 @@ def test_names_stay_text_in_every_output(gate):
     )
     shown, plain = gate(text, code=1).stdout, name.replace("\x1b", " ")
     assert plain in shown
-    assert "<b>a" not in Path("out/report.html").read_text()
+    assert "<b>a" not in Path("out/report.html").read_text("utf-8")
     assert ElementTree.parse("out/junit.xml").find("testsuite").get("name") == plain
-    tokens = MarkdownIt("commonmark").enable("table").parse(Path("out/summary.md").read_text())
+    tokens = MarkdownIt("commonmark").enable("table").parse(Path("out/summary.md").read_text("utf-8"))
     inline = [child for token in tokens for child in token.children or ()]
     assert {child.type for child in inline} == {"text"}
     assert plain in [child.content for child in inline]
@@ -197,7 +197,7 @@ def test_an_absurd_figure_in_the_baseline_is_corruption(gate, damage):
 def test_a_pass_that_proves_less_than_it_seems_says_so(gate, text, warning):
     Path("server.toml").write_text("[combat]\nskyraiders = true\nraidDifficulty = 5\n")
     assert warning in gate(HEAD + text).stderr
-    assert warning in Path("out/summary.md").read_text()
+    assert warning in Path("out/summary.md").read_text("utf-8")
 
 
 def test_a_failure_found_in_python_is_reproduced_by_its_command(gate, cli):

@@ -57,7 +57,7 @@ def test_a_study_says_why_a_change_cannot_matter(cli, case, study):
     )
     what = f"base.toml --change {key}={high}" if study == "compare" else f"{study}.toml"
     terminal = said(cli(f"{study} {what} --runs 30 --jobs 1 --out out"))
-    for output in (terminal, Path("out/report.html").read_text()):
+    for output in (terminal, Path("out/report.html").read_text("utf-8")):
         assert f"{key} cannot matter here" in output
         assert cause in output
 
@@ -107,7 +107,7 @@ def test_the_gate_fails_on_a_setting_that_the_game_would_not_take(cli, extends, 
 def test_turning_raids_off_fails_the_gate(cli):
     Path("gate.toml").write_text(GATE.format("colony/town", "server.raids_enabled = false"))
     assert "Raids are switched off" in said(cli("check gate.toml --jobs 1 --out out", 1))
-    assert "switched off" in Path("out/summary.md").read_text()
+    assert "switched off" in Path("out/summary.md").read_text("utf-8")
 
 
 def test_the_skills_of_a_boss_matter_only_once_something_brings_it():

@@ -33,7 +33,7 @@ def test_the_command_reports_the_range_beside_the_sampling_error(cli, tmp_path):
     assert found["plausible_range"][1] - found["plausible_range"][0] > found["high"] - found["low"] > 0
     assert found["tornado"][0]["key"].startswith("battle.")
     assert len(found["sobol"]) == 2
-    assert (tmp_path / "here/report.html").read_text().count("<figure>") == 2
+    assert (tmp_path / "here/report.html").read_text("utf-8").count("<figure>") == 2
 
 
 def test_a_metric_that_nothing_moves_says_so(cli):

@@ -55,7 +55,7 @@ def test_a_sweep_file_runs_and_reads_back_as_tidy_frames(cli, tmp_path):
     assert len(study.runs) == 12 * 20 == len((tmp_path / "here/runs.csv").read_text().splitlines()) - 1
     calm = study.raids.query("`world.difficulty` == 'easy' and `server.raid_difficulty` == 2")
     assert (calm["gap"] - calm["server.minimum_nights"]).mode().tolist() == [1]
-    assert "Does &lt;b&gt;$x$&lt;/b&gt; matter?" in (tmp_path / "here/report.html").read_text()
+    assert "Does &lt;b&gt;$x$&lt;/b&gt; matter?" in (tmp_path / "here/report.html").read_text("utf-8")
     assert "--cell" in cli("replay here 0", 2).stderr
     assert "Raid 1" in cli("replay here 0 --cell 3").stdout
 
@@ -78,7 +78,7 @@ def test_a_sample_has_one_point_in_each_stratum(quick_town, method, tmp_path):
     assert sorted((16 * study.cells["world.coast"]).astype(int)) == list(range(16))
     assert sorted(study.cells["server.max_raiders"]) == list(range(11, 27))
     assert study.cells["world.biome"].value_counts().tolist() == [8, 8]
-    assert "By world.coast" in balance.report(study, tmp_path / "sample.html").read_text()
+    assert "By world.coast" in balance.report(study, tmp_path / "sample.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -164,8 +164,8 @@ def test_a_warning_about_any_scenario_reaches_the_report(quick_town, tmp_path):
         balance.sweep(quick_town, {"scenario": [quick_town, odd.changed({}, name="odd")]}, runs=2),
         balance.compare(quick_town, odd, runs=2),
     ):
-        assert (
-            "skyraiders = true changes nothing" in balance.report(study, tmp_path / "page.html").read_text()
+        assert "skyraiders = true changes nothing" in balance.report(study, tmp_path / "page.html").read_text(
+            "utf-8"
         )
 
 

@@ -39,7 +39,7 @@ def test_a_run_covers_every_colony_and_is_stored_as_a_sweep(server, cli, tmp_pat
     assert "%" not in rows[1], "too small to be raided is not safe"
     assert balance.read("here").cells["colony_id"].tolist() == [1, 2, 1001]
 
-    page, chat = ((tmp_path / "here" / name).read_text() for name in ("report.html", "summary.md"))
+    page, chat = ((tmp_path / "here" / name).read_text("utf-8") for name in ("report.html", "summary.md"))
     assert "96 quiet nights have passed, where 18 is the most" in page
     assert OWNER not in page + chat
     for_players = words(page[page.index("<h2>Colony 1:") : page.index("<h2>The server")])
@@ -48,7 +48,7 @@ def test_a_run_covers_every_colony_and_is_stored_as_a_sweep(server, cli, tmp_pat
 
 def test_a_forecast_covers_every_colony_and_writes_its_page(server, cli, tmp_path):
     assert list(json.loads(cli("forecast world --json --out here").stdout)) == ["1", "2", "1001"]
-    assert "too small" in (tmp_path / "here/report.html").read_text()
+    assert "too small" in (tmp_path / "here/report.html").read_text("utf-8")
     assert balance.forecast(server)["1"].raid_level == 78
 
 

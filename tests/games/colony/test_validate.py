@@ -243,7 +243,7 @@ def test_a_save_s_report_leads_with_the_rout_and_shows_the_other_cases(tmp_path)
     result = balance.simulate(balance.load(routed_world(tmp_path), {"nights": 40}), runs=100, jobs=1)
     told = [finding.text for finding in findings(result)]
     assert result.scenario["players.fight"]
-    page, rout = balance.report(result, tmp_path / "page.html").read_text(), "on day 50, was a rout"
+    page, rout = balance.report(result, tmp_path / "page.html").read_text("utf-8"), "on day 50, was a rout"
     assert page.count(f"The latest raid on record, {rout}") == 1
     assert page.index(rout) < page.index("get through 40 nights")
     assert re.search("safest tenth .* most exposed tenth; the sampling error", told[0])
