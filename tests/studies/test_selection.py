@@ -47,6 +47,20 @@ def test_equal_cells_share_a_rank_and_get_no_name_and_no_heat_map():
     assert "Pairs of axes" not in [section.title for section in sweep_page(study).sections]
 
 
+def test_cells_whose_few_runs_agree_by_chance_give_no_finding():
+    @balance.simulator(Wall)
+    def die(scenario, batch):
+        return {"roll": 1 + (6 * batch.uniform("roll", scenario.paint)).astype(int)}
+
+    assert finding(balance.sweep(die, {"paint": range(60)}, runs=2, jobs=1)).startswith("No two cells")
+
+
+def test_a_cell_that_ties_with_both_ends_is_ranked_with_the_nearer():
+    study = balance.sweep(wall, {"chance": [0.5, 0.52, 0.55, 0.57]}, runs=250, jobs=1)
+    assert "Some cells tie with both ends" in finding(study)
+    assert ranks(study) == ["=1", "=1", "=3", "=3"]
+
+
 def test_only_a_cell_that_stands_alone_is_named():
     study = balance.sweep(
         wall, {"chance": [0.1, 0.5, 0.995, 0.996, 0.998, 0.999, 0.9999, 1]}, runs=300, jobs=1

@@ -81,7 +81,7 @@ def survival_curves(results: Sequence[Result], names: Sequence[str], ax: Axes) -
 def _notable(ranking: Ranking, labels: Sequence[str]) -> dict[int, str]:
     """Choose the curves to pick out, with their labels. A cell that ties with others at the end is not named."""
     median = ranking.order[len(ranking.order) // 2]
-    if not ranking.clear:
+    if ranking.ends_tie:
         return {median: f"All {len(labels):,} tie at the end"}
     ends = {"highest": ranking.highest, "lowest": ranking.lowest}
     top, bottom = (

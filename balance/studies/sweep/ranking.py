@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from balance.contract import Metric
-from balance.runner.result import Result, estimate_of, first_runs
+from balance.runner.result import Result, estimate_of, first_runs, moments_of
+from balance.stats.intervals import FEW
 from balance.stats.verdicts import corrected_confidence
 from balance.studies.compare.result import difference
 
@@ -31,14 +32,18 @@ class Ranking:
         self._confidence = corrected_confidence(tests * max(1, cells * (cells - 1) // 2))
         known = [cell for cell, one in enumerate(self.intervals) if not np.isnan(one.estimate)]
         self.order = sorted(known, key=lambda cell: self.intervals[cell].estimate)
+        # Among many cells, some agree in a few runs by chance. That proves nothing, unless no cell varies at all.
+        exact = [cell for cell in known if self.intervals[cell].half_width == 0]
+        few = {cell for cell in exact if moments_of(results[cell], metric).count < FEW}
+        self._unproven = few if len(exact) < len(known) else set()
 
     @cached_property
     def clear(self) -> bool:
         """Whether some two cells clearly differ."""
-        if not self.order:
+        if not (cells := [cell for cell in self.order if cell not in self._unproven]):
             return False
-        surely_low = min(self.order, key=lambda cell: self.intervals[cell].high)
-        surely_high = max(self.order, key=lambda cell: self.intervals[cell].low)
+        surely_low = min(cells, key=lambda cell: self.intervals[cell].high)
+        surely_high = max(cells, key=lambda cell: self.intervals[cell].low)
         return self._below(self.order[0], self.order[-1]) or self._below(surely_low, surely_high)
 
     @cached_property
@@ -54,20 +59,31 @@ class Ranking:
         first = next((at for at, cell in enumerate(self.order) if not self._below(cell, self.order[-1])), 0)
         return self.order[first:][::-1]
 
+    @property
+    def ends_tie(self) -> bool:
+        """Whether the lowest cell and the highest do not clearly differ."""
+        return len(self.highest) == len(self.order)
+
     def ranks(self) -> dict[int, int]:
-        """Rank the cells, the highest first. Equal cells share a rank, and so do those that tie at either end."""
-        ranks, lowest, highest = dict[int, int](), set(self.lowest), set(self.highest)
+        """Rank the cells, the highest first. Equal cells share a rank, and so do those that tie at either end.
+
+        A cell that ties with both ends goes with the nearer.
+        """
+        values = {cell: self.intervals[cell].estimate for cell in self.order}
+        ties: dict[int, object] = dict(values)
+        ties |= dict.fromkeys(self.highest, "top")
+        for cell in () if self.ends_tie else self.lowest:
+            if ties[cell] != "top" or 2 * values[cell] < values[self.order[0]] + values[self.order[-1]]:
+                ties[cell] = "bottom"
         first_of: dict[object, int] = {}
-        for rank, cell in enumerate(sorted(self.order, key=lambda one: -self.intervals[one].estimate), 1):
-            tie = "top" if cell in highest else "bottom" if cell in lowest else self.intervals[cell].estimate
-            ranks[cell] = first_of.setdefault(tie, rank)
-        return ranks
+        descending = sorted(self.order, key=lambda cell: -values[cell])
+        return {cell: first_of.setdefault(ties[cell], rank) for rank, cell in enumerate(descending, 1)}
 
     def _below(self, low: int, high: int) -> bool:
+        if self.intervals[low].estimate >= self.intervals[high].estimate or self._unproven & {low, high}:
+            return False
         if self.intervals[low].high < self.intervals[high].low:
             return True
-        if self.intervals[low].estimate >= self.intervals[high].estimate:
-            return False
         pair = self._results[low], self._results[high]
         runs = min(one.count for one in pair)
         a, b = (one if one.count == runs else first_runs(one, runs) for one in pair)

@@ -266,6 +266,11 @@ def _finding(sweep: Sweep, metric: Metric) -> str:
             f"No two cells clearly differ in {metric.name}, allowing for the choice among {len(ranking.order):,}. "
             "More runs may show a difference."
         )
+    if ranking.ends_tie:
+        return f"Some cells clearly differ in {metric.name}, but its lowest and highest are too uncertain to name."
+    both = " Some cells tie with both ends: more runs may part them." * bool(
+        {*ranking.lowest} & {*ranking.highest}
+    )
     lowest, highest = (
         with_interval(*ranking.intervals[cells[0]], metric.unit)
         + (
@@ -277,7 +282,7 @@ def _finding(sweep: Sweep, metric: Metric) -> str:
     )
     return (
         f"{metric.name} runs from {lowest}, to {highest}. These intervals are widened, as the extremes were picked "
-        f"from {len(ranking.order):,} cells.{_strongest_axis(sweep, metric)}"
+        f"from {len(ranking.order):,} cells.{both}{_strongest_axis(sweep, metric)}"
     )
 
 
