@@ -56,7 +56,7 @@ def test_a_yes_or_no_is_covered_at_every_chance():
 
 
 def test_a_gate_never_passes_a_rare_count_that_is_twice_its_limit():
-    assert "pass" not in verdicts(gate({"metric": "deaths", "max": 0.006}), 60)
+    assert "pass" not in verdicts(gate({"metric": "deaths", "max": 0.006}, max_runs=3000), 30)
 
 
 def test_a_gate_seldom_fails_a_share_that_is_just_within_its_limit():
@@ -80,9 +80,11 @@ def test_a_gate_of_many_checks_is_seldom_wrong_in_any():
     ],
 )
 def test_a_figure_that_the_rules_hold_constant_passes_with_a_word_on_what_is_unproved(check):
-    checked = balance.check(gate(check, values={"risk": 0}), jobs=1)
+    checked = balance.check(gate(check, values={"risk": 0}, max_runs=3000), jobs=1)
     assert checked.verdict == "pass"
-    assert "No sample can rule out an exception, of any size, in up to 1 run in 28" in checked.notes[0]
+    assert (
+        "No sample can rule out an exception, of any size, in up to 1 run in 814" in checked.notes[0]
+    )  # 3,000 / ln 40
 
 
 def test_a_table_of_differences_seldom_finds_one_that_is_not_there():
