@@ -1,6 +1,6 @@
 """The figures of a kingdom."""
 
-from balance.games.kingdom.plots import (
+from balance.games.kingdom.report.plots import (
     castle_killers,
     gold,
     guild,

@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 from balance.contract import SHARE, Batch, Forecast, Game, Metric, Quantity, Replay, Tables
 from balance.document.blocks import Finding, Section
 from balance.document.player import Player
-from balance.games.kingdom import breakdowns, forecast, replay, simulation
-from balance.games.kingdom.advice import KingdomAdvisor
+from balance.games.kingdom import simulation
+from balance.games.kingdom.forecast.tables import forecast
 from balance.games.kingdom.readers.reader import KingdomReader
-from balance.games.kingdom.replay import KingdomReplay
 from balance.games.kingdom.scenario.idle import idle
 from balance.games.kingdom.scenario.model import Kingdom
+from balance.games.kingdom.studies import replay
+from balance.games.kingdom.studies.advice import KingdomAdvisor
+from balance.games.kingdom.studies.replay import KingdomReplay
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -118,13 +120,13 @@ class KingdomGame(Game):
         return "victory"
 
     def causes(self, scenario: Kingdom) -> dict[str, str]:
-        return breakdowns.causes(scenario)
+        return simulation.causes(scenario)
 
     def simulate(self, scenario: Kingdom, batch: Batch) -> Tables:
         return simulation.simulate(scenario, batch.seed, batch.runs.start, batch.runs.stop)
 
     def forecast(self, scenario: Kingdom) -> Forecast:
-        return forecast.forecast(scenario)
+        return forecast(scenario)
 
     def replay(self, scenario: Kingdom, seed: int, run: int) -> Replay:
         return replay.replay(scenario, seed, run)
@@ -132,27 +134,27 @@ class KingdomGame(Game):
     # Reports and figures are imported on first use, as matplotlib is slow to load.
 
     def findings(self, result: "Result") -> list[Finding]:
-        from balance.games.kingdom import report
+        from balance.games.kingdom.report import sections
 
-        return report.findings(result)
+        return sections.findings(result)
 
     def sections(self, result: "Result") -> list[Section]:
-        from balance.games.kingdom import report
+        from balance.games.kingdom.report import sections
 
-        return report.sections(result)
+        return sections.sections(result)
 
     def mark_survival(self, result: "Result", ax: "Axes") -> None:
-        from balance.games.kingdom import plots
+        from balance.games.kingdom.report import plots
 
         plots.mark_survival(result, ax)
 
     def draw_replay(self, replay: Replay, figure: "Figure") -> None:
-        from balance.games.kingdom import plots
+        from balance.games.kingdom.report import plots
 
         plots.draw_replay(replay, figure)
 
     def replay_player(self, replay: KingdomReplay) -> Player:
-        from balance.games.kingdom.player import player
+        from balance.games.kingdom.report.replay_page import player
 
         return player(replay)
 

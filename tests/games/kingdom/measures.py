@@ -1,7 +1,7 @@
 """Figures that a test measures twice: with an event or research, and without."""
 
-from balance.games.kingdom.engine.enums import CASTLE, Activity
-from balance.games.kingdom.engine.research import complete_research
+from balance.games.kingdom.engine.town.research import complete_research
+from balance.games.kingdom.engine.world.enums import CASTLE, Activity
 from tests.games.kingdom.stage import Stage
 
 TOWN = ["inn at 40,0", "market at 0,40", "blacksmith at 0,-40"]

@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from balance.games.kingdom.engine import guilds, spawning
-from balance.games.kingdom.engine.damage import wound_monster, wound_person
-from balance.games.kingdom.engine.deaths import bury_the_dead
-from balance.games.kingdom.engine.enums import CASTLE, NEVER, Activity, Entry, Origin
-from balance.games.kingdom.engine.geometry import locate
-from balance.games.kingdom.engine.ledger import Means
-from balance.games.kingdom.engine.reset import reset
+from balance.games.kingdom.engine.combat.damage import wound_monster, wound_person
+from balance.games.kingdom.engine.combat.deaths import bury_the_dead
+from balance.games.kingdom.engine.heroes import guilds
+from balance.games.kingdom.engine.monsters import spawning
 from balance.games.kingdom.engine.tick import play
-from balance.games.kingdom.engine.units import wake_monsters, wake_town
-from balance.games.kingdom.engine.world import new_worlds, run_state
+from balance.games.kingdom.engine.world.enums import CASTLE, NEVER, Activity, Entry, Origin
+from balance.games.kingdom.engine.world.geometry import locate
+from balance.games.kingdom.engine.world.ledger import Means
+from balance.games.kingdom.engine.world.reset import reset
+from balance.games.kingdom.engine.world.state import new_worlds, run_state
+from balance.games.kingdom.engine.world.units import wake_monsters, wake_town
 from balance.games.kingdom.rules.clock import ticks
 from balance.games.kingdom.scenario.model import Kingdom
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from balance.games.kingdom.engine.damage import poison, raise_shield, wound_monster
-from balance.games.kingdom.engine.enums import NEVER, Birth, Ending, Entry
-from balance.games.kingdom.engine.ledger import Means
-from balance.games.kingdom.engine.spawning import send_marching
+from balance.games.kingdom.engine.combat.damage import poison, raise_shield, wound_monster
+from balance.games.kingdom.engine.monsters.spawning import send_marching
+from balance.games.kingdom.engine.world.enums import NEVER, Birth, Ending, Entry
+from balance.games.kingdom.engine.world.ledger import Means
 from tests.games.kingdom.stage import FIELD, Stage, builds, distance
 
 HARMLESS = {"range": -99}

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import balance
-from balance.games.kingdom import analysis
-from balance.games.kingdom.engine.enums import Job
-from balance.games.kingdom.engine.ledger import NOBODY, Means, Place
-from balance.games.kingdom.engine.world import new_worlds
+from balance.games.kingdom.engine.world.enums import Job
+from balance.games.kingdom.engine.world.ledger import NOBODY, Means, Place
+from balance.games.kingdom.engine.world.state import new_worlds
+from balance.games.kingdom.report import aggregates
 from balance.games.kingdom.simulation import play_runs
 from tests.games.kingdom.stage import Stage
 from tests.games.kingdom.test_whole_games import random_scenario
@@ -79,7 +79,7 @@ def test_runs_hold_the_facts_of_their_map():
 
 def test_a_levels_report_leads_with_winning_and_its_best_run_is_a_win(tmp_path):
     result = balance.simulate("kingdom/crusade", runs=60, jobs=1, out=tmp_path)
-    runs, won = result.runs, analysis.won_by(result)["mean"]
+    runs, won = result.runs, aggregates.won_by(result)["mean"]
     assert won.iloc[-1] == pytest.approx(runs["victory"].mean())
     assert won[1800] == pytest.approx(np.mean(runs["won_at"] <= 1800))
     assert runs.loc[balance.replay(result, "best").run, "won_at"] == runs["won_at"].min()

@@ -3,8 +3,8 @@
 import pytest
 
 from balance.core.errors import InputError
-from balance.games.kingdom.engine.enums import Entry, Stat
-from balance.games.kingdom.engine.progression import set_level
+from balance.games.kingdom.engine.heroes.progression import set_level
+from balance.games.kingdom.engine.world.enums import Entry, Stat
 from tests.games.kingdom.stage import FIELD, Stage
 
 HARMLESS = {"range": -99}

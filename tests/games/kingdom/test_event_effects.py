@@ -3,11 +3,11 @@
 import pytest
 
 from balance.core.records import NONE
-from balance.games.kingdom.engine.enums import Aim, Entry, Origin, Rank
-from balance.games.kingdom.engine.progression import set_level
-from balance.games.kingdom.engine.shopping import buy
-from balance.games.kingdom.engine.spawning import send_marching
-from balance.games.kingdom.engine.terrain import cell_at
+from balance.games.kingdom.engine.heroes.progression import set_level
+from balance.games.kingdom.engine.heroes.shopping import buy
+from balance.games.kingdom.engine.monsters.spawning import send_marching
+from balance.games.kingdom.engine.world.enums import Aim, Entry, Origin, Rank
+from balance.games.kingdom.engine.world.terrain import cell_at
 from tests.games.kingdom.measures import after_a_kill, figure, measured, repaired
 from tests.games.kingdom.stage import FIELD, Stage, builds, distance
 

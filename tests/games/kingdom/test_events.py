@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from balance.core.records import NONE
-from balance.games.kingdom.engine.enums import Entry, Origin
+from balance.games.kingdom.engine.world.enums import Entry, Origin
 from tests.games.kingdom.stage import Stage, builds, distance, near
 
 PRESSED = {"pressure.enabled": True, "buildings.castle.hp": 1e9, "buildings.inn.hp": 1e9}

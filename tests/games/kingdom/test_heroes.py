@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from balance.core.records import NONE
-from balance.games.kingdom.engine import progression
-from balance.games.kingdom.engine.damage import wound_building, wound_monster, wound_person
-from balance.games.kingdom.engine.deaths import bury_the_dead
-from balance.games.kingdom.engine.enums import Entry
-from balance.games.kingdom.engine.ledger import Means
-from balance.games.kingdom.engine.rest import seek_rest
+from balance.games.kingdom.engine.combat.damage import wound_building, wound_monster, wound_person
+from balance.games.kingdom.engine.combat.deaths import bury_the_dead
+from balance.games.kingdom.engine.heroes import progression
+from balance.games.kingdom.engine.heroes.rest import seek_rest
+from balance.games.kingdom.engine.world.enums import Entry
+from balance.games.kingdom.engine.world.ledger import Means
 from tests.games.kingdom.stage import Stage, builds, near
 
 NO_GAINS = dict.fromkeys(["growth.hp_per_level"], 0)

@@ -3,12 +3,12 @@
 import pytest
 
 from balance.core.records import NONE
-from balance.games.kingdom.engine.bounties import post_bounty, score
-from balance.games.kingdom.engine.damage import wound_person
-from balance.games.kingdom.engine.enums import NEVER, Activity, Entry, Flag
-from balance.games.kingdom.engine.ledger import Means
-from balance.games.kingdom.engine.progression import set_level
-from balance.games.kingdom.engine.shopping import buy, shop_to_visit
+from balance.games.kingdom.engine.combat.damage import wound_person
+from balance.games.kingdom.engine.heroes.bounties import post_bounty, score
+from balance.games.kingdom.engine.heroes.progression import set_level
+from balance.games.kingdom.engine.heroes.shopping import buy, shop_to_visit
+from balance.games.kingdom.engine.world.enums import NEVER, Activity, Entry, Flag
+from balance.games.kingdom.engine.world.ledger import Means
 from tests.games.kingdom.stage import FIELD, Stage, builds, near
 
 WARY = {"daring.odds": 0.75, "daring.per_safety": 1.5, "daring.per_distance": 0}

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from balance.core.records import NONE
-from balance.games.kingdom.engine import construction
-from balance.games.kingdom.engine.activities import march_on
-from balance.games.kingdom.engine.enums import Activity, Ending, Entry, Origin, Terrain
-from balance.games.kingdom.engine.terrain import cell_at
+from balance.games.kingdom.engine.heroes.activities import march_on
+from balance.games.kingdom.engine.town import construction
+from balance.games.kingdom.engine.world.enums import Activity, Ending, Entry, Origin, Terrain
+from balance.games.kingdom.engine.world.terrain import cell_at
 from balance.games.kingdom.rules.formulas import quorum
 from tests.games.kingdom.stage import Stage, builds, distance
 from tests.games.kingdom.test_monsters import MIXED

@@ -6,9 +6,9 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from balance.games.kingdom.engine import spawning
-from balance.games.kingdom.engine.enums import Origin, Terrain
-from balance.games.kingdom.engine.terrain import cell_at
+from balance.games.kingdom.engine.monsters import spawning
+from balance.games.kingdom.engine.world.enums import Origin, Terrain
+from balance.games.kingdom.engine.world.terrain import cell_at
 from tests.games.kingdom.stage import FIELD, Stage, distance, near
 from tests.games.kingdom.test_tables import expected
 

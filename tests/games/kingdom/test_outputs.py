@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 
 import balance
 from balance.document.html import to_html
-from balance.games.kingdom.analysis import survival_without
 from balance.games.kingdom.game import GAME
-from balance.games.kingdom.plots import draw_replay
+from balance.games.kingdom.report.aggregates import survival_without
+from balance.games.kingdom.report.plots import draw_replay
 from balance.games.kingdom.scenario.model import Kingdom
 from tests.games.kingdom.stage import Stage
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from balance.games.kingdom.engine.damage import wound_building
-from balance.games.kingdom.engine.enums import NEVER, Entry
+from balance.games.kingdom.engine.combat.damage import wound_building
+from balance.games.kingdom.engine.world.enums import NEVER, Entry
 from tests.games.kingdom.stage import Stage
 
 

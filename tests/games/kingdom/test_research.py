@@ -3,10 +3,10 @@
 import pytest
 
 from balance.core.records import NONE
-from balance.games.kingdom.engine.bounties import close_bounty, post_bounty, take_bounty
-from balance.games.kingdom.engine.damage import wound_building
-from balance.games.kingdom.engine.enums import CASTLE, NEVER, Activity, Flag
-from balance.games.kingdom.engine.rest import seek_rest
+from balance.games.kingdom.engine.combat.damage import wound_building
+from balance.games.kingdom.engine.heroes.bounties import close_bounty, post_bounty, take_bounty
+from balance.games.kingdom.engine.heroes.rest import seek_rest
+from balance.games.kingdom.engine.world.enums import CASTLE, NEVER, Activity, Flag
 from tests.games.kingdom.measures import after_a_kill, figure, measured, repaired
 from tests.games.kingdom.stage import FIELD, Stage, builds
 

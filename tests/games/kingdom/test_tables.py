@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from balance.games.kingdom.engine.enums import Entry
+from balance.games.kingdom.engine.world.enums import Entry
 from balance.games.kingdom.game import GAME
 from balance.games.kingdom.scenario.model import Kingdom
 from tests.games.kingdom.stage import Stage

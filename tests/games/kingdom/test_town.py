@@ -5,10 +5,10 @@ from itertools import combinations
 
 import pytest
 
-from balance.games.kingdom.engine.enums import Ending, Entry, Job
-from balance.games.kingdom.engine.enums import Stage as Progress
-from balance.games.kingdom.engine.player import castle_may_rise
-from balance.games.kingdom.engine.spawning import send_marching
+from balance.games.kingdom.engine.monsters.spawning import send_marching
+from balance.games.kingdom.engine.town.build_order import castle_may_rise
+from balance.games.kingdom.engine.world.enums import Ending, Entry, Job
+from balance.games.kingdom.engine.world.enums import Stage as Progress
 from balance.games.kingdom.scenario.model import Kingdom
 from balance.games.kingdom.scenario.plan import plan_town
 from tests.games.kingdom.stage import Stage, builds

@@ -8,11 +8,11 @@ import pyarrow as pa
 import pytest
 from pandas.testing import assert_frame_equal
 
-from balance.games.kingdom.engine.enums import Birth, Ending, Origin
-from balance.games.kingdom.engine.reset import reset
-from balance.games.kingdom.engine.terrain import cell_at
 from balance.games.kingdom.engine.tick import play
-from balance.games.kingdom.engine.world import PACKED_BYTES, new_worlds
+from balance.games.kingdom.engine.world.enums import Birth, Ending, Origin
+from balance.games.kingdom.engine.world.reset import reset
+from balance.games.kingdom.engine.world.state import PACKED_BYTES, new_worlds
+from balance.games.kingdom.engine.world.terrain import cell_at
 from balance.games.kingdom.game import GAME
 from balance.games.kingdom.scenario.model import Kingdom
 from balance.games.kingdom.simulation import play_runs

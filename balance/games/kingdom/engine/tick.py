@@ -1,29 +1,29 @@
 """The order of a tick, and the kernel that plays a run forward."""
 
 from balance.core.compile import Records, kernel
-from balance.games.kingdom.engine.abilities import land_strikes
-from balance.games.kingdom.engine.assault import raze_broken_lairs
-from balance.games.kingdom.engine.attacks import heroes_attack, monsters_attack
-from balance.games.kingdom.engine.bounties import bounties_live_a_second
-from balance.games.kingdom.engine.commands import cast_spells, post_bounties
-from balance.games.kingdom.engine.construction import work_a_second
-from balance.games.kingdom.engine.deaths import bury_the_dead
-from balance.games.kingdom.engine.enums import Ending
-from balance.games.kingdom.engine.events import events_live_a_second
-from balance.games.kingdom.engine.heroes import heroes_live_a_second, heroes_take_turns
-from balance.games.kingdom.engine.lairs import boss_arrives, lairs_live_a_second
-from balance.games.kingdom.engine.level import judge_level
-from balance.games.kingdom.engine.monsters import monsters_take_turns
-from balance.games.kingdom.engine.player import bail_out, follow_build_order
-from balance.games.kingdom.engine.pressure import apply_pressure
-from balance.games.kingdom.engine.raids import send_waves
-from balance.games.kingdom.engine.rebuilding import rebuild_lairs
-from balance.games.kingdom.engine.spawning import spawn_wild
-from balance.games.kingdom.engine.timeline import last_sample, take_snapshot
-from balance.games.kingdom.engine.town import buildings_live_a_second, take_census
-from balance.games.kingdom.engine.units import wake_town
-from balance.games.kingdom.engine.workers import poison_workers, workers_take_turns
-from balance.games.kingdom.engine.world import world_of
+from balance.games.kingdom.engine.combat.abilities import land_strikes
+from balance.games.kingdom.engine.combat.assault import raze_broken_lairs
+from balance.games.kingdom.engine.combat.attacks import heroes_attack, monsters_attack
+from balance.games.kingdom.engine.combat.deaths import bury_the_dead
+from balance.games.kingdom.engine.heroes.bounties import bounties_live_a_second
+from balance.games.kingdom.engine.heroes.turns import heroes_live_a_second, heroes_take_turns
+from balance.games.kingdom.engine.monsters.lairs import boss_arrives, lairs_live_a_second
+from balance.games.kingdom.engine.monsters.pressure import apply_pressure
+from balance.games.kingdom.engine.monsters.raids import send_waves
+from balance.games.kingdom.engine.monsters.rebuilding import rebuild_lairs
+from balance.games.kingdom.engine.monsters.spawning import spawn_wild
+from balance.games.kingdom.engine.monsters.turns import monsters_take_turns
+from balance.games.kingdom.engine.town.build_order import bail_out, follow_build_order
+from balance.games.kingdom.engine.town.buildings import buildings_live_a_second, take_census
+from balance.games.kingdom.engine.town.commands import cast_spells, post_bounties
+from balance.games.kingdom.engine.town.construction import work_a_second
+from balance.games.kingdom.engine.town.workers import poison_workers, workers_take_turns
+from balance.games.kingdom.engine.world.enums import Ending
+from balance.games.kingdom.engine.world.events import events_live_a_second
+from balance.games.kingdom.engine.world.level import judge_level
+from balance.games.kingdom.engine.world.state import world_of
+from balance.games.kingdom.engine.world.timeline import last_sample, take_snapshot
+from balance.games.kingdom.engine.world.units import wake_town
 from balance.games.kingdom.rules.clock import SAMPLE, SECOND
 
 

@@ -10,9 +10,9 @@ import pytest
 
 import balance
 from balance.core.keys import flatten
-from balance.games.kingdom.engine.reset import reset
 from balance.games.kingdom.engine.tick import play
-from balance.games.kingdom.engine.world import new_worlds
+from balance.games.kingdom.engine.world.reset import reset
+from balance.games.kingdom.engine.world.state import new_worlds
 from balance.games.kingdom.rules.clock import MINUTE
 from tests.games.kingdom.readers.plugins import (
     FENLAND,

@@ -1,0 +1,1 @@
+"""Attacks, abilities, damage and deaths."""

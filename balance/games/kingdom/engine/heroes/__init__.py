@@ -1,0 +1,1 @@
+"""How heroes are recruited, grow and decide what to do."""

@@ -1,0 +1,1 @@
+"""Buildings, workers and gold, and the scripted player who manages them."""

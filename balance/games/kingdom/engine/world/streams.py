@@ -1,0 +1,39 @@
+"""Random streams, each keyed by the run, a purpose and an occasion."""
+
+import numpy as np
+
+from balance.core.compile import Record, inlined_rule, rule
+from balance.core.records import NONE, record
+from balance.core.rng import draw, stream
+from balance.games.kingdom.engine.world.enums import Purpose
+from balance.games.kingdom.engine.world.fields import Part
+
+RNG = record(rng_state=np.uint64)
+PART = Part(
+    run=dict(seed=int, run=int, rng=RNG), monster=dict(rng=RNG), person=dict(rng=RNG), building=dict(rng=RNG)
+)
+OCCASIONS = 1 << 24
+"""An occasion's key is its owner times this, plus its count."""
+
+
+@rule
+def seed_rng(world: Record, rng: Record, purpose: Purpose, occasion: int) -> None:
+    rng.rng_state = stream(world.seed, world.run, purpose.value, occasion)
+
+
+@rule
+def seed_map_rng(world: Record, purpose: Purpose, occasion: int) -> None:
+    """Seed `world.rng` for drawing the map, which a level may fix for all runs."""
+    seed, run = (world.seed, world.run) if world.map.seed == NONE else (world.map.seed, 0)
+    world.rng.rng_state = stream(seed, run, purpose.value, occasion)
+
+
+@inlined_rule
+def branch(rng: Record, parent: Record) -> None:
+    """Start a stream of its own from the next draw of another."""
+    rng.rng_state = int(draw(parent) * 2.0**53)
+
+
+@inlined_rule
+def draw_between(rng: Record, least: int, most: int) -> int:
+    return least + int(draw(rng) * (most - least + 1))

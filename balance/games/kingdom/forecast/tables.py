@@ -1,0 +1,190 @@
+"""What needs no simulation: each lair's card, the timetables stacked, and hits to kill."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from balance.contract import Forecast
+from balance.core.formatting import NO_DATA, Number, counted, fixed, number, span
+from balance.document.blocks import Block, Section, Table
+from balance.games.kingdom.forecast.timetable import (
+    WAVE,
+    Raid,
+    lair_raids,
+    party,
+    roll_call,
+    spoken,
+    timetable,
+)
+from balance.games.kingdom.rules.clock import clock
+from balance.games.kingdom.rules.formulas import quorum
+from balance.games.kingdom.scenario.model import Kingdom
+
+PLAIN = "plain"
+_PERIODS = 12
+
+
+@dataclass(frozen=True, repr=False)
+class KingdomForecast(Forecast):
+    """`lairs` has a card for each lair that the map may hold, and `timetable` a row for each of their raids.
+
+    `blows` has, for each monster and rank, the landed hits that an average recruit of each class needs.
+    """
+
+    scenario: Kingdom
+    lairs: pd.DataFrame
+    timetable: pd.DataFrame
+    blows: pd.DataFrame
+
+    def sections(self) -> list[Section]:
+        return [self._cards(), self._stacked(), self._blows()]
+
+    def _cards(self) -> Section:
+        if self.lairs.empty:
+            return Section("Lairs", ["The map starts with no lairs."], "rules")
+        scenario, assault = self.scenario, self.scenario.assault
+        opening = (
+            f"Each map draws {counted(scenario.lair_count, 'lair')} from these {len(self.lairs)}."
+            if scenario.drawn_lairs
+            else "Every map has the same lairs."
+        )
+        homes = [
+            [
+                spoken(name),
+                roll_call(card.residents),
+                roll_call(card.guards),
+                number(card.hp),
+                number(card.quorum),
+            ]
+            for name, card in self.lairs.iterrows()
+        ]
+        raids = [[spoken(name), *_timetable_cells(card)] for name, card in self.lairs.iterrows()]
+        pay = (
+            f"Razing any of them pays the crown {number(100 * assault.razing_share)} % of the gold left "
+            f"in it. We assume that a lair starts with {number(assault.hoard)} and gains "
+            f"{number(assault.hoard_growth)} a minute. Heroes must steal it all before they can break the "
+            f"walls, so the crown gets only {number(assault.razing_share * assault.hoard_growth)} gold for "
+            "each minute that the walls then hold."
+        )
+        horizon = counted(scenario.minutes, "minute")
+        header = ["Lair", "First raid", "Every", "Size", "Target", "Raids", "Raiders"]
+        blocks: list[Block] = [
+            opening,
+            Table(["Lair", "Residents", "First guards", "Walls", "Quorum"], homes, "Who lives there"),
+            Table(header, raids, f"Their raids in {horizon} on {scenario.difficulty}, if never razed"),
+            pay,
+        ]
+        return Section("Lairs", blocks, "mixed")
+
+    def _stacked(self) -> Section:
+        raids, title = self.timetable, "The timetables, stacked"
+        if raids.empty:
+            return Section(title, [f"No raid is due in {counted(self.scenario.minutes, 'minute')}."], "rules")
+        if self.scenario.drawn_lairs:
+            return Section(title, [self._by_period()], "rules")
+        rows = [
+            [
+                Number(clock(raid.second), raid.second),
+                spoken(raid.lair),
+                number(raid.size),
+                spoken(raid.target),
+                roll_call(raid.troops),
+            ]
+            for raid in raids.itertuples()
+        ]
+        table = Table(
+            ["Leaves", "From", "Raiders", "Target", "Troops"], rows, "Every raid, if no lair is razed"
+        )
+        return Section(title, [table], "rules")
+
+    def _by_period(self) -> Table:
+        """With lairs drawn at random there is no one timetable, so this gives what one lair sends."""
+        minutes = math.ceil(self.scenario.minutes / _PERIODS)
+        periods = range(math.ceil(self.scenario.minutes / minutes))
+        sent = self.timetable.groupby([self.timetable["second"] // (60 * minutes), "lair"])["size"].sum()
+        sent = sent.unstack(fill_value=0).reindex(periods, columns=[*self.lairs.index, WAVE], fill_value=0)
+        rows = []
+        for period, row in sent.iterrows():
+            lairs, end = row.drop(WAVE), min(self.scenario.minutes, (period + 1) * minutes)
+            worst = f"{lairs.max()} ({spoken(lairs.idxmax())})" if lairs.any() else "0"
+            rows.append([span(period * minutes, end), fixed(lairs.mean(), 1), worst, number(row[WAVE])])
+        columns = 4 if self.scenario.level.waves else 3
+        header = ["Minutes", "From the average lair", "From the worst", "In waves"]
+        return Table(
+            header[:columns], [row[:columns] for row in rows], "Raiders that set out, if no lair is razed"
+        )
+
+    def _blows(self) -> Section:
+        text = (
+            "Landed hits to kill a monster, for a recruit of average stats with no gear, before abilities. A hero "
+            f"strikes once a second. These rest on the assumed {number(self.scenario.growth.atk_per_point)} ATK "
+            "for each point of the main stat."
+        )
+        header = ["Monster", *(spoken(name).capitalize() for name in self.blows)]
+        tables = [
+            Table(
+                header,
+                [[spoken(monster), *map(number, row)] for (monster, _), row in blows.iterrows()],
+                f"{rank.capitalize()} monsters",
+                folded=rank != PLAIN,
+            )
+            for rank, blows in self.blows.groupby("rank", sort=False)
+        ]
+        return Section("Hits to kill", [text, *tables], "mixed")
+
+
+def _timetable_cells(card: Any) -> list[str]:
+    if pd.isna(card.first_raid):
+        return [NO_DATA, NO_DATA, NO_DATA, "no raids", number(0), number(0)]
+    times = [Number(clock(time), time) for time in (card.first_raid, card.raid_every)]
+    size = span(card.first_size, card.last_size) if card.raids else NO_DATA
+    return [*times, size, spoken(card.target), number(card.raids), number(card.raiders)]
+
+
+def forecast(scenario: Kingdom) -> KingdomForecast:
+    cards = pd.DataFrame({name: _card(scenario, name) for name in scenario.lair_pool()}).T.infer_objects()
+    blows = pd.DataFrame(_blows(scenario)).set_index(["monster", "rank"])
+    raids = pd.DataFrame(timetable(scenario), columns=Raid._fields)
+    return KingdomForecast(scenario, cards.rename_axis("lair"), raids, blows)
+
+
+def _card(scenario: Kingdom, name: str) -> dict[str, Any]:
+    lair, assault, raids = scenario.lairs[name], scenario.assault, list(lair_raids(scenario, name))
+    return {
+        "residents": lair.troops,
+        "guards": party(lair.garrison or lair.troops, 0, scenario.guards.count),
+        "hp": lair.hp,
+        "quorum": quorum(lair.size, assault.width_per_member, assault.least_quorum, assault.most_quorum),
+        "first_raid": lair.first_raid_s if scenario.raiders(name) else None,
+        "raid_every": lair.raid_every_s,
+        "first_size": raids[0].size if raids else 0,
+        "last_size": raids[-1].size if raids else 0,
+        "target": lair.target,
+        "raids": len(raids),
+        "raiders": sum(raid.size for raid in raids),
+    }
+
+
+def _blows(scenario: Kingdom) -> Iterator[dict[str, Any]]:
+    combat = scenario.combat
+    raw = {
+        name: (getattr(hero, f"{hero.atk_from}_min") + getattr(hero, f"{hero.atk_from}_max"))
+        * (scenario.growth.atk_per_point / 2)
+        * (combat.melee if hero.range <= combat.melee_range else 1)
+        for name, hero in scenario.heroes.items()
+        if hero.atk_from
+    }
+    ranks = {PLAIN: (1, 1)} | {name: (rank.hp, getattr(rank, "def")) for name, rank in scenario.ranks.items()}
+    for name, monster in scenario.monsters.items():
+        for rank, (hp_times, def_times) in ranks.items():
+            hp, defence = (
+                monster.hp * hp_times * scenario.settings.monster_hp,
+                getattr(monster, "def") * def_times,
+            )
+            yield {"monster": name, "rank": rank} | {
+                hero: math.ceil(hp / max(combat.least_damage, blow - defence) - 1e-9)
+                for hero, blow in raw.items()
+            }

@@ -1,0 +1,1 @@
+"""The kingdom's report sections, figures and replay page."""

@@ -1,0 +1,1 @@
+"""The kingdom's side of the studies: advice and replays."""
