@@ -52,7 +52,7 @@ def home(cli, tmp_path, monkeypatch):
     for name, text in FILES.items():
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         (home / name).write_text(text)
-    shutil.copytree(OLD_MARSH, home / "marsh")
+    shutil.copytree(OLD_MARSH, home / "marsh", copy_function=shutil.copyfile)
     monkeypatch.setenv("XDG_CACHE_HOME", str(platformdirs.user_cache_path()))  # keeps the compiled engines
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home.parent))
