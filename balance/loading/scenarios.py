@@ -49,10 +49,7 @@ class Draft:
 
     def overlaid(self, values: Mapping[str, Any], origin: Origin, folder: Path = Path()) -> "Draft":
         """Make a copy with `values` on top. A file that they name is relative to `folder`, and lies under them."""
-        try:
-            flat = flatten(values)
-        except InputError as error:
-            raise InputError(f"{origin}: {error}") from None
+        flat = _flat(values, origin)
         found = self._rebased(flat, origin, folder) if flat.keys() & _base_keys(self.game) else self
         reader = found.game.reader
         special = (*reader.file_keys, *reader.list_keys, *_base_keys(found.game))
@@ -277,7 +274,9 @@ def draft_from_table(
     """Open a scenario written as a table. Without `extends`, it builds on its game's main preset."""
     table = table if EXTENDS in table else {EXTENDS: _likeliest_game(table).name, **table}
     base = _base(table, origin, folder, chain, choice)
-    values = {key: value for key, value in table.items() if key not in _base_keys(base.game)}
+    values = _flat({key: value for key, value in table.items() if key not in _base_keys(base.game)}, origin)
+    values, notes = base.game.scenario._migration.of_file(values)
+    base = base._under(Layer(origin, notes=tuple(Note(text).about(origin) for text in notes)))
     return replace(base.overlaid(values, origin, folder), variants=(), refused_alone=())
 
 
@@ -296,6 +295,13 @@ def _base(
     if own is not None and base.save is None:
         raise _no_save(key, origin)
     return base
+
+
+def _flat(values: Mapping[str, Any], origin: str) -> dict[str, Any]:
+    try:
+        return flatten(values)
+    except InputError as error:
+        raise InputError(f"{origin}: {error}") from None
 
 
 def _base_keys(game: Game) -> set[str]:

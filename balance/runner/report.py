@@ -17,7 +17,7 @@ from balance.runner.breakdowns import breakdown_sections
 from balance.runner.failures import failure_sections, notable_runs
 from balance.runner.overview import overview_of
 from balance.runner.result import Result, curve, estimate_text, rules_in_use, summary_table
-from balance.scenario.model import Scenario, parameter_table, show_value
+from balance.scenario.model import Scenario, parameter_table, value_text
 from balance.scenario.origins import DEFAULT
 
 _MAX_FINDINGS = 4
@@ -27,7 +27,7 @@ _UNSURE = {
     "fitted": (
         "Fitted values",
         "These are estimated from records of real play, and the plausible range is what those records leave open. "
-        "The command balance sensitivity varies them along with the assumed values.",
+        "A value that is drawn differs from run to run, so its uncertainty is part of every result.",
     ),
     "assumed": (
         "Assumptions",
@@ -146,7 +146,7 @@ def assumptions(scenario: Scenario) -> list[Section]:
         rows = [
             [
                 one.key,
-                f"{show_value(one.value)} {one.declared.unit}".strip(),
+                value_text(one),
                 span(*one.declared.plausible) if one.declared.plausible else "",
                 one.declared.description,
             ]

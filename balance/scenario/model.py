@@ -15,6 +15,7 @@ from balance.core.privacy import masked
 from balance.document.blocks import Section, Table
 from balance.document.html import to_html
 from balance.scenario.edits import is_edit, places, resolved
+from balance.scenario.migration import Migration
 from balance.scenario.origins import DEFAULT, Note, Origin, Provenance
 from balance.scenario.parameters import Declaration, Group, Unset, walk
 from balance.scenario.tables import new_entries
@@ -36,6 +37,7 @@ class Scenario(Group):
     """
 
     game: ClassVar[str] = ""
+    _migration: ClassVar[Migration] = Migration()
     _provenance: Provenance = PrivateAttr(Provenance())
 
     @classmethod
@@ -50,8 +52,11 @@ class Scenario(Group):
     ) -> Self:
         """Validate dotted `values`. `origins` says where each came from, the latest last."""
         name, sources = name or cls.game, {key: Origin.of(one) for key, one in (origins or {}).items()}
+        retired = cls._migration.retired
+        gone = {key: sources.pop(key) for key in retired if key in sources}
         try:
-            scenario = cls.model_validate(given := nest(flat := flatten(values)))
+            flat = {key: value for key, value in flatten(values).items() if key not in retired}
+            scenario = cls.model_validate(given := nest(flat))
             added = new_entries(cls, given)
             _refuse_ambiguous_none(scenario, flat, sources)
         except ValidationError as error:
@@ -60,6 +65,7 @@ class Scenario(Group):
             raise InputError(f"{next(reversed(sources.values()), name)}: {error}") from None
         notes = [
             *notes,
+            *(f"{key} no longer has any effect. {retired[key]}" for key in gone if gone[key].is_users),
             *(
                 f"{key} is a new entry of its table. If you meant another, check its spelling."
                 for key in added
@@ -204,13 +210,19 @@ def show_value(value: Any, width: int = 60) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
+def value_text(parameter: Parameter) -> str:
+    """Write a parameter's value with its unit, or its own word for being unset."""
+    declared = parameter.declared
+    if parameter.value is None:
+        return declared.unset.word if declared.unset else "none"
+    return f"{show_value(parameter.value)} {declared.unit}".strip()
+
+
 def parameter_table(parameters: list[Parameter], caption: str = "", folded: bool = False) -> Table:
     rows = [
         [
             one.key,
-            one.declared.unset.word
-            if one.value is None and one.declared.unset
-            else f"{show_value(one.value)} {one.declared.unit if one.value is not None else ''}".strip(),
+            value_text(one),
             one.origin,
             one.declared.source,
             one.declared.description,

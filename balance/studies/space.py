@@ -144,7 +144,7 @@ def assumed_dimensions(*scenarios: Scenario) -> list[Dimension]:
         for parameter in first.parameters()
         if parameter.declared.source in ("assumed", "fitted")
         and parameter.declared.plausible
-        and isinstance(parameter.value, Real)
+        and (parameter.value is None or isinstance(parameter.value, Real))
         and (parameter.key not in own or parameter.value == usual.get(parameter.key))
         and all(other.get(parameter.key) == values[parameter.key] for other in other_values)
     ]

@@ -1,4 +1,4 @@
-"""Citizens and raiders, and what each does on its turn. Times are in ticks."""
+"""Raiders and civilians, and what each does on its turn. Times are in ticks."""
 
 from __future__ import annotations
 
@@ -17,20 +17,7 @@ SECOND = 20
 STEP = 10
 COLONY_TICK = 500
 SEARCH_INTERVAL = 80
-LOW_HEALTH = 0.2
-RECRUIT_SKILL = 5
-HEALING = 1 / 100
 NO_HEALTH = 1e-9  # five capped hits kill, whatever the rounding
-
-SWORDS = {"wood": 6, "stone": 7, "iron": 8, "diamond": 9, "netherite": 10}
-ARMOUR_AND_TOUGHNESS = {
-    "leather": (7, 0),
-    "gold": (11, 0),
-    "chain": (12, 0),
-    "iron": (15, 0),
-    "diamond": (20, 8),
-    "netherite": (20, 12),
-}
 
 
 @dataclass(frozen=True)
@@ -41,7 +28,7 @@ class Research:
     ignore_chance: float
     spared_in_retreat: float
     advanced: bool
-    """Shields, retreat and critical hits."""
+    """Shields, retreat, taunts and critical hits."""
 
 
 RESEARCH_TIERS = (
@@ -65,19 +52,10 @@ class RaiderKind:
     loot_draws: int = 1
 
 
-@dataclass(eq=False)
-class Post:
-    """A guard's place, which outlives its holder."""
-
-    job: type[Guard]
-    in_tower: bool
-    guard: Guard | None = None
-    days_vacant: int = 0
-
-
 class Fighter(Agent):
     model: Colony
     shoots = False
+    taunt, effort = 0, 1.0
 
     def __init__(self, model: Colony) -> None:
         super().__init__(model)
@@ -87,19 +65,24 @@ class Fighter(Agent):
         self.target: Fighter | None = None
         self.attackers: list[Fighter] = []
 
-    def take_hit(self, damage: float, arrow: bool) -> None:
+    def take_hit(self, damage: float, attacker: Fighter) -> None:
         raise NotImplementedError
+
+    def has_room_at(self, other: Fighter) -> bool:
+        return self.shoots or other.crowd < self.model.melee_room
+
+    def aim_at(self, other: Fighter) -> None:
+        self.target = other
+        other.attackers.append(self)
+        other.crowd += not self.shoots
 
     def pick_target(self, candidates: Sequence[Fighter]) -> None:
         count = len(candidates)
         first = int(self.model.draw() * count)
         for index in range(first - count, first):
-            candidate = candidates[index]
-            if self.shoots or candidate.crowd < self.model.melee_room:
-                self.target = candidate
-                candidate.attackers.append(self)
-                candidate.crowd += not self.shoots
-                return
+            if self.has_room_at(candidates[index]):
+                return self.aim_at(candidates[index])
+        return None
 
     def drop_target(self) -> None:
         if self.target:
@@ -120,18 +103,20 @@ class Fighter(Agent):
             points = self.armour / 5
         return damage * (1 - points / 25 if points < 20 else 0.2)
 
-    def wound(self, damage: float) -> None:
-        """Of the hits in one step, only the largest counts."""
+    def wound(self, damage: float) -> float:
+        """Return the health lost. Of the hits in one step, only the largest counts."""
+        before = self.health
         if self.hit_at != self.model.tick:
             self.hit_at, self.worst_hit = self.model.tick, damage
             self.health -= damage
         elif damage > self.worst_hit:
             self.health -= damage - self.worst_hit
             self.worst_hit = damage
+        return before - self.health
 
 
 class Raider(Fighter):
-    def __init__(self, model: Colony, landing: Landing, kind: RaiderKind) -> None:
+    def __init__(self, model: Colony, landing: Landing, kind: RaiderKind, march: int) -> None:
         super().__init__(model)
         level, modifier, settings = model.raid_level, landing.raid.modifier, model.settings
         self.landing, self.raid, self.kind, self.shoots = landing, landing.raid, kind, kind.shoots
@@ -142,49 +127,64 @@ class Raider(Fighter):
         self.interval = 65 if self.shoots else 35
         self.stray = model.draw() < settings["battle.stray_share"]
         self.loaded = not (self.stray and model.draw() < settings["battle.unloaded_share"])
-        self.seen, self.caught_at = False, -1
+        self.arrived, self.threat_lead = False, 0.0
         if not self.stray:
-            self.start_within(SEARCH_INTERVAL + int(settings["battle.march_seconds"] * SECOND))
+            self.march(march)
 
-    def start_within(self, ticks: int) -> None:
-        self.next_turn = self.model.tick + int(self.model.draw() * ticks)
+    def march(self, ticks: int) -> None:
+        self.stray = False
+        self.next_turn = self.model.tick + ticks + int(self.model.draw() * SEARCH_INTERVAL)
         self.raid.raiders_due[self.next_turn // STEP].append(self)
 
-    def join_fight(self) -> None:
-        self.stray, self.seen = False, True
-        self.landing.fighting.append(self)
-
-    def approach(self) -> None:
-        """End the march in the fight, or slip past it to a hut until a cry for help is answered."""
-        model = self.model
-        if self.caught_at < 0 and model.draw() < self.raid.slip_chance:
-            self.pick_target(self.raid.civilians)
-            if self.target:
-                self.caught_at = model.tick + int(self.random.expovariate(1 / model.quick_ticks))
-                return
-        if self.caught_at <= model.tick:
-            self.join_fight()
-
     def step(self) -> None:
-        if not self.seen:
-            self.approach()
+        model, landing = self.model, self.landing
+        if not self.arrived:
+            if not landing.fighting:
+                landing.roam()
+            self.arrived = True
+            landing.fighting.append(self)
+        if landing.has_met and not landing.defenders:
+            landing.roam()
+        while landing.next_call <= model.tick:
+            landing.call_defender()
         if not self.target:
-            if self.seen and self.landing.defenders:
-                self.pick_target(self.landing.defenders)
-            if not self.target and self.model.draw() < self.model.find_chance:
-                self.pick_target(self.raid.civilians)
-        ticks = SEARCH_INTERVAL
-        if self.target:
-            ticks = self.interval
-            self.target.take_hit(self.damage, self.shoots)
-        self.next_turn += ticks
-        if self.seen:
-            self.raid.ticks_fought += ticks / len(self.landing.fighting)
+            self.look_round()
+        if not self.target:
+            self.next_turn += SEARCH_INTERVAL
+            return
+        self.next_turn += self.interval
+        knocked_back = self.hit_at + self.interval > model.tick
+        if not knocked_back or model.draw() < model.contact_share:
+            self.target.take_hit(self.damage, self)
 
-    def take_hit(self, damage: float, arrow: bool) -> None:
-        self.wound(self.after_armour(damage))
+    def look_round(self) -> None:
+        """Take the defender with the highest threat, or else perhaps find a civilian."""
+        draw, chosen, highest = self.model.draw, None, 0.0
+        for defender in self.landing.defenders:
+            if self.has_room_at(defender):
+                threat = 3 + 4 * draw() + 2 * (1 - defender.health / defender.max_health)
+                if threat > highest:
+                    chosen, highest = defender, threat
+        if chosen:
+            self.aim_at(chosen)
+            self.threat_lead = highest
+        elif draw() < self.model.find_chance:
+            self.landing.cry_for_help()
+            self.threat_lead = 3 + 4 * draw()
+            self.pick_target(self.raid.civilians)
+
+    def take_hit(self, damage: float, attacker: Fighter) -> None:
+        lost = self.wound(self.after_armour(damage) * attacker.effort)
         if self.health <= 0:
             self.die()
+        elif attacker is self.target:
+            self.threat_lead += lost + attacker.taunt
+        else:
+            self.threat_lead = (self.threat_lead if self.target else 0) - lost - attacker.taunt
+            if self.threat_lead < 0 and self.has_room_at(attacker):
+                self.drop_target()
+                self.aim_at(attacker)
+                self.threat_lead = -self.threat_lead
 
     def die(self) -> None:
         self.raid.killed += 1
@@ -196,7 +196,7 @@ class Raider(Fighter):
         self.disengage()
         self.alive = False
         self.landing.raiders.remove(self)
-        if self.seen:
+        if self.arrived:
             self.landing.fighting.remove(self)
         super().remove()
 
@@ -207,9 +207,9 @@ class Civilian(Fighter):
         self.health = self.max_health = 20 + model.research.health
         model.civilians.append(self)
 
-    def take_hit(self, damage: float, arrow: bool) -> None:
+    def take_hit(self, damage: float, attacker: Fighter) -> None:
         model = self.model
-        if model.draw() < (model.raider_accuracy if arrow else model.chase_share):
+        if model.draw() < (model.raider_accuracy if attacker.shoots else model.raid.chase_share):
             model.raid.wounded.append(self)
             self.wound(min(damage, 0.2 * self.max_health))
             if self.health < NO_HEALTH:
@@ -228,155 +228,3 @@ class Civilian(Fighter):
         if self in self.model.children:
             self.model.children.remove(self)
         super().remove()
-
-
-class Guard(Fighter):
-    interval: int
-    researched_armour = True
-    ignore_chance = shield_share = 0.0
-
-    def __init__(self, model: Colony, post: Post, veteran: bool) -> None:
-        super().__init__(model)
-        self.post, post.guard = post, self
-        self.hired_on = -math.inf if veteran else model.days
-        self.skill = 0
-        self.armour, self.toughness = ARMOUR_AND_TOUGHNESS[model.settings["guards.armour"]]
-        if self.researched_armour:
-            self.armour = min(30, math.floor(self.armour * model.research.armour))
-
-    def deploy(self, landing: Landing) -> None:
-        model, settings = self.model, self.model.settings
-        days, needed = model.days - self.hired_on, settings["recovery.skill_days"]
-        learnt = 1 if days >= needed else days / needed
-        skill = int(RECRUIT_SKILL + (settings["guards.skill"] - RECRUIT_SKILL) * learnt + 0.5)
-        if skill != self.skill:
-            self.skill = skill
-            self.train()
-        self.health, self.fleeing, self.hit_at = self.max_health, False, 0
-        self.contact = landing.raid.contact_share * (1 - self.ignore_chance)
-        self.set_out_for(landing, model.tick)
-        landing.raid.guards_due[self.next_turn // STEP].append(self)
-
-    def train(self) -> None:
-        """Work out the stats that follow from skill."""
-        settings = self.model.settings
-        level = settings["guards.tower_level" if self.post.in_tower else "guards.barracks_level"]
-        base = 20 + self.model.research.health + 2 * level + 20 * self.post.in_tower
-        self.max_health = (base + self.class_health()) * settings["server.guard_health"]
-
-    def class_health(self) -> float:
-        return 0
-
-    def set_out_for(self, landing: Landing, tick: int) -> None:
-        model = self.model
-        mean = model.quick_ticks if model.draw() < model.quick_share else model.late_ticks
-        self.landing, self.present = landing, False
-        self.next_turn = tick + int(-mean * math.log(1 - model.draw()))
-
-    def leave(self) -> None:
-        if self.present:
-            self.disengage()
-            self.landing.defenders.remove(self)
-            self.present = False
-
-    def step(self) -> None:
-        landing = self.landing
-        if self.fleeing:
-            self.flee()
-        elif landing.fighting:
-            if not self.present:
-                self.present = True
-                landing.defenders.append(self)
-            self.attack()
-            self.next_turn += self.interval
-        else:
-            tick = self.model.tick
-            self.leave()
-            self.set_out_for(landing.raid.next_landing(landing), tick + STEP)
-            if self.health < self.max_health:
-                self.health = min(self.max_health, self.health + HEALING * (self.next_turn - tick))
-
-    def flee(self) -> None:
-        if self.gets_away >= self.model.tick + STEP:
-            self.next_turn = self.gets_away
-            return
-        self.leave()
-        self.fleeing, self.health = False, 0.75 * self.max_health
-        self.next_turn = self.model.tick + int(self.model.settings["battle.away_seconds"] * SECOND)
-
-    def attack(self) -> None:
-        if not self.target:
-            self.pick_target(self.landing.fighting)
-        if self.target and (damage := self.damage()):
-            self.target.take_hit(damage * self.model.guard_damage, self.shoots)
-
-    def damage(self) -> float:
-        raise NotImplementedError
-
-    def boosted(self, damage: float) -> float:
-        research = self.model.research
-        damage += research.damage
-        if self.health <= LOW_HEALTH * self.max_health:
-            damage *= 2
-        return damage * 1.5 if research.advanced and self.model.draw() < 1 / 6 else damage
-
-    def take_hit(self, damage: float, arrow: bool) -> None:
-        model = self.model
-        aim = model.raider_accuracy if arrow else model.chase_share if self.fleeing else 1
-        if model.draw() >= aim * self.contact:
-            return
-        damage = min(damage, 0.2 * self.max_health)
-        if self.fleeing:
-            damage *= 1 - model.research.spared_in_retreat
-        damage = self.after_armour(damage)
-        self.wound(max(0.5, damage / 2) if model.draw() < self.shield_share else damage)
-        if self.health < NO_HEALTH:
-            self.die()
-        elif model.research.advanced and not self.fleeing and self.health < LOW_HEALTH * self.max_health:
-            self.fleeing = True
-            self.drop_target()
-            self.gets_away: int = model.tick + int(model.settings["battle.retreat_seconds"] * SECOND)
-
-    def die(self) -> None:
-        self.leave()
-        self.remove()
-        self.alive = False
-        self.post.guard, self.post.days_vacant = None, 0
-        self.model.vacant.append(self.post)
-        self.model.raid.guards.remove(self)
-        self.model.raid.count_death(guard=True)
-
-
-class Knight(Guard):
-    def train(self) -> None:
-        super().train()
-        settings, research = self.model.settings, self.model.research
-        self.interval = 5 * (max(16, 32 - self.skill // 3) // 5 + 1)
-        self.sword = SWORDS[settings["guards.sword"]]
-        self.ignore_chance = research.ignore_chance
-        self.shield_share = settings["battle.shield_share"] * research.advanced
-
-    def class_health(self) -> float:
-        return 15 + self.skill
-
-    def damage(self) -> float:
-        return self.boosted(self.sword)
-
-
-class Ranger(Guard):
-    shoots = True
-    interval = 65
-
-    def damage(self) -> float:
-        return 2 + self.boosted(self.skill / 5) if self.model.draw() < self.model.ranger_accuracy else 0
-
-
-class Druid(Guard):
-    interval = 45
-    researched_armour = False
-
-    def class_health(self) -> float:
-        return 12 + self.skill / 2
-
-    def attack(self) -> None:
-        """Druids are bodies that deal no damage."""

@@ -1,26 +1,23 @@
 """The colony's calendar, raid level and recovery. One step of the model is one nightfall.
 
-It covers a full, landlocked colony of fixed size without walls or traps, whose players are online and do not fight.
+It covers a full, landlocked colony of fixed size without walls or traps, whose players are always online.
+Every fitted value is drawn from the posterior sample, which is the one file that it shares with the product.
 """
 
+import csv
 import math
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from mesa import DataCollector, Model
 
-from benchmarks.mesa_colony.agents import (
-    RESEARCH_TIERS,
-    SEARCH_INTERVAL,
-    SECOND,
-    Civilian,
-    Druid,
-    Knight,
-    Post,
-    Ranger,
-)
+from benchmarks.mesa_colony.agents import RESEARCH_TIERS, SEARCH_INTERVAL, SECOND, Civilian
+from benchmarks.mesa_colony.defenders import Druid, Knight, Player, Post, Ranger
 from benchmarks.mesa_colony.raid import DAY, EXPIRY, Raid
 
+_POSTERIOR_FILE = Path(__file__).parents[2] / "balance/games/colony/data/posterior.csv"
+POSTERIOR = list(csv.DictReader(_POSTERIOR_FILE.read_text(encoding="utf-8").splitlines()))
 WORLD_DIFFICULTY = {"easy": 1, "normal": 2, "hard": 3}
 RAID_COLUMNS = [
     *("night", "gap", "raid_level", "step", "horde", "killed", "tomes"),
@@ -35,16 +32,20 @@ class Colony(Model):
         super().__init__(seed=seed)
         self.settings = settings
         self.research = RESEARCH_TIERS[settings["guards.research_tier"]]
-        self.find_chance = 1 - math.exp(-SEARCH_INTERVAL / SECOND / settings["battle.find_seconds"])
-        self.exposure = self.random.lognormvariate(0, settings["battle.colony_spread"])
+        self.fitted = fitted = {name: float(value) for name, value in self.random.choice(POSTERIOR).items()}
+        self.find_chance = 1 - math.exp(-SEARCH_INTERVAL / SECOND / fitted["find_seconds"])
+        self.march_ticks = fitted["march_seconds"] * SECOND
+        self.exposure = self.random.lognormvariate(0, fitted["colony_spread"])
+        effort = fitted["effort_median"] * self.random.lognormvariate(0, fitted["effort_spread"])
+        self.players = [
+            Player(self, effort) for _ in range(settings["players.count"] * settings["players.fight"])
+        ]
         # What every turn needs is looked up once.
         self.draw = self.random.random
-        self.melee_room, self.chase_share = settings["battle.melee_room"], settings["battle.chase_share"]
+        self.melee_room, self.contact_share = settings["battle.melee_room"], settings["battle.contact_share"]
         self.raider_accuracy = settings["battle.raider_accuracy"]
         self.ranger_accuracy = settings["battle.ranger_accuracy"]
-        self.quick_share, self.guard_damage = settings["battle.quick_share"], settings["server.guard_damage"]
-        self.quick_ticks = settings["battle.quick_seconds"] * SECOND
-        self.late_ticks = settings["battle.late_seconds"] * SECOND
+        self.guard_damage = settings["server.guard_damage"]
         self.datacollector = DataCollector(tables={"raids": RAID_COLUMNS})
 
         self.difficulty_step = settings["colony.step"]
@@ -76,6 +77,10 @@ class Colony(Model):
         return [Post(job, in_tower=nth < towers[job]) for job, count in jobs.items() for nth in range(count)]
 
     @property
+    def citizens(self) -> int:
+        return len(self.agents) - len(self.players)
+
+    @property
     def capacity(self) -> int:
         return max(1, self.settings["colony.citizens"] - len(self.vacant))
 
@@ -87,11 +92,11 @@ class Colony(Model):
 
     def count_raid_level(self) -> int:
         settings = self.settings
-        adults = len(self.agents) - len(self.children)
+        adults = self.citizens - len(self.children)
         points = adults * (5 + settings["colony.skill_sum"] // 100) - self.missing_skill
         points += sum(huts * (5 + level**2 // 5) for level, huts in enumerate(settings["colony.huts"], 1))
         points += 3 * settings["colony.research"]
-        return int(int(points) * min(1, len(self.agents) / self.capacity))
+        return int(int(points) * min(1, self.citizens / self.capacity))
 
     def step(self) -> None:
         if self.steps > self.held_until:
@@ -157,13 +162,13 @@ class Colony(Model):
     def recover(self) -> None:
         self.days += 1
         self.learn()
-        if not (self.children or self.vacant) and len(self.agents) == self.capacity:
+        if not (self.children or self.vacant) and self.citizens == self.capacity:
             return
         self.raise_children()
         self.hire()
-        while len(self.agents) < 4:
+        while self.citizens < 4:
             Civilian(self)
-        for _ in range(self.capacity - len(self.agents)):
+        for _ in range(self.capacity - self.citizens):
             self.children.append(Civilian(self))
 
     def learn(self) -> None:

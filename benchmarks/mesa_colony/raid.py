@@ -4,25 +4,16 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from itertools import cycle
 from typing import TYPE_CHECKING
 
-from benchmarks.mesa_colony.agents import (
-    COLONY_TICK,
-    SEARCH_INTERVAL,
-    SECOND,
-    STEP,
-    Civilian,
-    Guard,
-    Raider,
-    RaiderKind,
-)
+from benchmarks.mesa_colony.agents import COLONY_TICK, SECOND, STEP, Civilian, Raider, RaiderKind
+from benchmarks.mesa_colony.defenders import Defender, Guard
 
 if TYPE_CHECKING:
     from benchmarks.mesa_colony.model import Colony
 
 CAMP = 1_500
-DAY, HOUR = 24_000, 72_000
+DAY = 24_000
 RAIDER_LIFE = 36_000
 EXPIRY = 96_000
 
@@ -46,11 +37,38 @@ class Landing:
         model = raid.model
         self.model, self.raid, self.size, self.running = model, raid, size, True
         self.fighting: list[Raider] = []
-        self.defenders: list[Guard] = []
+        self.defenders: list[Defender] = []
+        self.has_met, self.isolation, self.next_call = False, 1.0, 0
         chief, archer, melee = RARE_TRIBES.get(model.random.randrange(100), BARBARIANS)
         chiefs, archers = max(1, int(0.1 * size)), max(1, int(0.3 * size))
-        kinds = [chief] * chiefs + [archer] * archers + [melee] * max(0, size - chiefs - archers)
-        self.raiders = [Raider(model, self, kind) for kind in kinds]
+        kinds = [melee] * max(0, size - chiefs - archers) + [archer] * archers + [chief] * chiefs
+        packs = min(3, math.ceil(size / 6))
+        marches = [int(model.random.expovariate(1 / model.march_ticks)) for _ in range(packs)]
+        self.raiders = [Raider(model, self, kind, marches[nth % packs]) for nth, kind in enumerate(kinds)]
+
+    def wait(self) -> int:
+        return 1 + int(-math.log(1 - self.model.draw()) * self.raid.call_ticks * self.isolation)
+
+    def roam(self) -> None:
+        self.has_met, self.isolation = False, 1.0
+        self.next_call = self.model.tick + self.wait()
+
+    def cry_for_help(self) -> None:
+        if self.isolation > 1:
+            self.isolation = 1.0
+            self.next_call = self.model.tick + self.wait()
+
+    def call_defender(self) -> None:
+        """Call one of those who were mustered, who comes only if at its post."""
+        model, mustered = self.model, self.raid.mustered
+        place = int(model.draw() * self.raid.responders)
+        defender = mustered[place] if place < len(mustered) else model.random.choice(model.players)
+        if defender.at_post:
+            defender.join(self)
+            if not self.has_met:
+                self.has_met = True
+                self.isolation = max(1, model.random.lognormvariate(0, model.fitted["isolation_spread"]))
+        self.next_call += self.wait()
 
     def colony_tick(self) -> None:
         if self.model.tick == RAIDER_LIFE:
@@ -58,7 +76,7 @@ class Landing:
                 raider.die()
         if self.model.tick >= EXPIRY or len(self.raiders) < max(1, int(0.1 * self.size)):
             self.withdraw()
-        elif self.model.raid.guards:
+        elif self.raid.guards or self.model.players:
             self.search_for_strays()
 
     def search_for_strays(self) -> None:
@@ -70,8 +88,7 @@ class Landing:
                 and raider.loaded
                 and self.model.draw() < 1 - math.exp(-COLONY_TICK / SECOND / mean)
             ):
-                raider.join_fight()
-                raider.start_within(SEARCH_INTERVAL)
+                raider.march(0)
 
     def withdraw(self) -> None:
         self.running = False
@@ -80,58 +97,57 @@ class Landing:
 
 
 class Raid:
-    """Only the units that are due in a step take a turn, the last queued first.
-
-    The order matters: a raider that arrives before the others' turns shortens the time that counts for mishaps.
-    """
+    """Only the units that are due in a step take a turn, the last queued first."""
 
     def __init__(self, model: Colony, horde: int) -> None:
-        self.model, self.modifier, settings = model, model.modifier, model.settings
+        self.model, self.modifier = model, model.modifier
         model.tick = CAMP  # nothing happens while the raiders camp
-        self.exposure = model.exposure * model.random.lognormvariate(0, settings["battle.raid_spread"])
-        odds, spoilt = settings["battle.contact_share"] * self.exposure, 1 - settings["battle.contact_share"]
-        self.contact_share = odds / (odds + spoilt)
-        self.slip_chance = settings["battle.slip_share"] * self.exposure
-        self.guards_due: defaultdict[int, list[Guard]] = defaultdict(list)
+        self.chase_share = 1 if self.modifier >= 2.3 else model.settings["battle.chase_share"]
+        self.defenders_due: defaultdict[int, list[Defender]] = defaultdict(list)
         self.raiders_due: defaultdict[int, list[Raider]] = defaultdict(list)
 
         groups = max(1, horde // 20)
         self.landings = [Landing(self, math.ceil(horde / groups)) for _ in range(groups)]
         self.guards = [post.guard for post in model.posts if post.guard]
-        for guard, landing in zip(self.guards, cycle(self.landings)):
-            guard.deploy(landing)
+        self.mustered = list(self.guards)
+        for defender in (*self.guards, *model.players):
+            defender.muster()
+        self.responders = len(self.guards) + sum(player.effort for player in model.players)
+        exposure = model.exposure * model.random.lognormvariate(0, model.fitted["raid_spread"])
+        self.call_ticks = model.fitted["response_seconds"] * SECOND * exposure / max(1e-9, self.responders)
         self.civilians = model.civilians
         self.wounded: list[Civilian] = []
         self.guards_lost = self.civilians_lost = self.killed = self.tomes = 0
-        self.ticks_fought = 0.0
         self.over = False
 
     def fight(self) -> None:
         while not self.over:
             self.play_to_colony_tick()
             if not self.over:
-                self.accidents()
+                self.other_deaths()
             for landing in self.landings:
                 if landing.running and not self.over:
                     landing.colony_tick()
             self.over |= not any(landing.running for landing in self.landings)
         for landing in self.landings:
             landing.withdraw()
-        for guard in self.guards:
-            guard.leave()
+        for defender in (*self.guards, *self.model.players):
+            defender.leave()
         for civilian in self.wounded:
             civilian.rest()
 
     def play_to_colony_tick(self) -> None:
-        model, guards_due, raiders_due = self.model, self.guards_due, self.raiders_due
+        model, defenders_due, raiders_due = self.model, self.defenders_due, self.raiders_due
         first = model.tick // STEP
         for step in range(first, first + COLONY_TICK // STEP):
             model.tick = step * STEP
-            if step in guards_due:
-                for guard in reversed(guards_due.pop(step)):
-                    if guard.alive:
-                        guard.step()
-                        guards_due[guard.next_turn // STEP].append(guard)
+            if step in defenders_due:
+                for defender in reversed(defenders_due.pop(step)):
+                    if defender.alive:
+                        if defender.next_turn < model.tick + STEP:
+                            defender.step()
+                        if not defender.at_post:
+                            defenders_due[defender.next_turn // STEP].append(defender)
             if step in raiders_due:
                 for raider in reversed(raiders_due.pop(step)):
                     if raider.alive:
@@ -141,26 +157,12 @@ class Raid:
                         raiders_due[raider.next_turn // STEP].append(raider)
         model.tick += STEP
 
-    def accidents(self) -> None:
+    def other_deaths(self) -> None:
         model, settings = self.model, self.model.settings
-        mishaps = settings["battle.mishap_rate"] * self.exposure * self.ticks_fought / HOUR
-        self.ticks_fought = 0
-        while not self.over and self.guards and model.draw() < mishaps:
-            model.random.choice(self.guards).die()
-            mishaps -= 1
         citizens = len(self.guards) + len(self.civilians)
-        if not self.over and model.draw() < settings["battle.other_deaths"] * citizens * COLONY_TICK / DAY:
+        if model.draw() < settings["battle.other_deaths"] * citizens * COLONY_TICK / DAY:
             everyone: list[Guard | Civilian] = [*self.guards, *self.civilians]
             model.random.choice(everyone).die()
-
-    def next_landing(self, here: Landing) -> Landing:
-        """Find the next landing with a fight, or else the first from `here` on that still runs."""
-        if len(self.landings) == 1:
-            return here
-        index = self.landings.index(here)
-        others = self.landings[index + 1 :] + self.landings[:index]
-        fought = next((landing for landing in others if landing.fighting), None)
-        return fought or next((landing for landing in (here, *others) if landing.running), here)
 
     @property
     def losses(self) -> int:

@@ -38,7 +38,7 @@ def test_the_product_agrees_with_mesa(contest):
     [
         (COLONY, "rules.player_bonus", 0.08, "mean_horde"),
         (COLONY, "server.average_nights", 15, "mean_gap"),
-        (COLONY, "battle.mishap_rate", 9, "guards_lost"),
+        (COLONY, "guards.armour", "leather", "guards_lost"),
         (KINGDOM, "buildings.arrow_tower.arrows.damage", 20, "monsters_slain"),
         (KINGDOM, "raids.growth", 0, "monsters_slain"),
         (KINGDOM, "combat.monster", 3, "heroes_lost"),

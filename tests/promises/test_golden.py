@@ -13,4 +13,4 @@ def test_results_change_only_with_the_ruleset(game):
     path = golden_file(game, ruleset)
     assert path.exists(), f"Record the new ruleset: python -m tests.promises.golden {game}"
     changed = [name for name, digest in json.loads(path.read_text()).items() if found.get(name) != digest]
-    assert changed == [], f"If this is meant, raise the {game}'s ruleset and say why in docs/upgrading.md."
+    assert changed == [], f"If this is meant, raise the {game}'s ruleset and say why in CHANGELOG.md."

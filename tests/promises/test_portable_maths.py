@@ -7,7 +7,7 @@ import pytest
 
 import balance
 
-GAMES = ["kingdom"]
+GAMES = ["colony", "kingdom"]
 UNPORTABLE = re.compile(r"\b(math|np)\.(exp|log|pow|a?sin|a?cos|a?tan|arc|hypot|erf|l?gamma|cbrt)\w*\(")
 
 

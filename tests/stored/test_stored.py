@@ -23,7 +23,9 @@ def test_a_result_folder_opens_whole(version, game, tmp_path):
         raw = pd.read_parquet(folder / f"{table}.parquet")
         assert len(raw) > 0
         assert_frame_equal(getattr(result, table)[list(raw)], raw)
-    assert {key: result.scenario.values()[key] for key in manifest["scenario"]} == manifest["scenario"]
+    values, stored = result.scenario.values(), manifest["scenario"]
+    assert stored.keys() - values.keys() <= result.scenario._migration.retired.keys()
+    assert all(values[key] == stored[key] for key in stored.keys() & values.keys())
     assert result.summary().loc["raids", "estimate"] == result.runs["raids"].mean()
     assert "Findings" in balance.report(result, tmp_path / "report.html").read_text("utf-8")
 
@@ -60,6 +62,29 @@ def test_a_baseline_still_anchors_its_gate():
 @pytest.mark.parametrize("game", ["colony", "kingdom"])
 def test_a_scenario_file_with_every_key_still_loads(game):
     written = flatten(tomllib.loads((STORED / f"{game}.toml").read_text(encoding="utf-8")))
-    values = balance.load(STORED / f"{game}.toml").values()
-    del written["extends"]
-    assert {key: "none" if values[key] is None else values[key] for key in written} == written
+    scenario = balance.load(STORED / f"{game}.toml")
+    values, migration = scenario.values(), scenario._migration
+    kept = written.keys() - {"extends", *migration.retired, *migration.old_defaults}
+    assert all(written[key] == ("none" if values[key] is None else values[key]) for key in kept)
+
+
+@pytest.mark.parametrize("version", ["format-1", "format-2"])
+def test_an_exported_colony_follows_today_s_model_and_says_so(version):
+    old, today = balance.load(STORED.parent / version / "colony.toml"), balance.load("colony")
+    assert old.battle == today.battle
+    notes = " ".join(old.notes)
+    assert "battle.find_seconds = 300.0" in notes
+    assert "players.fight = false is kept" in notes
+
+
+def test_a_value_that_the_user_changed_stays_and_a_retired_one_is_named(tmp_path):
+    (tmp_path / "old.toml").write_text("[battle]\ncontact_share = 0.12\nfind_seconds = 90\nmishap_rate = 2\n")
+    scenario = balance.load(tmp_path / "old.toml")
+    assert (scenario.battle.contact_share, scenario.battle.find_seconds) == (0.5, 90)
+    assert any(note.startswith("battle.mishap_rate no longer has any effect") for note in scenario.notes)
+
+
+def test_an_old_default_can_be_set_on_purpose_and_survives_an_export(tmp_path):
+    scenario = balance.load("colony/town", {"battle.contact_share": 0.12})
+    (tmp_path / "new.toml").write_text(balance.export(scenario), encoding="utf-8")
+    assert balance.load(tmp_path / "new.toml").battle.contact_share == 0.12

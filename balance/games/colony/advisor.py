@@ -37,6 +37,7 @@ _LINES = {
     "critical_hits": "critical hits",
     "shields": "shields",
     "retreat": "retreating",
+    "taunt": "knights draw raiders' attacks",
     "arrows": "real arrows",
 }
 

@@ -155,7 +155,7 @@ def _guards(scenario: ColonyScenario, people: Record, step: int) -> Iterator[Row
         taken = raiders.after_armour(
             min(foe_damage, guards.HIT_CAP * health), armour, raiders.softness(guard.toughness)
         )
-        taken *= guards.after_protection(guard.protection)
+        taken *= guards.after_protection(guard.protection, settings.era)
         interval = guards.guard_interval(guard.job, guard.adaptability, settings.era)
         stats = health, armour, hit, interval, _hits(foe_health, dealt), _hits(health, taken)
         by_job.setdefault(int(guard.job), []).append(stats)

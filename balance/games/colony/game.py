@@ -94,7 +94,7 @@ _QUANTITIES = {
 
 
 class ColonyGame(Game):
-    name, title, ruleset = "colony", "MineColonies", 2
+    name, title, ruleset = "colony", "MineColonies", 3
     scenario = ColonyScenario
     presets = Path(__file__).parent / "presets"
     reader, choice_key = ColonyReader(), "colony_id"
@@ -126,7 +126,10 @@ class ColonyGame(Game):
         return max_raids(scenario)
 
     def causes(self, scenario: ColonyScenario) -> dict[str, str]:
-        return {"exposure_rank": "the colony's exposure, as a rank from 0 to 1,"}
+        return {
+            "exposure_rank": "the colony's exposure, as a rank from 0 to 1,",
+            "effort": "the players' effort",
+        }
 
     def batch_size(self, scenario: ColonyScenario) -> int:
         return max(

@@ -123,7 +123,7 @@ function scene(data, player) {
       const spawners = group.spawners ? `, spawners: ${of("spawners")}` : "";
       const title = columns > 1 ? `Group ${index + 1}` : `Group ${index + 1}: ${group.name}${spawners}`;
       if (heading) write(title, left + 6, top + 14, { room: width - 14 });
-      dots(middle - 3, -1, top + heading, room, pitch, [[of("defenders"), BLUE], [of("coming"), BLUE, "away"], [of("fallen"), BLUE, "dead"]]);
+      dots(middle - 3, -1, top + heading, room, pitch, [[of("defenders"), BLUE], [of("fleeing"), BLUE, "away"], [of("fallen"), BLUE, "dead"]]);
       dots(middle + 3, 1, top + heading, room, pitch, [[of("fighting"), RED], [of("raiders") - of("fighting"), RED, "away"], [of("killed"), RED, "dead"]]);
     });
   }

@@ -31,6 +31,12 @@ _NIGHTFALLS = {
     calendar.DROPPED: ("dropped", "The raid is called off, with no manager online."),
     calendar.FALSE_ALARM: ("false_alarm", "False alarm: the raid level is too low."),
 }
+_FATES = (
+    "is killed by a melee raider",
+    "is killed by an archer",
+    "is killed by a chief",
+    "dies of another cause, which counts as a loss",
+)
 Event = tuple[int, int, str, str]  # night, second of the raid, kind, text
 
 
@@ -96,15 +102,10 @@ def _tell(entry: Any, raids: dict[int, Any]) -> Iterator[Event]:
         yield *when, *_NIGHTFALLS[detail]
     elif entry.kind == state.LANDED:
         yield *when, "landing", f"{group} lands: {_landing(detail)}."
-    elif entry.kind == state.GUARD_FELL:
-        yield *when, "death", f"A {JOBS[detail]} falls to {group.lower()}."
-    elif entry.kind == state.CIVILIAN_FELL:
-        yield *when, "death", "A civilian is killed."
-    elif entry.kind == state.ACCIDENT:
-        victim = JOBS[detail] if detail < len(JOBS) else "civilian"
-        yield *when, "death", f"A {victim} dies by accident, which counts as a loss."
-    elif entry.kind == state.SLIPPED_PAST:
-        yield *when, "slip", f"A raider of {group.lower()} slips past the guards to the huts."
+    elif entry.kind == state.CITIZEN_DIED:
+        job, role = divmod(detail, state.NO_ROLE + 1)
+        victim = JOBS[job] if job < len(JOBS) else "civilian"
+        yield *when, "death", f"A {victim} {_FATES[role]}."
     elif entry.kind == state.GLOWING:
         yield *when, "glow", f"{group} starts to glow, with {detail} left."
     elif entry.kind == state.SPAWNER_BROKE:

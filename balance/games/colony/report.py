@@ -7,11 +7,11 @@ from balance.core.formatting import counted, number, percent, span, with_interva
 from balance.document.blocks import Basis, Block, Chart, Finding, Section, Table
 from balance.games.colony import analysis as data
 from balance.games.colony import plots
-from balance.games.colony.doubt import doubt_findings, doubt_sections, headline
 from balance.games.colony.engine.pack import pack_settings
 from balance.games.colony.forecast import ColonyForecast, forecast
 from balance.games.colony.forecast_text import nights_range
 from balance.games.colony.history_report import history_findings, history_sections, recent_loss
+from balance.games.colony.plausible import headline, range_findings, range_sections
 from balance.games.colony.rules.calendar import rain_chance
 from balance.games.colony.rules.raiders import REFLECTED_ABOVE
 from balance.runner.aggregates import counts
@@ -43,7 +43,7 @@ def findings(result: Result) -> list[Finding]:
     return [
         *lead,
         *_danger(result),
-        *doubt_findings(result),
+        *range_findings(result),
         *_growing_on(result),
         *_rhythm(result, exact),
         _hordes(result, exact),
@@ -195,7 +195,7 @@ def sections(result: Result) -> list[Section]:
     if result.summary().loc["raids", "estimate"] == 0:
         return [standing, *history_sections(result)]
     raids = [_timing(result), _sizes(result), _losses(result), _steps(result), _tribes(result)]
-    return [standing, *doubt_sections(result), *history_sections(result), *raids]
+    return [standing, *range_sections(result), *history_sections(result), *raids]
 
 
 def _timing(result: Result) -> Section:

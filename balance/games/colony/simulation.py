@@ -10,16 +10,17 @@ from balance.contract import Tables, category
 from balance.core.compile import Records
 from balance.core.records import new_record
 from balance.core.rng import uniforms
-from balance.games.colony import exposure
+from balance.games.colony import uncertainty
 from balance.games.colony.engine import campaign
 from balance.games.colony.engine.pack import pack_posts, pack_settings
 from balance.games.colony.engine.state import BATTLE, OUTCOMES, UNFINISHED
 from balance.games.colony.gaps import max_raids
-from balance.games.colony.past.battles import exposure_weights
+from balance.games.colony.past.battles import colony_weights
 from balance.games.colony.rules.guards import JOBS
 from balance.games.colony.rules.raiders import ROLES
 from balance.games.colony.rules.tribes import TRIBES
 from balance.games.colony.scenario.model import ColonyScenario
+from balance.games.colony.scenario.posterior import POSTERIOR
 
 
 def simulate(scenario: ColonyScenario, seed: int, start: int, stop: int) -> Tables:
@@ -35,15 +36,15 @@ def play(
     battle.recording = recording
     runs = np.zeros(stop - start, campaign.RUN).view(np.recarray)
     runs["seed"], runs["run"] = seed, np.arange(start, stop)
-    ranks = _exposure_ranks(scenario, seed, runs["run"])
-    runs["exposure"] = exposure.exposure_at(ranks, scenario.battle.colony_spread)
+    drawn = _draws(scenario, seed, runs["run"])
+    uncertainty.set_draws(runs, drawn)
     raids = np.empty(len(runs) * max_raids(scenario), campaign.RAID).view(np.recarray)
     sums = np.zeros((scenario.nights + 1, len(campaign.QUANTITIES), 3), np.int64)
 
     count, entries = campaign.play(battle, pack_posts(scenario), runs, raids, sums, event_log)
     columns = {name: raids[name][:count].copy() for name in campaign.RAID.names or ()}
     times = np.arange(scenario.nights + 1, dtype=np.int64)
-    by_run = _runs_table(scenario, runs, columns, start).append_column("exposure_rank", pa.array(ranks))
+    by_run = pa.table(_run_columns(scenario, runs, columns, start) | drawn)
     return Tables(by_run, _raids_table(columns), times, sums, _totals(runs["ledger"])), entries
 
 
@@ -52,7 +53,7 @@ def _totals(ledgers: Records) -> dict[str, dict[str, NDArray[Any]]]:
         return dict(zip((*JOBS, "player", "civilian", "(traps)"), ledgers[name].sum(axis=2).T, strict=True))
 
     def by_role(name: str) -> dict[str, NDArray[Any]]:
-        return dict(zip((*ROLES, "(accidents)"), ledgers[name].sum(axis=1).T, strict=True))
+        return dict(zip((*ROLES, "(other causes)"), ledgers[name].sum(axis=1).T, strict=True))
 
     return {
         "damage_dealt_by_job": by_job("dealt"),
@@ -64,11 +65,20 @@ def _totals(ledgers: Records) -> dict[str, dict[str, NDArray[Any]]]:
     }
 
 
-def _exposure_ranks(scenario: ColonyScenario, seed: int, runs: NDArray[np.int64]) -> exposure.Floats:
-    """Draw each run's colony. Two scenarios get the same quantile of what is known of theirs."""
-    if scenario.battle.exposure_rank is not None or not len(runs):
-        return np.full(len(runs), scenario.battle.exposure_rank, float)
-    return exposure.ranks_at(uniforms(seed, runs, campaign.EXPOSURE, 0), exposure_weights(scenario))
+def _draws(scenario: ColonyScenario, seed: int, runs: NDArray[np.int64]) -> uncertainty.Draws:
+    """Draw each run's colony and fitted values. Two scenarios get the same row, and the same quantiles."""
+    exposure, effort, row = (
+        uniforms(seed, runs, purpose, 0)
+        for purpose in (campaign.EXPOSURE, campaign.EFFORT, campaign.POSTERIOR)
+    )
+    ranks = uncertainty.sample_ranks(
+        exposure, effort, colony_weights(scenario) if len(runs) else uncertainty.PRIOR
+    )
+    pinned = scenario.battle.exposure_rank
+    return {
+        "exposure_rank": ranks[0] if pinned is None else np.full(len(runs), pinned),
+        **uncertainty.draws(scenario, POSTERIOR[(row * len(POSTERIOR)).astype(int)], *ranks),
+    }
 
 
 def _unless_zero(nights: NDArray[Any]) -> pa.Array:
@@ -84,9 +94,9 @@ def _raids_table(raids: dict[str, NDArray[Any]]) -> pa.Table:
     return pa.table(raids | recoded)
 
 
-def _runs_table(
+def _run_columns(
     scenario: ColonyScenario, runs: Records, raids: dict[str, NDArray[Any]], start: int
-) -> pa.Table:
+) -> dict[str, Any]:
     owner = raids["run"] - start
 
     def total(values: NDArray[Any]) -> NDArray[Any]:
@@ -99,27 +109,25 @@ def _runs_table(
         return means
 
     every, finished = np.ones(len(owner), bool), raids["outcome"] != UNFINISHED
-    return pa.table(
-        {
-            "run": runs["run"],
-            "survived": runs["first_rout"] == 0,
-            "lasted": np.where(runs["first_rout"] == 0, scenario.nights, runs["first_rout"]),
-            "raids": runs["raids"],
-            "no_heavy_loss": runs["first_heavy_loss"] == 0,
-            "first_heavy_loss": _unless_zero(runs["first_heavy_loss"]),
-            "first_cap": _unless_zero(runs["first_cap"]),
-            "mean_gap": mean(raids["gap"], raids["gap"] > 0),
-            "mean_horde": mean(raids["horde"], every),
-            "cap_share": mean(raids["horde"] > scenario.server.max_raiders, every),
-            "mean_loss_share": mean(raids["loss_share"], finished),
-            "heavy_loss_share": mean(raids["loss_share"] > scenario.rules.heavy_losses, finished),
-            **{name: runs[name] for name in ("final_step", "final_level", "false_alarms")},
-            **{
-                name: total(raids[name]).astype(np.int64)
-                for name in ("guards_lost", "civilians_lost", "tomes", "weapons", "player_deaths")
-            },
-            "hours_under_raid": total(raids["seconds"]) / 3600,
-            "nights_to_recover": runs["nights_recovering"]
-            / np.where(runs["deadly_raids"], runs["deadly_raids"], np.nan),
-        }
-    )
+    return {
+        "run": runs["run"],
+        "survived": runs["first_rout"] == 0,
+        "lasted": np.where(runs["first_rout"] == 0, scenario.nights, runs["first_rout"]),
+        "raids": runs["raids"],
+        "no_heavy_loss": runs["first_heavy_loss"] == 0,
+        "first_heavy_loss": _unless_zero(runs["first_heavy_loss"]),
+        "first_cap": _unless_zero(runs["first_cap"]),
+        "mean_gap": mean(raids["gap"], raids["gap"] > 0),
+        "mean_horde": mean(raids["horde"], every),
+        "cap_share": mean(raids["horde"] > scenario.server.max_raiders, every),
+        "mean_loss_share": mean(raids["loss_share"], finished),
+        "heavy_loss_share": mean(raids["loss_share"] > scenario.rules.heavy_losses, finished),
+        **{name: runs[name] for name in ("final_step", "final_level", "false_alarms")},
+        **{
+            name: total(raids[name]).astype(np.int64)
+            for name in ("guards_lost", "civilians_lost", "tomes", "weapons", "player_deaths")
+        },
+        "hours_under_raid": total(raids["seconds"]) / 3600,
+        "nights_to_recover": runs["nights_recovering"]
+        / np.where(runs["deadly_raids"], runs["deadly_raids"], np.nan),
+    }

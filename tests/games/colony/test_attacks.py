@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from balance.games.colony.engine import attacks, defenders, deploy, state, turns
+from balance.games.colony.engine import attacks, defenders, deploy, state, targets, turns
 from balance.games.colony.rules import raiders, tribes
 from tests.games.colony.field import Field
 from tests.games.colony.support import assert_mean, assert_share
@@ -52,7 +52,7 @@ def test_one_hit_in_six_is_critical_once_researched():
 def test_arrows_miss_as_often_as_assumed():
     field = Field(RANGER | {"battle.ranger_accuracy": 0.7, "battle.raider_accuracy": 0.35})
     assert_share(field.sample(field.hit_raider, field.raider) > 0, 0.7)
-    assert_share(field.sample(lambda: field.hit_defender(attacker=6), field.defender) > 0, 0.35)
+    assert_share(field.sample(lambda: field.hit_defender(raiders.ARCHER), field.defender) > 0, 0.35)
 
 
 def test_an_arrow_s_damage_is_rounded_up():
@@ -109,35 +109,116 @@ def test_a_dead_guard_s_bed_no_longer_counts():
     assert (field.battle.guards_lost, field.battle.loss_share) == (1, 1 / 7)
 
 
-def wounded_ranger(values):
-    field = Field(RANGER | values)
-    field.defender.health = 0.2 * field.defender.max_health + 1
-    field.hit_defender()
+def test_a_blocked_hit_cannot_kill():
+    field = Field(TACTICS | {"battle.shield_share": 1})
+    field.defender.health = 1.9  # a blocked hit takes 1.95
+    assert max(field.sample(field.hit_defender, field.defender, 20)) == 0
+
+
+def test_a_raider_that_is_being_hit_lands_only_some_attacks():
+    field = Field({"battle.contact_share": 0.3})
+
+    def after_a_hit():
+        field.raider.health = 40
+        field.hit_raider()
+        return field.hit_defender()
+
+    assert_share(field.sample(after_a_hit, field.defender) > 0, 0.3)
+    field.battle.now += 35
+    assert min(field.sample(field.hit_defender, field.defender, 30)) > 0
+
+
+def wounded(values, modifier=1.0):
+    """A guard under a fifth of its health, who has been attacked and has then had its turn."""
+    field = Field(values, modifier=modifier)
+    field.defender.health = 0.19 * field.defender.max_health
+    targets.pick_by_threat(field.battle, field.raider, field.group.defenders)
+    turns.defender_turn(field.battle, field.defender, 1)
     return field
 
 
 def test_without_research_a_wounded_guard_fights_on():
-    assert wounded_ranger({"guards.research_tier": 2}).defender.state == state.FIGHTING
+    assert wounded(RANGER | {"guards.research_tier": 2}).defender.state == state.FIGHTING
 
 
-def test_a_retreating_guard_is_harder_to_hit_and_takes_less():
-    field = wounded_ranger(TACTICS | {"battle.chase_share": 0.5})
+def test_a_fleeing_guard_is_harder_to_hit_and_takes_less():
+    field = wounded(RANGER | TACTICS | {"battle.chase_share": 0.5})
     damage = field.sample(field.hit_defender, field.defender)
     assert sorted(set(damage)) == pytest.approx([0, 3 * (1 - (8 - 3 / 2) / 25)])
     assert_share(damage > 0, 0.5)
 
 
-def test_a_retreating_guard_gets_away_and_returns_with_three_quarters_of_its_health():
-    field = wounded_ranger(TACTICS | {"battle.chase_share": 0})
-    guard, fled = field.defender, field.battle.now
+def test_a_fleeing_knight_raises_no_shield():
+    field = wounded(TACTICS | {"battle.shield_share": 1})
+    assert sorted(set(field.sample(field.hit_defender, field.defender))) == pytest.approx([0, 2.22])
+
+
+@pytest.mark.parametrize(("modifier", "reached"), [(2.2, False), (2.3, True)])
+def test_raiders_outrun_a_fleeing_guard_from_a_modifier_of_2_3(modifier, reached):
+    field = wounded(RANGER | TACTICS | {"battle.chase_share": 0}, modifier)
+    assert set(field.sample(field.hit_defender, field.defender, 20) > 0) == {reached}
+
+
+def test_the_walk_home_is_exponential():
+    field, seconds = wounded(RANGER | TACTICS | {"battle.retreat_seconds": 30}), []
+    for _ in range(2000):
+        field.defender.state = state.FIGHTING
+        turns.defender_turn(field.battle, field.defender, 1)
+        seconds.append((field.defender.due - 2010) / 20)
+    assert_mean(seconds, 30)
+    assert_share(np.array(seconds) > 60, math.exp(-2))
+
+
+def test_a_guard_who_gets_away_rests_and_has_three_quarters_of_its_health():
+    field = wounded(RANGER | TACTICS | {"battle.chase_share": 0})
+    guard, home = field.defender, field.defender.due
     seen = []
-    for _ in range(3):
-        turns.defender_turn(field.battle, guard, 1)
-        seen.append((field.battle.now - fled, guard.state))
+    for _ in range(2):
         field.battle.now = guard.due
-    assert seen == [(0, state.FLEEING), (200, state.AWAY), (1400, state.FIGHTING)]
+        turns.defender_turn(field.battle, guard, 1)
+        seen.append((field.battle.now - home, guard.state))
+    assert seen == [(0, state.AWAY), (1200, state.AT_POST)]
     assert guard.health == 0.75 * 48
-    assert field.hit_defender() == pytest.approx(3.9)
+
+
+def test_a_guard_chased_all_the_way_home_fights_to_the_death():
+    field = wounded(RANGER | TACTICS)
+    for _ in range(3):
+        turns.defender_turn(field.battle, field.defender, 1)
+        assert field.defender.state == state.FIGHTING
+
+
+def test_a_raider_prefers_the_wounded():
+    # Threats are uniform over 4 points, and one has 1.8 more. The other wins with chance (4 − 1.8)² / 32.
+    field, picks = Field({"colony.knights": 2}), []
+    field.defender.health = 0.1 * field.defender.max_health
+    for _ in range(2000):
+        targets.pick_by_threat(field.battle, field.raider, field.group.defenders)
+        picks.append(field.raider.target)
+        state.drop_target(field.battle, field.raider)
+    assert_share(np.array(picks) == 2, 2.2**2 / 32)
+
+
+@pytest.mark.parametrize(("taunt", "hits"), [(0, 3), (1, 2)])
+def test_a_raider_turns_on_whoever_has_built_up_more_threat(taunt, hits):
+    # Its target leads by 20. Each of the knight's hits adds 6.944, and a taunt 5 more.
+    field = Field({"colony.knights": 2, "guards.research.taunt": taunt})
+    field.raider.target, field.raider.target_visit = 2, field.battle.units[2].visit
+    field.raider.threat_lead, field.battle.units[2].crowd = 20, 1
+    seen = []
+    for _ in range(hits):
+        field.hit_raider()
+        seen.append(field.raider.target)
+    assert seen == [2] * (hits - 1) + [1]
+
+
+def test_effort_multiplies_a_player_s_damage():
+    assert Field(PLAYER | {"players.effort": 2.5}).hit_raider() == pytest.approx(2.5 * 9.4 * 0.992)
+
+
+def test_a_player_dodges_as_often_as_assumed():
+    field = Field(PLAYER | {"players.dodge": 0.75})
+    assert_share(field.sample(field.hit_defender, field.defender) > 0, 0.25)
 
 
 @pytest.mark.parametrize(("bane", "scaled"), [(0, 1 + 8.4), (2, 1 + 8.4 * 1.4)])
@@ -170,20 +251,11 @@ def test_traps_stop_at_the_floor():
 
 def test_three_melee_raiders_fit_round_a_guard_and_any_number_of_archers():
     field = Field()
-    found = [state.pick_target(field.battle, raider, field.group.defenders) for raider in field.raiders]
+    by_role = sorted(field.raiders, key=lambda raider: raider.kind)
+    found = [targets.pick_by_threat(field.battle, raider, field.group.defenders) for raider in by_role]
     assert found == [True] * 3 + [False] * 3 + [True] * 3 + [False]
     field.kill(1)
-    assert state.pick_target(field.battle, field.raiders[3], field.group.defenders)
-
-
-def test_most_guards_come_quickly_and_the_rest_late():
-    field = Field({"battle.quick_share": 0.8, "battle.quick_seconds": 10})
-    seconds = []
-    for _ in range(3000):
-        defenders.set_out(field.battle, field.defender, 0)
-        seconds.append((field.defender.due - 2010) / 20)
-    assert_mean(seconds, 0.8 * 10 + 0.2 * 120)
-    assert_share(np.array(seconds) > 60, 0.8 * math.exp(-6) + 0.2 * math.exp(-0.5))
+    assert targets.pick_by_threat(field.battle, by_role[3], field.group.defenders)
 
 
 @pytest.mark.parametrize(
@@ -235,7 +307,7 @@ def test_a_boarder_sets_the_spawners_working_up_to_the_ship_s_limit():
 def test_a_ship_s_limit_stops_spawners_that_still_have_room():
     values = PLAYER | {"players.board_ships": True, "players.spawner_seconds": 3600}
     field = Field(values, size=10, tribe=tribes.PIRATE, by_ship=True)
-    deploy.spawn_raiders(field.battle, 0, raiders.MELEE, 17 - field.group.alive)  # archers are still few
+    deploy.spawn_raiders(field.battle, 0, raiders.MELEE, 17 - field.group.alive, 0)  # archers are still few
     field.tick()
     assert (field.group.spawners, field.group.alive) == (4, 2 * 4 + 10)
 

@@ -135,6 +135,7 @@ def test_a_drowned_lock_stops_a_later_group_that_lands_on_dry_ground():
         ({}, 0),
         ({"defences.wall_seconds": 300, "defences.door_seconds": 100}, 400),
         ({"defences.wall_seconds": 300, "defences.door_seconds": 100, "server.break_doors": False}, 700),
+        ({"defences.door_seconds": 100, "world.difficulty": "easy", "server.raid_difficulty": 10}, 400),
         ({"defences.wall_seconds": 200, "defences.door_seconds": 100, "server.break_blocks": False}, 900),
     ],
 )

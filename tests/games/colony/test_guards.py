@@ -5,6 +5,7 @@ import pytest
 import balance
 from balance.games.colony.engine import attacks, population, state
 from balance.games.colony.engine.pack import pack_posts
+from balance.games.colony.rules.raiders import ARCHER
 from tests.games.colony.field import Field
 
 LATEST = {"rules.mod_version": "latest"}
@@ -32,7 +33,7 @@ def test_the_new_guards_health_and_interval(job, health, interval):
             "knight",
             {"rules.mod_version": "1.1.871-1.21.1"},
             {"sword": "netherite", "sharpness": 4},
-            6 + 2.5,
+            20 + 2.5,
             0,
         ),
         ("knight", {"rules.mod_version": "1.19.2", "guards.research.melee_damage": 3}, {}, 8, 0),
@@ -50,9 +51,11 @@ def test_the_new_guards_health_and_interval(job, health, interval):
         ("ranger", {"rules.mod_version": "1.19.2", "server.ranger_damage": 2}, {}, 2 * (2 + 2), 0),
         ("ranger", {"rules.mod_version": "1.21.1"}, {}, 2 + 2.4 + 0.4, 0),
         ("ranger", {"rules.mod_version": "1.20.1-1.1.1270"}, {}, 0, 0),
-        ("huscarl", LATEST, {"sword": "iron"}, 11 * 0.4, 11 * 0.6),
+        ("knight", {"rules.mod_version": "1.21.1"}, {"sword": "wood"}, 12, 0),
+        ("huscarl", {}, {"sword": "iron"}, 0, 11 * 0.6),
+        ("huscarl", LATEST, {"sword": "iron"}, 0, 3 * 0.6),
         ("marksman", LATEST, {}, 4.4 * 0.4, 0),
-        ("marksman", LATEST | {"guards.research.arrows": 1}, {}, 6.4 * 0.4, 6 * 6.4 * 0.4),
+        ("marksman", LATEST | {"guards.research.arrows": 1}, {}, 6.4 * 0.4, 5 * 6.4 * 0.4),
         ("cavalry", LATEST, {"sword": "netherite"}, 6, 0),
     ],
 )
@@ -74,22 +77,25 @@ def test_modded_gear_is_given_once_for_all_who_carry_it():
 
 
 @pytest.mark.parametrize(
-    ("job", "guard", "melee", "arrow"),
+    ("job", "minecraft", "guard", "melee", "arrow"),
     [
-        ("knight", {"protection": 5, "arrow_protection": 4}, 5 * 0.8, 5 * 0.48),
-        ("cavalry", {}, 5 * 0.8, 5 * 0.96),
+        ("knight", "1.21.1", {"protection": 5, "arrow_protection": 4}, 5 * 0.8, 5 * 0.48),
+        ("knight", "1.20.1", {"protection": 5, "arrow_protection": 4}, 5, 5),
+        ("cavalry", "1.20.1", {}, 5 * 0.8, 5 * 0.96),
     ],
 )
-def test_enchantments_and_horses_spare_a_guard(job, guard, melee, arrow):
-    staged = field(job, {"battle.raider_accuracy": 1}, **guard)
-    assert (staged.hit_defender(), staged.hit_defender(attacker=6)) == pytest.approx((melee, arrow))
+def test_enchantments_and_horses_spare_a_guard(job, minecraft, guard, melee, arrow):
+    staged = field(job, {"battle.raider_accuracy": 1, "rules.mod_version": minecraft}, **guard)
+    assert (staged.hit_defender(), staged.hit_defender(ARCHER)) == pytest.approx((melee, arrow))
 
 
 def test_each_line_of_research_acts_alone():
     research = {"guards.research": {"health": 6, "melee_armour": 4, "shields": 1, "blocking": 2}}
     knight, huscarl = (field(job, research, armour=11).defender for job in ("knight", "huscarl"))
     assert (knight.health, knight.armour, knight.hittable[state.MELEE]) == (47 + 20, 16, 0.9)
-    assert (knight.shield_share, huscarl.shield_share, knight.falters_at) == (0.4, 0, state.NO_HEALTH)
+    assert (knight.shield_share, huscarl.shield_share, knight.flees_at) == (0.4, 0, 0)
+    rider = field("cavalry", research, armour=11).defender
+    assert (huscarl.armour, rider.armour, rider.hittable[state.MELEE]) == (16, 11, 1)
     assert field("ranger", research, armour=11).defender.armour == 11
     assert field("knight", research, shield=False).defender.shield_share == 0
 

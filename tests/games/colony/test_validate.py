@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -13,8 +14,9 @@ from typer.testing import CliRunner
 
 import balance
 from balance.cli import app
-from balance.games.colony import exposure
-from balance.games.colony.past.battles import exposure_weights
+from balance.games.colony import uncertainty
+from balance.games.colony.engine import campaign
+from balance.games.colony.past.battles import colony_weights
 from balance.games.colony.report import findings, sections
 from tests.games.colony.readers import saves
 from tests.games.colony.support import assert_same_source, raids_of
@@ -239,17 +241,31 @@ def test_the_post_mortem_of_a_rout(tmp_path):
     assert len(pd.read_csv(tmp_path / "out" / "raids.csv")) == 4
 
 
-def test_a_save_s_report_leads_with_the_rout_and_shows_the_other_cases(tmp_path):
+def test_a_save_s_report_leads_with_the_rout_and_takes_its_range_from_the_stored_runs(tmp_path):
     result = balance.simulate(balance.load(routed_world(tmp_path), {"nights": 40}), runs=100, jobs=1)
     told = [finding.text for finding in findings(result)]
     assert result.scenario["players.fight"]
     page, rout = balance.report(result, tmp_path / "page.html").read_text("utf-8"), "on day 50, was a rout"
     assert page.count(f"The latest raid on record, {rout}") == 1
     assert page.index(rout) < page.index("get through 40 nights")
-    assert re.search("safest tenth .* most exposed tenth; the sampling error", told[0])
+    assert re.search("safest tenth .* riskiest tenth; the sampling error", told[0])
     assert any(re.search("of 34 raiders, fits the rules.* before its deaths", text) for text in told)
-    (doubt,) = (section for section in sections(result) if section.title == "How sure this is")
-    assert [row[0].split()[0] for row in doubt.blocks[-1].rows[:3]] == ["Before", "After", "With"]
+    with mock.patch.object(campaign, "play", side_effect=AssertionError("a report must not simulate")):
+        (ranges,) = (section for section in sections(result) if section.title == "How sure this is")
+    assert [row[1] for row in ranges.blocks[-1].rows[:4]] == [
+        "The players' effort",
+        "Terrain and layout",
+        "The fitted values",
+        "All of these",
+    ]
+
+
+@pytest.mark.parametrize("share", [0.05, 0.9])
+def test_players_kills_narrow_their_effort_until_they_kill_that_share_again(share):
+    history = [{"tick": 300_000 * nth, "horde": 30, "modifier": 1.6, "losses": 0} for nth in range(20)]
+    values = {"nights": 30, "colony": {"history": history, "step": 14}, "players.kill_share": share}
+    raids = balance.simulate(balance.load("colony/town", values), runs=200, jobs=1).raids
+    assert raids.player_kills.sum() / raids.spawned.sum() == pytest.approx(share, abs=0.08)
 
 
 def test_a_save_is_narrowed_by_its_own_raids_whatever_is_then_changed(tmp_path):
@@ -257,8 +273,8 @@ def test_a_save_is_narrowed_by_its_own_raids_whatever_is_then_changed(tmp_path):
     changed = saved.changed(
         {"guards.refit.armour": "netherite", "colony.knights": 25, "world.difficulty": "hard"}
     )
-    assert np.array_equal(exposure_weights(saved), exposure_weights(changed))
-    assert exposure_weights(saved.changed({"battle.use_history": False})) is exposure.UNKNOWN
+    assert np.array_equal(colony_weights(saved), colony_weights(changed))
+    assert colony_weights(saved.changed({"battle.use_history": False})) is uncertainty.PRIOR
 
 
 @pytest.mark.parametrize(("losses", "least", "most"), [(0, 0, 0.3), (4, 0.8, 1)])

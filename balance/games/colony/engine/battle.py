@@ -1,7 +1,7 @@
 """The order of a battle's steps."""
 
 from balance.core.compile import Record, inlined_rule, rule
-from balance.games.colony.engine import accidents, course, groups, state, turns
+from balance.games.colony.engine import course, deaths, groups, state, turns
 from balance.games.colony.engine.state import COLONY_TICK, DEFENDERS, RAIDERS, STEP_TICKS
 from balance.games.colony.rules.calendar import TICKS_PER_SECOND
 
@@ -10,7 +10,8 @@ from balance.games.colony.rules.calendar import TICKS_PER_SECOND
 def fight(battle: Record, last_tick: int) -> None:
     """Play the landed groups to their end, or up to `last_tick`.
 
-    A colony tick brings accidents and tends the groups. Then, in each step, the defenders act, then the raiders.
+    A colony tick may bring a death that no raider causes, and tends the groups.
+    Then, in each step, the defenders act, then the raiders.
     """
     battle.now = battle.groups[0].start
     for number in range(battle.group_count):
@@ -21,7 +22,7 @@ def fight(battle: Record, last_tick: int) -> None:
             return
         _play_to_colony_tick(battle)
         if battle.running > 0 and battle.now < last_tick:
-            accidents.colony_tick(battle)
+            deaths.other_causes(battle)
         for number in range(battle.group_count):
             if battle.running > 0 and battle.groups[number].running and battle.now < last_tick:
                 groups.colony_tick(battle, number)
@@ -30,13 +31,17 @@ def fight(battle: Record, last_tick: int) -> None:
 @rule
 def _play_to_colony_tick(battle: Record) -> None:
     end = battle.now + COLONY_TICK
-    while battle.now < end and not groups.all_defeated(battle):
-        _defenders_act(battle)
-        _raiders_act(battle)
+    is_over = groups.all_defeated(battle)
+    while battle.now < end and not is_over:
+        slot = state.wheel_slot(battle.now)
+        if battle.wheel[DEFENDERS, slot] | battle.wheel[RAIDERS, slot]:  # most steps of a march are empty
+            _defenders_act(battle)
+            _raiders_act(battle)
+            if battle.running == 0:
+                return
+            is_over = groups.all_defeated(battle)
         if battle.recording and (battle.now + STEP_TICKS) % TICKS_PER_SECOND == 0:
             course.note_course(battle, False)
-        if battle.running == 0:
-            return
         battle.now += STEP_TICKS
     if battle.recording:
         course.note_course(battle, False)
@@ -60,7 +65,8 @@ def _defenders_act(battle: Record) -> None:
         if unit.state != state.DEAD:
             if unit.due < battle.now + STEP_TICKS:
                 turns.defender_turn(battle, unit, index)
-            state.schedule(battle, DEFENDERS, index)
+            if unit.state != state.AT_POST:
+                state.schedule(battle, DEFENDERS, index)
         index = following
 
 

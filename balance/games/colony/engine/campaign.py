@@ -1,7 +1,5 @@
 """Whole runs, night by night: the one kernel of the colony game."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -9,11 +7,11 @@ from balance.core.compile import Record, Records, inlined_rule, kernel, rule
 from balance.core.records import NONE
 from balance.core.rng import stream, uniform
 from balance.games.colony.engine import battle as fight
-from balance.games.colony.engine import course, defenders, deploy, population, state
+from balance.games.colony.engine import course, defenders, deploy, population, response, state
 from balance.games.colony.rules import calendar, horde, raiders, tribes
 
-PACE, PRESENCE, DECISION, HORDE, LANDING, FIGHT, NIGHT, EXPOSURE = range(8)
-"""The purposes of the random streams. Those from DECISION to NIGHT are keyed by the raid's number."""
+PACE, PRESENCE, DECISION, HORDE, LANDING, FIGHT, EXPOSURE, EFFORT, POSTERIOR = range(9)
+"""The purposes of the random streams. Those from DECISION to FIGHT are keyed by the raid's number."""
 
 _STAGE_DAYS = 100  # longer than any raid
 
@@ -32,6 +30,7 @@ RAID = np.dtype(
         *((name, "i4") for name in ("killed", "guards_lost", "civilians_lost", "player_deaths", "capacity")),
         ("loss_share", "f8"),
         *((name, "i4") for name in ("outcome", "step_after", "delay_after", "seconds", "tomes", "weapons")),
+        ("player_kills", "i4"),
     ],
     align=True,
 )
@@ -41,7 +40,8 @@ RUN = np.dtype(
         *((name, "i8") for name in ("false_alarms", "final_step", "final_level")),
         *((name, "i8") for name in ("first_rout", "first_heavy_loss", "first_cap")),  # nights; 0 for never
         *((name, "i8") for name in ("deadly_raids", "nights_recovering")),
-        *((name, "f8") for name in ("over_cap", "exposure")),
+        ("over_cap", "f8"),
+        ("drawn", state.DRAWN),
         ("recovering", "?"),
         ("calendar", calendar.CALENDAR),
         ("landing", tribes.LANDING),
@@ -57,7 +57,7 @@ QUANTITIES = ("survival", "no_heavy_loss", "raid_level", "step", "citizens", "gu
 def play(
     battle: Record, posts: Records, runs: Records, raids: Records, sums: NDArray[np.int64], event_log: Records
 ) -> tuple[int, int]:
-    """Play `runs`, which come with their seed, number and exposure. Returns the raids and the log entries made.
+    """Play `runs`, which come with their seed, number and drawn values. Returns the raids and the log entries made.
 
     With a raid on `battle.stage`, a run is that raid alone.
     Entries past the log's end are only counted, so a first call with none tells how many there are.
@@ -70,7 +70,7 @@ def play(
             _raid(
                 run, battle, posts, raids[raid_count], run.last_night, _STAGE_DAYS * battle.settings.day_ticks
             )
-            raid_count += 1
+            raid_count, run.ledger = raid_count + 1, battle.ledger
             continue
         _tally(sums, 0, run, battle)
         presence = stream(run.seed, run.run, PRESENCE, 0)
@@ -112,6 +112,7 @@ def _begin(run: Record, battle: Record) -> None:
     population.reset(battle.people, battle.settings, uniform(stream(run.seed, run.run, PACE, 0), 0))
     open_calendar(run.calendar, battle.settings, battle.people.capacity)
     run.over_cap, run.final_step, battle.ledger = 1.0, run.calendar.step, run.ledger
+    battle.drawn = run.drawn
 
 
 @rule
@@ -171,7 +172,8 @@ def _raid(run: Record, battle: Record, posts: Records, row: Record, night: int, 
     if settings.battle.fixed_losses != NONE:
         _skip_fight(battle)
     elif battle.group_count > 0:
-        defenders.call_defenders(battle, posts)
+        defenders.muster(battle, posts)
+        response.set_call_rate(battle)
         if battle.recording:
             course.begin_course(battle)
         fight.fight(battle, last_tick)
@@ -193,11 +195,9 @@ def _raid(run: Record, battle: Record, posts: Records, row: Record, night: int, 
 def _launch(run: Record, battle: Record) -> bool:
     """Size the horde and land it. False if a landing was aborted."""
     settings, step = battle.settings, run.calendar.step
-    night = _standard_normal(stream(run.seed, run.run, NIGHT, run.raids))
-    exposure = run.exposure * math.exp(settings.battle.raid_spread * night)
     if battle.stage.horde > 0:
         run.horde = battle.stage.horde
-        deploy.clear_field(battle, battle.stage.modifier, exposure)
+        deploy.clear_field(battle, battle.stage.modifier)
         deploy.land_staged_horde(battle)
         return True
     roll = uniform(stream(run.seed, run.run, HORDE, run.raids), 0)
@@ -205,14 +205,8 @@ def _launch(run: Record, battle: Record) -> bool:
     run.horde = horde.horde_size(battle.people.level, modifier, roll, settings)
     run.over_cap = horde.over_cap_factor(run.horde, settings)
     run.landing.rng_state = stream(run.seed, run.run, LANDING, run.raids)
-    deploy.clear_field(battle, horde.difficulty_modifier(step, run.over_cap, settings), exposure)
+    deploy.clear_field(battle, horde.difficulty_modifier(step, run.over_cap, settings))
     return deploy.land_horde(battle, run.landing, run.horde)
-
-
-@rule
-def _standard_normal(key: np.uint64) -> float:
-    """Draw by the Box-Muller transform."""
-    return math.sqrt(-2 * math.log(1 - uniform(key, 0))) * math.cos(2 * math.pi * uniform(key, 1))
 
 
 @rule
@@ -240,7 +234,7 @@ def _write_row(row: Record, run: Record, battle: Record, night: int) -> None:
         battle.level, battle.modifier, row.tribe, raiders.MELEE, battle.settings
     )
     row.guards_lost, row.civilians_lost = battle.guards_lost, battle.civilians_lost
-    row.player_deaths = battle.player_deaths
+    row.player_deaths, row.player_kills = battle.player_deaths, battle.player_kills
     row.capacity, row.loss_share, row.outcome = battle.people.capacity, battle.loss_share, battle.outcome
     row.seconds, row.tomes, row.weapons = (
         battle.now // calendar.TICKS_PER_SECOND,

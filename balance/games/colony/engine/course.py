@@ -12,7 +12,7 @@ MEASURES = (
     "killed",
     "spawners",
     "defenders",
-    "coming",
+    "fleeing",
     "fallen",
 )
 """The first two are the colony's, and are logged under its first group."""
@@ -38,11 +38,11 @@ def note_course(battle: Record, always: bool) -> None:
     _note(battle, 0, 0, population.citizens(battle.people) - serving)
     _note(battle, 0, 1, serving)
     for number in range(battle.group_count):
-        group, coming, fallen = battle.groups[number], 0, 0
+        group, fleeing, fallen = battle.groups[number], 0, 0
         for index in range(1, battle.defender_count + 1):
             unit = battle.units[index]
             if unit.group == number and unit.kind != guards.CIVILIAN:
-                coming += unit.state == state.AWAY
+                fleeing += unit.state == state.FLEEING
                 fallen += unit.state == state.DEAD
         raiders = group.alive * group.running
         counts = (
@@ -50,8 +50,8 @@ def note_course(battle: Record, always: bool) -> None:
             group.raiders.count,
             group.deaths,
             group.spawners,
-            group.defenders.count,
-            coming,
+            group.defenders.count - fleeing,
+            fleeing,
             fallen,
         )
         for place, count in enumerate(counts):

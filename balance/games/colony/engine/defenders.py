@@ -2,9 +2,8 @@
 
 from balance.core.compile import Record, Records, inlined_rule, rule
 from balance.core.records import NONE
-from balance.core.rng import draw, draw_exponential
 from balance.games.colony.engine import population, state
-from balance.games.colony.engine.state import ARROW, DEFENDERS, MELEE, STEP_TICKS
+from balance.games.colony.engine.state import ARROW, MELEE
 from balance.games.colony.rules import guards, raiders
 from balance.games.colony.rules.calendar import TICKS_PER_SECOND
 
@@ -27,6 +26,7 @@ def update_research(research: Record, people: Record, settings: Record) -> None:
     research.critical_hits = _finished(given.critical_hits, tactics, progress)
     research.shields = _finished(given.shields, tactics, progress)
     research.retreat = _finished(given.retreat, tactics, progress)
+    research.taunt = _finished(given.taunt, tactics, progress)
     research.arrows = _finished(given.arrows, 0, progress)
 
 
@@ -36,20 +36,21 @@ def _finished(given: int, by_tier: int, progress: float) -> int:
 
 
 @rule
-def call_defenders(battle: Record, posts: Records) -> None:
-    """Deal the guards out among the landings, job by job, and then the players who fight."""
+def muster(battle: Record, posts: Records) -> None:
+    """Put every serving guard at its post, and then the players who fight."""
     people, players = battle.people, battle.settings.players
     progress = population.guard_progress(people, battle.settings)
-    for job in range(len(guards.JOBS)):
-        for post in range(people.posts):
-            if posts[post].job == job and not people.vacant[post]:
-                guard, learned = posts[post], progress * population.experience(people, post, battle.settings)
-                if learned < 1:
-                    describe_guard(battle.recruit, guard, progress, learned)
-                    guard = battle.recruit
-                _equip_guard(battle, _send_defender(battle, job), post, guard)
-    for _ in range(players.count if players.fight else 0):
-        unit = _send_defender(battle, guards.PLAYER)
+    for post in range(people.posts):
+        if not people.vacant[post]:
+            guard, learned = posts[post], progress * population.experience(people, post, battle.settings)
+            if learned < 1:
+                describe_guard(battle.recruit, guard, progress, learned)
+                guard = battle.recruit
+            _equip_guard(battle, _new_defender(battle, guard.job), post, guard)
+    battle.guard_count = battle.defender_count
+    battle.player_count = players.count if players.fight and battle.drawn.effort > 0 else 0
+    for _ in range(battle.player_count):
+        unit = _new_defender(battle, guards.PLAYER)
         unit.health = unit.max_health = guards.BASE_HEALTH
         unit.armour, unit.softness = players.armour, raiders.softness(0.0)
         unit.damage = players.hit
@@ -64,32 +65,11 @@ def _new_defender(battle: Record, kind: int) -> Record:
     unit = battle.units[battle.defender_count]
     unit.kind, unit.melee, unit.safe_until = kind, not guards.shoots(kind), 0
     unit.accuracy = 1.0 if unit.melee else battle.settings.battle.ranger_accuracy
-    unit.shield_share = unit.worst_hit = 0.0
-    unit.group = 0
+    unit.shield_share = unit.worst_hit = unit.taunt = 0.0
+    unit.state, unit.group, unit.timer = state.AT_POST, 0, 0
     unit.mounted[ARROW] = unit.mounted[MELEE] = unit.unprotected[ARROW] = unit.unprotected[MELEE] = 1.0
     state.forget_target(unit)
     return unit
-
-
-@rule
-def _send_defender(battle: Record, kind: int) -> Record:
-    number = battle.defender_count % battle.group_count
-    unit = _new_defender(battle, kind)
-    set_out(battle, unit, number)
-    state.schedule(battle, DEFENDERS, battle.defender_count)
-    return unit
-
-
-@inlined_rule
-def set_out(battle: Record, unit: Record, number: int) -> None:
-    """Send a defender to a landing. Most guards come quickly and the rest late; a player is always quick."""
-    assumed = battle.settings.battle
-    quick = draw(battle) < assumed.quick_share or unit.kind == guards.PLAYER
-    delay = draw_exponential(
-        battle, (assumed.quick_seconds if quick else assumed.late_seconds) * TICKS_PER_SECOND
-    )
-    unit.state, unit.group = state.AWAY, number
-    unit.due = max(battle.now + STEP_TICKS, battle.groups[number].start) + int(delay)
 
 
 @inlined_rule
@@ -128,8 +108,11 @@ def _equip_guard(battle: Record, unit: Record, post: int, guard: Record) -> None
     unit.armour = raiders.limited_armour(guards.guard_armour(guard.job, research, guard.armour))
     unit.softness = raiders.softness(guard.toughness)
     unit.interval = guards.guard_interval(guard.job, guard.adaptability, settings.era)
-    unit.unprotected[MELEE] = guards.after_protection(guard.protection)
-    unit.unprotected[ARROW] = guards.after_protection(guard.protection + 2 * guard.arrow_protection)
+    unit.unprotected[MELEE] = guards.after_protection(guard.protection, settings.era)
+    unit.unprotected[ARROW] = guards.after_protection(
+        guard.protection + 2 * guard.arrow_protection, settings.era
+    )
+    unit.taunt = guards.TAUNT_THREAT * research.taunt * guards.trains_as_knight(guard.job)
     if guard.shield and research.shields > 0:
         unit.shield_share = settings.battle.shield_share
     if guard.job == guards.CAVALRY:
@@ -147,5 +130,5 @@ def place_civilians(battle: Record) -> None:
         unit.health = unit.max_health = guards.citizen_health(battle.research)
         unit.armour, unit.softness = 0.0, raiders.softness(0.0)
         state.enter(battle, battle.civilians, battle.defender_count)
-        state.stand_ground(battle, unit)
+        unit.damage_share = 1.0
         state.take_flight(battle, unit)

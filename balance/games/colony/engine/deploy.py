@@ -3,19 +3,21 @@
 import math
 
 from balance.core.compile import Record, rule
-from balance.core.rng import draw, draw_below
+from balance.core.portable import exp
+from balance.core.rng import draw, draw_below, draw_exponential
 from balance.games.colony.engine import defenders, state
 from balance.games.colony.engine.state import DEFENDERS, FIRST_RAIDER, RAIDERS
-from balance.games.colony.rules import calendar, guards, horde, raiders, tribes
+from balance.games.colony.rules import calendar, guards, horde, raiders, tribes, world
 from balance.games.colony.rules.calendar import TICKS_PER_SECOND
 
 
 @rule
-def clear_field(battle: Record, modifier: float, exposure: float) -> None:
-    settings = battle.settings
-    battle.level, battle.modifier, battle.exposure = battle.people.level, modifier, exposure
+def clear_field(battle: Record, modifier: float) -> None:
+    """Reset the battle for a new raid."""
+    settings, drawn = battle.settings, battle.drawn
+    battle.level, battle.modifier = battle.people.level, modifier
     battle.losses = battle.loss_share = 0.0
-    battle.now = battle.group_count = battle.running = battle.event_count = battle.ticks_fought = 0
+    battle.now = battle.group_count = battle.running = battle.event_count = battle.player_kills = 0
     battle.defender_count = battle.searchers = battle.spawned = battle.slots = battle.killed = 0
     battle.guards_lost = battle.civilians_lost = battle.player_deaths = battle.tomes = battle.weapons = 0
     battle.outcome, battle.wind_up, battle.civilians_placed = state.ABORTED, calendar.NO_WIND_UP, False
@@ -24,9 +26,8 @@ def clear_field(battle: Record, modifier: float, exposure: float) -> None:
     battle.critical_chance = (
         guards.CRITICAL_CHANCE * battle.research.critical_hits * settings.era.critical_hits
     )
-    battle.find_chance = chance_within(raiders.LOOK_TICKS, settings.battle.find_seconds)
-    contact = settings.battle.contact_share  # exposure multiplies its odds
-    battle.contact_share = contact * exposure / (contact * exposure + (1 - contact))
+    battle.find_chance = chance_within(raiders.LOOK_TICKS, drawn.find_seconds)
+    battle.chase_share = 1.0 if raiders.outrun_citizens(modifier) else settings.battle.chase_share
     battle.breach_ticks = _breach_ticks(settings)
     for slot in range(state.WHEEL_STEPS):
         battle.wheel[DEFENDERS, slot] = battle.wheel[RAIDERS, slot] = state.NOBODY
@@ -34,26 +35,27 @@ def clear_field(battle: Record, modifier: float, exposure: float) -> None:
 
 @rule
 def chance_within(ticks: int, mean_seconds: float) -> float:
-    return 1 - math.exp(-ticks / (mean_seconds * TICKS_PER_SECOND))
+    return 1 - exp(-ticks / (mean_seconds * TICKS_PER_SECOND))
 
 
 @rule
 def _breach_ticks(settings: Record) -> int:
     defences = settings.defences
     walls = defences.wall_seconds * (1.0 if settings.server.break_blocks else defences.unbreakable_factor)
-    doors = defences.door_seconds * (1.0 if settings.server.break_doors else defences.unbreakable_factor)
+    doors_break = settings.server.break_doors and settings.world.difficulty != world.EASY
+    doors = defences.door_seconds * (1.0 if doors_break else defences.unbreakable_factor)
     return int((walls + doors) * TICKS_PER_SECOND)
 
 
 @rule
 def land_horde(battle: Record, landing: Record, announced: int) -> bool:
     """Land the groups one by one. False if a drowned landing found no room, which stops the rest."""
-    world = battle.settings.world
+    site = battle.settings.world
     groups, size = horde.landings(announced)
     landing.locked = False
     for _ in range(groups):
-        water, fits = _landing_site(landing, world)
-        tribe, way = tribes.choose_tribe(landing, world.biome, water, fits, battle.settings.era)
+        water, fits = _landing_site(landing, site)
+        tribe, way = tribes.choose_tribe(landing, site.biome, water, fits, battle.settings.era)
         if way == tribes.ABORTED:
             return False
         land_group(battle, tribe, size, way == tribes.BY_SHIP)
@@ -69,10 +71,10 @@ def land_staged_horde(battle: Record) -> None:
 
 
 @rule
-def _landing_site(landing: Record, world: Record) -> tuple[int, int]:
+def _landing_site(landing: Record, site: Record) -> tuple[int, int]:
     # Four draws whatever the site, so that two scenarios keep their common random numbers.
-    wet, sunk = draw(landing) < world.coast, draw(landing) < world.submerged
-    roomy, deep = draw(landing) < world.ship_room, draw(landing) < world.deep_water
+    wet, sunk = draw(landing) < site.coast, draw(landing) < site.submerged
+    roomy, deep = draw(landing) < site.ship_room, draw(landing) < site.deep_water
     if not wet:
         return tribes.DRY, tribes.NO_SHIP_FITS
     fits = tribes.NO_SHIP_FITS if not roomy else tribes.ANY_SHIP_FITS if deep else tribes.SURFACE_SHIP_FITS
@@ -86,33 +88,55 @@ def land_group(battle: Record, tribe: int, size: int, by_ship: bool) -> None:
     battle.group_count += 1
     battle.running += 1
     group.tribe, group.announced, group.by_ship = tribe, size, by_ship
-    group.running, group.glowing, group.has_slipped = True, False, False
-    group.alive = group.strays = group.unseen = group.deaths = group.spawners = 0
+    group.running, group.glowing = True, False
+    group.alive = group.strays = group.marching = group.deaths = group.spawners = 0
     group.raiders.count = group.defenders.count = 0
     group.start = 0 if by_ship else raiders.CAMP_TICKS
+    group.breached_at = group.start + battle.breach_ticks
     state.log_event(battle, state.LANDED, number, 2 * tribe + by_ship)
     if by_ship:
         melee, archers, chiefs = tribes.spawners_by_role(horde.ship_size(size), tribe)
         group.spawners = melee + archers + chiefs
         group.deaths_per_spawner = horde.deaths_per_spawner(size, group.spawners)
-        send_wave(battle, number)
+        send_wave(battle, number, march_ticks(battle))
     else:
-        ranks = horde.foot_ranks(size)
-        for role in range(len(ranks)):
-            spawn_raiders(battle, number, role, ranks[role])
+        _send_packs(battle, number)
 
 
 @rule
-def send_wave(battle: Record, number: int) -> None:
+def march_ticks(battle: Record) -> int:
+    """Draw the time that a pack or a wave takes to find its way into the colony."""
+    return int(draw_exponential(battle, battle.drawn.march_seconds * TICKS_PER_SECOND))
+
+
+@rule
+def _send_packs(battle: Record, number: int) -> None:
+    """Deal a group on foot out into packs as evenly as can be, and send each on its own march."""
+    size = battle.groups[number].announced
+    ranks, packs = horde.foot_ranks(size), horde.packs(size)
+    for pack in range(packs):
+        ticks, dealt = march_ticks(battle), 0
+        for role in range(len(ranks)):
+            before, dealt = dealt, dealt + ranks[role]
+            count = (dealt + pack) // packs - (before + pack) // packs
+            spawn_raiders(battle, number, role, count, ticks)
+
+
+@rule
+def send_wave(battle: Record, number: int, ticks: int) -> None:
+    """Spawn a ship's next wave, which reaches the fight after `ticks`."""
     group = battle.groups[number]
     for role in range(horde.WAVES.shape[1]):
         if role != raiders.ARCHER or group.tribe != tribes.DROWNED:
-            spawn_raiders(battle, number, role, horde.WAVES[horde.ship_size(group.announced), role])
+            spawn_raiders(battle, number, role, horde.WAVES[horde.ship_size(group.announced), role], ticks)
 
 
 @rule
-def spawn_raiders(battle: Record, number: int, role: int, count: int) -> None:
-    """Their stats follow the raid level of this moment, which deaths since the launch have lowered."""
+def spawn_raiders(battle: Record, number: int, role: int, count: int, ticks: int) -> None:
+    """Spawn raiders who reach the fight after `ticks`.
+
+    Their stats follow the raid level of this moment, which deaths since the launch have lowered.
+    """
     group, settings = battle.groups[number], battle.settings
     health = raiders.raider_health(battle.people.level, battle.modifier, group.tribe, role, settings)
     damage = raiders.raider_damage(battle.people.level, battle.modifier, group.tribe, role, settings)
@@ -134,7 +158,7 @@ def spawn_raiders(battle: Record, number: int, role: int, count: int) -> None:
         unit.safe_until, unit.timer = battle.now + raiders.INVULNERABLE_TICKS, battle.now + raiders.LIFE_TICKS
         unit.worst_hit = state.INVULNERABLE
         state.forget_target(unit)
-        _march_or_stray(battle, index)
+        _march_or_stray(battle, index, ticks)
 
 
 @rule
@@ -150,11 +174,11 @@ def _free_slot(battle: Record) -> int:
 
 
 @rule
-def _march_or_stray(battle: Record, index: int) -> None:
+def _march_or_stray(battle: Record, index: int, ticks: int) -> None:
     unit, assumed = battle.units[index], battle.settings.battle
     roll = draw(battle)
     if roll >= assumed.stray_share:
-        _march(battle, index)
+        march(battle, index, ticks)
     elif roll < assumed.stray_share * assumed.unloaded_share:
         unit.state = state.UNLOADED
     else:
@@ -163,23 +187,12 @@ def _march_or_stray(battle: Record, index: int) -> None:
 
 
 @rule
-def _march(battle: Record, index: int) -> None:
-    """Send a raider towards the colony. A group on foot straggles in, and a ship's wave comes together."""
+def march(battle: Record, index: int, ticks: int) -> None:
+    """Send a raider towards its landing's fight, which it reaches `ticks` after its group has broken camp."""
     unit = battle.units[index]
     group = battle.groups[unit.group]
-    seconds = 0.0 if group.by_ship else battle.settings.battle.march_seconds
     unit.state = state.MARCHING
-    group.unseen += 1
+    group.marching += 1
     # Raiders look round at different moments, or they would all strike in the same step for ever.
-    ticks = raiders.LOOK_TICKS + int(seconds * TICKS_PER_SECOND)
-    unit.due = max(battle.now, group.start) + draw_below(battle, ticks)
-    state.schedule(battle, RAIDERS, index)
-
-
-@rule
-def join_raider(battle: Record, index: int) -> None:
-    unit = battle.units[index]
-    group = battle.groups[unit.group]
-    state.enter(battle, group.raiders, index)
-    unit.due = battle.now + draw_below(battle, raiders.LOOK_TICKS)
+    unit.due = max(battle.now, group.start) + ticks + draw_below(battle, raiders.LOOK_TICKS)
     state.schedule(battle, RAIDERS, index)

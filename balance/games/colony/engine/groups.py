@@ -2,7 +2,7 @@
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.rng import draw
-from balance.games.colony.engine import attacks, deploy, state
+from balance.games.colony.engine import deaths, deploy, state
 from balance.games.colony.engine.state import COLONY_TICK, FIRST_RAIDER
 from balance.games.colony.rules import calendar, guards, horde, raiders, tribes
 
@@ -40,7 +40,7 @@ def all_defeated(battle: Record) -> bool:
     for number in range(battle.group_count):
         group = battle.groups[number]
         if group.running and (
-            group.raiders.count + group.unseen + group.spawners > 0 or not _gives_up(battle, group)
+            group.raiders.count + group.marching + group.spawners > 0 or not _gives_up(battle, group)
         ):
             return False
     return True
@@ -63,7 +63,7 @@ def _die_of_age(battle: Record, number: int) -> None:
             and raider.state in (state.FIGHTING, state.STRAY)
             and raider.timer <= battle.now
         ):
-            attacks.raider_dies(battle, raider)
+            deaths.raider_dies(battle, raider)
 
 
 @rule
@@ -76,36 +76,36 @@ def _search_for_strays(battle: Record, number: int) -> None:
         raider = battle.units[index]
         if raider.state == state.STRAY and raider.group == number and draw(battle) < chance:
             group.strays -= 1
-            deploy.join_raider(battle, index)
+            deploy.march(battle, index, 0)
 
 
 @rule
 def _tend_ship(battle: Record, number: int) -> None:
     group = battle.groups[number]
-    if group.spawners > 0 and battle.settings.players.board_ships:
-        _board(battle, number)
+    boarded = group.spawners > 0 and battle.settings.players.board_ships and _board(battle, number)
     if horde.wave_is_due(group.alive, group.spawners):
-        deploy.send_wave(battle, number)
+        deploy.send_wave(battle, number, 0 if boarded else deploy.march_ticks(battle))
     elif group.alive + group.spawners == 0:
         _end_group(battle, number, state.SHIP_DESTROYED)
 
 
 @rule
-def _board(battle: Record, number: int) -> None:
-    """Players aboard break spawners, and set the others working as ordinary spawner blocks."""
+def _board(battle: Record, number: int) -> bool:
+    """Let players aboard break spawners, and set the others working as spawner blocks. False if none is aboard."""
     group, aboard = battle.groups[number], False
     chance = deploy.chance_within(COLONY_TICK, battle.settings.players.spawner_seconds)
     for seat in range(group.defenders.count):
         if battle.units[group.defenders.members[seat]].kind == guards.PLAYER:
             aboard = True
             if group.spawners > 0 and draw(battle) < chance:
-                attacks.break_spawner(battle, number)
+                deaths.break_spawner(battle, number)
     if aboard:
         by_role, left = tribes.spawners_by_role(horde.ship_size(group.announced), group.tribe), group.spawners
         for role in range(len(by_role)):
             for _ in range(min(left, by_role[role])):
                 _run_spawner(battle, number, role)
             left -= by_role[role]
+    return aboard
 
 
 @rule
@@ -114,7 +114,7 @@ def _run_spawner(battle: Record, number: int, role: int) -> None:
     for seat in range(group.raiders.count):
         nearby += battle.units[group.raiders.members[seat]].kind == role
     count = min(SPAWNER_BATCH, SPAWNER_PAUSES_AT - nearby, horde.max_aboard(group.spawners) - group.alive)
-    deploy.spawn_raiders(battle, number, role, count)
+    deploy.spawn_raiders(battle, number, role, count, 0)
 
 
 @rule

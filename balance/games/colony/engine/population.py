@@ -3,6 +3,7 @@
 import numpy as np
 
 from balance.core.compile import Record, inlined_rule, rule
+from balance.core.portable import power
 from balance.core.records import NONE
 from balance.games.colony.rules import level
 from balance.games.colony.rules.level import MAX_CITIZENS
@@ -138,7 +139,7 @@ def lose_civilian(people: Record, roll: float) -> None:
 @rule
 def guard_progress(people: Record, settings: Record) -> float:
     """Guards' gear, skill and research can run ahead of a growing colony's size."""
-    return float(maturity(people, settings) ** settings.growth.guard_curve)
+    return power(maturity(people, settings), settings.growth.guard_curve)
 
 
 @rule

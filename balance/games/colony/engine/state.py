@@ -3,7 +3,6 @@
 import numpy as np
 
 from balance.core.compile import Record, inlined_rule, rule
-from balance.core.rng import draw_below
 from balance.games.colony.engine.pack import POST, SETTINGS
 from balance.games.colony.engine.population import POPULATION
 from balance.games.colony.rules import guards, raiders
@@ -28,13 +27,14 @@ NOBODY = 0  # unit 0 is never used
 FIRST_RAIDER = 1 + MAX_DEFENDERS
 DEFENDERS, RAIDERS = range(2)
 ARROW, MELEE = range(2)  # as a unit's `melee` flag
-DEAD, FIGHTING, FLEEING, AWAY, MARCHING, SLIPPED, STRAY, UNLOADED, GONE = range(9)
-"""A slipped raider is among the huts, unseen by the guards. One that is gone is dead, and in no queue."""
+DEAD, FIGHTING, FLEEING, AWAY, AT_POST, MARCHING, STRAY, UNLOADED, GONE = range(9)
+"""A defender who is away is resting or respawning. One at its post can be called to a fight, and is in no queue.
+A raider who is gone is dead, and in no queue."""
 INVULNERABLE = 1e9  # as a worst hit, which no other exceeds
 
 OUTCOMES = ("beaten", "retreat", "ship_destroyed", "expired", "mercy", "aborted", "unfinished")
 BEATEN, RETREAT, SHIP_DESTROYED, EXPIRED, MERCY, ABORTED, UNFINISHED = range(7)
-LANDED, GUARD_FELL, CIVILIAN_FELL, GLOWING, SPAWNER_BROKE, GROUP_ENDED, SLIPPED_PAST, ACCIDENT = range(8)
+LANDED, CITIZEN_DIED, GLOWING, SPAWNER_BROKE, GROUP_ENDED = range(5)
 
 UNIT = np.dtype(
     [
@@ -52,12 +52,13 @@ UNIT = np.dtype(
         ("unprotected", "f8", 2),  # the share of each that its enchantments let through
         ("shield_share", "f8"),
         ("damage_share", "f8"),  # of a capped hit
-        ("falters_at", "f8"),  # the health under which it retreats or dies
+        ("flees_at", "f8"),  # the health under which a guard runs for home
+        ("taunt", "f8"),  # the threat that each of a guard's strikes adds beyond its damage
+        ("threat_lead", "f8"),  # how much more threat a raider's target has than its other attackers
         ("worst_hit", "f8"),  # the largest that it has taken in this step
         ("due", "u4"),  # the tick of its next turn
         ("safe_until", "u4"),  # before this tick, a hit deals only its excess over `worst_hit`
-        ("timer", "u4"),  # when a raider dies of age, or a fleeing guard gets away
-        ("caught_at", "u4"),  # when the guards learn of a slipped raider
+        ("timer", "u4"),  # when a raider dies of age, or a defender last left a fight
         ("interval", "u2"),
         ("visit", "u2"),  # rises as it leaves a fight, which frees whoever had it as a target
         ("target_visit", "u2"),
@@ -78,15 +79,18 @@ GROUP = np.dtype(
     [
         *((name, "i8") for name in ("tribe", "announced", "start", "alive", "strays", "deaths")),
         *((name, "i8") for name in ("spawners", "deaths_per_spawner")),
-        ("unseen", "i8"),  # raiders who march or have slipped past
-        *((name, "?") for name in ("by_ship", "running", "glowing", "has_slipped")),
+        ("marching", "i8"),
+        ("isolation", "f8"),  # multiplies the wait for each further defender, once the raiders have met one
+        ("breached_at", "i8"),  # the tick from which walls and doors no longer keep it from civilians
+        ("next_call", "i8"),  # the tick at which the next defender is called to this landing's fight
+        *((name, "?") for name in ("by_ship", "running", "glowing", "has_met")),
         ("raiders", ROSTER),  # those in the fight
         ("defenders", ROSTER),
     ],
     align=True,
 )
 NO_JOB, NO_ROLE = guards.CIVILIAN + 1, len(raiders.ROLES)
-"""The ledger's row for traps, and its column for accidents."""
+"""The ledger's row for traps, and its column for deaths that no raider caused."""
 LEDGER = np.dtype(
     [(name, "f8", (NO_JOB + 1, NO_ROLE + 1)) for name in ("dealt", "taken", "deaths")], align=True
 )
@@ -102,17 +106,22 @@ STAGE = np.dtype(
     align=True,
 )
 """A raid on record, to be fought again on a `day` of the colony's growth."""
+FITTED = ("response_seconds", "march_seconds", "find_seconds", "isolation_spread", "raid_spread")
+DRAWN = np.dtype([(name, "f8") for name in (*FITTED, "exposure", "effort")], align=True)
+"""What a run draws before it starts: the fitted values, and its colony's exposure and players' effort."""
 BATTLE = np.dtype(
     [
         ("rng_state", "u8"),
         *((name, "i8") for name in ("now", "level", "breach_ticks", "outcome", "wind_up")),
         *((name, "i8") for name in ("group_count", "running", "defender_count", "searchers", "event_count")),
+        *((name, "i8") for name in ("guard_count", "player_count")),
         *((name, "i8") for name in ("spawned", "slots", "killed", "tomes", "weapons")),
-        *((name, "i8") for name in ("guards_lost", "civilians_lost", "player_deaths")),
+        *((name, "i8") for name in ("guards_lost", "civilians_lost", "player_deaths", "player_kills")),
         *((name, "f8") for name in ("modifier", "losses", "loss_share", "find_chance", "critical_chance")),
-        ("exposure", "f8"),  # the colony's, times this raid's own factor
-        ("ticks_fought", "f8"),  # at all landings together, since the last colony tick
-        ("contact_share", "f8"),  # at that exposure
+        ("call_ticks", "f8"),  # the mean wait between calls to a fight, at an isolation of 1
+        ("responders", "f8"),  # the guards, and the players weighted by their effort
+        ("chase_share", "f8"),  # at this raid's modifier
+        ("drawn", DRAWN),
         ("civilians_placed", "?"),
         ("ledger", LEDGER),
         ("stage", STAGE),
@@ -166,18 +175,21 @@ def leave(battle: Record, roster: Record, unit: Record, state: int) -> None:
 @inlined_rule
 def stand_ground(battle: Record, unit: Record) -> None:
     """Set how hits reach a defender who is not fleeing."""
-    ignored = guards.IGNORE_RESEARCH[battle.research.blocking] * guards.fights_hand_to_hand(unit.kind)
-    contact = 1.0 if unit.kind == guards.CIVILIAN else battle.contact_share
-    unit.hittable[ARROW] = unit.hittable[MELEE] = contact * (1 - ignored)
+    is_player = unit.kind == guards.PLAYER
+    avoided = battle.settings.players.dodge if is_player else guards.ignore_chance(unit.kind, battle.research)
+    unit.hittable[ARROW] = unit.hittable[MELEE] = 1 - avoided
     unit.damage_share = 1.0
-    retreats = unit.kind != guards.PLAYER and battle.research.retreat > 0
-    unit.falters_at = guards.LOW_HEALTH * unit.max_health if retreats else NO_HEALTH
+    retreats = not is_player and battle.research.retreat > 0
+    unit.flees_at = guards.LOW_HEALTH * unit.max_health if retreats else 0.0
 
 
 @inlined_rule
 def take_flight(battle: Record, unit: Record) -> None:
-    unit.state, unit.falters_at = FLEEING, NO_HEALTH
-    unit.hittable[MELEE] *= battle.settings.battle.chase_share
+    """Set how hits reach a guard or civilian who is running away."""
+    reached = 1 - guards.ignore_chance(unit.kind, battle.research)
+    unit.state = FLEEING
+    unit.hittable[ARROW] = reached
+    unit.hittable[MELEE] = battle.chase_share * reached
     if unit.kind != guards.CIVILIAN:
         unit.damage_share = 1 - guards.FLEEING_RESEARCH[battle.research.fleeing]
 
@@ -197,23 +209,6 @@ def drop_target(battle: Record, unit: Record) -> None:
     if has_target(battle, unit):
         battle.units[unit.target].crowd -= unit.melee
     forget_target(unit)
-
-
-@inlined_rule
-def pick_target(battle: Record, unit: Record, roster: Record) -> bool:
-    """Take a random member of the roster, or the next with room round it. Shooters need no room."""
-    if roster.count == 0:
-        return False
-    seat = np.uint32(draw_below(battle, roster.count))
-    for _ in range(roster.count):
-        index = roster.members[seat]
-        target = battle.units[index]
-        if np.int64(target.crowd + unit.melee) <= battle.settings.battle.melee_room:
-            unit.target, unit.target_visit = index, target.visit
-            target.crowd += unit.melee
-            return True
-        seat = np.uint32(seat + 1 if seat + 1 < roster.count else 0)
-    return False
 
 
 @rule

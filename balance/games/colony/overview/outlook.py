@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from balance.games.colony.engine.pack import pack_posts
 from balance.games.colony.forecast import ColonyForecast, forecast, gaps_after_a_raid
 from balance.games.colony.rules.level import CIVILIAN_WEIGHT, GUARD_WEIGHT
 from balance.games.colony.scenario.model import ColonyScenario
@@ -25,9 +26,13 @@ BORED_RISK, BORED_POINTS = 0.02, 0.5
 
 @dataclass(frozen=True)
 class Ahead:
-    """The chance of a heavy loss in the next raids, and the mean dead in one of them."""
+    """The chance of a heavy loss in the next raids, and the mean dead in one of them.
+
+    `risk_range` has that chance in the safest and the riskiest tenth of plausible cases, given enough runs.
+    """
 
     risk: Estimate
+    risk_range: tuple[float, ...]
     guards: Estimate
     civilians: Estimate
 
@@ -77,20 +82,25 @@ class Outlook:
         """Each run gives one figure, so that the intervals are over runs. It is None if most runs end too soon."""
         if self.result is None:
             return None
+        from balance.games.colony.plausible import tenths  # slow to import, and a forecast needs none of it
+
         heavy, guards, civilians = Moments(), Moments(), Moments()
-        whole = 0
+        whole, first = 0, None
         for raids in self.result.chunks(
             "raids", ["raid", "outcome", "loss_share", "guards_lost", "civilians_lost"]
         ):
             runs = raids[(raids["raid"] <= NEXT_RAIDS) & (raids["outcome"] != "unfinished")].groupby("run")
             whole += int((runs.size() == NEXT_RAIDS).sum())
-            heavy += Moments.of(runs["loss_share"].max() > self.scenario.rules.heavy_losses)
+            struck = runs["loss_share"].max() > self.scenario.rules.heavy_losses
+            first = struck if first is None else first
+            heavy += Moments.of(struck)
             guards += Moments.of(runs["guards_lost"].mean())
             civilians += Moments.of(runs["civilians_lost"].mean())
         if 2 * whole < self.result.count:
             return None
         dead = (mean_interval(one, (0, float("inf"))) for one in (guards, civilians))
-        return Ahead(proportion(round(heavy.mean * heavy.count), heavy.count), *dead)
+        ends = tuple(float(end.mean()) for end in tenths(self.result, first) or ())
+        return Ahead(proportion(round(heavy.mean * heavy.count), heavy.count), ends, *dead)
 
     @property
     def is_suffering(self) -> bool:
@@ -106,9 +116,15 @@ class Outlook:
         )
 
     @property
+    def is_defenceless(self) -> bool:
+        """Whether no guard has a weapon, so that only the players can kill a raider."""
+        return not pack_posts(self.scenario)["armed"].any()
+
+    @property
     def is_bored(self) -> bool:
         return (
             self.ahead is not None
+            and not self.is_defenceless
             and self.ahead.risk.estimate < BORED_RISK
             and self.points_per_raid < BORED_POINTS
             and self.last_losses <= self.scenario.rules.heavy_losses
@@ -123,6 +139,7 @@ class Outlook:
             "overdue": self.is_overdue,
             "too small": self.too_small,
             "raids blocked": len(self.exact.blockers) > self.too_small,
+            "no armed guard": self.is_defenceless and not self.exact.blockers,
             "suffering": self.is_suffering,
             "bored": self.is_bored,
         }

@@ -59,7 +59,7 @@ def _colonies(outlooks: Sequence[Outlook]) -> Section:
     rows: list[list[Cell]] = []
     for one in outlooks:
         colony, raidable = one.scenario.colony, not one.exact.blockers
-        risk = [players.chance(one.ahead.risk) if one.ahead else NO_DATA] * simulated
+        risk = [players.chance(one.ahead.risk.estimate) if one.ahead else NO_DATA] * simulated
         flags = [*(flag for flag in one.flags if flag != "raids blocked"), *players.blocks(one)]
         coming = [players.when(one), span(*one.horde)] if raidable else ["none can come", NO_DATA]
         rows.append([one.label, ", ".join(flags), *coming, *risk, colony.citizens, colony.guards])
@@ -120,7 +120,7 @@ def chat_message(outlooks: Sequence[Outlook]) -> str:
             "no raid can come" if one.exact.blockers else f"{span(*one.horde)} raiders {players.when(one)}"
         )
         risk = (
-            f"; risk of a heavy loss in {NEXT_RAIDS} raids {players.chance(one.ahead.risk)}"
+            f"; risk of a heavy loss in {NEXT_RAIDS} raids {players.chance(one.ahead.risk.estimate)}"
             if one.ahead
             else ""
         )

@@ -35,14 +35,19 @@ def when(outlook: Outlook) -> str:
     return f"in {span(first, last)} nights" if math.isfinite(last) else f"in {number(first)} nights or more"
 
 
-def chance(risk: Estimate) -> Number:
+def chance(risk: float) -> Number:
     """Round a risk to what the battle model can support."""
-    step = 0.01 if min(risk.estimate, 1 - risk.estimate) < 0.1 else 0.05
-    rounded = step * round(risk.estimate / step)
+    step = 0.01 if min(risk, 1 - risk) < 0.1 else 0.05
+    rounded = step * round(risk / step)
     text = (
         "under 1 %" if rounded < 0.01 else "over 99 %" if rounded > 0.99 else f"about {100 * rounded:.0f} %"
     )
-    return Number(text, risk.estimate)
+    return Number(text, risk)
+
+
+def _range(ends: tuple[float, ...]) -> str:
+    words = list(dict.fromkeys(chance(end) for end in sorted(ends)))
+    return f": from {words[0]} to {words[1]}, depending on its players and terrain" if len(words) > 1 else ""
 
 
 def next_raid(outlook: Outlook) -> str:
@@ -78,19 +83,23 @@ def story(outlook: Outlook) -> list[str]:
             else counted(math.ceil(guards / 2), "citizen")
         )
         sentences.append(
-            f"The chance of a heavy loss in the next {NEXT_RAIDS} raids is {chance(ahead.risk)}. "
+            f"The chance of a heavy loss in the next {NEXT_RAIDS} raids is {chance(ahead.risk.estimate)}"
+            f"{_range(ahead.risk_range)}. "
             f"Here that means losing {heavy} in one raid, or worse."
         )
         dead = [_dead(ahead.guards, "guard")] * bool(colony.guards) + [
             _dead(ahead.civilians, "other citizen" if colony.guards else "citizen")
         ]
         sentences[-1] += f" On average it loses {listed(dead)}."
-    if "suffering" in flags:
-        sentences.append(
-            "It needs stronger defences."
+    if "no armed guard" in flags:
+        sentences.insert(
+            0,
+            "None of its guards has a weapon, so only players can kill raiders. Arm them first."
             if colony.guards
-            else "It has no guards, so a guard tower should come first."
+            else "It has no guards, so only players can kill raiders. A guard tower should come first.",
         )
+    elif "suffering" in flags:
+        sentences.append("It needs stronger defences.")
     if "bored" in flags:
         sentences.append("Raids are no real threat to it.")
     return sentences

@@ -1,4 +1,4 @@
-"""Fighting a raid on record again, in the simulator's own kernel."""
+"""Simulating recorded raids again, and learning a colony's exposure and effort from their outcomes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,20 +9,27 @@ from numpy.typing import NDArray
 
 from balance.core.compile import Record, Records
 from balance.core.records import NONE, new_record
-from balance.games.colony import exposure
+from balance.games.colony import uncertainty
 from balance.games.colony.engine import campaign, state
 from balance.games.colony.engine.pack import pack_posts, pack_settings
-from balance.games.colony.exposure import Floats
 from balance.games.colony.past.record import Recorded, recorded, snapshot
 from balance.games.colony.rules import horde, level, tribes
 from balance.games.colony.scenario.colony import BY_SHIP, PastRaid, Snapshot
 from balance.games.colony.scenario.model import ColonyScenario
+from balance.games.colony.scenario.posterior import POSTERIOR
+from balance.games.colony.uncertainty import BINS, EDGES, PRIOR, Draws, Floats
 
 Points = NDArray[np.int64]
 
-AS_RECORDED = ColonyScenario.build({"players.fight": True})
-"""The model under which a history narrows a colony's exposure."""
+AS_RECORDED = ColonyScenario.build({})
+"""The model under which a history narrows a colony's exposure and effort."""
 NARROWING_RUNS, NARROWING_RAIDS = 100, 60
+KILLS_PER_TRIAL = 10
+"""Players meet whole packs, and their statistics may count camps too, so this many kills weigh as one trial."""
+_STEPS = np.sqrt([2.0, 3.0, 5.0])  # multiples of these spread evenly over the unit cube
+_NEAR = np.exp(-0.5 * (np.subtract.outer(range(BINS), range(BINS)) / 0.8) ** 2)
+_SMOOTHING = np.kron(*[_NEAR / _NEAR.sum(axis=1, keepdims=True)] * 2)
+"""A Gaussian kernel over the grid. One cell alone has too few battles to weigh it by."""
 _GROWTH_DAYS = 1000
 _TRIBES = {
     "egyptian": tribes.EGYPTIAN,
@@ -43,17 +50,36 @@ class Staged:
     number: int
     maturity: float
 
-    def fight(self, exposures: Floats, seed: int, first: int = 0) -> Points:
-        """Fight it once at each exposure, and give the loss points. The battles are numbered from `first`."""
-        runs = np.zeros(len(exposures), campaign.RUN)
-        runs["seed"], runs["exposure"] = seed, exposures
-        runs["run"] = (self.number << 32) + first + np.arange(len(runs))
+    def fight(self, draws: Draws, seed: int) -> tuple[Records, Records]:
+        """Simulate the raid once for each set of values. Returns each battle's row, and its ledger."""
+        runs = np.zeros(len(draws["exposure"]), campaign.RUN)
+        runs["seed"], runs["run"] = seed, (self.number << 32) + np.arange(len(runs))
+        uncertainty.set_draws(runs, draws)
         raids = np.empty(len(runs), campaign.RAID)
         campaign.play(
             self.battle, self.posts, runs, raids, np.zeros((1, 1, 3), np.int64), np.zeros(0, campaign.ENTRY)
         )
-        points = level.GUARD_WEIGHT * raids["guards_lost"] + level.CIVILIAN_WEIGHT * raids["civilians_lost"]
-        return np.asarray(points, np.int64)
+        return raids, runs["ledger"]
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """A recorded raid's simulated outcomes by cell of the grid.
+
+    Attributes:
+        losses: The loss points of each battle, with a row for each cell.
+        on_foot: The mean raiders in a battle, or 0 if any came by ship.
+        player_kills: The mean number of those that players killed, in each cell.
+    """
+
+    losses: Points
+    on_foot: float
+    player_kills: Floats
+
+
+def loss_points(raids: Records) -> Points:
+    points = level.GUARD_WEIGHT * raids["guards_lost"] + level.CIVILIAN_WEIGHT * raids["civilians_lost"]
+    return np.asarray(points, np.int64)
 
 
 def modifier_of(past: Recorded) -> float:
@@ -103,46 +129,73 @@ def _grown_from_founding(colony: ColonyScenario) -> ColonyScenario:
     return colony.changed({"growth.nights": _GROWTH_DAYS, "growth.spread": 0})
 
 
-def losses_by_band(past: Recorded, model: ColonyScenario, runs: int, seed: int) -> Points:
-    """Fight a raid `runs` times in each band of exposure. A column has the same exposures for every raid."""
-    exposures = _exposures_by_band(runs, model.battle.colony_spread, model.battle.exposure_rank)
-    return stage(past, model).fight(exposures, seed).reshape(-1, runs)
+def grid_draws(model: ColonyScenario, runs: int, posterior: Records = POSTERIOR) -> Draws:
+    """Spread about `runs` draws over each bin of exposure, cell by cell. Every raid of a colony gets the same."""
+    each = -(-runs // BINS)
+    exposure_bin, effort_bin = np.divmod(np.arange(BINS**2).repeat(each), BINS)
+    exposure, effort, row = np.outer(_STEPS, np.arange(1, each * BINS**2 + 1)) % 1
+    return uncertainty.draws(
+        model,
+        posterior[(row * len(posterior)).astype(int)],
+        np.interp(exposure_bin + exposure, range(BINS + 1), EDGES),
+        np.interp(effort_bin + effort, range(BINS + 1), EDGES),
+    )
 
 
-@lru_cache(maxsize=4)
-def _exposures_by_band(runs: int, spread: float, pinned: float | None) -> Floats:
-    ranks = (exposure.EDGES[:-1, None] + exposure.UNKNOWN[:, None] * (np.arange(runs) + 0.5) / runs).ravel()
-    return exposure.exposure_at(ranks if pinned is None else np.full_like(ranks, pinned), spread)
+def outcomes(past: Recorded, model: ColonyScenario, draws: Draws, seed: int) -> Outcomes:
+    """Simulate a recorded raid at each of `grid_draws`."""
+    raids = stage(past, model).fight(draws, seed)[0].reshape(BINS**2, -1)
+    on_foot = not raids["by_ship"].any()
+    return Outcomes(
+        loss_points(raids), on_foot * raids["spawned"].mean(), on_foot * raids["player_kills"].mean(axis=1)
+    )
 
 
-def likelihoods(losses: Points, points: int) -> Floats:
-    """Estimate the chance of exactly `points` in each band.
+def loss_probabilities(losses: Points, points: int) -> Floats:
+    """Estimate the probability of exactly `points` in each cell.
 
-    One imaginary battle keeps a loss that was never drawn possible. It costs n points or more with chance
-    s / (s + n), where s is the band's mean loss over that of all bands, so such a loss points to high exposure.
+    A pseudo-count gives a loss that was never drawn a nonzero probability. Under it, n points or more have
+    probability s / (s + n), where s is the cell's mean loss over that of all cells.
     """
-    means = losses.mean(axis=1) + 1 / losses.shape[1]
-    scale = means / (exposure.UNKNOWN @ means)
-    imaginary = scale / (scale + points) - scale / (scale + points + 1)
-    return np.asarray(((losses == points).sum(axis=1) + imaginary) / (losses.shape[1] + 1))
+    means = _SMOOTHING @ losses.mean(axis=1) + 1 / losses.size
+    scale = means / (PRIOR @ means)
+    unseen = scale / (scale + points) - scale / (scale + points + 1)
+    return np.asarray(((losses == points).sum(axis=1) + unseen / BINS) / (losses.shape[1] + 1 / BINS))
 
 
-def exposure_weights(scenario: ColonyScenario) -> Floats:
-    """Weigh the bands of exposure by the colony's latest raids on record.
+def given_losses(weights: Floats, losses: Points, points: int) -> Floats:
+    """Update the cells' weights by one raid's real loss points."""
+    return uncertainty.updated(weights, _SMOOTHING @ loss_probabilities(losses, points))
+
+
+def given_kills(raids: Sequence[Outcomes], kill_share: float | None) -> Floats:
+    """Weigh the cells by the share of these raids' raiders on foot that players really killed, if it is known."""
+    raiders = sum(one.on_foot for one in raids)
+    if kill_share is None or not raiders:
+        return PRIOR
+    shares = (sum(one.player_kills for one in raids) + 0.5) / (raiders + 1)
+    log_likelihoods = (kill_share * np.log(shares) + (1 - kill_share) * np.log1p(-shares)) * raiders
+    return uncertainty.updated(PRIOR, np.exp((log_likelihoods - log_likelihoods.max()) / KILLS_PER_TRIAL))
+
+
+def colony_weights(scenario: ColonyScenario) -> Floats:
+    """Weigh the cells of exposure and effort by the colony's latest recorded raids, and its players' kills.
 
     Only the history and the snapshot count, and the seed is fixed. So every worker finds the same weights, and
     so do two scenarios that differ in their guards or settings.
     """
     colony = scenario.colony
     if not (colony.history and scenario.battle.use_history) or scenario.battle.fixed_losses is not None:
-        return exposure.UNKNOWN
-    return _weights(colony.history, colony.snapshots[-1] if colony.snapshots else snapshot(scenario))
+        return PRIOR
+    saved = colony.snapshots[-1] if colony.snapshots else snapshot(scenario)
+    return _weights(colony.history, saved, scenario.players.kill_share)
 
 
 @lru_cache(maxsize=64)
-def _weights(history: Sequence[PastRaid], saved: Snapshot) -> Floats:
-    weights = exposure.UNKNOWN
-    for past in recorded("", history, saved)[-NARROWING_RAIDS:]:
-        losses = losses_by_band(past, AS_RECORDED, NARROWING_RUNS, 0)
-        weights = exposure.narrowed(weights, likelihoods(losses, past.raid.losses))
+def _weights(history: Sequence[PastRaid], saved: Snapshot, kill_share: float | None) -> Floats:
+    raids, draws = recorded("", history, saved)[-NARROWING_RAIDS:], grid_draws(AS_RECORDED, NARROWING_RUNS)
+    simulated = [outcomes(past, AS_RECORDED, draws, 0) for past in raids]
+    weights = given_kills(simulated, kill_share)
+    for past, one in zip(raids, simulated, strict=True):
+        weights = given_losses(weights, one.losses, past.raid.losses)
     return weights

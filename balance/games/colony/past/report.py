@@ -11,7 +11,7 @@ import pandas as pd
 from balance.contract import Validation
 from balance.core.formatting import NO_DATA, Number, counted, fixed, number, percent, span
 from balance.document.blocks import Block, Chart, Finding, Section, Status, Table, noted
-from balance.games.colony import exposure
+from balance.games.colony import uncertainty
 from balance.games.colony.past import legality
 from balance.games.colony.past.battles import level_at
 from balance.games.colony.past.legality import Surprise
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 NO_DATA_ON = (
     "The model was fitted to 135 raids on 8 colonies that were played and survived. They tell next to nothing of "
-    "routs, of idle players, or of hordes over 81."
+    "routs, of a colony that nobody helps, or of hordes over 81."
 )
 _MAX_TOLD, _MAX_CHARTS, _MAX_PRINTED = 8, 12, 60
 _CAUSES = ("not allowed", "changed setting", "bad luck")
@@ -84,7 +84,7 @@ class ColonyValidation(Validation):
             for label, raids in colonies[:_MAX_CHARTS]
         ]
         method = (
-            f"Each raid is fought again {self.runs:,} times in each of {len(exposure.UNKNOWN)} bands of exposure, with "
+            f"Each raid is fought again {self.runs:,} times in each of {uncertainty.BINS} ranges of exposure, with "
             "its real size, modifier and landings, and the players "
             f"{'fighting' if self._model.players.fight else 'idle'}. "
             "Where a horde shows that the colony was smaller then, so is its garrison. "
@@ -93,7 +93,9 @@ class ColonyValidation(Validation):
         return [
             Section("Findings", [*self._findings(), *noted(self.notes)]),
             Section("Losses, real and simulated", [method, *charts], "model"),
-            Section("Totals", ["No total is narrowed by its own raids.", self._totals_table()], "model"),
+            Section(
+                "Totals", ["These predictions do not use the real losses.", self._totals_table()], "model"
+            ),
             Section("Raid by raid", [self._raid_table(self.raids, with_notes=True)], "mixed"),
         ]
 
@@ -214,11 +216,11 @@ def _legal_size(past: Recorded) -> str:
     ) * (least <= past.raid.horde <= most)
 
 
-def placing(weights: exposure.Floats) -> str:
+def placing(weights: uncertainty.Floats) -> str:
     """Say where its raids put a colony among those with the same garrison."""
-    low, middle, high = (
-        round(20 * rank) * 5 for rank in exposure.ranks_at(np.array([RANGE[0], 0.5, RANGE[1]]), weights)
-    )
+    by_exposure = weights.reshape(uncertainty.BINS, -1).sum(axis=1)
+    ranks = uncertainty.quantiles(np.array([RANGE[0], 0.5, RANGE[1]]), by_exposure)
+    low, middle, high = (round(20 * rank) * 5 for rank in ranks)
     return (
         f"Its raids show this colony to be more exposed than about {middle} % of colonies with such guards "
         f"({low} to {high} %, where with no raids on record it would be 5 to 95 %)."

@@ -8,32 +8,35 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from balance.games.colony import exposure
-from balance.games.colony.exposure import Floats
-from balance.games.colony.past.battles import Points, likelihoods
+from balance.games.colony.past.battles import Points, given_losses, loss_probabilities
 from balance.games.colony.past.record import Recorded
 from balance.games.colony.scenario.colony import BY_SHIP
+from balance.games.colony.uncertainty import Floats
 
 RANGE = (0.05, 0.95)
 
 
 @dataclass(frozen=True)
 class Fought:
-    """A raid's simulated `losses`, by band of exposure, and the bands' `weights` given the raids before it."""
+    """A raid's simulated `losses`, by cell of exposure and effort, and the cells' weights.
+
+    `prior` rests on none of its colony's losses, and `weights` on those of the raids before it.
+    """
 
     past: Recorded
     losses: Points
+    prior: Floats
     weights: Floats
 
     @cached_property
     def chances(self) -> Floats:
         """The chance of each loss, from 0 points up."""
-        return _chances(self.losses, self.weights)
+        return distribution(self.losses, self.weights)
 
     @property
     def probability(self) -> float:
         """The chance of exactly the recorded loss."""
-        return float(self.weights @ likelihoods(self.losses, self.past.raid.losses))
+        return float(self.weights @ loss_probabilities(self.losses, self.past.raid.losses))
 
     @property
     def tail(self) -> float:
@@ -42,10 +45,11 @@ class Fought:
 
     @property
     def weights_after(self) -> Floats:
-        return exposure.narrowed(self.weights, likelihoods(self.losses, self.past.raid.losses))
+        return given_losses(self.weights, self.losses, self.past.raid.losses)
 
 
-def _chances(losses: Points, weights: Floats) -> Floats:
+def distribution(losses: Points, weights: Floats) -> Floats:
+    """Give the probability of each count from 0 up, from counts with a row for each cell and the cells' weights."""
     return np.bincount(losses.ravel(), np.repeat(weights / losses.shape[1], losses.shape[1])).astype(float)
 
 
@@ -74,7 +78,8 @@ _KINDS: dict[str, Callable[[Recorded], bool]] = {
 def totals(fought: Sequence[Fought]) -> pd.DataFrame:
     """Add up the losses by colony and by kind of raid, with the model's mean and 90 % range.
 
-    No total is narrowed by its own raids. A colony's raids share one exposure, and colonies are independent.
+    The totals use the prior, not the observed losses. A colony's raids share one exposure, effort and set of fitted
+    values, and colonies are independent.
     """
     groups = {f"colony {label}": own for label, own in by_colony(fought)}
     groups = groups if len(groups) > 1 else {}
@@ -86,7 +91,7 @@ def totals(fought: Sequence[Fought]) -> pd.DataFrame:
 
 def _total(members: Sequence[Fought]) -> tuple[float, ...]:
     each = [
-        _chances(np.sum([one.losses for one in own], axis=0), exposure.UNKNOWN)
+        distribution(np.sum([one.losses for one in own], axis=0), own[0].prior)
         for _, own in by_colony(members)
     ]
     score = float(np.mean(np.log([one.probability for one in members])))

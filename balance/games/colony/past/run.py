@@ -8,22 +8,22 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from balance.core.compile import Records
 from balance.core.errors import InputError
 from balance.core.formatting import counted
-from balance.games.colony import exposure
 from balance.games.colony.past import chat
-from balance.games.colony.past.battles import losses_by_band
+from balance.games.colony.past.battles import given_kills, grid_draws, outcomes
 from balance.games.colony.past.record import Recorded, history_of, recorded, snapshot
 from balance.games.colony.past.report import ColonyValidation
 from balance.games.colony.past.result import Fought
 from balance.games.colony.past.table import DAY_TICKS, read_table
 from balance.games.colony.readers.world import is_save
 from balance.games.colony.scenario.model import ColonyScenario
+from balance.games.colony.scenario.posterior import POSTERIOR
 from balance.loading.scenarios import ScenarioLike, drafted, load
 from balance.scenario.model import Scenario
-from balance.scenario.origins import DEFAULT
 
-MAX_BATTLES = 5_000_000  # in each band
+MAX_BATTLES = 5_000_000  # in each bin of exposure
 _USUAL = "colony/town"
 _TABLES, _TEXTS = (".csv", ".tsv", ".xlsx"), (".log", ".txt", ".gz")
 _HEADER = re.compile(r"loss.?points|citizens.?lost", re.IGNORECASE)  # of a table that is saved as a text
@@ -53,27 +53,25 @@ def validate(
         )
     if count * runs > MAX_BATTLES:
         raise InputError(f"With {counted(count, 'raid')}, runs can be {MAX_BATTLES // count:,} at most.")
-    fought = [one for raids, model in cases for one in fought_again(raids, _as_played(model), runs, seed)]
+    fought = [one for raids, model in cases for one in fought_again(raids, model, runs, seed)]
     notes += [note for raids, model in cases if raids for note in model.notes]
     notes += [f"{model.name} has no raid on record." for raids, model in cases if not raids]
-    return ColonyValidation(name, fought, runs, seed, notes, _as_played(cases[0][1]))
+    return ColonyValidation(name, fought, runs, seed, notes, cases[0][1])
 
 
-def fought_again(raids: Sequence[Recorded], model: ColonyScenario, runs: int, seed: int) -> list[Fought]:
-    """Fight each raid in turn, with its colony's exposure narrowed by the raids before it."""
-    fought: list[Fought] = []
-    for _, own in groupby(raids, lambda past: past.colony):
-        weights = exposure.UNKNOWN
-        for past in own:
-            fought.append(Fought(past, losses_by_band(past, model, runs, seed), weights))
+def fought_again(
+    raids: Sequence[Recorded], model: ColonyScenario, runs: int, seed: int, posterior: Records = POSTERIOR
+) -> list[Fought]:
+    """Simulate each raid in turn, with its colony's exposure and effort narrowed by the raids before it."""
+    fought, draws = list[Fought](), grid_draws(model, runs, posterior)
+    for _, group in groupby(raids, lambda past: past.colony):
+        own = [(past, outcomes(past, model, draws, seed)) for past in group]
+        kill_share = model.players.kill_share if model.battle.use_history else None
+        prior = weights = given_kills([simulated for _, simulated in own], kill_share)
+        for past, simulated in own:
+            fought.append(Fought(past, simulated.losses, prior, weights))
             weights = fought[-1].weights_after if model.battle.use_history else weights
     return fought
-
-
-def _as_played(scenario: ColonyScenario) -> ColonyScenario:
-    """Let the players fight, as they did in the raids that the model was fitted to, unless the user says not."""
-    told = scenario.origins.get("players.fight", DEFAULT).is_users
-    return scenario if told else scenario.changed({"players.fight": True})
 
 
 def _own_file(source: ScenarioLike) -> Path | None:

@@ -61,7 +61,7 @@ def _open_colony(path: Path, save: Save, colony: SavedColony) -> Opened:
     scenario = _scenario([Layer(origin, values | world), *others], origin)
     values |= world | _settled(colony, scenario)
     # Where kills break no spawners, only a player who goes aboard ends a ship's raid.
-    values |= {"players.fight": True, "players.board_ships": not build.rules["kills_break_spawners"]}
+    values |= {"players.board_ships": not build.rules["kills_break_spawners"]}
     if scenario.colony.history:
         values["colony.snapshots"] = [snapshot(scenario).model_dump(mode="json")]
 

@@ -29,6 +29,19 @@ _WEAPONS = {
     "ranger": _BOWS,
     "marksman": _BOWS,
 }
+_TIERS: dict[str | None, int] = {"stone": 1, "iron": 2, "diamond": 3, "netherite": 4}
+"""The hut level that each material needs. An enchantment raises that by its own level, less 1."""
+_WEAPON_ENCHANTMENTS = (
+    "sharpness",
+    "smite",
+    "looting",
+    "knockback",
+    "fire_aspect",
+    "power",
+    "punch",
+    "unbreaking",
+)
+_TOP_LEVEL = 5  # allows any weapon
 
 # Our stand-ins, by hut level from 0. Each is within what the mod allows there.
 SWORD_BY_LEVEL = ("stone", "stone", "iron", "diamond", "diamond", "netherite")
@@ -53,7 +66,7 @@ def _weapon(citizen: Citizen, job: str, hut_level: int) -> dict[str, Any]:
         item for item in citizen.carried if item.slot == citizen.held and _may_be_weapon(item)
     ]
     if guards.shoots(guards.JOBS.index(job)):
-        power = max((item.level_of("power") for item in weapons), default=0)
+        power = _in_use(weapons, hut_level).level_of("power") if weapons else 0
         return {
             "sword": "none",
             "bow": bool(weapons),
@@ -66,12 +79,26 @@ def _weapon(citizen: Citizen, job: str, hut_level: int) -> dict[str, Any]:
 
     damage = guards.AXES if job == "huscarl" else guards.SWORDS
     stand_in = SWORD_BY_LEVEL[hut_level]
-    best = max(weapons, key=lambda item: (damage[_material(item) or stand_in], item.level_of("sharpness")))
-    found |= {"sword": _material(best) or "modded", "sharpness": best.level_of("sharpness")}
+    used = _in_use(weapons, hut_level)
+    found |= {"sword": _material(used) or "modded", "sharpness": used.level_of("sharpness")}
     if job == "cavalry":  # any spear deals the same
         return found | {"sword": "iron"}
     tooltip = damage[stand_in] - guards.OVER_TOOLTIP
-    return found | {"stand_ins": [] if _material(best) else [{"item": best.id, "damage": tooltip}]}
+    return found | {"stand_ins": [] if _material(used) else [{"item": used.id, "damage": tooltip}]}
+
+
+def _in_use(weapons: list[Item], hut_level: int) -> Item:
+    """Find the first weapon that the hut's level allows, which is the one that the mod's guard takes.
+
+    If we think that none is allowed, our reading of a modded item or of the hut may be wrong, so the first counts.
+    """
+
+    def is_allowed(weapon: Item) -> bool:
+        raised = max(0, max(map(weapon.level_of, _WEAPON_ENCHANTMENTS)) - 1)
+        return hut_level == _TOP_LEVEL or _TIERS.get(_material(weapon), 0) + raised <= hut_level
+
+    in_order = sorted(weapons, key=lambda item: item.slot or 0)
+    return next(filter(is_allowed, in_order), in_order[0])
 
 
 def _material(weapon: Item) -> str | None:

@@ -14,19 +14,17 @@ LOW_HEALTH, RETURN_HEALTH = 0.2, 0.75
 HEALING = 1 / 100  # a tick, for a fed citizen whom nobody attacks
 RANGER_BASE_DAMAGE, REAL_ARROW_DAMAGE = 2.0, 2.0
 CRITICAL_CHANCE, CRITICAL_BONUS, LOW_HEALTH_BONUS = 1 / 6, 0.5, 1.0
-PLAIN_WEAPON, NEW_AXE = (
-    6.0,
-    3.0,
-)  # a spear, or any sword where swords do not count; an axe that goes by its wear
+SPEAR, NEW_AXE = 6.0, 3.0  # the second in builds where an axe's wear stands in for its damage
+TAUNT_THREAT = 5.0
 HORSE_SHARE, MOUNTED_ARROW_FACTOR = 0.2, 1.2
 
 RESEARCH_LINES = (
     *("health", "melee_damage", "ranged_damage", "melee_armour", "ranged_armour", "blocking", "fleeing"),
-    *("critical_hits", "shields", "retreat", "arrows"),
+    *("critical_hits", "shields", "retreat", "taunt", "arrows"),
 )
 RESEARCH = np.dtype([(line, "i8") for line in RESEARCH_LINES], align=True)
 """How many researches of each line are finished. That picks an entry of the lists below."""
-TACTICS_TIER = 3  # shields, retreat and critical hits
+TACTICS_TIER = 3  # shields, retreat, taunts and critical hits
 
 HEALTH_RESEARCH = np.array([0.0, 2, 4, 6, 8, 10, 20])
 DAMAGE_RESEARCH = np.array([0.0, 0.5, 1, 1.5, 2, 4])
@@ -64,6 +62,18 @@ def fights_hand_to_hand(job: int) -> bool:
 
 
 @rule
+def trains_as_knight(job: int) -> bool:
+    """Tell whether a job gets the knights' armour, blocking and taunt research. Cavalry do not."""
+    return job in (KNIGHT, HUSCARL)
+
+
+@rule
+def ignore_chance(job: int, research: Record) -> float:
+    """Give the chance that a citizen ignores a hit outright."""
+    return float(IGNORE_RESEARCH[research.blocking] * trains_as_knight(job))
+
+
+@rule
 def citizen_health(research: Record) -> float:
     return float(BASE_HEALTH + HEALTH_RESEARCH[research.health])
 
@@ -90,16 +100,19 @@ def guard_damage(guard: Record, research: Record, settings: Record) -> tuple[flo
         hit = (
             _weapon_damage(guard, era) + DAMAGE_RESEARCH[research.melee_damage]
         ) * settings.server.guard_damage
-        return 0.0, float(int(hit)) if era.whole_damage else hit, piercing * (guard.job == HUSCARL)
+        hit = float(int(hit)) if era.whole_damage else hit
+        # A huscarl strikes twice in one tick, so only the larger part lands: the one that ignores armour.
+        return (0.0, hit * piercing, 1.0) if guard.job == HUSCARL else (0.0, hit, 0.0)
 
     arrows = guard.arrows and research.arrows > 0
     agility = float(guard.agility // 5) if era.whole_damage else guard.agility / 5
     scaled = agility + guard.power + DAMAGE_RESEARCH[research.ranged_damage] + REAL_ARROW_DAMAGE * arrows
-    factor, further = settings.server.ranger_damage * era.ranger_factor, 0.0
+    factor, second = settings.server.ranger_damage * era.ranger_factor, 1.0
     if guard.job == MARKSMAN:
-        further = 10 * piercing * arrows
-        factor = settings.server.ranger_damage * (1 - piercing) * (1 + further)
-    return RANGER_BASE_DAMAGE * factor, (scaled + era.ranger_bonus) * factor, further / (1 + further)
+        # A real arrow hits again in the same tick, and only that hit's excess over the first counts.
+        second = 10 * piercing if arrows else 1.0
+        factor = settings.server.ranger_damage * (1 - piercing) * second
+    return RANGER_BASE_DAMAGE * factor, (scaled + era.ranger_bonus) * factor, 1 - 1 / second
 
 
 @rule
@@ -107,7 +120,7 @@ def _weapon_damage(guard: Record, era: Record) -> float:
     if guard.job == HUSCARL:
         weapon = guard.weapon if era.axes_count else NEW_AXE
     else:
-        weapon = guard.weapon if era.swords_count and guard.job == KNIGHT else PLAIN_WEAPON
+        weapon = guard.weapon * era.sword_factor if guard.job == KNIGHT else SPEAR
     sharpness = (guard.sharpness + 1) / 2 if guard.sharpness > 0 else 0.0
     return float(weapon + sharpness * era.enchantment_share)
 
@@ -121,13 +134,13 @@ def guard_interval(job: int, adaptability: int, era: Record) -> int:
 
 @rule
 def guard_armour(job: int, research: Record, worn: float) -> float:
-    if job == DRUID:
+    if job in (DRUID, CAVALRY):
         return worn
     finished = research.ranged_armour if shoots(job) else research.melee_armour
     return float(int(worn * (1 + ARMOUR_RESEARCH[finished])))
 
 
 @rule
-def after_protection(levels: int) -> float:
+def after_protection(levels: int, era: Record) -> float:
     """The share of a hit that Protection enchantments let through."""
-    return 1 - 0.04 * min(20, levels)
+    return 1 - 0.04 * min(20, levels) if era.protection_counts else 1.0

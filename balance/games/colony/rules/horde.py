@@ -7,6 +7,7 @@ from balance.core.compile import Record, rule
 RAIDERS_PER_LANDING, MAX_HORDE = 20, 401
 CHIEF_SHARE, ARCHER_SHARE = 0.1, 0.3
 GLOW_SHARE = 0.15
+SMALLEST_PACK, MOST_PACKS = 6, 3
 FOOT_NIGHTS, SHIP_NIGHTS = 4, 3
 HIGHEST_DRAW = 1.0 - 2.0**-53
 
@@ -51,6 +52,12 @@ def foot_ranks(size: int) -> tuple[int, int, int]:
     """Melee raiders, archers and chiefs in a group on foot."""
     chiefs, archers = max(1, int(CHIEF_SHARE * size)), max(1, int(ARCHER_SHARE * size))
     return max(0, size - chiefs - archers), archers, chiefs
+
+
+@rule
+def packs(size: int) -> int:
+    """Count the packs of a group on foot. Its raiders share a destination in lots of a third, and of 6 at least."""
+    return min(MOST_PACKS, -(-size // SMALLEST_PACK))
 
 
 def total_on_foot(horde: int) -> int:

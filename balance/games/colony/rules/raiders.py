@@ -16,6 +16,8 @@ MAX_HEALTH, MAX_ARMOUR, MAX_DAMAGE = 1024.0, 30.0, 20.0
 SCALED_POINTS, HEALTH_PER_POINT = 7.0, 0.03
 REFLECTED_ABOVE, REFLECT_CHANCE = 30.0, 0.2
 IMMUNE_FROM = 1.4  # the modifier, in builds with no floor for traps
+CHARGES_FROM = 2.3  # the modifier
+FARTHEST_THREAT, NEAREST_THREAT, WOUNDED_THREAT = 3.0, 7.0, 2.0
 
 #                        barbarian egyptian amazon norsemen pirate drowned
 CHIEF_HEALTH = np.array([1.5, 4.5, 1.5, 1.5, 1.3, 2.0])
@@ -102,6 +104,23 @@ def limited_armour(armour: float) -> float:
 
 def raider_speed(modifier: float) -> float:
     return 0.3 if modifier >= 2.4 else 0.25
+
+
+@rule
+def outrun_citizens(modifier: float) -> bool:
+    """Tell whether melee raiders charge faster than a citizen runs. Under this modifier they only keep pace."""
+    return modifier >= CHARGES_FROM
+
+
+@inlined_rule
+def starting_threat(nearness: float, health_share: float) -> float:
+    """Work out the threat of a target that a raider has just noticed.
+
+    `nearness` runs from 0 at the edge of the raider's sight to 1 beside it.
+    """
+    return (
+        FARTHEST_THREAT + (NEAREST_THREAT - FARTHEST_THREAT) * nearness + WOUNDED_THREAT * (1 - health_share)
+    )
 
 
 @rule

@@ -7,4 +7,5 @@ Biome = Literal["other", "desert", "jungle", "taiga", "ocean"]
 
 DIFFICULTIES: tuple[str, ...] = get_args(Difficulty)
 """In the order of Minecraft's own numbers, which the modifier multiplies by."""
+EASY = DIFFICULTIES.index("easy")
 DESERT, JUNGLE, TAIGA, OCEAN = map(get_args(Biome).index, ("desert", "jungle", "taiga", "ocean"))

@@ -131,9 +131,9 @@ def _build(line: str, number: int, series: str = "1.1", stands_for: str = "") ->
         caveats.append(f"Second-hand, from bug reports, modpacks and ports: {'; '.join(reported)}.")
     newest = _LINES[line]["newest"]
     if not rules["ranger_factor"]:
-        caveats.append(
-            "By a fault of this build rangers deal no damage, and axes are played as new: 3 damage."
-        )
+        caveats.append("By a fault of this build, rangers deal no damage.")
+    if not rules["axes_count"]:
+        caveats.append("By a fault of this build, an axe deals 3 plus its wear. Axes are played as new.")
     if number and not newest:
         caveats.append(f"The rules were read from the last build for {line}, and earlier ones may differ.")
     if number > newest > 0:

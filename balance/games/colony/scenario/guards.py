@@ -76,6 +76,7 @@ class Research(Group):
     critical_hits: Researched = chosen(None, "Accuracy.", "researches", (0, 1))
     shields: Researched = chosen(None, "Avoidance.", "researches", (0, 1))
     retreat: Researched = chosen(None, "Regeneration.", "researches", (0, 1))
+    taunt: Researched = chosen(None, "Taunt.", "researches", (0, 1))
     arrows: Researched = chosen(None, "Consume Arrows, which no tier includes.", "researches", (0, 1))
 
 
@@ -87,7 +88,7 @@ class Guards(Group):
     tower_level: int = chosen(3, "The level of the guard towers.", "", (1, 5))
     barracks_level: int = chosen(4, "The level of the barracks towers.", "", (1, 5))
     research_tier: int = chosen(
-        3, "Combat research as one tier. Shields, retreat and critical hits come at 3.", "", (0, 5)
+        3, "Combat research as one tier. Shields, retreat, taunts and critical hits come at 3.", "", (0, 5)
     )
     roster: tuple[Guard, ...] = chosen(
         (), "Single guards. Each takes one place of its job; the keys above describe the rest."

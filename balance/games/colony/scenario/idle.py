@@ -12,7 +12,10 @@ Case = tuple[bool, str, str]
 USUAL_GUARD = (
     "guards.skill guards.sword guards.armour guards.tower_share guards.tower_level guards.barracks_level"
 )
-_FIGHTING = "players.bane players.board_ships players.hit* players.armour players.healing players.*_seconds"
+_FIGHTING = (
+    "players.bane players.board_ships players.hit* players.effort players.kill_share players.dodge players.armour "
+    "players.healing players.*_seconds battle.effort_*"
+)
 
 
 def idle(scenario: ColonyParameters, key: str) -> str:
@@ -31,11 +34,21 @@ def _fight(scenario: ColonyParameters) -> Iterator[Case]:
         f"battle.[!f]* battle.find_seconds guards.* defences.* server.guard_* server.break_* players.fight {_FIGHTING}",
         "no battle is played (battle.fixed_losses)",
     )
-    yield not scenario.colony.history, "battle.use_history", "no raid is on record (colony.history)"
     yield (
-        scenario.battle.exposure_rank is not None,
-        "battle.use_history",
-        "the exposure is pinned (battle.exposure_rank)",
+        not scenario.colony.history,
+        "battle.use_history players.kill_share",
+        "no raid is on record (colony.history)",
+    )
+    yield (
+        not scenario.battle.use_history,
+        "players.kill_share",
+        "the history is not used (battle.use_history)",
+    )
+    yield players.effort is not None, "battle.effort_*", "the effort is set (players.effort)"
+    yield (
+        scenario.battle.exposure_rank is not None and players.effort is not None,
+        "battle.use_history players.kill_share",
+        "the exposure and the effort are set (battle.exposure_rank and players.effort)",
     )
     yield (
         not defences.wall_seconds,
@@ -47,9 +60,9 @@ def _fight(scenario: ColonyParameters) -> Iterator[Case]:
         "server.break_doors",
         "no door delays raiders (defences.door_seconds is 0)",
     )
-    holds = (defences.wall_seconds and not server.break_blocks) or (
-        defences.door_seconds and not server.break_doors
-    )
+    doors_break = server.break_doors and world.difficulty != "easy"
+    yield world.difficulty == "easy", "server.break_doors", "raiders break no doors on easy"
+    holds = (defences.wall_seconds and not server.break_blocks) or (defences.door_seconds and not doors_break)
     yield (
         not holds,
         "defences.unbreakable_factor",
@@ -94,7 +107,8 @@ def _guards(scenario: ColonyParameters) -> Iterator[Case]:
     )
     yield (
         not counts["knight"] + counts["huscarl"] + counts["cavalry"] and not grows_on,
-        "guards.research.melee_* guards.research.blocking guards.research.shields guards.*sword battle.shield_share",
+        "guards.research.melee_* guards.research.blocking guards.research.shields guards.research.taunt "
+        "guards.*sword battle.shield_share",
         "no guard fights hand to hand",
     )
     yield not any(guard.stand_ins for guard in guards.roster), "guards.gear", "no guard carries modded gear"
@@ -105,12 +119,6 @@ def _guards(scenario: ColonyParameters) -> Iterator[Case]:
         all(given) and all(origin and origin.is_users for origin in origins),
         "guards.research_tier",
         "guards.research gives every line",
-    )
-    build = scenario.mod_build
-    yield (
-        not build.rules["swords_count"] and not counts["huscarl"],
-        "guards.sword" if guards.roster else "guards.sword guards.refit.sword",
-        f"in {build.name} a knight deals the same with any sword",
     )
 
 

@@ -5,10 +5,11 @@ from typing import Self
 from pydantic import model_validator
 
 from balance.games.colony.scenario.battle import Battle, Defences
-from balance.games.colony.scenario.builds import Build, build_named
+from balance.games.colony.scenario.builds import DATA, Build, build_named
 from balance.games.colony.scenario.colony import MAX_NIGHTS, Colony, Growth, Recovery
 from balance.games.colony.scenario.guards import Guards
 from balance.games.colony.scenario.world import Players, Raiders, Rules, Server, World
+from balance.scenario.migration import Migration
 from balance.scenario.model import Scenario
 from balance.scenario.parameters import chosen
 from balance.scenario.validation import Conflict
@@ -16,6 +17,7 @@ from balance.scenario.validation import Conflict
 
 class ColonyParameters(Scenario):
     game = "colony"
+    _migration = Migration.read(DATA / "migration.toml")
 
     nights: int = chosen(365, "The horizon.", "nights", (1, MAX_NIGHTS))
     server: Server = Server()

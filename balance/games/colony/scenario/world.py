@@ -1,16 +1,18 @@
 """What lies round a colony: the server, the world, the players and the mod's rules."""
 
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import field_validator, model_validator
 
 from balance.games.colony.rules.level import MAX_PLAYERS
 from balance.games.colony.rules.world import Biome, Difficulty
 from balance.games.colony.scenario.builds import DEFAULT_BUILD, build_named
-from balance.scenario.parameters import Group, assumed, chosen, documented
+from balance.scenario.parameters import Group, Unset, assumed, chosen, documented
 from balance.scenario.validation import Conflict
 
 SHARE = (0, 1)
+Drawn = Annotated[float | None, Unset("drawn", "0")]
+"""A value that each run draws afresh, unless the scenario sets it."""
 
 
 class Server(Group):
@@ -61,7 +63,19 @@ class World(Group):
 
 class Players(Group):
     count: int = chosen(1, "Managers inside the colony when a raid starts.", "players", (0, MAX_PLAYERS))
-    fight: bool = chosen(False, "Whether they fight.")
+    fight: bool = chosen(True, "Whether they fight.")
+    effort: Drawn = chosen(
+        None,
+        "Multiplies their damage and how quickly they reach a fight. Unless it is set, each run draws it.",
+        "",
+        (0, 100),
+    )
+    kill_share: float | None = chosen(
+        None,
+        "The share of the raiders on foot in colony.history that players killed. It narrows their effort.",
+        "",
+        SHARE,
+    )
     online: float = chosen(1.0, "The share of nights with a manager online.", "", SHARE)
     guests: float = chosen(
         0.0, "Of the other nights, the share on which a guest keeps the colony active.", "", SHARE
@@ -73,6 +87,9 @@ class Players(Group):
     )
     hit_seconds: float = assumed(1.0, "Time between a player's hits.", "s", (0.5, 60), (0.6, 3))
     armour: float = assumed(15.0, "A fighting player's armour.", "points", (0, 30), (7, 20))
+    dodge: float = assumed(
+        0.9, "The share of attacks that a player steps back from or blocks.", "", SHARE, (0.6, 0.97)
+    )
     healing: float = assumed(
         0.5, "The health that a player regains by eating.", "a second", (0, 20), (0.25, 2)
     )

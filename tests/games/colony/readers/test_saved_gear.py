@@ -31,8 +31,10 @@ def load(tmp_path):
 
 
 @pytest.mark.parametrize("old", [False, True])
-def test_the_best_sword_and_the_enchantments_are_read(load, old):
-    carried = [item("stone_sword", 0, old, sharpness=5), item("iron_sword", 1, old, sharpness=2, smite=4)]
+def test_the_first_sword_that_the_hut_allows_and_the_enchantments_are_read(load, old):
+    # A hut of level 3 allows diamond, or iron with an enchantment of level 2.
+    carried = [item("diamond_sword", 3, old), item("iron_sword", 2, old, sharpness=2)]
+    carried += [item("stone_sword", 0, old, sharpness=5), item("netherite_sword", 1, old)]
     worn = [
         item("iron_boots", 0, old, protection=3),
         item("iron_helmet", 3, old, protection=1, projectile_protection=2),
