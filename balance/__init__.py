@@ -10,12 +10,12 @@ from balance.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from balance import plots, testing
-    from balance.contract import Batch, Forecast, Game, Metric, Replay, Validation, simulator
     from balance.core.errors import InputError
+    from balance.game import Batch, Forecast, Game, Metric, Replay, Validation, simulator
     from balance.loading.listing import export, show
     from balance.loading.scenarios import load, variants
-    from balance.runner.result import Result
-    from balance.runner.simulate import simulate
+    from balance.run.result import Result
+    from balance.run.simulate import simulate
     from balance.scenario.model import Scenario
     from balance.scenario.parameters import assumed, chosen, documented
     from balance.stats.intervals import Estimate
@@ -41,13 +41,13 @@ if TYPE_CHECKING:
 
 _SUBMODULES = ("plots", "testing")
 _HOMES = {
-    "contract": "Batch Forecast Game Metric Replay Validation simulator",
+    "game": "Batch Forecast Game Metric Replay Validation simulator",
     "core.errors": "InputError",
     "studies.forecast": "forecast",
     "loading.listing": "export show",
     "loading.scenarios": "load variants",
-    "runner.result": "Result",
-    "runner.simulate": "simulate",
+    "run.result": "Result",
+    "run.simulate": "simulate",
     "scenario.model": "Scenario",
     "scenario.parameters": "assumed chosen documented",
     "stats.intervals": "Estimate",

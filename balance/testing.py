@@ -6,9 +6,9 @@ from pathlib import Path
 from pandas.testing import assert_frame_equal
 
 from balance.loading.scenarios import ScenarioLike, load
-from balance.runner.result import Result
-from balance.runner.simulate import simulate
-from balance.runner.store import open_result
+from balance.run.result import Result
+from balance.run.simulate import simulate
+from balance.run.store import open_result
 from balance.scenario.model import differences
 from balance.studies.reports import report
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 import balance
-from balance.runner.result import Result
+from balance.run.result import Result
 from balance.scenario.model import Scenario
 from benchmarks.agreement import Comparison, compare
 from benchmarks.contests import Contest

@@ -13,7 +13,7 @@ import numpy as np
 import optuna
 
 import balance
-from balance.runner.workers import Workers
+from balance.run.workers import Workers
 from balance.studies.tune.player import Player
 from balance.studies.tune.problem import open_problem
 from benchmarks.tuning_problems import PROBLEMS, truth

@@ -8,12 +8,12 @@ import pandas as pd
 from scipy import stats
 
 from balance.core.compile import Records
+from balance.games.colony.calibration import battles
+from balance.games.colony.calibration.predictions import distribution, mean_and_range, totals
+from balance.games.colony.calibration.uncertainty import PRIOR, Floats
 from balance.games.colony.engine.state import NO_ROLE
-from balance.games.colony.past import battles
-from balance.games.colony.past.result import distribution, mean_and_range, totals
-from balance.games.colony.past.run import fought_again
 from balance.games.colony.rules.raiders import ROLES
-from balance.games.colony.uncertainty import PRIOR, Floats
+from balance.games.colony.studies.validate import fought_again
 from calibration.evidence import DAWN_SECONDS, Evidence
 
 _MODEL = battles.AS_RECORDED

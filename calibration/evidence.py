@@ -10,12 +10,12 @@ import pandas as pd
 
 import balance
 from balance.core.compile import Records
+from balance.games.colony.calibration import battles
+from balance.games.colony.calibration.record import Recorded
+from balance.games.colony.calibration.uncertainty import Floats
 from balance.games.colony.engine.state import NO_ROLE
-from balance.games.colony.past import battles
-from balance.games.colony.past.record import Recorded
-from balance.games.colony.past.table import read_table
+from balance.games.colony.readers.raid_table import read_table
 from balance.games.colony.rules.raiders import ARCHER, CHIEF
-from balance.games.colony.uncertainty import Floats
 
 RAIDS = Path(__file__).parent / "raids.csv"
 DAWN_SECONDS = 570

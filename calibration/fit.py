@@ -14,8 +14,8 @@ import numpy as np
 from scipy import optimize, special, stats
 
 from balance.core.compile import Records
-from balance.games.colony.past import battles
-from balance.games.colony.uncertainty import Draws, Floats
+from balance.games.colony.calibration import battles
+from balance.games.colony.calibration.uncertainty import Draws, Floats
 from calibration.evidence import Evidence, Observation, observations
 
 PRIORS = {

@@ -18,7 +18,7 @@ from balance.cli import app
 from balance.core.formatting import span
 from balance.document.blocks import Section, Table
 from balance.document.markdown import to_markdown
-from balance.registry import BUILT_IN, game_named
+from balance.game.registry import BUILT_IN, game_named
 from balance.scenario.model import show_value
 from balance.scenario.parameters import walk
 from docs.api_page import api_page

@@ -6,7 +6,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import balance
-from balance.registry import BUILT_IN as NAMES
+from balance.game.registry import BUILT_IN as NAMES
 
 SHORT = {
     "colony": {"nights": 120, "world.coast": 0.4, "players.online": 0.8, "players.fight": True},

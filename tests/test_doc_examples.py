@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 RUNS = 30
 EXEMPT = {
-    "--scheduler": "needs a cluster, which tests/runner/test_cluster.py starts",
+    "--scheduler": "needs a cluster, which tests/run/test_cluster.py starts",
 }
 SMALLER = {
     "advise": {"steps": 1},

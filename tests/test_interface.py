@@ -31,7 +31,7 @@ def test_commands_reach_the_studies_only_through_public_names():
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.ImportFrom):
                 assert not node.module.startswith(
-                    ("balance.loading", "balance.runner", "balance.studies", "balance.games")
+                    ("balance.loading", "balance.run", "balance.studies", "balance.games")
                 )
             if isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "balance":
                 assert node.attr in balance.__all__

@@ -12,9 +12,9 @@ from balance.core.privacy import home_folder, masked
 from balance.core.writing import write_output
 from balance.document.blocks import Block, Section, Table
 from balance.document.html import Shown
+from balance.game.registry import built_in_games, game_named, game_names, game_of
 from balance.loading.presets import describe_preset, presets_of
 from balance.loading.scenarios import ScenarioLike, load
-from balance.registry import built_in_games, game_named, game_names, game_of
 from balance.scenario.model import Scenario, differences, parameter_table, unpinned
 from balance.scenario.toml import scenario_toml
 

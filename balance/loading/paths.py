@@ -5,8 +5,8 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from balance.core.errors import InputError, brief
+from balance.game.registry import built_in_games, game_names
 from balance.loading.presets import presets_of
-from balance.registry import built_in_games, game_names
 
 MAX_EXTENDS = 32
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from balance.contract import Game
-from balance.registry import game_named, is_game
+from balance.game import Game
+from balance.game.registry import game_named, is_game
 
 
 def presets_of(game: Game) -> dict[str, Path | None]:

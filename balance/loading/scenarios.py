@@ -7,13 +7,13 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from balance.contract import Game
 from balance.core.errors import InputError, SeveralCases, brief, suggest, whole_number
 from balance.core.keys import flatten
 from balance.core.reading import read_toml
+from balance.game import Game
+from balance.game.registry import as_game, built_in_games, game_in, game_of, is_built_in, is_game_object
 from balance.loading.paths import existing, path_at, paths_at
 from balance.loading.presets import find_preset, presets_of
-from balance.registry import as_game, built_in_games, game_in, game_of, is_built_in, is_game_object
 from balance.scenario.edits import is_edit, resolved
 from balance.scenario.layers import Layer, Opened
 from balance.scenario.model import Scenario, provenance

@@ -6,7 +6,7 @@ Figures for one game only are in `plots.colony` and `plots.kingdom`.
 from types import ModuleType
 
 from balance.plots.curves import survival
-from balance.runner.plots import histogram, timeline
+from balance.run.plots import histogram, timeline
 from balance.studies.compare.plots import survival_difference
 from balance.studies.sensitivity.plots import sobol, tornado
 from balance.studies.sweep.plots import sweep_axis, sweep_heatmap, sweep_survival

@@ -1,6 +1,6 @@
 """The figures of a colony."""
 
-from balance.games.colony.plots import (
+from balance.games.colony.report.plots import (
     horde_by_level,
     horde_over_time,
     losses,

@@ -6,8 +6,8 @@ from matplotlib.axes import Axes
 
 from balance.core.errors import InputError, brief
 from balance.document import style
-from balance.runner import plots
-from balance.runner.result import Result
+from balance.run import plots
+from balance.run.result import Result
 from balance.studies.compare.result import Comparison
 from balance.studies.sweep.plots import survival_curves
 from balance.studies.sweep.result import Sweep, cell_labels

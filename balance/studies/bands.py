@@ -3,15 +3,15 @@
 import math
 from collections.abc import Iterable
 
-from balance.contract import SHARE, Metric
 from balance.core.errors import InputError
 from balance.core.formatting import number
+from balance.game import SHARE, Metric
+from balance.game.registry import game_of
 from balance.loading.studies import Band
-from balance.registry import game_of
-from balance.runner.metrics import Expression, columns_of, level_of, unknown_words
-from balance.runner.result import Result, metric_named, moments_of
-from balance.runner.stopping import unseen_margins
-from balance.runner.tables import RUNS
+from balance.run.metrics import Expression, columns_of, level_of, unknown_words
+from balance.run.result import Result, metric_named, moments_of
+from balance.run.stopping import unseen_margins
+from balance.run.tables import RUNS
 from balance.scenario.model import Scenario
 from balance.stats.intervals import Bounds, Estimate, unseen_share
 from balance.stats.verdicts import Verdict, judge

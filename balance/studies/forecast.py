@@ -5,17 +5,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from balance.contract import Forecast, Overview
 from balance.core.errors import InputError
 from balance.core.formatting import counted
 from balance.document.blocks import Section, noted
+from balance.game import Forecast, Overview
+from balance.game.registry import game_of
 from balance.loading.scenarios import ScenarioLike, every_case, load
-from balance.registry import game_of
 from balance.scenario.model import Scenario
 from balance.scenario.origins import merged
 
 if TYPE_CHECKING:
-    from balance.runner.store import Out
+    from balance.run.store import Out
 
 
 class Forecasts(Forecast, Mapping[str, Forecast]):
@@ -67,8 +67,8 @@ def forecast(scenario: ScenarioLike | Mapping[str, ScenarioLike], *, out: "Out" 
 
 def _write(several: Forecasts, exact: Forecast, scenarios: list[Scenario], out: "Out") -> None:
     from balance.document.page import Page
-    from balance.runner import store
-    from balance.runner.manifest import report_manifest
+    from balance.run import store
+    from balance.run.manifest import report_manifest
 
     game = game_of(scenarios[0])
     name = scenarios[0].name if len(scenarios) == 1 else counted(len(scenarios), *game.run_noun)

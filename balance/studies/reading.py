@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from balance.core.errors import InputError
-from balance.runner import store
-from balance.runner.cells import open_cells
-from balance.runner.manifest import read_manifest, readable
-from balance.runner.result import Result
+from balance.run import store
+from balance.run.cells import open_cells
+from balance.run.manifest import read_manifest, readable
+from balance.run.result import Result
 from balance.studies.compare.result import Comparison
 from balance.studies.sweep.result import Sweep
 

@@ -3,13 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from balance.contract import Replay
 from balance.core.errors import InputError, whole_number
 from balance.core.writing import digest, write_output
-from balance.runner.failures import run_named
-from balance.runner.progress import compile_for
-from balance.runner.result import Result
-from balance.runner.store import Out, PathLike
+from balance.game import Replay
+from balance.run.failures import run_named
+from balance.run.progress import compile_for
+from balance.run.result import Result
+from balance.run.store import Out, PathLike
 from balance.studies.compare.result import Comparison
 from balance.studies.reading import read
 from balance.studies.sweep.result import Sweep, cell_labels

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from balance.contract import Validation
 from balance.core.errors import InputError, brief
 from balance.core.writing import write_output
 from balance.document.page import Page
-from balance.runner.csv_files import write_tables
-from balance.runner.overview import overview_of
-from balance.runner.report import run_page
-from balance.runner.result import Result
-from balance.runner.store import REPORT, PathLike
+from balance.game import Validation
+from balance.run.csv_files import write_tables
+from balance.run.overview import overview_of
+from balance.run.report import run_page
+from balance.run.result import Result
+from balance.run.store import REPORT, PathLike
 from balance.studies.advise.report import advice_page
 from balance.studies.advise.result import Advice
 from balance.studies.compare.report import comparison_page

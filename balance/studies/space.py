@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from balance.core.errors import InputError, brief
+from balance.game.registry import game_of
 from balance.loading.scenarios import load
 from balance.loading.studies import dotted
-from balance.registry import game_of
-from balance.runner.result import Result
-from balance.runner.workers import Cell, Workers
+from balance.run.result import Result
+from balance.run.workers import Cell, Workers
 from balance.scenario.edits import Place, Relative, matching, places
 from balance.scenario.model import Scenario
 

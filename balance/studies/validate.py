@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from balance.contract import Validation
 from balance.core.errors import whole_number
 from balance.core.formatting import counted
 from balance.document.csv_output import csv_file
 from balance.document.page import Page
+from balance.game import Validation
+from balance.game.registry import game_of
 from balance.loading.scenarios import ScenarioLike, draft, load
 from balance.loading.studies import MAX_SEED
-from balance.registry import game_of
-from balance.runner import store
-from balance.runner.manifest import report_manifest
-from balance.runner.progress import warn
+from balance.run import store
+from balance.run.manifest import report_manifest
+from balance.run.progress import warn
 from balance.scenario.origins import shareable
 
 MAX_RUNS = 100_000

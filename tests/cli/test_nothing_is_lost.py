@@ -137,8 +137,8 @@ def test_show_writes_files_in_utf8_and_keeps_them_once_edited(cli):
 
 @pytest.mark.skipif(os.name != "posix", reason="takes away POSIX locks")
 def test_a_drive_without_locks_works_and_still_keeps_a_second_writer_out(cli, monkeypatch):
-    from balance.runner import store
-    from balance.runner.manifest import read_manifest
+    from balance.run import store
+    from balance.run.manifest import read_manifest
 
     def no_locks(*_):
         raise OSError(errno.ENOLCK, "No locks available")

@@ -9,7 +9,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import balance
-from balance.runner import workers
+from balance.run import workers
 
 ARENA = """
 from pathlib import Path

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import balance
-from balance.registry import game_of
+from balance.game.registry import game_of
 from tests.games.colony.readers.saves import colony, world, write
 
 SLIMES = """extends = "kingdom/skirmish"

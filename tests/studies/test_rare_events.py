@@ -3,8 +3,8 @@
 import pytest
 
 import balance
-from balance.runner.metrics import metric_named
-from balance.runner.stopping import checkpoints_for
+from balance.run.metrics import metric_named
+from balance.run.stopping import checkpoints_for
 
 
 class Town(balance.Scenario):

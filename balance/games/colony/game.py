@@ -5,7 +5,9 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from balance.contract import (
+from balance.document.blocks import Finding, Section
+from balance.document.player import Player
+from balance.game import (
     SHARE,
     Batch,
     Forecast,
@@ -17,24 +19,22 @@ from balance.contract import (
     Tables,
     Validation,
 )
-from balance.document.blocks import Finding, Section
-from balance.document.player import Player
-from balance.games.colony import forecast
-from balance.games.colony.advisor import ColonyAdvisor
 from balance.games.colony.engine.campaign import QUANTITIES
-from balance.games.colony.gaps import max_raids
+from balance.games.colony.forecast import exact
+from balance.games.colony.forecast.gaps import max_raids
+from balance.games.colony.forecast.warnings import rules_in_use
 from balance.games.colony.readers.reader import ColonyReader
 from balance.games.colony.rules.calendar import HIGHEST_STEP, LOWEST_STEP
 from balance.games.colony.scenario.idle import idle
 from balance.games.colony.scenario.model import ColonyScenario
-from balance.games.colony.warnings import rules_in_use
+from balance.games.colony.studies.advice import ColonyAdvisor
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from balance.games.colony.replay import ColonyReplay
-    from balance.runner.result import Result
+    from balance.games.colony.studies.replay import ColonyReplay
+    from balance.run.result import Result
 
 METRICS = (
     Metric(
@@ -151,10 +151,10 @@ class ColonyGame(Game):
         return idle(scenario, key)
 
     def blockers(self, scenario: ColonyScenario) -> list[str]:
-        return forecast.forecast(scenario).blockers
+        return exact.forecast(scenario).blockers
 
     def forecast(self, scenario: ColonyScenario) -> Forecast:
-        return forecast.forecast(scenario)
+        return exact.forecast(scenario)
 
     # The rest is imported on first use, as Arrow, pandas and matplotlib are slow to load.
 
@@ -166,42 +166,42 @@ class ColonyGame(Game):
     def validate(
         self, source: Any, scenario: Any, overrides: Any, choice: int | None, runs: int, seed: int
     ) -> Validation:
-        from balance.games.colony.past.run import validate
+        from balance.games.colony.studies.validate import validate
 
         return validate(source, scenario, overrides, choice, runs, seed)
 
     def replay(self, scenario: ColonyScenario, seed: int, run: int) -> Replay:
-        from balance.games.colony.replay import replay
+        from balance.games.colony.studies.replay import replay
 
         return replay(scenario, seed, run)
 
     def findings(self, result: "Result") -> list[Finding]:
-        from balance.games.colony import report
+        from balance.games.colony.report import sections
 
-        return report.findings(result)
+        return sections.findings(result)
 
     def sections(self, result: "Result") -> list[Section]:
-        from balance.games.colony import report
+        from balance.games.colony.report import sections
 
-        return report.sections(result)
+        return sections.sections(result)
 
     def overview(self, cases: Mapping[str, ColonyScenario], results: Sequence["Result"]) -> Overview:
-        from balance.games.colony.overview.page import overview
+        from balance.games.colony.report.server import overview
 
         return overview(cases, results)
 
     def mark_survival(self, result: "Result", ax: "Axes") -> None:
-        from balance.games.colony import plots
+        from balance.games.colony.report import plots
 
         plots.mark_survival(result, ax)
 
     def draw_replay(self, replay: Replay, figure: "Figure") -> None:
-        from balance.games.colony import plots
+        from balance.games.colony.report import plots
 
         plots.draw_replay(replay, figure)
 
     def replay_player(self, replay: "ColonyReplay") -> Player:
-        from balance.games.colony.player import player
+        from balance.games.colony.report.replay_page import player
 
         return player(replay)
 

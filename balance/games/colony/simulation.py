@@ -6,16 +6,16 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from balance.contract import Tables, category
 from balance.core.compile import Records
 from balance.core.records import new_record
 from balance.core.rng import uniforms
-from balance.games.colony import uncertainty
+from balance.game import Tables, category
+from balance.games.colony.calibration import uncertainty
+from balance.games.colony.calibration.battles import colony_weights
 from balance.games.colony.engine import campaign
 from balance.games.colony.engine.pack import pack_posts, pack_settings
 from balance.games.colony.engine.state import BATTLE, OUTCOMES, UNFINISHED
-from balance.games.colony.gaps import max_raids
-from balance.games.colony.past.battles import colony_weights
+from balance.games.colony.forecast.gaps import max_raids
 from balance.games.colony.rules.guards import JOBS
 from balance.games.colony.rules.raiders import ROLES
 from balance.games.colony.rules.tribes import TRIBES

@@ -4,9 +4,9 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-from balance.contract import SHARE, Batch, Forecast, Game, Metric, Quantity, Replay, Tables
 from balance.document.blocks import Finding, Section
 from balance.document.player import Player
+from balance.game import SHARE, Batch, Forecast, Game, Metric, Quantity, Replay, Tables
 from balance.games.kingdom import simulation
 from balance.games.kingdom.forecast.tables import forecast
 from balance.games.kingdom.readers.reader import KingdomReader
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-    from balance.runner.result import Result
+    from balance.run.result import Result
 
 METRICS = (
     Metric(

@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from balance.contract import Tables, category
 from balance.core.compile import Records
 from balance.core.errors import InputError
 from balance.core.records import NONE
+from balance.game import Tables, category
 from balance.games.kingdom.engine.monsters.raids import RAID
 from balance.games.kingdom.engine.tick import play
 from balance.games.kingdom.engine.world.enums import Ending, Origin, Source

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from balance.contract import Moves
 from balance.core.errors import InputError, brief
-from balance.registry import game_of
+from balance.game import Moves
+from balance.game.registry import game_of
 from balance.scenario.model import Parameter, Scenario, show_value
 
 Offer = Callable[[Any], Moves | None]

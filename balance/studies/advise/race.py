@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from balance.contract import UNBOUNDED, Metric
-from balance.runner.result import Result
-from balance.runner.stopping import doubling
-from balance.runner.workers import Cell, Workers
+from balance.game import UNBOUNDED, Metric
+from balance.run.result import Result
+from balance.run.stopping import doubling
+from balance.run.workers import Cell, Workers
 from balance.scenario.model import Scenario
 from balance.stats.intervals import Estimate
 from balance.studies.compare.result import difference

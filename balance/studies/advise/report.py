@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from balance.document import style
 from balance.document.blocks import Chart, Section, noted
 from balance.document.page import Page
-from balance.registry import game_of
-from balance.runner.report import assumptions
+from balance.game.registry import game_of
+from balance.run.report import assumptions
 from balance.studies.advise.result import Advice, advice_sections, moves_table
 
 _BARS = 12

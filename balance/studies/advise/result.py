@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from balance.contract import Metric
 from balance.core.formatting import (
     NO_DATA,
     Number,
@@ -20,7 +19,8 @@ from balance.core.formatting import (
 )
 from balance.document.blocks import Block, Cell, Finding, Section, Table
 from balance.document.html import Shown
-from balance.runner.result import rules_in_use
+from balance.game import Metric
+from balance.run.result import rules_in_use
 from balance.scenario.model import Scenario, differences
 
 START = "As it is"

@@ -8,18 +8,18 @@ from typing import Any
 
 import pandas as pd
 
-from balance.contract import Metric, Moves
 from balance.core.errors import InputError, whole_number
+from balance.game import Metric, Moves
+from balance.game.registry import game_of
 from balance.loading.listing import changes_toml
 from balance.loading.scenarios import ScenarioLike, load
 from balance.loading.studies import MAX_SEED, MIN_RUNS_FOR_A_VERDICT
-from balance.registry import game_of
-from balance.runner import store
-from balance.runner.manifest import report_manifest
-from balance.runner.metrics import is_mean
-from balance.runner.progress import warn
-from balance.runner.result import Result, estimate_of, metric_named
-from balance.runner.workers import Cell, Workers
+from balance.run import store
+from balance.run.manifest import report_manifest
+from balance.run.metrics import is_mean
+from balance.run.progress import warn
+from balance.run.result import Result, estimate_of, metric_named
+from balance.run.workers import Cell, Workers
 from balance.scenario.model import Scenario
 from balance.stats.intervals import RARE_EVENT_RUNS
 from balance.studies.advise.moves import offered

@@ -3,7 +3,7 @@
 from matplotlib.axes import Axes
 
 from balance.document import style
-from balance.runner.plots import time_axis
+from balance.run.plots import time_axis
 from balance.studies.compare.result import Comparison
 
 

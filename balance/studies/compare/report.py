@@ -5,9 +5,9 @@ from functools import partial
 from balance.core.formatting import change
 from balance.document.blocks import Chart, Finding, Section, noted
 from balance.document.page import Page
-from balance.runner import plots
-from balance.runner.report import assumptions, provenance
-from balance.runner.result import curve, rules_in_use
+from balance.run import plots
+from balance.run.report import assumptions, provenance
+from balance.run.result import curve, rules_in_use
 from balance.studies.compare.plots import survival_difference
 from balance.studies.compare.result import Comparison, clear_changes, comparison_sections, headline
 

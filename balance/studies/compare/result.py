@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from balance.contract import Game, Metric
 from balance.core.formatting import NO_DATA, Number, change, counted, figures
 from balance.document.blocks import Block, Section, Table
 from balance.document.html import Shown
-from balance.runner.cells import study_notes
-from balance.runner.metrics import level_of
-from balance.runner.result import (
+from balance.game import Game, Metric
+from balance.run.cells import study_notes
+from balance.run.metrics import level_of
+from balance.run.result import (
     Result,
     bounds_of,
     checked_confidence,
@@ -28,7 +28,7 @@ from balance.runner.result import (
     unseen_reach,
     values_of,
 )
-from balance.runner.tables import RUNS, Span
+from balance.run.tables import RUNS, Span
 from balance.scenario.model import Scenario, differences, show_value, worded
 from balance.stats.intervals import CONFIDENCE, NO_ESTIMATE, Estimate
 from balance.stats.paired import paired_difference, paired_proportions

@@ -5,20 +5,20 @@ from functools import partial
 
 import numpy as np
 
-from balance.contract import Metric
 from balance.core.errors import InputError, whole_number
+from balance.game import Metric
+from balance.game.registry import comparable, game_of
 from balance.loading.scenarios import ScenarioLike, load
 from balance.loading.studies import MAX_RUNS, MAX_SEED
-from balance.registry import comparable, game_of
-from balance.runner import store
-from balance.runner.cells import run_cells, study_manifest
-from balance.runner.limits import refuse_oversized
-from balance.runner.progress import warn
-from balance.runner.result import Result, as_list, first_runs, metric_named
-from balance.runner.resuming import folder_to_fill
-from balance.runner.simulate import simulate
-from balance.runner.stopping import StoppingRule
-from balance.runner.workers import Cell, Workers
+from balance.run import store
+from balance.run.cells import run_cells, study_manifest
+from balance.run.limits import refuse_oversized
+from balance.run.progress import warn
+from balance.run.result import Result, as_list, first_runs, metric_named
+from balance.run.resuming import folder_to_fill
+from balance.run.simulate import simulate
+from balance.run.stopping import StoppingRule
+from balance.run.workers import Cell, Workers
 from balance.scenario.model import Scenario
 from balance.studies.compare.result import Comparison, difference, pair_notes, table_confidence
 from balance.studies.space import assumed_dimensions, point, unit_sample

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from balance.contract import Metric
 from balance.core.errors import InputError
 from balance.core.privacy import masked
 from balance.core.reading import read_bytes
 from balance.core.writing import write_atomically
+from balance.game import Metric
 from balance.loading.studies import MAX_RUNS
-from balance.runner.manifest import PRODUCT
-from balance.runner.metrics import level_of
-from balance.runner.result import Result, curve, estimate_of, moments_of
+from balance.run.manifest import PRODUCT
+from balance.run.metrics import level_of
+from balance.run.result import Result, curve, estimate_of, moments_of
 from balance.stats.intervals import CONFIDENCE, Bounds, Estimate, mean_interval, z_quantile
 from balance.stats.moments import Moments
 

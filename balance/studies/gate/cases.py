@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from balance.contract import SHARE, Metric
 from balance.core.errors import InputError, brief, suggest, whole_number
 from balance.core.keys import flatten
 from balance.core.privacy import is_absolute_path, shown
 from balance.document.blocks import command
+from balance.game import SHARE, Metric
 from balance.loading.studies import MAX_RUNS, MAX_SEED, MIN_RUNS_FOR_A_VERDICT, StudyFile, StudyLike
-from balance.runner.metrics import level_of
-from balance.runner.result import Result
-from balance.runner.stopping import checkpoints_for
-from balance.runner.workers import Cell
+from balance.run.metrics import level_of
+from balance.run.result import Result
+from balance.run.stopping import checkpoints_for
+from balance.run.workers import Cell
 from balance.scenario.model import Scenario
 from balance.scenario.toml import typed_value
 from balance.stats.verdicts import corrected_confidence

@@ -7,8 +7,8 @@ import pandas as pd
 from balance.document.blocks import Chart, Finding, Section, noted
 from balance.document.markdown import to_markdown
 from balance.document.page import Page
-from balance.runner.plots import before_and_after
-from balance.runner.store import REPORT, Write
+from balance.run.plots import before_and_after
+from balance.run.store import REPORT, Write
 from balance.studies.gate.baseline import curve_points
 from balance.studies.gate.junit import to_junit
 from balance.studies.gate.result import GateResult, details, gate_headline, verdict_table

@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from balance.contract import Metric
 from balance.core.formatting import NO_DATA, band_text, change_with_interval, counted, figures
 from balance.document.blocks import Block, Cell, Command, Finding, Section, Status, Table, command, noted
 from balance.document.html import Shown
-from balance.runner.result import Result, rules_in_use
-from balance.runner.stopping import unbounded_text
+from balance.game import Metric
+from balance.run.result import Result, rules_in_use
+from balance.run.stopping import unbounded_text
 from balance.scenario.model import differences, show_value
 from balance.stats.intervals import Estimate
 from balance.stats.verdicts import Verdict, worst

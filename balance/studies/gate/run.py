@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from balance.contract import Metric
 from balance.core.errors import InputError, brief
+from balance.game import Metric
 from balance.loading.studies import MIN_RUNS_FOR_A_VERDICT, StudyLike
-from balance.runner import store
-from balance.runner.manifest import report_manifest
-from balance.runner.progress import warn
-from balance.runner.result import Result, bounds_of, estimate_of, moments_of
-from balance.runner.stopping import needs_more_runs, play_until
-from balance.runner.workers import Workers
+from balance.run import store
+from balance.run.manifest import report_manifest
+from balance.run.progress import warn
+from balance.run.result import Result, bounds_of, estimate_of, moments_of
+from balance.run.stopping import needs_more_runs, play_until
+from balance.run.workers import Workers
 from balance.stats.intervals import RARE_EVENT_RUNS
 from balance.stats.verdicts import independent_difference, judge, runs_to_decide
 from balance.studies.bands import constant_note, require_known_words, verdict_of

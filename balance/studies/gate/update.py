@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from balance.contract import Metric
 from balance.core.errors import InputError, brief
 from balance.document.blocks import Section, Table
 from balance.document.html import Shown
+from balance.game import Metric
 from balance.loading.studies import MIN_RUNS_FOR_A_VERDICT, StudyLike
-from balance.runner.progress import warn
-from balance.runner.result import Result, estimate_of, moments_of
-from balance.runner.stopping import needs_more_runs, play_until, unbounded_text
-from balance.runner.workers import Workers
+from balance.run.progress import warn
+from balance.run.result import Result, estimate_of, moments_of
+from balance.run.stopping import needs_more_runs, play_until, unbounded_text
+from balance.run.workers import Workers
 from balance.stats.verdicts import resolving_width
 from balance.studies.gate import baseline
 from balance.studies.gate.cases import Case, Gate, open_gate, runs_for_an_interval

@@ -5,8 +5,8 @@ from functools import partial
 
 from balance.document.blocks import Chart, noted
 from balance.document.page import Page
-from balance.registry import game_of
-from balance.runner.report import assumptions
+from balance.game.registry import game_of
+from balance.run.report import assumptions
 from balance.studies.sensitivity import plots
 from balance.studies.sensitivity.result import Sensitivity, sensitivity_sections
 

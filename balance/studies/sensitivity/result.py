@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from balance.contract import Metric
 from balance.core.formatting import Number, change_with_interval, figures, listed, with_interval
 from balance.document.blocks import Block, Finding, Section, Table
 from balance.document.html import Shown
-from balance.runner.result import rules_in_use
+from balance.game import Metric
+from balance.run.result import rules_in_use
 from balance.scenario.model import Scenario, show_value
 from balance.stats.intervals import Estimate
 

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from balance.contract import Metric
 from balance.core.errors import InputError, whole_number
+from balance.game import Metric
+from balance.game.registry import game_of
 from balance.loading.scenarios import ScenarioLike, load
 from balance.loading.studies import MAX_SEED
-from balance.registry import game_of
-from balance.runner import store
-from balance.runner.cells import study_notes
-from balance.runner.manifest import report_manifest
-from balance.runner.metrics import lacks_a_bound, level_of
-from balance.runner.progress import warn
-from balance.runner.result import Result, estimate_of, metric_named, values_of
-from balance.runner.workers import Cell, Workers
+from balance.run import store
+from balance.run.cells import study_notes
+from balance.run.manifest import report_manifest
+from balance.run.metrics import lacks_a_bound, level_of
+from balance.run.progress import warn
+from balance.run.result import Result, estimate_of, metric_named, values_of
+from balance.run.workers import Cell, Workers
 from balance.scenario.edits import matching, places
 from balance.scenario.model import Scenario
 from balance.stats.intervals import RARE_EVENT_RUNS, runs_to_meet_the_tail

@@ -11,10 +11,10 @@ from balance.core.formatting import counted, duration, number, ordinal
 from balance.document.blocks import Section, Table
 from balance.document.html import Shown
 from balance.loading.scenarios import ScenarioLike
-from balance.runner import store
-from balance.runner.progress import compile_for, warn
-from balance.runner.tables import FolderParts, Span
-from balance.runner.workers import Workers, play_batch
+from balance.run import store
+from balance.run.progress import compile_for, warn
+from balance.run.tables import FolderParts, Span
+from balance.run.workers import Workers, play_batch
 from balance.scenario.model import show_value
 from balance.studies.sweep.grid import Grid, plan_grid
 

@@ -8,19 +8,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from balance.contract import Game
 from balance.core.errors import InputError, whole_number
 from balance.core.keys import flatten
 from balance.core.privacy import short_names
 from balance.core.reading import read_toml
+from balance.game import Game
+from balance.game.registry import comparable, game_of
 from balance.loading.scenarios import Draft, ScenarioLike, draft
 from balance.loading.studies import MAX_SEED, StudyFile
-from balance.registry import comparable, game_of
-from balance.runner.cells import study_manifest, study_notes
-from balance.runner.manifest import Manifest
-from balance.runner.result import as_list, metric_named
-from balance.runner.stopping import StoppingRule
-from balance.runner.store import CELLS
+from balance.run.cells import study_manifest, study_notes
+from balance.run.manifest import Manifest
+from balance.run.result import as_list, metric_named
+from balance.run.stopping import StoppingRule
+from balance.run.store import CELLS
 from balance.scenario.edits import Relative
 from balance.scenario.model import Scenario
 from balance.scenario.origins import Origin, Overrides, origin_of

@@ -14,8 +14,8 @@ from matplotlib.ticker import MaxNLocator
 from balance.core.errors import InputError, suggest
 from balance.core.formatting import number, percent
 from balance.document import style
-from balance.runner.plots import survival_axes
-from balance.runner.result import Result, curve, mean_curve, metric_in
+from balance.run.plots import survival_axes
+from balance.run.result import Result, curve, mean_curve, metric_in
 from balance.studies.sweep.ranking import Ranking
 from balance.studies.sweep.result import Sweep, cell_labels, estimates_of, is_crossed, swept_keys
 

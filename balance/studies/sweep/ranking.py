@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from balance.contract import Metric
-from balance.runner.result import Result, estimate_of, first_runs, moments_of
+from balance.game import Metric
+from balance.run.result import Result, estimate_of, first_runs, moments_of
 from balance.stats.intervals import FEW
 from balance.stats.verdicts import corrected_confidence
 from balance.studies.compare.result import difference

@@ -4,8 +4,8 @@ import numpy as np
 
 from balance.core.formatting import counted, with_interval
 from balance.document.blocks import Finding
-from balance.runner.failures import in_words
-from balance.runner.result import metric_named
+from balance.run.failures import in_words
+from balance.run.result import metric_named
 from balance.stats.intervals import mean_interval
 from balance.stats.moments import Moments
 from balance.stats.subgroups import covers, find_rules

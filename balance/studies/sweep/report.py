@@ -6,13 +6,13 @@ from functools import partial
 
 from matplotlib.figure import Figure
 
-from balance.contract import Metric
 from balance.core.formatting import counted, span
 from balance.document import style
 from balance.document.blocks import Block, Chart, Finding, Section, noted
 from balance.document.page import Page
-from balance.runner.report import assumptions, provenance
-from balance.runner.result import rules_in_use
+from balance.game import Metric
+from balance.run.report import assumptions, provenance
+from balance.run.result import rules_in_use
 from balance.studies.sweep import plots
 from balance.studies.sweep.regions import failing_regions
 from balance.studies.sweep.result import (

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from balance.contract import Metric, Overview
 from balance.core.errors import whole_number
 from balance.core.formatting import NO_DATA, Number, counted, figures, listed, ordinal, with_interval
 from balance.document.blocks import Block, Cell, Finding, Section, Table
 from balance.document.html import Shown
-from balance.runner.cells import study_notes
-from balance.runner.overview import overview_of
-from balance.runner.result import (
+from balance.game import Metric, Overview
+from balance.run.cells import study_notes
+from balance.run.overview import overview_of
+from balance.run.result import (
     Result,
     estimate_of,
     metric_in,
@@ -25,8 +25,8 @@ from balance.runner.result import (
     rules_in_use,
     summaries,
 )
-from balance.runner.store import CELLS
-from balance.runner.tables import RAIDS, RUNS
+from balance.run.store import CELLS
+from balance.run.tables import RAIDS, RUNS
 from balance.scenario.model import show_value, worded
 from balance.studies.sweep.ranking import Ranking
 

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from balance.loading.scenarios import ScenarioLike
-from balance.runner import store
-from balance.runner.cells import run_cells
-from balance.runner.csv_files import write_tables
-from balance.runner.limits import refuse_oversized
-from balance.runner.progress import warn
-from balance.runner.resuming import folder_to_fill
-from balance.runner.workers import Workers
+from balance.run import store
+from balance.run.cells import run_cells
+from balance.run.csv_files import write_tables
+from balance.run.limits import refuse_oversized
+from balance.run.progress import warn
+from balance.run.resuming import folder_to_fill
+from balance.run.workers import Workers
 from balance.studies.sweep.grid import plan_grid
 from balance.studies.sweep.result import Sweep
 

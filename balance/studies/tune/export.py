@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from balance.core.writing import file_stem
+from balance.game.registry import game_of
 from balance.loading.listing import changes_toml
-from balance.registry import game_of
-from balance.runner.store import Write
+from balance.run.store import Write
 from balance.scenario.edits import resolved
 from balance.studies.tune.result import Tuning
 

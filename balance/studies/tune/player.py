@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from balance.core.errors import InputError
 from balance.loading.studies import MAX_SEED
-from balance.runner.result import Result
-from balance.runner.stopping import checkpoints_for, needs_more_runs, play_until
-from balance.runner.workers import Cell, Workers
+from balance.run.result import Result
+from balance.run.stopping import checkpoints_for, needs_more_runs, play_until
+from balance.run.workers import Cell, Workers
 from balance.scenario.model import Scenario
 from balance.stats.verdicts import Verdict, corrected_confidence, runs_to_decide, worst
 from balance.studies.bands import verdict_of

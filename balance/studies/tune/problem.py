@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from balance.contract import Metric
 from balance.core.errors import InputError, whole_number
+from balance.game import Metric
+from balance.game.registry import game_of
 from balance.loading.studies import MAX_RUNS, MAX_SEED, MIN_RUNS_FOR_A_VERDICT, StudyFile, StudyLike
-from balance.registry import game_of
-from balance.runner.cells import study_notes
-from balance.runner.metrics import level_of
-from balance.runner.result import Result, estimate_of, metric_named, moments_of
+from balance.run.cells import study_notes
+from balance.run.metrics import level_of
+from balance.run.result import Result, estimate_of, metric_named, moments_of
 from balance.scenario.edits import is_edit, matching, places
 from balance.scenario.model import Scenario
 from balance.stats.intervals import CONFIDENCE, UNBOUNDED, Bounds, Estimate, z_quantile

@@ -7,8 +7,8 @@ from typing import Any
 from balance.core.formatting import NO_DATA, ordinal, with_interval
 from balance.document.blocks import Block, Chart, Section, Table, noted
 from balance.document.page import Page
-from balance.registry import game_of
-from balance.runner.report import assumptions
+from balance.game.registry import game_of
+from balance.run.report import assumptions
 from balance.scenario.model import show_value
 from balance.studies.tune import plots
 from balance.studies.tune.result import Tuning, goal_text, tuning_sections

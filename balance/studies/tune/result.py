@@ -10,8 +10,8 @@ import pandas as pd
 from balance.core.formatting import band_text, counted, with_interval
 from balance.document.blocks import Block, Finding, Section, Table
 from balance.document.html import Shown
-from balance.runner.metrics import lacks_a_bound
-from balance.runner.result import rules_in_use
+from balance.run.metrics import lacks_a_bound
+from balance.run.result import rules_in_use
 from balance.scenario.edits import Relative, matching, places, resolved
 from balance.scenario.model import Scenario, show_value
 from balance.stats.intervals import NO_ESTIMATE

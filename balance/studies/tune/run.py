@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 
 from balance.loading.studies import StudyLike
-from balance.runner import store
-from balance.runner.manifest import report_manifest
-from balance.runner.progress import progress_bar, warn
-from balance.runner.workers import Workers
+from balance.run import store
+from balance.run.manifest import report_manifest
+from balance.run.progress import progress_bar, warn
+from balance.run.workers import Workers
 from balance.stats.verdicts import worst
 from balance.studies.bands import constant_note, require_known_words
 from balance.studies.tune.export import write_answers

@@ -3,7 +3,7 @@
 import numpy as np
 
 from balance.core.records import new_record
-from balance.games.colony import uncertainty
+from balance.games.colony.calibration import uncertainty
 from balance.games.colony.engine import (
     attacks,
     deaths,

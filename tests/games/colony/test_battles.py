@@ -3,8 +3,8 @@
 import pytest
 
 import balance
-from balance.games.colony.replay import replay
 from balance.games.colony.simulation import simulate
+from balance.games.colony.studies.replay import replay
 from tests.games.colony.support import OVERWHELMING, assert_mean, assert_share, duel, horde_of, raids_of
 
 UNGUARDED = {"colony.knights": 0, "battle.find_seconds": 1}

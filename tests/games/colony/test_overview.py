@@ -8,9 +8,9 @@ import tomllib
 import pytest
 
 import balance
-from balance.games.colony.overview.outlook import Outlook
-from balance.games.colony.overview.page import chat_message
-from balance.games.colony.overview.settings import suggestion
+from balance.games.colony.report.server import chat_message
+from balance.games.colony.report.settings import suggestion
+from balance.games.colony.studies.outlook import Outlook
 from tests.games.colony.readers import saves
 from tests.games.colony.readers.saves import OWNER, citizen, colony, raid, world, write
 

@@ -1,7 +1,7 @@
 """The range of a result over its runs' draws."""
 
 import balance
-from balance.games.colony.plausible import headline, plausible_range
+from balance.games.colony.report.plausible import headline, plausible_range
 
 
 def test_the_range_covers_what_pinning_the_draws_gives():

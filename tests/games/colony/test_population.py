@@ -6,7 +6,7 @@ import balance
 from balance.core.records import new_record
 from balance.games.colony.engine import population
 from balance.games.colony.engine.pack import pack_posts, pack_settings
-from balance.games.colony.report import findings
+from balance.games.colony.report.sections import findings
 from balance.games.colony.simulation import simulate
 from tests.games.colony.support import settings_with
 

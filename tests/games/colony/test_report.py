@@ -4,8 +4,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import balance
-from balance.games.colony import plots
-from balance.games.colony.report import findings
+from balance.games.colony.report import plots
+from balance.games.colony.report.sections import findings
 
 
 def result_of(preset, values=None, runs=40):

@@ -14,10 +14,10 @@ from typer.testing import CliRunner
 
 import balance
 from balance.cli import app
-from balance.games.colony import uncertainty
+from balance.games.colony.calibration import uncertainty
+from balance.games.colony.calibration.battles import colony_weights
 from balance.games.colony.engine import campaign
-from balance.games.colony.past.battles import colony_weights
-from balance.games.colony.report import findings, sections
+from balance.games.colony.report.sections import findings, sections
 from tests.games.colony.readers import saves
 from tests.games.colony.support import assert_same_source, raids_of
 

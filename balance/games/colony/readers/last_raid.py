@@ -2,8 +2,8 @@
 
 import math
 
+from balance.games.colony.calibration.rule_checks import CUT
 from balance.games.colony.engine.pack import pack_settings
-from balance.games.colony.past.legality import CUT
 from balance.games.colony.rules import calendar, horde
 from balance.games.colony.rules.world import DIFFICULTIES
 from balance.games.colony.scenario.model import ColonyScenario

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from balance.contract import Reader
 from balance.core.formatting import listed
 from balance.document.blocks import Section, Table
+from balance.game import Reader
 from balance.games.colony.scenario.model import VERSION, ColonyScenario
 from balance.games.colony.scenario.server_keys import SERVER_FILE, read_entries
 from balance.games.colony.scenario.world import Server

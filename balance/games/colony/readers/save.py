@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from balance.core.formatting import counted, listed
+from balance.games.colony.calibration.record import snapshot
 from balance.games.colony.engine.pack import pack_settings
-from balance.games.colony.past.record import snapshot
 from balance.games.colony.readers.last_raid import contradiction
 from balance.games.colony.readers.packs import SETTINGS, copies_notes
 from balance.games.colony.readers.save_build import build_layer

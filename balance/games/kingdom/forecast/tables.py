@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from balance.contract import Forecast
 from balance.core.formatting import NO_DATA, Number, counted, fixed, number, span
 from balance.document.blocks import Block, Section, Table
+from balance.game import Forecast
 from balance.games.kingdom.forecast.timetable import (
     WAVE,
     Raid,

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from balance.contract import Reader
 from balance.core.errors import InputError
 from balance.core.formatting import listed
 from balance.core.keys import flatten
 from balance.core.records import alternatives
 from balance.document.blocks import Section
+from balance.game import Reader
 from balance.games.kingdom.readers import names
 from balance.games.kingdom.readers.plugins.layers import plugin_layers, plugin_readings
 from balance.games.kingdom.readers.plugins.order import projects_at
@@ -21,10 +21,10 @@ from balance.scenario.layers import Layer, Opened
 from balance.scenario.model import Scenario, provenance
 from balance.scenario.origins import Origin
 from balance.scenario.parameters import Declaration, Group, declarations
-from balance.spreadsheets.grid import Grid, refuse_faults
-from balance.spreadsheets.layout import layouts, read_grids
-from balance.spreadsheets.sheets import read_sheet, sheet_text
-from balance.spreadsheets.vocabulary import Vocabulary, folded
+from balance.scenario.spreadsheets.grid import Grid, refuse_faults
+from balance.scenario.spreadsheets.layout import layouts, read_grids
+from balance.scenario.spreadsheets.sheets import read_sheet, sheet_text
+from balance.scenario.spreadsheets.vocabulary import Vocabulary, folded
 
 _ROWS: dict[str, type[Group]] = {
     "monsters": Monster,

@@ -10,13 +10,13 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Patch
 
-from balance.contract import Replay
 from balance.document import style
+from balance.game import Replay
 from balance.games.kingdom.forecast.timetable import spoken, timetable
 from balance.games.kingdom.report import aggregates as data
 from balance.games.kingdom.simulation import OUTCOMES, QUANTITIES
 from balance.games.kingdom.studies.replay import KingdomReplay
-from balance.runner.result import Result, curve
+from balance.run.result import Result, curve
 
 __all__ = [
     "castle_killers",

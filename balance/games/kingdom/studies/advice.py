@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from balance.contract import Advisor, Moves
 from balance.core.formatting import number
+from balance.game import Advisor, Moves
 from balance.games.kingdom.scenario.model import Kingdom
 from balance.games.kingdom.scenario.tables import shipped
 from balance.games.kingdom.scenario.town import Strategy

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from balance.contract import Replay
+from balance.game import Replay
 from balance.games.kingdom.engine.world.enums import (
     Entry,
     Terrain,

@@ -4,8 +4,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import balance
-from balance.games.colony import history_plots as plots
-from balance.games.colony.history_report import history_findings, history_sections
+from balance.games.colony.report import history_plots as plots
+from balance.games.colony.report.history import history_findings, history_sections
 
 
 def played(horde, modifier, **overrides):

@@ -1,0 +1,1 @@
+"""Recorded raids, and what they say of the model and of a colony."""

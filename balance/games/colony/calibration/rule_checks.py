@@ -1,0 +1,239 @@
+"""Whether the gap, size and modifier of each raid on record are possible, and if not, what would explain them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Literal, NamedTuple
+
+from balance.core.formatting import counted, number, span
+from balance.games.colony.calibration.battles import level_at
+from balance.games.colony.calibration.record import Recorded
+from balance.games.colony.engine.pack import pack_settings
+from balance.games.colony.forecast.gaps import gap_distribution
+from balance.games.colony.rules import calendar, horde
+from balance.games.colony.rules.world import DIFFICULTIES
+
+Cause = Literal["not allowed", "changed setting", "bad luck"]
+
+CUT = 0.0101  # the mod cuts a recorded modifier to two decimals, so 1.8 can read 1.79
+_STEPS = range(calendar.LOWEST_STEP, calendar.HIGHEST_STEP + 1)
+_SHORTEST_DAY = 0.52  # of its full length, when players sleep at the first chance
+_MORE_MANAGERS = 3
+_MOST_LOST, _FEW_POINTS = 2.0, 8  # generous, as the capacity of the time is a guess
+_JUMP = 10.0  # the cost of a step that no loss explains, where a change of world difficulty costs 1
+
+
+@dataclass(frozen=True)
+class Surprise:
+    """Something odd about a raid. `possible` is whether the rules allow it under the settings as given."""
+
+    cause: Cause
+    text: str
+    possible: bool = True
+
+
+class _Setting(NamedTuple):
+    step: int
+    world: int
+    server: int
+
+    @property
+    def words(self) -> str:
+        return f"{DIFFICULTIES[self.world]} at raid difficulty {self.server}"
+
+
+def surprises(raids: Sequence[Recorded]) -> list[list[Surprise]]:
+    """Hold one colony's raids against the rules, and list what is odd about each."""
+    paths = _likeliest_settings(raids)
+    found = []
+    for nth, past in enumerate(raids):
+        before = raids[nth - 1] if nth else None
+        modifier = _modifier(past, paths.get(nth), before, paths.get(nth - 1))
+        found.append([*modifier, *_size(past), *_losses(past), *(_gap(past, before) if before else ())])
+    return found
+
+
+def _given(past: Recorded) -> tuple[int, int]:
+    return DIFFICULTIES.index(past.state.world.difficulty), past.state.server.raid_difficulty
+
+
+def _candidates(past: Recorded) -> list[_Setting]:
+    """List the steps and settings that give the raid's modifier. A horde over the cap raises it a little."""
+    size = past.raid.horde
+    over_cap = (
+        {1.0, size / max(1, size - 1)} if size > 6 and past.state.mod_build.rules["over_cap"] else {1.0}
+    )
+    return [
+        _Setting(step, world, server)
+        for step, world, server in product(_STEPS, (1, 2, 3), range(1, 11))
+        if any(
+            -1e-6 <= (step / 10 + 0.2) * server / 5 * world / 2 * factor - past.raid.modifier < CUT
+            for factor in (over_cap if size > past.state.server.max_raiders else {1.0})
+        )
+    ]
+
+
+def _steps_after(before: Recorded, step: int, past: Recorded) -> range:
+    """List the steps that can follow a raid. Its capacity is taken as from half to twice that at its raid level."""
+    unseen = max(past.raid.empty_before, past.number - before.number - 1)
+    best = calendar.step_after(step, before.loss_share / 2, pack_settings(before.state))
+    most = (
+        2 * before.loss_share * max(1.0, (before.state.colony.raid_level or 0) / max(1.0, level_at(before)))
+    )
+    worst = calendar.step_after(step, most, pack_settings(before.state))
+    worst = calendar.LOWEST_STEP if unseen > past.raid.empty_before else worst
+    return range(
+        min(calendar.HIGHEST_STEP, worst + past.raid.empty_before),
+        min(calendar.HIGHEST_STEP, best + unseen) + 1,
+    )
+
+
+def _change(one: tuple[int, int], other: tuple[int, int]) -> float:
+    """Cost a change of settings. The world's difficulty is the one more often changed."""
+    return (one[0] != other[0]) + 1.5 * (one[1] != other[1])
+
+
+def _likeliest_settings(raids: Sequence[Recorded]) -> dict[int, _Setting]:
+    """Find the steps and settings that explain the modifiers with the fewest changes (Viterbi's algorithm).
+
+    They are by the raid's index, and end as near as they can to the settings as given.
+    """
+    costs: dict[_Setting, float] = {}
+    trail: list[tuple[int, dict[_Setting, _Setting | None]]] = []
+    for nth, past in enumerate(raids):
+        options = _candidates(past) if past.raid.modifier else []
+        if not options:
+            continue
+        follows = bool(trail) and trail[-1][0] == nth - 1
+        allowed = {
+            last: _steps_after(raids[nth - 1], last.step, past) if follows else _STEPS for last in costs
+        }
+        reached: dict[_Setting, float] = {}
+        trail.append((nth, {}))
+        for option in options:
+            routes = {
+                last: cost + _change(last[1:], option[1:]) + _JUMP * (option.step not in allowed[last])
+                for last, cost in costs.items()
+            }
+            trail[-1][1][option] = min(routes, key=routes.__getitem__, default=None)
+            reached[option] = min(routes.values(), default=0.0) + 0.01 * _change(option[1:], _given(past))
+        costs = reached
+    path: dict[int, _Setting] = {}
+    chosen = min(costs, key=lambda one: costs[one] + _change(one[1:], _given(raids[-1])), default=None)
+    for nth, sources in reversed(trail):
+        assert chosen is not None
+        path[nth], chosen = chosen, sources[chosen]
+    return path
+
+
+def _modifier(
+    past: Recorded, setting: _Setting | None, before: Recorded | None, earlier: _Setting | None
+) -> Iterator[Surprise]:
+    modifier, given = past.raid.modifier, _Setting(0, *_given(past))
+    if not modifier:
+        return
+    if setting is None:
+        yield Surprise("not allowed", f"No step, on any settings, gives its modifier of {modifier:g}.", False)
+        return
+    possible = any(one[1:] == given[1:] for one in _candidates(past))
+    if before and earlier and earlier[1:] != setting[1:]:
+        ratio = modifier / before.raid.modifier
+        moved = {2.0: "doubled", 3.0: "tripled", 0.5: "halved"}.get(round(ratio, 2), "gone")
+        change = f"the world went from {DIFFICULTIES[earlier.world]} to {DIFFICULTIES[setting.world]}"
+        if {earlier.server, setting.server} != {given.server}:
+            change = f"the settings went from {earlier.words} to {setting.words}"
+        start = "stayed at" if ratio == 1 else f"{moved} from {before.raid.modifier:g} to"
+        text = f"The modifier had {start} {modifier:g}."
+        yield Surprise(
+            "changed setting",
+            f"{text} No move of the step explains that. It fits if {change}.",
+            setting[1:] == given[1:],
+        )
+    elif before and earlier and setting.step not in _steps_after(before, earlier.step, past):
+        text = f"The step went from {earlier.step} to {setting.step}, which the raid before it cannot have caused."
+        yield Surprise("not allowed", text, False)
+    elif not possible:
+        text = f"No step gives its modifier of {modifier:g} on {given.words}. It fits {setting.words}."
+        yield Surprise("changed setting", text, False)
+
+
+def sizes_at(
+    past: Recorded, raid_level: float, more_managers: int = 0, capped: bool = True
+) -> tuple[float, float]:
+    """Work out the least and most raiders at a raid level. With no modifier on record, any step may have held."""
+    settings, rules, recorded = pack_settings(past.state), past.state.rules, past.raid.modifier
+    cap = past.state.server.max_raiders
+    # The modifier on record is cut short, and has this raid's over-cap factor where the size had the last one's.
+    over_cap = horde.over_cap_factor(cap + 1, settings)
+    lowest = recorded / (over_cap if past.raid.horde > cap else 1)
+    highest = (
+        recorded + CUT if recorded else horde.difficulty_modifier(calendar.HIGHEST_STEP, over_cap, settings)
+    )
+    per_modifier = (
+        min(raid_level, 1e9)
+        / rules.levels_per_raider
+        * (1 + max(0, past.state.players.count + more_managers) * rules.player_bonus)
+    )
+    least, most = (
+        1 + math.floor(min(cap if capped else 1e9, per_modifier * factor))
+        for factor in (lowest * (1 - rules.horde_spread), highest * (1 + rules.horde_spread))
+    )
+    return least, most
+
+
+def _size(past: Recorded) -> Iterator[Surprise]:
+    size, (lowest, highest), cap = past.raid.horde, past.levels, past.state.server.max_raiders
+    if sizes_at(past, lowest, -_MORE_MANAGERS)[0] <= size <= sizes_at(past, highest)[1]:
+        return
+    if cap + 1 < size <= min(sizes_at(past, highest, capped=False)[1], horde.MAX_HORDE):
+        text = f"{size:,} raiders are more than the cap of {cap} lets come. The cap must have been higher."
+        yield Surprise("changed setting", text, False)
+        return
+    if past.state.world.difficulty == "peaceful":
+        yield Surprise(
+            "changed setting", "No raid comes on peaceful. The world must have been harder.", False
+        )
+        return
+    known = past.state.colony.raid_level or 0
+    possible = f"{span(*sizes_at(past, known))} are possible at raid level {known:,}"
+    if sizes_at(past, highest)[1] < size <= sizes_at(past, highest, _MORE_MANAGERS)[1]:
+        yield Surprise(
+            "changed setting",
+            f"{size:,} raiders came where {possible}. More managers present would explain it.",
+        )
+    else:
+        yield Surprise("not allowed", f"{counted(size, 'raider')} cannot come: {possible}.", False)
+
+
+def _losses(past: Recorded) -> Iterator[Surprise]:
+    """Raiders leave in mercy at half the capacity, so losses far beyond it cannot be this colony's."""
+    if past.loss_share > _MOST_LOST and past.raid.losses > _FEW_POINTS:
+        text = f"{past.raid.losses:,} loss points are more than this colony can lose. Is it the one that met the raid?"
+        yield Surprise("not allowed", text, False)
+
+
+def gap_days(past: Recorded, before: Recorded) -> float:
+    """Measure the gap in days of the game's clock. Nights slept through make it look shorter than it was."""
+    timed = past.timed and before.timed
+    return (past.raid.tick - before.raid.tick) / pack_settings(past.state).day_ticks if timed else math.nan
+
+
+def _gap(past: Recorded, before: Recorded) -> Iterator[Surprise]:
+    """Only a short gap can break the rules, since the counter stands still while nobody is there."""
+    settings, days = pack_settings(past.state), gap_days(past, before)
+    heavy = before.loss_share > past.state.rules.heavy_losses
+    shortest = gap_distribution(settings, calendar.heavy_loss_delay(settings) * heavy).shortest
+    if days < 0:
+        yield Surprise("not allowed", "Its day is before that of the raid listed before it.", False)
+    elif days + 1 < shortest * _SHORTEST_DAY:  # a day more, as some records give only whole days
+        text = (
+            f"It came {counted(round(days, 1), 'day')} after the raid before, and no gap"
+            f"{' after heavy losses' * heavy} is under {number(shortest)} nights, even if every night is slept through."
+        )
+        if days < 1:
+            yield Surprise("not allowed", f"{text} Only a command starts a raid so soon.", False)
+        else:
+            yield Surprise(
+                "changed setting", f"{text} The minimum was lower then, or a command started it.", False
+            )

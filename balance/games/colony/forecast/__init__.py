@@ -1,0 +1,1 @@
+"""What follows exactly from the rules for a starting state."""

@@ -1,0 +1,1 @@
+"""The colony's pages, sentences and figures."""

@@ -1,0 +1,115 @@
+"""A colony's outlook in words that its player can read."""
+
+import math
+
+from balance.core.formatting import Number, counted, listed, number, span
+from balance.games.colony.studies.outlook import NEXT_RAIDS, Outlook
+from balance.stats.intervals import Estimate
+
+_CAUSES = {
+    "server.raids_enabled": "raids are switched off on the server",
+    "colony.raids_enabled": "raids are switched off for this colony",
+    "world.mob_spawning": "mob spawning is off",
+    "world.daylight_cycle": "night never falls",
+    "players.online": "no owner or officer is ever online",
+}
+"""Keys that block raids when they are false or 0."""
+
+
+def play_time(outlook: Outlook, nights: float) -> str:
+    hours = nights * outlook.scenario.world.hours_per_night
+    return counted(round(60 * hours), "minute") if hours < 1.25 else f"{round(2 * hours) / 2:g} hours"
+
+
+def blocks(outlook: Outlook) -> list[str]:
+    """Name what keeps raids away, but for the colony's size."""
+    causes = [cause for key, cause in _CAUSES.items() if not outlook.scenario[key]]
+    return causes + ["the world is on peaceful"] * (outlook.scenario.world.difficulty == "peaceful")
+
+
+def when(outlook: Outlook) -> str:
+    """Such as `in 3 to 10 nights`."""
+    first, last = outlook.wait.shortest, outlook.wait.longest
+    if last <= 2:
+        return "any night now"
+    return f"in {span(first, last)} nights" if math.isfinite(last) else f"in {number(first)} nights or more"
+
+
+def chance(risk: float) -> Number:
+    """Round a risk to what the battle model can support."""
+    step = 0.01 if min(risk, 1 - risk) < 0.1 else 0.05
+    rounded = step * round(risk / step)
+    text = (
+        "under 1 %" if rounded < 0.01 else "over 99 %" if rounded > 0.99 else f"about {100 * rounded:.0f} %"
+    )
+    return Number(text, risk)
+
+
+def _range(ends: tuple[float, ...]) -> str:
+    words = list(dict.fromkeys(chance(end) for end in sorted(ends)))
+    return f": from {words[0]} to {words[1]}, depending on its players and terrain" if len(words) > 1 else ""
+
+
+def next_raid(outlook: Outlook) -> str:
+    exact, rules = outlook.exact, outlook.scenario.rules
+    if causes := blocks(outlook):
+        return f"No raid can come, because {listed(causes)}."
+    if outlook.too_small:
+        return (
+            f"This colony is too small to be raided: raiders come from a size of {rules.minimum_level}, and it is at "
+            f"{exact.raid_level}. That is not the same as safe, as every new citizen and hut brings them closer."
+        )
+    wait = outlook.wait
+    usual = f", after about {play_time(outlook, wait['mean'])} of play" if wait.longest > 2 else ""
+    return f"The next raid comes {when(outlook)}{usual}. Expect {span(*outlook.horde)} raiders."
+
+
+def story(outlook: Outlook) -> list[str]:
+    """Tell the rest, after the next raid."""
+    colony, flags, sentences = outlook.scenario.colony, outlook.flags, []
+    if "overdue" in flags:
+        sentences.append(
+            f"It is overdue: {colony.nights_since_raid} quiet nights have passed, where {number(outlook.longest_gap)} "
+            "is the most. Perhaps no owner or officer has been online, or raiders find no place to land."
+        )
+    if "just routed" in flags or "just hit hard" in flags:
+        what = "a rout: the raiders left in mercy" if "just routed" in flags else "a heavy loss"
+        sentences.append(f"The last raid, of {counted(colony.history[-1].horde, 'raider')}, was {what}.")
+    if ahead := outlook.ahead:
+        guards = math.floor(outlook.scenario.rules.heavy_losses * outlook.exact.capacity) + 1
+        heavy = (
+            f"{counted(guards, 'guard')} or {counted(math.ceil(guards / 2), 'other citizen')}"
+            if colony.guards >= guards
+            else counted(math.ceil(guards / 2), "citizen")
+        )
+        sentences.append(
+            f"The chance of a heavy loss in the next {NEXT_RAIDS} raids is {chance(ahead.risk.estimate)}"
+            f"{_range(ahead.risk_range)}. "
+            f"Here that means losing {heavy} in one raid, or worse."
+        )
+        dead = [_dead(ahead.guards, "guard")] * bool(colony.guards) + [
+            _dead(ahead.civilians, "other citizen" if colony.guards else "citizen")
+        ]
+        sentences[-1] += f" On average it loses {listed(dead)}."
+    if "no armed guard" in flags:
+        sentences.insert(
+            0,
+            "None of its guards has a weapon, so only players can kill raiders. Arm them first."
+            if colony.guards
+            else "It has no guards, so only players can kill raiders. A guard tower should come first.",
+        )
+    elif "suffering" in flags:
+        sentences.append("It needs stronger defences.")
+    if "bored" in flags:
+        sentences.append("Raids are no real threat to it.")
+    return sentences
+
+
+def _dead(mean: Estimate, noun: str) -> str:
+    if mean.estimate > 2 / 3:
+        return f"{counted(round(mean.estimate), noun)} in each raid"
+    return (
+        f"one {noun} in every {round(1 / mean.estimate)} raids"
+        if mean.estimate > 0.05
+        else f"hardly any {noun}s"
+    )

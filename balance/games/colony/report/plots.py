@@ -1,0 +1,228 @@
+"""Figures of a colony's raids."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from balance.core.formatting import counted, percent, span
+from balance.document import style
+from balance.game import Replay
+from balance.games.colony.engine.campaign import QUANTITIES
+from balance.games.colony.forecast.exact import gaps_after_a_raid
+from balance.games.colony.forecast.text import CASES
+from balance.games.colony.report import aggregates as data
+from balance.games.colony.rules.calendar import HIGHEST_STEP, LOWEST_STEP
+from balance.run.aggregates import counts
+from balance.run.result import Result, curve
+
+__all__ = ["horde_by_level", "horde_over_time", "losses", "quiet_nights", "step_drift", "tribes"]
+
+_NO_RAIDS = "No raid took place."
+
+
+def mark_survival(result: Result, ax: Axes) -> None:
+    # Thinner than the survival curve, which it can lie on.
+    style.band(ax, curve(result, "no_heavy_loss"), style.ORANGE, "No heavy loss yet", steps=True, lw=1.2)
+    for raid, (first, last) in data.raid_windows(result).items():
+        row = 0.065 * raid - 0.03
+        label = f"Nights of raids 1 to {data.WINDOWS}" if raid == 1 else None
+        ax.barh(row, last - first + 1, 0.04, first - 0.5, color=style.GREY, alpha=0.4, label=label)
+        text = f"raid {raid}: {span(first, last)}"
+        ax.annotate(text, (last + 0.5, row), (3, -3), textcoords="offset points", size=8.5, color=style.GREY)
+    if night := data.median_cap_night(result):
+        label = f"Half have met a horde of {data.cap(result)}: night {night}"
+        ax.axvline(night, color=style.RED, linestyle="--", linewidth=1, label=label)
+    ax.set_xlim(0, result.scenario["nights"])
+    ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+
+
+@style.figure
+def quiet_nights(result: Result, ax: Axes) -> None:
+    """The chance that it is still quiet so many nights after a raid: simulated points on the exact curves."""
+    exact, simulated = gaps_after_a_raid(data.scenario_of(result)), data.quiet_shares(result)
+    last = 0
+    for (case, gap), colour in zip(exact.items(), style.PALETTE, strict=False):
+        points = simulated.get(case)
+        gaps = 0 if points is None else points["gaps"].iloc[0]
+        if case != "ordinary" and (gaps < data.LEAST_SAMPLE or not gap.delay):
+            continue
+        end, label = data.practical_end(gap), CASES[case]
+        if points is not None and gaps >= data.LEAST_SAMPLE:
+            ax.errorbar(points.index, points["estimate"], style.error_bars(points), fmt="o", ms=4, c=colour)
+            label += f" ({gaps:,} gaps)"
+        quiet = 1 - pd.Series(gap.chance).reindex(range(end + 2), fill_value=0).cumsum()
+        ax.step(quiet.index, quiet, where="post", color=colour, linewidth=1.5, label=label)
+        last = max(last, end)
+    ax.set(
+        xlabel="Nights since the last raid", ylabel="Still no raid", xlim=(0, last + 1), ylim=(-0.03, 1.03)
+    )
+    ax.xaxis.set_major_locator(MaxNLocator(20, integer=True))
+    style.as_percent(ax.yaxis)
+    style.legend_above(ax, 3)
+
+
+def _cap_line(ax: Axes, cap: int, text: str) -> None:
+    ax.axhline(cap, color=style.RED, linestyle="--", linewidth=1)
+    ax.annotate(
+        text,
+        (0, cap),
+        xycoords=("axes fraction", "data"),
+        xytext=(4, 4),
+        textcoords="offset points",
+        color=style.RED,
+    )
+    ax.set(ylabel="Raiders announced", ylim=(0, 1.12 * cap))
+
+
+@style.figure
+def horde_by_level(result: Result, ax: Axes) -> None:
+    """Where raids fall by raid level and horde size, under the cap's line."""
+    raids = counts(result, "raids", ["raid_level", "horde"])
+    if raids.empty:
+        return style.no_data(ax, _NO_RAIDS)
+    level, horde = (raids.index.get_level_values(name).to_numpy() for name in ("raid_level", "horde"))
+    cap, width = data.cap(result), max(1, int(level.max()) // 70)
+    edges = np.arange(0, 1.04 * level.max() + 2 * width, width), np.arange(cap + 2) - 0.5
+    grid = np.histogram2d(level, horde, edges, weights=raids.to_numpy())[0]
+    shares = np.ma.masked_equal(grid / np.maximum(1, grid.max(axis=1, keepdims=True)), 0)
+    ax.pcolormesh(*edges, shares.T, cmap="Blues", vmin=-0.25, vmax=1, rasterized=True)
+    share = result.summary().loc["cap_share", "estimate"]
+    _cap_line(ax, cap, f"cap of {cap}: {percent(share)} of raids")
+    ax.set_xlabel("Raid level (darker: the commoner sizes at that level)")
+    return None
+
+
+@style.figure
+def horde_over_time(result: Result, ax: Axes) -> None:
+    """The mean size of each colony's latest horde, and the share of those at the cap."""
+    hordes, cap = curve(result, "horde").dropna(subset="mean"), data.cap(result)
+    if hordes.empty:
+        return style.no_data(ax, _NO_RAIDS)
+    style.band(ax, hordes, style.BLUE, "Latest horde, mean", linewidth=2)
+    capped = curve(result, "at_cap").dropna(subset="mean")
+    if capped["mean"].any():
+        style.band(ax, capped[["mean", "low", "high"]] * cap, style.ORANGE, "Share at the cap (right)")
+        right = ax.secondary_yaxis(
+            "right", functions=(lambda size: np.divide(size, cap), lambda share: np.multiply(share, cap))
+        )
+        right.set_ticks(np.linspace(0, 1, 5))
+        style.as_percent(right.yaxis)
+    _cap_line(ax, cap, f"cap of {cap}")
+    ax.set(xlabel="Nights", xlim=(0, result.scenario["nights"]))
+    style.legend_above(ax)
+    return None
+
+
+@style.figure
+def losses(result: Result, ax: Axes) -> None:
+    """The share of raids that cost more than so much, under the cap and at it."""
+    raids = data.loss_counts(result)
+    if raids.empty:
+        return style.no_data(ax, "No raid was finished.")
+    rules, cap = data.scenario_of(result).rules, data.cap(result)
+    end = 1.15 * max(raids.index.get_level_values("bin").max() * data.LOSS_BIN, 1.2 * rules.heavy_losses)
+    bins = pd.RangeIndex(int(end / data.LOSS_BIN) + 2)
+    for capped, group in raids.groupby(level="capped"):
+        worse = 1 - group.droplevel("capped").reindex(bins, fill_value=0).cumsum() / group.sum()
+        label = f"Hordes {'of' if capped else 'under'} {cap} ({counted(group.sum(), 'raid')})"
+        colour = style.ORANGE if capped else style.BLUE
+        ax.step(bins * data.LOSS_BIN, worse, where="post", color=colour, linewidth=2, label=label)
+    limits = [rules.light_losses, rules.heavy_losses, rules.rout_losses]
+    ax.vlines(limits, 0, 1, color=style.GREY, linestyle=":", linewidth=1)
+    ax.secondary_xaxis("top").set_ticks(
+        limits, ["step up\nbelow", "step down\nabove", "rout\nabove"], size=8.5
+    )
+    ax.set(xlabel="Weighted losses in one raid, as a share of capacity", xlim=(0, end))
+    ax.set(ylabel="Raids that cost more", ylim=(-0.02, 1.02))
+    style.as_percent(ax.xaxis)
+    style.as_percent(ax.yaxis)
+    ax.legend(loc="upper right", frameon=True, edgecolor="none")
+    return None
+
+
+@style.figure
+def step_drift(result: Result, ax: Axes) -> None:
+    """A heat map of the step at which colonies meet their first raid, their second, and so on."""
+    raids = counts(result, "raids", ["step", "raid"])
+    if raids.empty:
+        return style.no_data(ax, _NO_RAIDS)
+    grid = (
+        raids.unstack(fill_value=0)
+        .reindex(range(LOWEST_STEP, HIGHEST_STEP + 1), fill_value=0)
+        .sort_index(axis=1)
+    )
+    # Only colonies with no heavy losses fit in the last few raids, so those would show a false climb.
+    grid = grid.loc[:, grid.sum() >= 0.9 * grid.sum().max()]
+    shares = grid / grid.sum()
+    edges = np.arange(len(shares.columns) + 1) + 0.5, np.arange(LOWEST_STEP, HIGHEST_STEP + 2) - 0.5
+    mesh = ax.pcolormesh(
+        *edges, np.ma.masked_equal(shares, 0), cmap="Blues", vmin=-0.08, vmax=1, rasterized=True
+    )
+    ax.plot(
+        shares.columns, shares.T @ shares.index.to_numpy(), color=style.ORANGE, linewidth=2, label="Mean step"
+    )
+    bar = ax.figure.colorbar(mesh, ax=ax, label="Share of colonies", pad=0.02)
+    bar.ax.set_ylim(0, 1)
+    style.as_percent(bar.ax.yaxis)
+    ax.set(xlabel="Raid number", ylabel="Difficulty step", yticks=shares.index)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    ax.grid(False)
+    style.legend_above(ax)
+    return None
+
+
+@style.figure
+def tribes(result: Result, ax: Axes) -> None:
+    """Mean losses per raid by tribe, with intervals."""
+    by_tribe = data.losses_by(result, "tribe").sort_values("rows")
+    if by_tribe.empty:
+        return style.no_data(ax, _NO_RAIDS)
+    names = [f"{tribe.capitalize()} ({counted(raids, 'raid')})" for tribe, raids in by_tribe["rows"].items()]
+    ax.barh(
+        names,
+        by_tribe["estimate"],
+        0.6,
+        xerr=style.error_bars(by_tribe),
+        color=style.SKY,
+        capsize=3,
+    )
+    ax.set_xlabel("Mean weighted losses per raid, as a share of capacity")
+    ax.set_xlim(left=0)
+    ax.grid(False, axis="y")
+    style.as_percent(ax.xaxis)
+    return None
+
+
+def draw_replay(replay: Replay, figure: Figure) -> None:
+    raids: pd.DataFrame = replay.batch.raids.to_pandas()
+    series = pd.DataFrame(replay.batch.sums[:, :, 1], replay.batch.times, list(QUANTITIES))
+    figure.set_size_inches(9, 8)
+    people, hordes, lost, steps = figure.subplots(4, sharex=True)
+    width = max(0.8, replay.scenario.nights / 120)
+
+    people.plot(series["citizens"], label="Citizens")
+    people.plot(series["guards"], label="Guards")
+    people.set_ylim(bottom=0)
+    style.legend_above(people)
+    hordes.bar(raids["night"], raids["horde"], width, color=style.GREY)
+    cap = replay.scenario.server.max_raiders + 1
+    _cap_line(hordes, cap, f"cap of {cap}")
+    rules, share = replay.scenario.rules, raids["loss_share"]
+    colours = np.select(
+        [share > rules.rout_losses, share > rules.heavy_losses], [style.RED, style.ORANGE], style.BLUE
+    )
+    lost.bar(raids["night"], share, width, color=list(colours) or None)
+    lost.axhline(rules.heavy_losses, color=style.GREY, linestyle=":", linewidth=1)
+    lost.annotate("heavy", (0, rules.heavy_losses), (4, 4), textcoords="offset points", color=style.GREY)
+    lost.set(ylabel="Losses, of capacity", ylim=(0, 1.15 * max([rules.heavy_losses, *share])))
+    style.as_percent(lost.yaxis)
+    steps.step(series.index, series["step"], where="post", color=style.INK)
+    steps.set(
+        ylabel="Step",
+        xlabel="Nights",
+        yticks=(1, 4, 7, 10, 14),
+        ylim=(0, 15),
+        xlim=(0, replay.scenario.nights + 1),
+    )

@@ -1,0 +1,1 @@
+"""The colony's own computations: advice, replays, validation and a server's outlook."""

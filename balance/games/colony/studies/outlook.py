@@ -1,0 +1,148 @@
+"""What lies ahead of one saved colony: exactly from the rules, and by simulation where there are runs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from balance.games.colony.engine.pack import pack_posts
+from balance.games.colony.forecast.exact import ColonyForecast, forecast, gaps_after_a_raid
+from balance.games.colony.forecast.warnings import overdue
+from balance.games.colony.rules.level import CIVILIAN_WEIGHT, GUARD_WEIGHT
+from balance.games.colony.scenario.model import ColonyScenario
+from balance.stats.intervals import Estimate, mean_interval, proportion
+from balance.stats.moments import Moments
+
+if TYPE_CHECKING:
+    from balance.run.result import Result
+
+NEXT_RAIDS = 3
+SUFFERING_RISK = 0.25
+"""Our judgement: a colony suffers if a heavy loss in its next raids is at least this likely."""
+BORED_RISK, BORED_POINTS = 0.02, 0.5
+"""It is bored if the risk is under this, and a raid costs fewer loss points than this."""
+
+
+@dataclass(frozen=True)
+class Ahead:
+    """The chance of a heavy loss in the next raids, and the mean dead in one of them.
+
+    `risk_range` has that chance in the safest and the riskiest tenth of plausible cases, given enough runs.
+    """
+
+    risk: Estimate
+    risk_range: tuple[float, ...]
+    guards: Estimate
+    civilians: Estimate
+
+
+@dataclass(frozen=True)
+class Outlook:
+    label: str
+    scenario: ColonyScenario
+    result: "Result | None" = None
+
+    @cached_property
+    def exact(self) -> ColonyForecast:
+        return forecast(self.scenario)
+
+    @property
+    def too_small(self) -> bool:
+        return self.exact.raid_level < self.scenario.rules.minimum_level
+
+    @property
+    def wait(self) -> pd.Series:
+        """The `shortest`, `longest` and `mean` nights until the next raid."""
+        return self.exact.gap_summary.loc["next"]
+
+    @property
+    def longest_gap(self) -> float:
+        return float(self.exact.gap_summary.loc["ordinary", "longest"])
+
+    @property
+    def horde(self) -> tuple[int, int]:
+        now = self.exact.steps.loc[self.exact.step]
+        return int(now.horde_min), int(now.horde_max)
+
+    @property
+    def is_overdue(self) -> bool:
+        return bool(overdue(self.scenario, self.exact.raid_level, gaps_after_a_raid(self.scenario)))
+
+    @property
+    def last_losses(self) -> float:
+        """The loss share of the latest raid on record, unless that is longer ago than any gap."""
+        colony = self.scenario.colony
+        if not colony.history or colony.nights_since_raid > self.longest_gap:
+            return 0.0
+        return colony.history[-1].losses / self.exact.capacity
+
+    @cached_property
+    def ahead(self) -> Ahead | None:
+        """Each run gives one figure, so that the intervals are over runs. It is None if most runs end too soon."""
+        if self.result is None:
+            return None
+        from balance.games.colony.report.plausible import (
+            tenths,  # slow to import, and a forecast needs none of it
+        )
+
+        heavy, guards, civilians = Moments(), Moments(), Moments()
+        whole, first = 0, None
+        for raids in self.result.chunks(
+            "raids", ["raid", "outcome", "loss_share", "guards_lost", "civilians_lost"]
+        ):
+            runs = raids[(raids["raid"] <= NEXT_RAIDS) & (raids["outcome"] != "unfinished")].groupby("run")
+            whole += int((runs.size() == NEXT_RAIDS).sum())
+            struck = runs["loss_share"].max() > self.scenario.rules.heavy_losses
+            first = struck if first is None else first
+            heavy += Moments.of(struck)
+            guards += Moments.of(runs["guards_lost"].mean())
+            civilians += Moments.of(runs["civilians_lost"].mean())
+        if 2 * whole < self.result.count:
+            return None
+        dead = (mean_interval(one, (0, float("inf"))) for one in (guards, civilians))
+        ends = tuple(float(end.mean()) for end in tenths(self.result, first) or ())
+        return Ahead(proportion(round(heavy.mean * heavy.count), heavy.count), ends, *dead)
+
+    @property
+    def is_suffering(self) -> bool:
+        return self.ahead is not None and self.ahead.risk.estimate >= SUFFERING_RISK
+
+    @property
+    def points_per_raid(self) -> float:
+        ahead = self.ahead
+        return (
+            GUARD_WEIGHT * ahead.guards.estimate + CIVILIAN_WEIGHT * ahead.civilians.estimate
+            if ahead
+            else 0.0
+        )
+
+    @property
+    def is_defenceless(self) -> bool:
+        """Whether no guard has a weapon, so that only the players can kill a raider."""
+        return not pack_posts(self.scenario)["armed"].any()
+
+    @property
+    def is_bored(self) -> bool:
+        return (
+            self.ahead is not None
+            and not self.is_defenceless
+            and self.ahead.risk.estimate < BORED_RISK
+            and self.points_per_raid < BORED_POINTS
+            and self.last_losses <= self.scenario.rules.heavy_losses
+        )
+
+    @property
+    def flags(self) -> list[str]:
+        rules = self.scenario.rules
+        cases = {
+            "just routed": self.last_losses > rules.rout_losses,
+            "just hit hard": rules.heavy_losses < self.last_losses <= rules.rout_losses,
+            "overdue": self.is_overdue,
+            "too small": self.too_small,
+            "raids blocked": len(self.exact.blockers) > self.too_small,
+            "no armed guard": self.is_defenceless and not self.exact.blockers,
+            "suffering": self.is_suffering,
+            "bored": self.is_bored,
+        }
+        return [flag for flag, holds in cases.items() if holds]

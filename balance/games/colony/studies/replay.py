@@ -1,0 +1,130 @@
+"""One run again, told as events."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from balance.core.formatting import counted, percent
+from balance.game import Replay
+from balance.games.colony.engine import campaign, course, state
+from balance.games.colony.rules import calendar
+from balance.games.colony.rules.guards import JOBS
+from balance.games.colony.scenario.model import ColonyScenario
+from balance.games.colony.simulation import play
+
+TRIBE_NAMES = ("barbarians", "Egyptians", "Amazons", "Norsemen", "pirates", "drowned pirates")
+ENDINGS = {
+    "beaten": "is beaten",
+    "retreat": "retreats",
+    "ship_destroyed": "is beaten and its ship destroyed",
+    "expired": "expires",
+    "mercy": "ends in mercy: the colony is routed",
+    "aborted": "is aborted, with no room for the drowned ship",
+    "unfinished": "is still running at the horizon",
+}
+_NIGHTFALLS = {
+    calendar.WARNING: ("warning", "The ancient tome glints: a raid is called for the next night."),
+    calendar.WAITING: ("waiting", "The raid waits for a manager to come online."),
+    calendar.DROPPED: ("dropped", "The raid is called off, with no manager online."),
+    calendar.FALSE_ALARM: ("false_alarm", "False alarm: the raid level is too low."),
+}
+_FATES = (
+    "is killed by a melee raider",
+    "is killed by an archer",
+    "is killed by a chief",
+    "dies of another cause, which counts as a loss",
+)
+Event = tuple[int, int, str, str]  # night, second of the raid, kind, text
+
+
+@dataclass(frozen=True)
+class ColonyReplay(Replay):
+    """`events` also has the `second` of the raid, and `landings` the `night` and `name` of every group.
+
+    `course` has a row for each change in a battle: `night`, `second`, `group`, `measure` and its new `value`.
+    """
+
+    landings: pd.DataFrame
+    course: pd.DataFrame
+
+
+def replay(scenario: ColonyScenario, seed: int, run: int) -> ColonyReplay:
+    _, entries = play(scenario, seed, run, run + 1, np.zeros(0, campaign.ENTRY), recording=True)
+    event_log = np.zeros(entries, campaign.ENTRY)
+    batch, _ = play(scenario, seed, run, run + 1, event_log, recording=True)
+    raids = {raid.night: raid for raid in batch.raids.to_pandas().itertuples()}
+    log = pd.DataFrame(event_log)
+    told, landed = log[log["kind"] < course.FIRST_KIND], log[log["kind"] == state.LANDED]
+
+    events = [event for entry in told.itertuples() for event in _tell(entry, raids)]
+    events += [(raid.night, raid.seconds, "outcome", _outcome(raid)) for raid in raids.values()]
+    events.sort(key=lambda event: (event[0], event[2] == "outcome"))
+    rows = [
+        (
+            night,
+            f"night {night}" + (f" +{second // 60}:{second % 60:02}" if second else ""),
+            kind,
+            text,
+            second,
+        )
+        for night, second, kind, text in events
+    ]
+    table = pd.DataFrame(rows, columns=["time", "when", "kind", "text", "second"])
+    landings = landed[["night"]].assign(name=landed["detail"].map(_landing))
+    return ColonyReplay(scenario, run, batch, table, landings, _course(log[log["kind"] >= course.FIRST_KIND]))
+
+
+def _course(log: pd.DataFrame) -> pd.DataFrame:
+    columns = {
+        "night": log["night"],
+        "second": log["tick"] // calendar.TICKS_PER_SECOND,
+        "group": log["group"],
+        "measure": np.take(course.MEASURES, log["kind"] - course.FIRST_KIND),
+        "value": log["detail"],
+    }
+    return pd.DataFrame(columns).reset_index(drop=True)
+
+
+def _landing(detail: int) -> str:
+    tribe, by_ship = divmod(detail, 2)
+    return f"{TRIBE_NAMES[tribe]} {'by ship' if by_ship else 'on foot'}"
+
+
+def _tell(entry: Any, raids: dict[int, Any]) -> Iterator[Event]:
+    night, detail, group = int(entry.night), int(entry.detail), f"Group {entry.group + 1}"
+    when = night, int(entry.tick) // calendar.TICKS_PER_SECOND
+    if entry.kind == campaign.NIGHTFALL and detail == calendar.LAUNCH:
+        yield *when, "raid", _launch(raids[night])
+    elif entry.kind == campaign.NIGHTFALL:
+        yield *when, *_NIGHTFALLS[detail]
+    elif entry.kind == state.LANDED:
+        yield *when, "landing", f"{group} lands: {_landing(detail)}."
+    elif entry.kind == state.CITIZEN_DIED:
+        job, role = divmod(detail, state.NO_ROLE + 1)
+        victim = JOBS[job] if job < len(JOBS) else "civilian"
+        yield *when, "death", f"A {victim} {_FATES[role]}."
+    elif entry.kind == state.GLOWING:
+        yield *when, "glow", f"{group} starts to glow, with {detail} left."
+    elif entry.kind == state.SPAWNER_BROKE:
+        yield *when, "spawner", f"{group} loses a spawner, and has {detail} left."
+    elif raids[night].landings > 1:
+        yield *when, "group_end", f"{group} {ENDINGS[state.OUTCOMES[detail]]}."
+
+
+def _launch(raid: Any) -> str:
+    return (
+        f"Raid {raid.raid}: {raid.horde} announced at level {raid.raid_level:,} and step {raid.step}, "
+        f"with {raid.raider_health:.0f} health and {raid.raider_damage:.1f} damage each."
+    )
+
+
+def _outcome(raid: Any) -> str:
+    step = f"stays at {raid.step}" if raid.step_after == raid.step else f"moves to {raid.step_after}"
+    return (
+        f"Raid {raid.raid} {ENDINGS[raid.outcome]}. Lost: {counted(raid.guards_lost, 'guard')} and "
+        f"{counted(raid.civilians_lost, 'civilian')} ({percent(raid.loss_share)}). "
+        f"Dropped: {counted(raid.tomes, 'tome')} and {counted(raid.weapons, 'weapon')}. The step {step}."
+    )

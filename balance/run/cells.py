@@ -1,0 +1,81 @@
+"""Several scenarios in one study: each in memory, or in its own folder under the study's."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from balance.game import Game
+from balance.game.registry import game_of
+from balance.run import store
+from balance.run.manifest import MANIFEST, Manifest, header, scenario_manifest, write_manifest
+from balance.run.result import Result
+from balance.run.store import CELLS
+from balance.run.tables import MemoryParts
+from balance.run.workers import Cell
+from balance.scenario.model import Scenario
+from balance.scenario.origins import merged
+
+
+def study_manifest(kind: str, scenarios: Sequence[Scenario], seed: int) -> Manifest:
+    """Describe a study of several scenarios.
+
+    A cell's folder is named for its scenario's values, so a changed scenario never meets old runs. Equal values
+    share a folder only if the same loaded game plays them, since two versions of a game can have equal values.
+    """
+    cells, players = [], defaultdict[str, list[Game]](list)
+    for scenario in scenarios:
+        mark, game = scenario.fingerprint(), game_of(scenario)
+        if game not in players[mark]:
+            players[mark].append(game)
+        number = players[mark].index(game) + 1
+        cells.append({"folder": f"{mark}-{number}" if number > 1 else mark, "name": scenario.name, "runs": 0})
+    return header(kind, scenarios[0], seed) | {CELLS: cells}
+
+
+def run_cells(
+    scenarios: Sequence[Scenario],
+    manifest: Manifest,
+    folder: Path | None,
+    play: Callable[[list[Cell]], list[Result]],
+) -> list[Result]:
+    """Have `play` fill a cell for each scenario, and then store `manifest`. The caller holds `folder`."""
+    entries, seed = manifest[CELLS], manifest["seed"]
+    marks = [entry["folder"] for entry in entries]
+    if folder is None:
+        memory = {mark: MemoryParts() for mark in marks}
+        return play(
+            [Cell(scenario, seed, memory[mark]) for scenario, mark in zip(scenarios, marks, strict=True)]
+        )
+    start, names = header("cell", scenarios[0], seed), store.cell_folders(folder, marks)
+    parts = {mark: store.resumed_parts(folder / CELLS / name) for mark, name in names.items()}
+    cells = [Cell(scenario, seed, parts[mark]) for scenario, mark in zip(scenarios, marks, strict=True)]
+    for scenario, mark in zip(scenarios, marks, strict=True):
+        if not (parts[mark].folder / MANIFEST).exists():  # so that even an unfinished cell says what it is
+            write_manifest(parts[mark].folder, scenario_manifest(start, scenario, 0))
+    results = play(cells)
+    for result, entry, mark in zip(results, entries, marks, strict=True):
+        entry.update(runs=result.count, folder=names[mark])
+        write_manifest(parts[mark].folder, scenario_manifest(start, result.scenario, result.count))
+    write_manifest(folder, manifest)
+    return results
+
+
+def open_cells(folder: Path, manifest: Manifest) -> list[Result]:
+    if not all(entry["runs"] for entry in manifest[CELLS]):
+        raise store.unfinished(folder)
+    return [
+        store.open_result(folder / CELLS / Path(entry["folder"]).name, entry["runs"], entry["name"])
+        for entry in manifest[CELLS]
+    ]
+
+
+def study_notes(scenarios: Sequence[Scenario], varied: Iterable[str] = ()) -> list[str]:
+    """Gather the scenarios' warnings, and name each varied key that can matter in none of them."""
+    varied = list(varied)
+    # A note that asks for a varied key, or calls it idle, holds for only some of the cells.
+    notes = merged(note for one in scenarios for note in one.notes if set(note.keys).isdisjoint(varied))
+    for key in varied:
+        causes = (game_of(scenario).idle(scenario, key) for scenario in scenarios)
+        if (cause := next(causes)) and all(causes):
+            notes.append(f"A change of {key} cannot matter here: {cause.rstrip('.')}.")
+    return list(dict.fromkeys(notes))

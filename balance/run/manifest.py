@@ -1,0 +1,145 @@
+"""A result folder's manifest: writing it, reading every format of it, and the scenario that it holds."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from balance.core.errors import InputError
+from balance.core.privacy import masked
+from balance.core.reading import read_bytes
+from balance.core.version import VERSION
+from balance.core.writing import digest, write_atomically
+from balance.game.registry import BUILT_IN, game_named, game_of, is_built_in
+from balance.run.stored_game import StoredGame, describe
+from balance.scenario.model import Scenario, provenance
+from balance.scenario.origins import Note, Origin, shareable
+
+FORMAT = 2
+MANIFEST = "manifest.json"
+PRODUCT = "raid-balance"
+_MAX_BYTES = 200_000_000
+_SAMPLE_RUNS = 16
+_PATH_IN_ORIGIN = re.compile(r"(?:^| )((?:[A-Za-z]:)?[\\/].*)")
+
+Manifest = dict[str, Any]
+
+
+def header(kind: str, scenario: Scenario, seed: int) -> Manifest:
+    """Begin the manifest of work on this scenario's game."""
+    game = game_of(scenario)
+    about = {
+        "game": game.name,
+        "ruleset": game.ruleset,
+        "revision": "",
+        "seed": seed,
+    }  # format 2 has a revision
+    return {"product": PRODUCT, "format": FORMAT, "kind": kind, "version": VERSION} | about
+
+
+def report_manifest(kind: str, *identity: object) -> Manifest:
+    """Describe a folder with a report and no tables. Only a study of the same `identity` may write there again."""
+    study = digest(*(_identity(one) if isinstance(one, Scenario) else one for one in identity))
+    resumable = all(game_of(one).resumable for one in identity if isinstance(one, Scenario))
+    return {"product": PRODUCT, "format": FORMAT, "kind": kind, "study": study, "resumable": resumable}
+
+
+def _identity(scenario: Scenario) -> list[object]:
+    """Identify a scenario by the values that it was given, so that a new key with a default changes nothing.
+
+    A game that is not resumable may change without a new ruleset, so a few of its runs count too.
+    """
+    game, origins = game_of(scenario), provenance(scenario).origins
+    given = sorted((key, value) for key, value in scenario.values().items() if key in origins)
+    sample = None if game.resumable else game.play(scenario, 0, 0, _SAMPLE_RUNS).runs.to_pydict()
+    return [game.name, game.ruleset, given, sample]
+
+
+def scenario_manifest(start: Manifest, scenario: Scenario, runs: int) -> Manifest:
+    """Add a scenario to a `header`. `runs` is 0 until the work is finished."""
+    past = provenance(scenario)
+    about = {
+        "runs": runs,
+        "name": scenario.name,
+        "notes": past.notes,
+        "note_details": {note: vars(note) for note in past.notes},
+        "origins": past.origins,
+        "origin_kinds": {origin: origin.kind for origin in past.origins.values()},
+        "scenario": masked(scenario.values()),
+    }
+    game = game_of(scenario)
+    return start | about | ({} if is_built_in(game) else {"description": describe(game, scenario)})
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    write_atomically(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        cause = f"it has no {MANIFEST}" if folder.is_dir() else "it is a file"
+        raise InputError(
+            f"{folder} is not a result folder: {cause if folder.exists() else 'it does not exist'}."
+        )
+    data = read_bytes(path, _MAX_BYTES)
+    try:
+        manifest = json.loads(data)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged: {error}.") from None
+    if not isinstance(manifest, dict) or manifest.get("product") != PRODUCT:
+        raise InputError(f"{folder} is not a result folder: its {MANIFEST} belongs to something else.")
+    if manifest.get("format") not in range(1, FORMAT + 1):
+        raise InputError(
+            f"{folder} has format {manifest.get('format')}, and this release reads up to {FORMAT}. Upgrade balance."
+        )
+    with readable(folder):
+        return _from_format_1(manifest) if manifest["format"] == 1 else manifest
+
+
+def _from_format_1(manifest: Manifest) -> Manifest:
+    """Format 1 kept origins and notes only as text, from which their kinds are recovered here, once."""
+
+    def kind(text: str) -> str:
+        return (
+            "preset" if text.startswith("preset ") else "saved" if re.match(r"saved \w+ ", text) else "file"
+        )
+
+    details = {
+        note: {"keys": re.findall(r" Set ([\w.]+) ", note), "of_base": kind(note) != "file"}
+        for note in manifest.get("notes", ())
+    }
+    kinds = {origin: kind(origin) for origin in manifest.get("origins", {}).values()}
+    return manifest | {"origin_kinds": kinds, "note_details": details}
+
+
+@contextmanager
+def readable(folder: Path) -> Iterator[None]:
+    """Report a manifest with missing or wrong entries as damaged."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"{folder / MANIFEST} is damaged: an entry is missing or wrong ({error}).") from None
+
+
+def stored_scenario(manifest: Manifest) -> Scenario:
+    """Rebuild a manifest's scenario. Only a built-in game is ever imported for it."""
+    # Earlier releases stored origins with absolute paths, which a new report must not repeat.
+    paths = [found[1] for text in manifest["origin_kinds"] if (found := _PATH_IN_ORIGIN.search(text))]
+    past = {
+        "name": manifest["name"],
+        "origins": {
+            key: shareable(Origin(text, manifest["origin_kinds"][text]), *paths)
+            for key, text in manifest["origins"].items()
+        },
+        "notes": [
+            shareable(Note(text, **manifest["note_details"][text]), *paths) for text in manifest["notes"]
+        ],
+    }
+    if "description" in manifest or manifest["game"] not in BUILT_IN:
+        return StoredGame(manifest).restore(manifest["scenario"], **past)
+    return game_named(manifest["game"]).scenario.build(manifest["scenario"], **past)

@@ -1,0 +1,87 @@
+"""Figures of one result, for any game."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from balance.document import style
+from balance.game import Game
+from balance.run.result import Result, curve, metric_in, values_of
+
+_BINS = 40
+
+
+def time_axis(game: Game, ax: Axes) -> None:
+    ax.set_xlabel(game.time_unit.capitalize())
+    ax.margins(x=0)
+    if game.time_unit == "seconds":
+        style.as_minutes(ax)
+
+
+def survival_axes(game: Game, ax: Axes) -> None:
+    """Label the axes of a survival curve."""
+    ax.set(ylabel=f"Share of {game.run_noun[1]}", ylim=(0, 1.03))
+    time_axis(game, ax)
+    style.as_percent(ax.yaxis)
+
+
+@style.figure
+def survival(result: Result, ax: Axes) -> None:
+    """Draw the share of runs still standing through time, with its interval and the game's own marks."""
+    style.band(ax, curve(result, "survival"), style.BLUE, _label(result, "survival"), steps=True, linewidth=2)
+    survival_axes(result.game, ax)
+    result.game.mark_survival(result, ax)
+    style.legend_above(ax)
+
+
+@style.figure
+def timeline(result: Result, ax: Axes, *, quantity: str) -> None:
+    """Draw the mean of one quantity of `result.timeline`, with its interval."""
+    style.band(ax, curve(result, quantity), style.BLUE)
+    ax.set_ylabel(_label(result, quantity))
+    time_axis(result.game, ax)
+
+
+def _label(result: Result, name: str) -> str:
+    return next(quantity.label for quantity in result.game.quantities if quantity.name == name)
+
+
+@style.figure
+def histogram(result: Result, ax: Axes, *, metric: str) -> None:
+    """Draw how a metric, or an expression, is spread over the runs."""
+    measured = metric_in(result, metric)
+    ends = pd.concat(pd.Series(values).agg(["min", "max"]) for values in values_of(result, measured))
+    ax.set_title(metric)
+    if ends.isna().all():
+        return style.no_data(ax, "No run has data.")
+    low, high = ends.min(), ends.max()
+    if (ends.dropna() % 1 == 0).all():  # whole numbers need equally many in each bin
+        step = (high - low) // _BINS + 1
+        edges = np.arange(low - 0.5, high + step, step)
+        ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+    else:
+        edges = np.histogram_bin_edges([low, high], _BINS)
+    counts = sum(np.histogram(values[~np.isnan(values)], edges)[0] for values in values_of(result, measured))
+    ax.stairs(np.divide(counts, result.count), edges, fill=True, color=style.SKY)
+    style.as_percent(ax.yaxis)
+    return None
+
+
+def before_and_after(game: Game, curves: Mapping[str, Mapping[str, pd.DataFrame]], figure: Figure) -> None:
+    """A panel for each of the game's curves. `curves` goes by label, and then by quantity."""
+    quantities = {quantity.name: quantity for quantity in game.quantities}
+    for ax, name in zip(figure.subplots(1, len(game.curves), squeeze=False)[0], game.curves, strict=True):
+        looks = [(style.GREY, "--"), (style.BLUE, "-")][-len(curves) :]
+        for (label, by_quantity), (colour, dashes) in zip(curves.items(), looks, strict=True):
+            if name in by_quantity:
+                style.band(ax, by_quantity[name], colour, style.shorten(label), linestyle=dashes)
+        ax.set_title(quantities[name].label)
+        ax.set_ylim(0, 1.03 if quantities[name].binary else None)
+        time_axis(game, ax)
+        if quantities[name].binary:
+            style.as_percent(ax.yaxis)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper left", ncols=2)

@@ -1,0 +1,138 @@
+"""A progress bar for a terminal or a notebook, and notices on the way."""
+
+import logging
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from html import escape
+
+from rich import progress as bars
+from rich.console import Console
+from rich.table import Column
+
+from balance.core.formatting import printable
+from balance.game.registry import game_of
+from balance.scenario.model import Scenario
+
+Advance = Callable[[int], None]
+Glimpse = Callable[[], str]
+"""Puts the runs so far into a few words."""
+_GLIMPSE_COST_SHARE = 0.02
+_FIRST_LINE_SECONDS = 1.0
+_NOTEBOOK_REFRESH_SECONDS = 0.2
+
+
+_LOG = logging.getLogger("balance")
+_LOG.addHandler(logging.NullHandler())
+
+
+def warn(notes: Iterable[str]) -> None:
+    """Log a study's notes before its work starts. The command prints them; in Python, they are on the result."""
+    for note in notes:
+        _LOG.warning("%s", note)
+
+
+@contextmanager
+def without_warnings() -> Iterator[None]:
+    """Hold back the notes of a study within a study, which would repeat those of the outer one."""
+    was, _LOG.disabled = _LOG.disabled, True
+    try:
+        yield
+    finally:
+        _LOG.disabled = was
+
+
+def notify(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress_bar(label: str, total: int, wanted: bool | None, glimpse: Glimpse = str) -> Iterator[Advance]:
+    """Yield a function that counts finished runs. With `wanted` None, the bar shows only where someone is watching."""
+    console = Console(stderr=True)
+    if wanted is False or (wanted is None and not (console.is_terminal or console.is_jupyter)):
+        yield lambda runs: None
+    elif console.is_jupyter:
+        with _notebook_bar(label, total, _sparingly(glimpse)) as advance:
+            yield advance
+    elif console.is_terminal:
+        columns = (
+            bars.TextColumn("{task.description}", markup=False),
+            bars.BarColumn(20),
+            bars.MofNCompleteColumn(table_column=Column(no_wrap=True)),  # so that only the bar gives way
+        )
+        more = (
+            bars.TimeRemainingColumn(table_column=Column(no_wrap=True)),
+            bars.TextColumn("{task.fields[so_far]}", markup=False),
+        )
+        with bars.Progress(*columns, *more, console=console, transient=True, redirect_stdout=False) as bar:
+            task, so_far = bar.add_task(printable(label), total=total, so_far=""), _sparingly(glimpse)
+            yield lambda runs: bar.update(task, advance=runs, so_far=so_far())
+    else:
+        yield _log_lines(label, total, glimpse)
+
+
+def _sparingly(glimpse: Glimpse) -> Glimpse:
+    """Look again only so often that it takes a small share of the time, as each look reads every run."""
+    text, due = "", 0.0
+
+    def latest() -> str:
+        nonlocal text, due
+        if (started := time.monotonic()) >= due:
+            text = glimpse()
+            due = started + (time.monotonic() - started) / _GLIMPSE_COST_SHARE
+        return text
+
+    return latest
+
+
+def _log_lines(label: str, total: int, glimpse: Glimpse) -> Advance:
+    """For a log or a pipe: a line after a second, and another each time that the wait has doubled."""
+    done, started, wait = 0, time.monotonic(), _FIRST_LINE_SECONDS
+
+    def advance(runs: int) -> None:
+        nonlocal done, wait
+        done += runs
+        if (elapsed := time.monotonic() - started) >= wait and done < total:
+            wait = 2 * elapsed
+            notify(printable(f"{label}: {done:,} of {total:,}. {glimpse()}".strip()))
+
+    return advance
+
+
+@contextmanager
+def _notebook_bar(label: str, total: int, glimpse: Glimpse) -> Iterator[Advance]:
+    """Plain HTML, which needs no widget extension."""
+    from IPython import display
+
+    done, shown_at = 0, 0.0
+
+    def picture(so_far: str) -> object:
+        bar = f'<progress value="{done}" max="{total}"></progress>'
+        return display.HTML(f"{escape(label)} {bar} {done:,} of {total:,} {escape(so_far)}")
+
+    def advance(runs: int) -> None:
+        nonlocal done, shown_at
+        done += runs
+        if time.monotonic() - shown_at > _NOTEBOOK_REFRESH_SECONDS:
+            shown_at = time.monotonic()
+            handle.update(picture(glimpse()))
+
+    handle = display.display(picture(""), display_id=True)
+    try:
+        yield advance
+    finally:
+        handle.update(display.HTML(""))
+
+
+def compile_for(scenario: Scenario) -> None:
+    """Load or compile the game's kernels, saying so if it takes a compile."""
+    if (game := game_of(scenario)).compiles:
+        from balance.core.compile import on_compile
+
+        message = (
+            f"Compiling the {game.name} engine for this machine. It takes up to a minute, and is done once."
+        )
+        with on_compile(lambda: notify(message)):
+            game.play(scenario, 0, 0, 0)

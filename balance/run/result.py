@@ -1,0 +1,313 @@
+"""What simulating one scenario gives."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from balance.core.errors import InputError, brief, suggest, whole_number
+from balance.core.formatting import counted, figures, with_interval
+from balance.core.version import VERSION
+from balance.document.blocks import Section, Table
+from balance.document.html import Shown
+from balance.game import Metric, Replay
+from balance.game.registry import game_of
+from balance.run.breakdowns import breakdown_frame
+from balance.run.metrics import Expression, columns_of, level_of, unknown_words, unseen_values, values_in
+from balance.run.metrics import metric_named as metric_named
+from balance.run.overview import overview_of
+from balance.run.progress import warn
+from balance.run.tables import RAIDS, RUNS, Parts, Span, same_rows
+from balance.scenario.model import Scenario
+from balance.stats.intervals import (
+    CONFIDENCE,
+    Bounds,
+    Estimate,
+    mean_interval,
+    quantile_interval,
+    within_reach,
+)
+from balance.stats.moments import Moments
+
+_CHUNK_ROWS = 400_000
+_CHUNK_RUNS = 100_000
+
+
+class Maker(NamedTuple):
+    """What made some runs: the release, and the game's ruleset."""
+
+    version: str
+    ruleset: int
+
+
+class Result(Shown):
+    """The first `count` runs of a `scenario`, played with a `seed`. Tables in a `folder` stay there until used."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        seed: int,
+        count: int,
+        tables: Parts,
+        folder: Path | None = None,
+        maker: Maker | None = None,
+    ) -> None:
+        self.scenario, self.seed, self.count, self.folder = scenario, seed, count, folder
+        self.game = game_of(scenario)
+        self.version, self.ruleset = maker or Maker(VERSION, self.game.ruleset)
+        self._tables, self._timeline_runs = tables, count
+        self._own_metrics: Sequence[Metric] = ()
+        self._estimates: dict[tuple[Metric, float], Estimate] = {}
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """A row a run."""
+        return self._tables.read(RUNS, Span(0, self.count)).to_pandas()
+
+    @cached_property
+    def raids(self) -> pd.DataFrame:
+        """A row a raid."""
+        return self._tables.read(RAIDS, Span(0, self.count)).to_pandas()
+
+    @cached_property
+    def timeline(self) -> pd.DataFrame:
+        """The mean over runs of each quantity at each time, with its 95 % interval."""
+        return _timeline(self)
+
+    def estimate(self, expression: str, confidence: float = CONFIDENCE) -> Estimate:
+        """Estimate a metric, or an expression over the columns of `runs`. The answer has `estimate`, `low` and `high`.
+
+        Args:
+            expression: A mean such as "guards_lost + 2 * civilians_lost", the chance of a condition such as
+                "heroes_lost > 100", or "median(won_at)" or "quantile(civilians_lost, 0.99)".
+            confidence: That of the interval.
+        """
+        return estimate_of(self, metric_in(self, expression), checked_confidence(confidence))
+
+    def summary(self, metrics: Sequence[str] | None = None) -> pd.DataFrame:
+        """By metric: `estimate`, `low` and `high` (95 %), `unit`, and the `runs` that had data.
+
+        Args:
+            metrics: Names or expressions, in place of the game's own metrics.
+        """
+        wanted = (*self.game.metrics, *self._own_metrics) if metrics is None else metrics_in(self, metrics)
+        return summaries([self], wanted).set_index("metric")
+
+    def breakdown(self, name: str | None = None) -> pd.DataFrame:
+        """By `breakdown`, such as `damage_dealt_by_job`, and `item`: the mean per run, its interval and its `share`."""
+        return breakdown_frame(self._tables.totals(self._timeline_runs), name)
+
+    def chunks(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
+        """`runs` or `raids` in pieces that fit in memory. No run is split between two."""
+        if table not in (RUNS, RAIDS):
+            raise InputError(f"There is no table '{table}'. {suggest(table, (RUNS, RAIDS))}")
+        return (chunk.to_pandas() for chunk in self._chunks(table, columns))
+
+    def _chunks(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        # Cut at fixed runs, not where batches ended, so that sums of floats never depend on the batches.
+        size = (
+            _CHUNK_RUNS
+            if table == RUNS
+            else int(_CHUNK_ROWS / max(4, self.game.raids_per_run(self.scenario))) + 1
+        )
+        for start in range(0, self.count, size):
+            yield self._tables.read(table, Span(start, min(start + size, self.count)), columns)
+
+    def replay(self, run: int) -> Replay:
+        """Play one run again, with its `events`."""
+        run = whole_number("run", run, 0, self.count - 1)
+        if self.ruleset != self.game.ruleset:
+            raise InputError(
+                f"These runs were made with {self.game.name} ruleset {self.ruleset} "
+                f"(balance {self.version}), and this is ruleset {self.game.ruleset}, "
+                "so a replay would differ. Run the scenario again, into a new folder."
+            )
+        played = self.game.replay(self.scenario, self.seed, run)
+        again, stored = played.batch.runs, self._tables.read(RUNS, Span(run, run + 1))
+        shared = [name for name in stored.column_names if name in again.column_names]
+        if not same_rows(again.select(shared), stored.select(shared)):
+            raise InputError(
+                f"Run {run} ends differently here than it did when it was stored by balance {self.version}, "
+                "so its replay would show another game. Run the scenario again, into a new folder."
+            )
+        return played
+
+    @cached_property
+    def _moments(self) -> dict[str, Moments]:
+        moments = dict.fromkeys((metric.name for metric in self.game.metrics), Moments())
+        for chunk in self._chunks(RUNS):
+            stored = chunk.column_names
+            for metric in self.game.metrics:
+                if metric.column in stored:  # a metric may be newer than the stored tables
+                    moments[metric.name] += Moments.of(chunk[metric.column].to_numpy())
+        return moments
+
+    @cached_property
+    def _times(self) -> list[int]:
+        return sorted(set(self._tables.sums(self._timeline_runs)["time"]))
+
+    def __repr__(self) -> str:
+        return f"<result: {headline(self)}>"
+
+    def sections(self) -> list[Section]:
+        own = overview_of(self, {"": self}).sections
+        asked = (
+            [Section("Your metrics", [summary_table(self, self._own_metrics)])] if self._own_metrics else []
+        )
+        return [*own, Section(headline(self), [*rules_in_use([self.scenario]), summary_table(self)]), *asked]
+
+
+def first_runs(result: Result, count: int) -> Result:
+    """Cut a result's tables short. Its timeline cannot be cut, and stays that of all its runs."""
+    head = Result(result.scenario, result.seed, count, result._tables, result.folder)
+    head.game, head.version, head.ruleset = result.game, result.version, result.ruleset
+    head._timeline_runs = result._timeline_runs
+    return head
+
+
+def same_runs(a: Result, b: Result) -> bool:
+    """Tell whether two results are known to hold the very same runs."""
+    same_tables = a._tables is b._tables or (a.folder is not None and a.folder == b.folder)
+    return (same_tables or (a.game is b.game and a.game.resumable)) and (a.scenario, a.seed, a.ruleset) == (
+        b.scenario,
+        b.seed,
+        b.ruleset,
+    )
+
+
+def rules_in_use(scenarios: Iterable[Scenario]) -> list[str]:
+    """Say which of a game's sets of rules the scenarios play, each once."""
+    return list(filter(None, dict.fromkeys(game_of(one).rules_in_use(one) for one in scenarios)))
+
+
+def metric_in(result: Result, text: str) -> Metric:
+    """Find a metric, or read an expression over the columns that this very result has."""
+    own = next((metric for metric in result.game.metrics if metric.name == text), None)
+    return own or metric_named(result.game, text, result._tables.read(RUNS, Span(0, 1)).schema)
+
+
+def metrics_in(result: Result, texts: Iterable[str]) -> list[Metric]:
+    """Do the same for several, and give each once."""
+    return list(dict.fromkeys(metric_in(result, text) for text in as_list(texts)))
+
+
+def as_list(texts: Iterable[str]) -> list[str]:
+    """Take one text as a list of one, and not of its letters."""
+    return [texts] if isinstance(texts, str) else list(texts)
+
+
+def checked_confidence(confidence: float) -> float:
+    if not isinstance(confidence, float) or not 0 < confidence < 1:
+        raise InputError(f"confidence = {brief(confidence)} is not allowed: give a share, such as 0.99.")
+    return confidence
+
+
+def values_of(result: Result, metric: Metric) -> Iterator[NDArray[np.float64]]:
+    """Give each run's value of a metric, a chunk at a time."""
+    return (values_in(chunk, metric) for chunk in result.chunks(RUNS, columns_of(metric)))
+
+
+def moments_of(result: Result, metric: Metric) -> Moments:
+    if isinstance(metric, Expression) and metric.name not in result._moments:
+        if metric.term.words:
+            warn(unknown_words(metric, next(result.chunks(RUNS, columns_of(metric)))))
+        result._moments[metric.name] = sum(map(Moments.of, values_of(result, metric)), Moments())
+    return result._moments[metric.name]
+
+
+def bounds_of(result: Result, metric: Metric) -> Bounds:
+    """Give the least and most that a run of this scenario can score. None lasts past the horizon."""
+    if "lasted" not in columns_of(metric) or not result._times:
+        return metric.bounds
+    if not isinstance(metric, Expression):
+        return 0.0, float(result._times[-1])
+    schema = result._tables.read(RUNS, Span(0, 1)).schema
+    return metric_named(result.game, metric.name, schema, float(result._times[-1])).bounds
+
+
+def unseen_reach(result: Result, metric: Metric) -> Bounds | None:
+    """Say how far one more run could move an unbounded expression that was 0 in every run, if it was."""
+    if not isinstance(metric, Expression) or level_of(metric) is not None:
+        return None
+    moments, (least, most) = moments_of(result, metric), bounds_of(result, metric)
+    if moments.count < 2 or not moments.constant or moments.mean or np.isfinite(most - least):
+        return None
+    return reach if any(reach := unseen_values(metric)) else None
+
+
+def estimate_of(result: Result, metric: Metric, confidence: float = CONFIDENCE) -> Estimate:
+    if (metric, confidence) not in result._estimates:
+        result._estimates[metric, confidence] = _estimate(result, metric, confidence)
+    return result._estimates[metric, confidence]
+
+
+def _estimate(result: Result, metric: Metric, confidence: float) -> Estimate:
+    if reach := unseen_reach(result, metric):
+        return within_reach(moments_of(result, metric), reach, confidence)
+    if (level := level_of(metric)) is None:
+        return mean_interval(moments_of(result, metric), bounds_of(result, metric), metric.binary, confidence)
+    values = np.concatenate(list(values_of(result, metric)))
+    return quantile_interval(values, level, bounds_of(result, metric), confidence)
+
+
+def summaries(results: Iterable[Result], metrics: Sequence[Metric]) -> pd.DataFrame:
+    """Make a row for each result and metric."""
+    rows = [
+        (metric.name, *estimate_of(result, metric), metric.unit, moments_of(result, metric).count)
+        for result in results
+        for metric in metrics
+    ]
+    return pd.DataFrame(rows, columns=["metric", "estimate", "low", "high", "unit", "runs"])
+
+
+def estimate_text(result: Result, name: str) -> str:
+    """A metric for use in a sentence, such as `82.4 % (81.6 to 83.1 %)`."""
+    metric = metric_in(result, name)
+    return with_interval(*estimate_of(result, metric), metric.unit)
+
+
+def curve(result: Result, quantity: str) -> pd.DataFrame:
+    """One quantity of the timeline, indexed by time."""
+    known = [one.name for one in result.game.quantities]
+    if quantity not in known:
+        raise InputError(f"The timeline has no quantity '{quantity}'. {suggest(quantity, known)}")
+    return _timeline(result, quantity).set_index("time")
+
+
+def _timeline(result: Result, quantity: str | None = None) -> pd.DataFrame:
+    known = {one.name: (one.bounds, one.binary) for one in result.game.quantities}
+    sums = result._tables.sums(result._timeline_runs, quantity)
+    rows = [
+        (time, name, *mean_interval(Moments.of_sums(*totals), *known.get(name, ())))
+        for time, name, *totals in zip(*sums.values(), strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["time", "quantity", "mean", "low", "high"])
+
+
+def mean_curve(result: Result, quantity: str) -> NDArray[np.float64]:
+    """Give the same as points of time and mean, which is much quicker for the hundreds of cells of a sweep."""
+    sums = result._tables.sums(result._timeline_runs, quantity)
+    return np.column_stack([sums["time"], np.array(sums["total"], float) / sums["count"]])
+
+
+def headline(result: Result) -> str:
+    return f"{result.scenario.name}: {counted(result.count, *result.game.run_noun)}, seed {result.seed}"
+
+
+def summary_table(result: Result, metrics: Sequence[Metric] | None = None) -> Table:
+    labels = result.game.basis_labels
+    rows = [
+        [
+            metric.name,
+            *figures(*estimate_of(result, metric), metric.unit),
+            metric.description,
+            *([labels[metric.basis][0]] if labels else []),
+        ]
+        for metric in metrics or result.game.metrics
+    ]
+    return Table(["Metric", "Estimate", "95 % interval", "Meaning", *(["Rests on"] if labels else [])], rows)

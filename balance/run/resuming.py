@@ -1,0 +1,131 @@
+"""Choosing a folder whose stored runs may be reused.
+
+Nobody can know all that a user's game reads. So unless a game is `resumable`, stored runs are simulated again and
+compared: all that the job may use, or on `resume` a sample. A folder whose runs differ is left as it is.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from balance.game.registry import game_of
+from balance.run import store
+from balance.run.manifest import Manifest
+from balance.run.store import CELLS
+from balance.run.tables import SUMS, FolderParts, MemoryParts, Span, same_rows
+from balance.run.workers import Cell, Workers
+from balance.scenario.model import Scenario
+
+# The sample is a tenth of a cell's runs, from 8 to 1,000, in stretches that are spread evenly over them.
+_STRETCHES, _SAMPLE_SHARE, _STRETCH_RUNS = 4, 0.1, (2, 250)
+
+
+class _RunsDiffer(Exception):
+    """The game no longer gives the stored runs."""
+
+
+class _Repeat(MemoryParts):
+    """Takes the runs of `span` as they are simulated again, and compares them with the `original` ones."""
+
+    def __init__(self, original: FolderParts, span: Span) -> None:
+        super().__init__()
+        self.original, self.span = original, span
+
+    def missing(self, runs: int) -> Span | None:
+        return self.span
+
+    def _put(self, table: str, span: Span, content: pa.Table) -> None:
+        if table == SUMS:
+            super()._put(table, span, content)
+        elif not same_rows(content, self.original.read(table, span)):
+            raise _RunsDiffer
+
+    def _get(self, table: str, span: Span, columns: Sequence[str] | None) -> pa.Table:
+        return (
+            super()._get(table, span, columns) if table == SUMS else self.original.read(table, span, columns)
+        )
+
+    def compare_timelines(self) -> None:
+        """Compare the sums, which are stored only for whole parts from run 0."""
+        start, stop = self.span
+        if start == 0 and not self.original.missing(stop) and self.sums(stop) != self.original.sums(stop):
+            raise _RunsDiffer
+
+
+def _sample(parts: FolderParts, has_timeline: bool) -> list[Span]:
+    size = min(parts.stored, int(np.clip(parts.stored * _SAMPLE_SHARE / _STRETCHES, *_STRETCH_RUNS)))
+    starts = np.unique(np.linspace(0, parts.stored - size, _STRETCHES).astype(int)).tolist()
+    spans = [Span(start, start + size) for start in starts]
+    return [*spans[1:], parts.spans[0]] if has_timeline else spans
+
+
+def _still_holds(
+    stored: Sequence[tuple[Scenario, FolderParts]], seed: int, runs: int, resume: bool, workers: Workers
+) -> bool:
+    """Simulate stored runs again, and tell whether they match. `runs` is the most that the job may use of each cell."""
+    if resume:
+        spans = [_sample(parts, bool(game_of(scenario).quantities)) for scenario, parts in stored]
+    else:
+        ends = (
+            next((span.stop for span in parts.spans if span.stop >= runs), parts.stored)
+            for _, parts in stored
+        )
+        spans = [[Span(0, end)] for end in ends]
+    repeats = [
+        (scenario, _Repeat(parts, span))
+        for (scenario, parts), some in zip(stored, spans, strict=True)
+        for span in some
+    ]
+    try:
+        orders = [(Cell(scenario, seed, repeat), repeat.span.stop) for scenario, repeat in repeats]
+        workers.fill(orders, "Simulating the stored runs again", quiet=resume)
+        for _, repeat in repeats:
+            repeat.compare_timelines()
+    except _RunsDiffer:
+        return False
+    return True
+
+
+def _stored_cells(
+    folder: Path, manifest: Manifest, scenarios: Sequence[Scenario]
+) -> list[tuple[Scenario, FolderParts]]:
+    """List the scenarios that have runs in `folder` and whose game is not resumable, each with those runs."""
+    folders = [folder]
+    if CELLS in manifest:
+        marks = [cell["folder"] for cell in manifest[CELLS]]
+        names = store.cell_folders(folder, marks)
+        folders = [folder / CELLS / names[mark] for mark in marks]
+    unsure = {place: one for place, one in zip(folders, scenarios, strict=True) if not game_of(one).resumable}
+    return [(scenario, parts) for place, scenario in unsure.items() if (parts := FolderParts(place)).stored]
+
+
+@contextmanager
+def folder_to_fill(
+    out: store.Out,
+    name: str,
+    manifest: Manifest,
+    scenarios: Sequence[Scenario],
+    workers: Workers,
+    *,
+    most_runs: int,
+    resume: bool,
+) -> Iterator[Path | None]:
+    """Choose and hold the folder for some scenarios' runs. Whatever runs it holds of them may be used."""
+    outdated: set[Path] = set()
+    while folder := store.folder_for(out, name, manifest, outdated):
+        with store.claim(folder, manifest):
+            if _still_holds(
+                _stored_cells(folder, manifest, scenarios), manifest["seed"], most_runs, resume, workers
+            ):
+                yield folder
+                return
+        if out is not True:
+            raise store.refusal(
+                folder,
+                f"holds runs that the game {manifest['game']} no longer gives: its code or data has changed",
+            )
+        outdated.add(folder)
+    yield None

@@ -1,0 +1,88 @@
+"""A user's game as its results describe it, so that they open without its code."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from typing import Any, NoReturn
+
+from pydantic import PrivateAttr
+
+from balance.core.errors import InputError
+from balance.game import Game, Metric, Quantity
+from balance.scenario.model import Parameter, Scenario
+from balance.scenario.origins import DEFAULT
+from balance.scenario.parameters import Declaration
+
+_DECLARED = ("description", "source", "unit", "plausible")
+
+
+def describe(game: Game, scenario: Scenario) -> dict[str, Any]:
+    """Write down all that a report needs to know of a game. JSON has no infinity, so that becomes null."""
+
+    def plain(one: Metric | Quantity) -> dict[str, Any]:
+        return asdict(one) | {"bounds": [end if math.isfinite(end) else None for end in one.bounds]}
+
+    return {
+        "title": game.title,
+        "time_unit": game.time_unit,
+        "metrics": list(map(plain, game.metrics)),
+        "quantities": list(map(plain, game.quantities)),
+        "parameters": {
+            one.key: {name: getattr(one.declared, name) for name in _DECLARED}
+            for one in scenario.parameters()
+        },
+    }
+
+
+class _StoredScenario(Scenario):
+    """Values as they were stored, with nothing left to validate them."""
+
+    _values: dict[str, Any] = PrivateAttr(default_factory=dict)
+    _declared: dict[str, Declaration] = PrivateAttr(default_factory=dict)
+
+    def values(self) -> dict[str, Any]:
+        return dict(self._values)
+
+    def parameters(self) -> Iterator[Parameter]:
+        origins = self.origins
+        for key, declared in self._declared.items():
+            yield Parameter(key, self._values.get(key), declared, origins.get(key, DEFAULT))
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_") and name in self._values:
+            return self._values[name]
+        return super().__getattr__(name)  # type: ignore[misc]
+
+
+class StoredGame(Game):
+    """It has the metrics and parameters of the game that made a result, and cannot play."""
+
+    def __init__(self, manifest: Mapping[str, Any]) -> None:
+        about = manifest["description"]
+        self.name, self.title, self.ruleset = (
+            str(manifest["game"]),
+            str(about["title"]),
+            int(manifest["ruleset"]),
+        )
+        self.time_unit = str(about["time_unit"])
+        self.metrics = [Metric(**_bounded(one)) for one in about["metrics"]]
+        self.quantities = [Quantity(**_bounded(one)) for one in about["quantities"]]
+        self._declared = {key: Declaration(**one) for key, one in about["parameters"].items()}
+        self.scenario = type("StoredScenario", (_StoredScenario,), {"__module__": __name__})
+        super().__init__()
+
+    def restore(self, values: Mapping[str, Any], **provenance: Any) -> Scenario:
+        scenario: Any = self.scenario.build({}, **provenance)
+        scenario._values, scenario._declared = dict(values), self._declared
+        return scenario  # type: ignore[no-any-return]
+
+    def play(self, *_: Any) -> NoReturn:
+        raise InputError(
+            f"A stored result does not hold the code of the game {self.name}. "
+            "To play it again: balance.load(its file, result.scenario.values())."
+        )
+
+
+def _bounded(described: Mapping[str, Any]) -> dict[str, Any]:
+    low, high = described["bounds"]
+    return {**described, "bounds": (-math.inf if low is None else low, math.inf if high is None else high)}

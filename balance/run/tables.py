@@ -1,0 +1,237 @@
+"""One scenario's runs, held part by part in memory or in a folder of Parquet files."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from balance.core.columns import MAX_TIMELINE_VALUE
+from balance.core.columns import sums as summed
+from balance.core.errors import InputError
+from balance.core.writing import TEMPORARY, write_atomically
+from balance.game import Game, Tables
+
+RUNS, RAIDS, SUMS = "runs", "raids", "sums"
+SUM_COLUMNS = ("count", "total", "squares")
+_RELATIVE_TOLERANCE = 1e-12  # vectorised maths may round differently in a batch of another size
+Part = dict[str, Any]
+"""A batch's three tables by name, as Arrow tables or as the bytes of Parquet files."""
+
+
+class Span(NamedTuple):
+    start: int
+    stop: int
+
+
+def make_part(batch: Tables, game: Game, encoded: bool) -> Part:
+    names = [quantity.name for quantity in game.quantities]
+    totals = [(name, item, runs) for name, items in batch.totals.items() for item, runs in items.items()]
+    amounts = (
+        np.rint([runs for _, _, runs in totals])
+        .reshape(len(totals), len(batch.runs))
+        .clip(0, MAX_TIMELINE_VALUE)
+    )
+    figures = np.concatenate([batch.sums.reshape(-1, len(SUM_COLUMNS)), summed(amounts.T)])
+    times = np.repeat(batch.times, len(names))
+    sums = {
+        "time": pa.array([*times.tolist(), *[None] * len(totals)], pa.int64()),
+        "quantity": pa.array(names * len(batch.times) + [item for _, item, _ in totals], pa.string()),
+        **dict(zip(SUM_COLUMNS, figures.T, strict=True)),
+        "breakdown": pa.array([None] * len(times) + [name for name, _, _ in totals], pa.string()),
+    }
+    part = {RUNS: batch.runs, RAIDS: batch.raids, SUMS: pa.table(sums)}
+    return {name: _encode(table) for name, table in part.items()} if encoded else part
+
+
+def _encode(table: pa.Table) -> bytes:
+    sink = pa.BufferOutputStream()
+    pq.write_table(table, sink, write_page_checksum=True)
+    return bytes(sink.getvalue())
+
+
+def _cast(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    return table.select(schema.names).cast(schema, safe=False)
+
+
+def same_rows(new: pa.Table, old: pa.Table) -> bool:
+    """Tell whether runs that were simulated again gave the stored rows."""
+    if set(new.column_names) != set(old.column_names) or len(new) != len(old):
+        return False
+    return all(_same_values(new[name], old[name]) for name in new.column_names)
+
+
+def _same_values(new: pa.ChunkedArray, old: pa.ChunkedArray) -> bool:
+    a, b = new.to_numpy(), old.to_numpy()
+    if {a.dtype.kind, b.dtype.kind} in ({"f"}, {"f", "i"}):
+        return bool(np.allclose(a, b, rtol=_RELATIVE_TOLERANCE, atol=0, equal_nan=True))
+    return a.dtype.kind == b.dtype.kind and bool(np.array_equal(a, b))
+
+
+class Parts(ABC):
+    """The parts of `runs` and `raids` follow each other from run 0 with no gap or overlap.
+
+    Sums cannot be cut, so asking for fewer runs than a part holds adds one more, shorter, part of sums.
+    """
+
+    encoded: bool
+    folder: Path | None = None
+
+    def __init__(self) -> None:
+        self.spans: list[Span] = []
+        self.short_sums: set[Span] = set()
+
+    @abstractmethod
+    def _put(self, table: str, span: Span, content: Any) -> None: ...
+
+    @abstractmethod
+    def _get(self, table: str, span: Span, columns: Sequence[str] | None) -> pa.Table: ...
+
+    @property
+    def stored(self) -> int:
+        return self.spans[-1].stop if self.spans else 0
+
+    def missing(self, runs: int) -> Span | None:
+        """What is left to simulate before the first `runs` can be read."""
+        if runs > self.stored:
+            return Span(self.stored, runs)
+        last = self._spans_of_sums(runs)[-1]
+        return None if last in self.spans or last in self.short_sums else last
+
+    def add(self, span: Span, part: Part) -> None:
+        if span.start < self.stored:
+            self._put(SUMS, span, part[SUMS])
+            self.short_sums.add(span)
+            return
+        # The runs go last: a part counts as stored once they are there.
+        for table in (SUMS, RAIDS, RUNS):
+            if table in part:
+                self._put(table, span, part[table])
+        self.spans.append(span)
+
+    def read(self, table: str, wanted: Span, columns: Sequence[str] | None = None) -> pa.Table:
+        """The rows of these runs. `run` is always among the columns."""
+        columns = None if columns is None else list(dict.fromkeys(["run", *columns]))
+        pieces = []
+        for span in self.spans:
+            if span.start < wanted.stop and wanted.start < span.stop:
+                piece = self._get(table, span, columns)
+                first, last = np.searchsorted(piece["run"].to_numpy(), wanted)
+                pieces.append(piece.slice(first, last - first))
+        # A user's game may give whole numbers in one batch, and fractions in another.
+        return pa.concat_tables(
+            [one for one in pieces if len(one)] or pieces[:1], promote_options="permissive"
+        )
+
+    def sums(self, runs: int, quantity: str | None = None) -> dict[str, list[Any]]:
+        """Add up the timeline's rows, or those of one quantity, over the first `runs`."""
+        return self._added(runs, "time", quantity)
+
+    def totals(self, runs: int) -> dict[str, list[Any]]:
+        """Add up the breakdowns' rows over the first `runs`."""
+        return self._added(runs, "breakdown")
+
+    def _added(self, runs: int, label: str, quantity: str | None = None) -> dict[str, list[Any]]:
+        """Add the rows that have this `label`, as Python integers, which cannot overflow."""
+        totals = dict.fromkeys(SUM_COLUMNS, np.zeros(1, object))
+        for span in self._spans_of_sums(runs):
+            part = self._get(SUMS, span, None)
+            if label not in part.column_names:  # stored before there were breakdowns
+                return {name: [] for name in (label, "quantity", *SUM_COLUMNS)}
+            part = part.filter(part[label].is_valid())
+            part = part.filter(pc.equal(part["quantity"], quantity)) if quantity else part
+            totals = {name: total + part[name].to_numpy().astype(object) for name, total in totals.items()}
+        labels = {name: part[name].to_pylist() for name in (label, "quantity")}
+        return labels | {name: total.tolist() for name, total in totals.items()}
+
+    def _spans_of_sums(self, runs: int) -> list[Span]:
+        return [Span(span.start, min(span.stop, runs)) for span in self.spans if span.start < runs]
+
+
+class MemoryParts(Parts):
+    encoded = False
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._parts: dict[tuple[str, Span], pa.Table] = {}
+
+    def _put(self, table: str, span: Span, content: Any) -> None:
+        self._parts[table, span] = content
+
+    def _get(self, table: str, span: Span, columns: Sequence[str] | None) -> pa.Table:
+        part = self._parts[table, span]
+        return part if columns is None else part.select(columns)
+
+
+class FolderParts(Parts):
+    """Each table is a folder that `pandas.read_parquet` opens as it is.
+
+    So all its files have the same column types, and the name of a shorter part of sums, which overlaps a whole one,
+    starts with an underscore: readers of Parquet skip such files.
+    """
+
+    encoded = True
+    folder: Path
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.folder = folder
+        self._schemas: dict[str, pa.Schema] = {}
+        self._files = {table: self._listed(table) for table in (RUNS, RAIDS, SUMS)}
+        runs, raids, sums = map(set, self._files.values())
+        for span in sorted(runs & raids & sums):
+            if span.start == self.stored:
+                self.spans.append(span)
+        stops = dict(self.spans)
+        self.short_sums = {span for span in sums if span.stop < stops.get(span.start, 0)}
+
+    def tidy(self) -> None:
+        """Remove what an interrupted job left half done. Only the holder of the folder's lock may call this."""
+        for table, files in self._files.items():
+            for span in files.keys() - set(self.spans) - self.short_sums:
+                files.pop(span).unlink()
+            for leftover in (self.folder / f"{table}.parquet").glob(f".*{TEMPORARY}"):
+                leftover.unlink()
+        for span in self.short_sums:  # a folder of an earlier release has these without the underscore
+            self._files[SUMS][span] = self._files[SUMS][span].replace(self._path(SUMS, span))
+
+    def _listed(self, table: str) -> dict[Span, Path]:
+        names = {
+            path: re.fullmatch(r"_?(\d+)-(\d+)", path.stem)
+            for path in (self.folder / f"{table}.parquet").glob("*.parquet")
+        }
+        return {Span(int(name[1]), int(name[2])): path for path, name in names.items() if name}
+
+    def _path(self, table: str, span: Span) -> Path:
+        """Name the file of a part that is not among `spans`."""
+        mark = "_" if span.start < self.stored else ""
+        return self.folder / f"{table}.parquet" / f"{mark}{span.start:08}-{span.stop:08}.parquet"
+
+    def _put(self, table: str, span: Span, content: Any) -> None:
+        path = self._path(table, span)
+        write_atomically(path, content if table == SUMS or not self.spans else self._aligned(table, content))
+        self._files[table][span] = path
+
+    def _aligned(self, table: str, content: bytes) -> bytes:
+        """Give a new part the column types of the stored ones, after widening those if it needs wider types."""
+        stored = self._schemas.get(table) or self._get(table, self.spans[0], None).schema
+        new = pq.read_schema(pa.BufferReader(content))
+        common = self._schemas[table] = pa.unify_schemas([stored, new], promote_options="permissive")
+        for span in self.spans if common != stored else ():
+            write_atomically(self._files[table][span], _encode(_cast(self._get(table, span, None), common)))
+        return content if new == common else _encode(_cast(pq.read_table(pa.BufferReader(content)), common))
+
+    def _get(self, table: str, span: Span, columns: Sequence[str] | None) -> pa.Table:
+        path = self._files[table][span]
+        try:
+            with pq.ParquetFile(path, page_checksum_verification=True) as file:
+                return file.read(columns, use_threads=False)
+        except (OSError, pa.ArrowException) as error:
+            raise InputError(
+                f"{path} is damaged ({error}). Delete that file and repeat the command that made the folder."
+            ) from None
