@@ -13,7 +13,7 @@ FENLAND, OLD_MARSH = SAMPLES / "fenland", SAMPLES / "old_marsh"
 def write(folder, files):
     for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(content if isinstance(content, str) else json.dumps(content))
+        (folder / name).write_text(content if isinstance(content, str) else json.dumps(content), "utf-8")
     return folder
 
 

@@ -5,6 +5,7 @@ import os
 import random
 import shutil
 import zipfile
+from contextlib import suppress
 
 import pytest
 
@@ -183,7 +184,10 @@ def test_nor_may_a_link_or_a_zips_member(tmp_path):
     with zipfile.ZipFile(zipped(own, tmp_path / "own.zip"), "a") as archive:
         archive.writestr("../out.json", "[]")
     assert "'../out.json' leaves" in refusal(tmp_path / "own.zip")
-    (own / "link.json").symlink_to(tmp_path / "out.json")
+    with suppress(OSError):
+        (own / "link.json").symlink_to(tmp_path / "out.json")
+    if not (own / "link.json").is_symlink():
+        pytest.skip("Windows lets only some users make links")
     assert "link.json is a link that leaves" in refusal(own)
 
 

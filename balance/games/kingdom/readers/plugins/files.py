@@ -81,7 +81,7 @@ class Files:
             folders[:] = sorted(name for name in folders if not _is_litter(name))
             for name in (*folders, *sorted(name for name in names if not _is_litter(name))):
                 path = Path(folder, name)
-                if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
+                if not Path(os.path.realpath(path)).is_relative_to(root):  # a Windows junction is no symlink
                     raise InputError(f"{path} is a link that leaves the plugin's folder.")
                 if path.is_file():
                     yield path.relative_to(self.path).as_posix(), path.stat().st_size
