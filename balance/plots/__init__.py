@@ -3,7 +3,7 @@
 Figures for one game only are in `plots.colony` and `plots.kingdom`.
 """
 
-from types import ModuleType
+import lazy_loader
 
 from balance.plots.curves import survival
 from balance.run.plots import histogram, timeline
@@ -24,12 +24,5 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> ModuleType:
-    """Import a game's figures on first use, as they bring its engine."""
-    if name == "colony":
-        import balance.plots.colony as figures
-    elif name == "kingdom":
-        import balance.plots.kingdom as figures  # type: ignore[no-redef]
-    else:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return figures
+# A game's figures are imported on first use, because they import its engine.
+__getattr__ = lazy_loader.attach(__name__, ["colony", "kingdom"])[0]

@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from html import escape
+from typing import Any
 
 from rich import progress as bars
 from rich.console import Console
@@ -53,20 +53,18 @@ def progress_bar(label: str, total: int, wanted: bool | None, glimpse: Glimpse =
     console = Console(stderr=True)
     if wanted is False or (wanted is None and not (console.is_terminal or console.is_jupyter)):
         yield lambda runs: None
-    elif console.is_jupyter:
-        with _notebook_bar(label, total, _sparingly(glimpse)) as advance:
-            yield advance
-    elif console.is_terminal:
-        columns = (
+    elif console.is_terminal or console.is_jupyter:
+        bar = (_NotebookProgress if console.is_jupyter else bars.Progress)(
             bars.TextColumn("{task.description}", markup=False),
             bars.BarColumn(20),
-            bars.MofNCompleteColumn(table_column=Column(no_wrap=True)),  # so that only the bar gives way
-        )
-        more = (
+            bars.MofNCompleteColumn(table_column=Column(no_wrap=True)),  # so that only the bar shrinks
             bars.TimeRemainingColumn(table_column=Column(no_wrap=True)),
             bars.TextColumn("{task.fields[so_far]}", markup=False),
+            console=console,
+            transient=True,
+            redirect_stdout=False,
         )
-        with bars.Progress(*columns, *more, console=console, transient=True, redirect_stdout=False) as bar:
+        with bar:
             task, so_far = bar.add_task(printable(label), total=total, so_far=""), _sparingly(glimpse)
             yield lambda runs: bar.update(task, advance=runs, so_far=so_far())
     else:
@@ -101,29 +99,22 @@ def _log_lines(label: str, total: int, glimpse: Glimpse) -> Advance:
     return advance
 
 
-@contextmanager
-def _notebook_bar(label: str, total: int, glimpse: Glimpse) -> Iterator[Advance]:
-    """Plain HTML, which needs no widget extension."""
-    from IPython import display
+class _NotebookProgress(bars.Progress):
+    """Shows the bar through a display handle. Rich's own live display, like tqdm's, needs ipywidgets."""
 
-    done, shown_at = 0, 0.0
+    def start(self) -> None:
+        from IPython.display import display
 
-    def picture(so_far: str) -> object:
-        bar = f'<progress value="{done}" max="{total}"></progress>'
-        return display.HTML(f"{escape(label)} {bar} {done:,} of {total:,} {escape(so_far)}")
+        self._handle, self._shown_at = display(self, display_id=True), 0.0
 
-    def advance(runs: int) -> None:
-        nonlocal done, shown_at
-        done += runs
-        if time.monotonic() - shown_at > _NOTEBOOK_REFRESH_SECONDS:
-            shown_at = time.monotonic()
-            handle.update(picture(glimpse()))
+    def update(self, *task: Any, **changes: Any) -> None:
+        super().update(*task, **changes)
+        if time.monotonic() - self._shown_at > _NOTEBOOK_REFRESH_SECONDS:
+            self._shown_at = time.monotonic()
+            self._handle.update(self)
 
-    handle = display.display(picture(""), display_id=True)
-    try:
-        yield advance
-    finally:
-        handle.update(display.HTML(""))
+    def stop(self) -> None:
+        self._handle.update({"text/html": ""}, raw=True)
 
 
 def compile_for(scenario: Scenario) -> None:
