@@ -1,12 +1,16 @@
-"""Digests of each game's tables, which tie them to its ruleset.
+"""Each game's golden results, as text that a diff explains.
 
-After raising a ruleset: python -m tests.promises.golden GAME
+`GAME-RULESET.txt` has rounded figures of every column, and is written once for each ruleset. `GAME-playthrough.txt`
+is the event log of one run, which also changes when an event is reworded.
+
+To write them: python -m tests.promises.golden GAME
 """
 
-import hashlib
-import json
 import sys
 from pathlib import Path
+
+import numpy as np
+import pandas as pd
 
 import balance
 
@@ -27,26 +31,64 @@ CASES = {
 }
 
 
-def digests(game):
-    """Return the ruleset, and a digest of each column of each case. Six digits leave out the last bits."""
-    found = {}
-    for name, (preset, values) in CASES[game].items():
-        result = balance.simulate(balance.load(preset, values), runs=12, seed=5, jobs=1)
-        tables = {"runs": result.runs, "raids": result.raids}
-        tables["timeline"] = result.timeline.pivot(index="time", columns="quantity", values="mean")
-        for table, frame in tables.items():
-            for column in frame:
-                text = frame[column].to_csv(index=False, float_format="%.6g", lineterminator="\n")
-                found[f"{name}: {table}.{column}"] = hashlib.sha256(text.encode()).hexdigest()[:8]
-    return result.ruleset, found
+PLAYTHROUGHS = {"colony": "coast", "kingdom": "siege"}
+MAX_EVENTS = 150
 
 
-def golden_file(game, ruleset):
-    return FOLDER / f"{game}-{ruleset}.json"
+def simulated(game):
+    return {
+        name: balance.simulate(balance.load(preset, values), runs=12, seed=5, jobs=1)
+        for name, (preset, values) in CASES[game].items()
+    }
+
+
+def describe(column):
+    """Summarise a column. The mean weighted by row number changes when the same values come in another order."""
+    order = np.arange(1, len(column) + 1)
+    if not pd.api.types.is_numeric_dtype(column):
+        groups = pd.Series(order).groupby(column.astype(str).to_numpy())
+        return ", ".join(f"{value} {len(rows)} times (mean row {rows.mean():.6g})" for value, rows in groups)
+    values = column.astype(float)
+    weighted = (values * order).mean() / order.mean() if len(values) else np.nan
+    return (
+        f"{values.count()} values, mean {values.mean():.6g}, from {values.min():.6g} to {values.max():.6g}, "
+        f"row-weighted mean {weighted:.6g}"
+    )
+
+
+def figures(results):
+    """Give a line for each column of each case."""
+    lines = []
+    for name, result in results.items():
+        timeline = result.timeline.pivot(index="time", columns="quantity", values="mean")
+        for table, frame in {"runs": result.runs, "raids": result.raids, "timeline": timeline}.items():
+            lines += [f"{name}: {table}.{column}: {describe(frame[column])}".rstrip() for column in frame]
+    return lines
+
+
+def playthrough(game, results):
+    events = results[PLAYTHROUGHS[game]].replay(0).events.head(MAX_EVENTS)
+    return [f"{event.when}: {event.text}" for event in events.itertuples()]
+
+
+def figures_file(game, results):
+    return FOLDER / f"{game}-{next(iter(results.values())).ruleset}.txt"
+
+
+def playthrough_file(game):
+    return FOLDER / f"{game}-playthrough.txt"
+
+
+def stored_lines(path):
+    return path.read_text("utf-8").splitlines()
 
 
 if __name__ == "__main__":
-    number, columns = digests(sys.argv[1])
-    FOLDER.mkdir(exist_ok=True)
-    with golden_file(sys.argv[1], number).open("x") as file:  # a ruleset's results are written once
-        file.write(json.dumps(columns, indent=0) + "\n")
+    results = simulated(game := sys.argv[1])
+    path, lines = figures_file(game, results), figures(results)
+    if path.exists() and not set(stored_lines(path)) <= set(lines):
+        sys.exit(
+            f"The results differ from {path}. Raise the ruleset, or delete the file if it is not released yet."
+        )
+    for file, text in {path: lines, playthrough_file(game): playthrough(game, results)}.items():
+        file.write_text("\n".join(text) + "\n", "utf-8", newline="\n")
