@@ -203,10 +203,6 @@ class Game:
         """Name whatever keeps raids from coming, and so leaves metrics without data."""
         return []
 
-    def idle(self, scenario: Any, key: str) -> str:
-        """Say why a change of `key` cannot matter here, if it cannot: a clause such as "it has no walls"."""
-        return ""
-
     def goal(self, scenario: Any) -> str:
         """Name the metric, true or false for each run, that tells won from lost."""
         return next((metric.name for metric in self.metrics if metric.column == "survived"), "")

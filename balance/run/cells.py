@@ -1,7 +1,7 @@
 """Several scenarios in one study: each in memory, or in its own folder under the study's."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from balance.game import Game
@@ -13,7 +13,6 @@ from balance.run.store import CELLS
 from balance.run.tables import MemoryParts
 from balance.run.workers import Cell
 from balance.scenario.model import Scenario
-from balance.scenario.origins import merged
 
 
 def study_manifest(kind: str, scenarios: Sequence[Scenario], seed: int) -> Manifest:
@@ -67,15 +66,3 @@ def open_cells(folder: Path, manifest: Manifest) -> list[Result]:
         store.open_result(folder / CELLS / Path(entry["folder"]).name, entry["runs"], entry["name"])
         for entry in manifest[CELLS]
     ]
-
-
-def study_notes(scenarios: Sequence[Scenario], varied: Iterable[str] = ()) -> list[str]:
-    """Gather the scenarios' warnings, and name each varied key that can matter in none of them."""
-    varied = list(varied)
-    # A note that asks for a varied key, or calls it idle, holds for only some of the cells.
-    notes = merged(note for one in scenarios for note in one.notes if set(note.keys).isdisjoint(varied))
-    for key in varied:
-        causes = (game_of(scenario).idle(scenario, key) for scenario in scenarios)
-        if (cause := next(causes)) and all(causes):
-            notes.append(f"A change of {key} cannot matter here: {cause.rstrip('.')}.")
-    return list(dict.fromkeys(notes))

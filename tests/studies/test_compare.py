@@ -92,10 +92,3 @@ def test_precision_in_a_comparison_is_that_of_the_difference(quick_town):
 )
 def test_a_bad_precision_is_refused(cli, precision, cause):
     assert cause in cli(f"run --precision {precision}", 2).stderr
-
-
-def test_what_differs_leaves_out_keys_that_neither_side_uses(quick_town):
-    other = balance.load(quick_town, {"server.guard_health": 2, "server.max_raiders": 17})
-    table, note = balance.compare(quick_town, other, runs=5).sections()[1].blocks
-    assert [row[0] for row in table.rows] == ["server.max_raiders"]
-    assert note == "Left out: 1 key that neither side uses."

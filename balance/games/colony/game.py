@@ -25,7 +25,6 @@ from balance.games.colony.forecast.gaps import max_raids
 from balance.games.colony.forecast.warnings import rules_in_use
 from balance.games.colony.readers.reader import ColonyReader
 from balance.games.colony.rules.calendar import HIGHEST_STEP, LOWEST_STEP
-from balance.games.colony.scenario.idle import idle
 from balance.games.colony.scenario.model import ColonyScenario
 from balance.games.colony.studies.advice import ColonyAdvisor
 
@@ -146,9 +145,6 @@ class ColonyGame(Game):
 
     def rules_in_use(self, scenario: ColonyScenario) -> str:
         return rules_in_use(scenario)
-
-    def idle(self, scenario: ColonyScenario, key: str) -> str:
-        return idle(scenario, key)
 
     def blockers(self, scenario: ColonyScenario) -> list[str]:
         return exact.forecast(scenario).blockers

@@ -10,7 +10,6 @@ from balance.game import SHARE, Batch, Forecast, Game, Metric, Quantity, Replay,
 from balance.games.kingdom import simulation
 from balance.games.kingdom.forecast.tables import forecast
 from balance.games.kingdom.readers.reader import KingdomReader
-from balance.games.kingdom.scenario.idle import idle
 from balance.games.kingdom.scenario.model import Kingdom
 from balance.games.kingdom.studies import replay
 from balance.games.kingdom.studies.advice import KingdomAdvisor
@@ -112,9 +111,6 @@ class KingdomGame(Game):
 
     def batch_size(self, scenario: Kingdom) -> int:
         return max(1, min(500, int(40_000 / (scenario.minutes * (8 + scenario.lair_count)))))
-
-    def idle(self, scenario: Kingdom, key: str) -> str:
-        return idle(scenario, key)
 
     def goal(self, scenario: Kingdom) -> str:
         return "victory"

@@ -13,7 +13,6 @@ from balance.core.formatting import NO_DATA, Number, change, counted, figures
 from balance.document.blocks import Block, Section, Table
 from balance.document.html import Shown
 from balance.game import Game, Metric
-from balance.run.cells import study_notes
 from balance.run.metrics import level_of
 from balance.run.result import (
     Result,
@@ -29,12 +28,11 @@ from balance.run.result import (
     values_of,
 )
 from balance.run.tables import RUNS, Span
-from balance.scenario.model import Scenario, differences, show_value, worded
+from balance.scenario.model import differences, show_value, worded
 from balance.stats.intervals import CONFIDENCE, NO_ESTIMATE, Estimate
 from balance.stats.paired import paired_difference, paired_proportions
 from balance.stats.verdicts import corrected_confidence, independent_difference
-
-_MAX_IDLE_NOTES = 3
+from balance.studies.inactive import identical_runs, study_notes
 
 
 class Comparison(Shown):
@@ -56,10 +54,13 @@ class Comparison(Shown):
             list(changes.values()), pd.Index(list(changes), name="key"), ["a", "b"], dtype=object
         )
 
-    @property
+    @cached_property
     def notes(self) -> list[str]:
-        """The scenarios' warnings, and the keys that differ but cannot matter."""
-        return pair_notes(self.a.scenario, self.b.scenario)
+        """The scenarios' warnings, and the parameters that differ, if together they changed no run."""
+        keys, count = list(self.parameters.index), identical_runs([(self.a, self.b)])
+        return study_notes(
+            [self.a.scenario, self.b.scenario], keys, dict.fromkeys(keys if count else (), count)
+        )
 
     def summary(self) -> pd.DataFrame:
         """By metric: `a`, `b`, their `difference`, its interval from `low` to `high`, and the `unit`.
@@ -124,14 +125,6 @@ class Comparison(Shown):
             Section(headline(self), rules_in_use([self.a.scenario, self.b.scenario])),
             *comparison_sections(self),
         ]
-
-
-def pair_notes(a: Scenario, b: Scenario) -> list[str]:
-    """Gather the warnings. Many idle keys, as a wildcard brings, share one."""
-    own, notes = study_notes([a, b]), study_notes([a, b], differences(a.values(), b.values()))
-    if (more := len(notes) - len(own) - _MAX_IDLE_NOTES) > 1:
-        notes[-more:] = [f"{more:,} more keys differ that cannot matter here."]
-    return notes
 
 
 def table_confidence(game: Game, asked: Sequence[Metric]) -> float:
@@ -215,9 +208,7 @@ def comparison_sections(study: Comparison) -> list[Section]:
     changes = [
         [key, *(show_value(worded(study.a.scenario, key, value)) for value in (a, b))]
         for key, a, b in study.parameters.itertuples()
-        if not all(side.game.idle(side.scenario, key) for side in (study.a, study.b))
     ]
-    unused = len(study.parameters) - len(changes)
     if study.a.ruleset != study.b.ruleset:
         changes.insert(0, ["ruleset version", show_value(study.a.ruleset), show_value(study.b.ruleset)])
     rows = []
@@ -228,8 +219,6 @@ def comparison_sections(study: Comparison) -> list[Section]:
         sides = (figures(side, row.low, row.high, metric.unit)[0] for side in (row.a, row.b))
         rows.append([name, *sides, *change(row.difference, row.low, row.high, metric.unit), verdict])
     what: list[Block] = [Table(["Key", "a", "b"], changes)] if changes else []
-    if unused:
-        what.append(f"Left out: {counted(unused, 'key')} that neither side uses.")
     caption = "The intervals are widened so that all hold together, 95 times in 100"
     sections = [
         Section("What differs", what or ["No parameter differs."]),

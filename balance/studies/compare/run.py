@@ -19,8 +19,9 @@ from balance.run.resuming import folder_to_fill
 from balance.run.simulate import simulate
 from balance.run.stopping import StoppingRule
 from balance.run.workers import Cell, Workers
-from balance.scenario.model import Scenario
-from balance.studies.compare.result import Comparison, difference, pair_notes, table_confidence
+from balance.scenario.model import Scenario, differences
+from balance.studies.compare.result import Comparison, difference, table_confidence
+from balance.studies.inactive import study_notes
 from balance.studies.space import assumed_dimensions, point, unit_sample
 
 MODELS, MAX_MODELS = 64, 1024
@@ -97,7 +98,7 @@ def compare(
     name = " vs ".join(one.name for one in scenarios)
     folder = store.planned_folder(out, name, manifest)
     refuse_oversized([(scenario, rule.checkpoints[0]) for scenario in scenarios], folder)
-    warn(pair_notes(*scenarios))
+    warn(notes := study_notes(scenarios, differences(*(one.values() for one in scenarios))))
 
     def play(cells: list[Cell]) -> list[Result]:
         results = rule.play([cells], workers, partial(difference, confidence=table_confidence(game, asked)))
@@ -114,7 +115,9 @@ def compare(
         ) as folder,
     ):
         results = run_cells(scenarios, manifest, folder, play)
-    return Comparison(manifest, results, folder)
+    study = Comparison(manifest, results, folder)
+    warn(note for note in study.notes if note not in notes)
+    return study
 
 
 def _across_models(

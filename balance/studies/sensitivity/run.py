@@ -13,7 +13,6 @@ from balance.game.registry import game_of
 from balance.loading.scenarios import ScenarioLike, load
 from balance.loading.studies import MAX_SEED
 from balance.run import store
-from balance.run.cells import study_notes
 from balance.run.manifest import report_manifest
 from balance.run.metrics import lacks_a_bound, level_of
 from balance.run.progress import warn
@@ -25,6 +24,7 @@ from balance.stats.intervals import RARE_EVENT_RUNS, runs_to_meet_the_tail
 from balance.stats.sobol import sobol
 from balance.stats.verdicts import corrected_confidence
 from balance.studies.compare.result import difference
+from balance.studies.inactive import identical_runs, study_notes
 from balance.studies.sensitivity.result import Sensitivity
 from balance.studies.space import (
     Dimension,
@@ -89,7 +89,8 @@ def sensitivity(
     else:
         space = assumed_dimensions(scenario)
     manifest = report_manifest("sensitivity study", scenario, metric, vary or {}, seed)
-    warn(notes := study_notes([scenario], [one.key for one in space] if vary else ()))
+    varied = [one.key for one in space] if vary else []
+    warn(early_notes := study_notes([scenario], varied))
 
     with Workers(jobs, scheduler, progress=progress) as workers:
         folder = store.folder_for(out, f"{scenario.name} sensitivity", manifest)
@@ -106,12 +107,19 @@ def sensitivity(
         (usual,) = play([{}], "As it is")
         if np.isnan(estimate_of(usual, measured).estimate):
             raise InputError(f"{metric} has no data in {scenario.name}: no run gave it a value.")
-        tornado = _tornado(space, usual, measured, play)
+        ends = play([{one.key: one.at(end)} for one in space for end in (0, 1)], "One at a time")
+        tornado = _tornado(space, usual, ends, measured)
+        inactive = {
+            one.key: compared
+            for one, low, high in zip(space, ends[::2], ends[1::2], strict=True)
+            if len(one.choices) <= 2 and (compared := identical_runs([(usual, low), (usual, high)]))
+        }
         points = [point(space, row) for row in unit_sample("sobol", len(space), _MODELS, seed)]
         models = pd.DataFrame(points).assign(estimate=_values(points, measured, play, "All together"))
         movers = [one for key in tornado.index[tornado["swing"] > 0][:top] for one in space if one.key == key]
         indices = _sobol(scenario, movers if samples else [], measured, samples, count, seed, workers)
-    estimate = estimate_of(usual, measured)
+    estimate, notes = estimate_of(usual, measured), study_notes([scenario], varied, inactive)
+    warn(note for note in notes if note not in early_notes)
     study = Sensitivity(
         scenario, measured, count, seed, not vary, estimate, tornado, indices, models, notes, folder
     )
@@ -131,12 +139,14 @@ def _values(points: Sequence[Mapping[str, Any]], metric: Metric, play: Play, lab
     ]
 
 
-def _tornado(space: Sequence[Dimension], usual: Result, metric: Metric, play: Play) -> pd.DataFrame:
+def _tornado(
+    space: Sequence[Dimension], usual: Result, at_ends: Sequence[Result], metric: Metric
+) -> pd.DataFrame:
     """Each key at both ends of its range: the paired change from the scenario as it is, with its interval.
 
     The intervals are widened to hold together, so that no key out of many stands out by chance.
     """
-    results = iter(play([{one.key: one.at(end)} for one in space for end in (0, 1)], "One at a time"))
+    results = iter(at_ends)
     rows = []
     for one in space:
         row: dict[str, Any] = {"key": one.key}

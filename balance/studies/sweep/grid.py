@@ -16,7 +16,7 @@ from balance.game import Game
 from balance.game.registry import comparable, game_of
 from balance.loading.scenarios import Draft, ScenarioLike, draft
 from balance.loading.studies import MAX_SEED, StudyFile
-from balance.run.cells import study_manifest, study_notes
+from balance.run.cells import study_manifest
 from balance.run.manifest import Manifest
 from balance.run.result import as_list, metric_named
 from balance.run.stopping import StoppingRule
@@ -24,6 +24,7 @@ from balance.run.store import CELLS
 from balance.scenario.edits import Relative
 from balance.scenario.model import Scenario
 from balance.scenario.origins import Origin, Overrides, origin_of
+from balance.studies.inactive import study_notes
 from balance.studies.space import dimensions, point, ranges_by_key, unit_sample
 from balance.studies.sweep.spec import AXIS_TABLES, BASE_AXIS, MAX_CELLS, Axis, Sample, SweepFile, axes_of
 

@@ -14,7 +14,6 @@ from balance.core.formatting import NO_DATA, Number, counted, figures, listed, o
 from balance.document.blocks import Block, Cell, Finding, Section, Table
 from balance.document.html import Shown
 from balance.game import Metric, Overview
-from balance.run.cells import study_notes
 from balance.run.overview import overview_of
 from balance.run.result import (
     Result,
@@ -28,6 +27,7 @@ from balance.run.result import (
 from balance.run.store import CELLS
 from balance.run.tables import RAIDS, RUNS
 from balance.scenario.model import show_value, worded
+from balance.studies.inactive import inactive_axes, study_notes
 from balance.studies.sweep.ranking import Ranking
 
 _FEATURED = 4
@@ -68,10 +68,11 @@ class Sweep(Shown):
         """A row a cell, with its number of `runs`."""
         return self._labels.assign(runs=[result.count for result in self])
 
-    @property
+    @cached_property
     def notes(self) -> list[str]:
-        """The scenarios' warnings, and the swept keys that cannot matter."""
-        return study_notes([result.scenario for result in self], swept_keys(self))
+        """The scenarios' warnings, and the swept parameters that changed no run."""
+        inactive = inactive_axes(self._results, self._values, self.axes)
+        return study_notes([result.scenario for result in self], swept_keys(self), inactive)
 
     def summary(self, metrics: Sequence[str] | None = None) -> pd.DataFrame:
         """A row for each cell and metric.

@@ -50,7 +50,7 @@ def sweep(
     manifest["precise"] = [metric.name for metric in rule.half_widths if metric not in planned.game.metrics]
     folder = store.planned_folder(out, planned.name, manifest)
     refuse_oversized([(cell, rule.checkpoints[0]) for cell in planned.scenarios], folder)
-    warn(planned.notes())
+    warn(notes := planned.notes())
     with (
         Workers(jobs, scheduler, batch_size, progress) as workers,
         folder_to_fill(
@@ -67,6 +67,7 @@ def sweep(
             planned.scenarios, manifest, folder, lambda cells: rule.play([[one] for one in cells], workers)
         )
     study = Sweep(manifest, results, folder)
+    warn(note for note in study.notes if note not in notes)
     if folder:
         write_tables(study, folder, only_existing=True)
     return study

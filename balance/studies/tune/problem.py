@@ -1,28 +1,31 @@
 """A tuning as read from its file: the variables to search, and the goals to meet."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from balance.core.errors import InputError, whole_number
 from balance.game import Metric
 from balance.game.registry import game_of
 from balance.loading.studies import MAX_RUNS, MAX_SEED, MIN_RUNS_FOR_A_VERDICT, StudyFile, StudyLike
-from balance.run.cells import study_notes
 from balance.run.metrics import level_of
 from balance.run.result import Result, estimate_of, metric_named, moments_of
+from balance.run.workers import Workers
 from balance.scenario.edits import is_edit, matching, places
 from balance.scenario.model import Scenario
 from balance.stats.intervals import CONFIDENCE, UNBOUNDED, Bounds, Estimate, z_quantile
 from balance.studies.bands import banded_metric
-from balance.studies.space import dimensions
+from balance.studies.inactive import Inactive, identical_runs, study_notes
+from balance.studies.space import dimensions, evaluate
 from balance.studies.tune.beliefs import Aim, Reading
 from balance.studies.tune.spec import Target, TuningFile
 from balance.studies.tune.variables import Setting, Variable
 
 _RUNS_DIVISOR = 20
+_PROBE_RUNS = 10
 
 
 @dataclass(frozen=True)
@@ -83,13 +86,37 @@ class Problem:
             return Reading(runs)
         return Reading(runs, [goal.estimate(results) for goal in self.goals], errors)
 
-    def notes(self) -> list[str]:
-        """Gather the warnings. One variable can wake another, so a key is idle only if it is at both extremes too."""
-        scenarios = list(self.scenarios.values())
-        for end in (0, -1):
-            with suppress(InputError):
-                scenarios += self.tuned((end,) * len(self.variables)).values()
-        return [*self.left_out, *study_notes(scenarios, [variable.key for variable in self.variables])]
+    def notes(self, inactive: Inactive) -> list[str]:
+        varied = [variable.key for variable in self.variables]
+        return [*self.left_out, *study_notes(self.scenarios.values(), varied, inactive)]
+
+    def inactive_variables(self, workers: Workers) -> Inactive:
+        """Probe each variable with a few runs, and find those that changed none of them.
+
+        One variable can switch another on, so each is moved with the others as they are today, all at their
+        lowest and all at their highest. The probe stops at the first run that differs.
+        """
+        count = len(self.variables)
+        starts = dict.fromkeys([tuple(one.home for one in self.variables), (0,) * count, (-1,) * count])
+
+        @cache
+        def probe(setting: Setting) -> list[Result]:
+            return evaluate(
+                list(self.tuned(setting).values()), _PROBE_RUNS, self.seed, workers, "", quiet=True
+            )
+
+        def pairs(at: int, variable: Variable) -> Iterator[tuple[Result, Result]]:
+            last = len(variable.values) - 1
+            for start in starts:
+                for index in (0, last) if variable.numbers else range(last + 1):
+                    if index != start[at] % (last + 1):
+                        with suppress(InputError):  # these values cannot go together
+                            yield from zip(
+                                probe(start), probe((*start[:at], index, *start[at + 1 :])), strict=True
+                            )
+
+        compared = {one.key: identical_runs(pairs(at, one)) for at, one in enumerate(self.variables)}
+        return {key: runs for key, runs in compared.items() if runs}
 
 
 def open_problem(

@@ -26,7 +26,8 @@ from balance.studies.tune.variables import Setting
 class Tuning(Shown):
     """`met` says whether fresh runs confirmed every target. If not, `values` is the nearest setting found.
 
-    `tried` counts the settings, and `runs` all the runs that were made.
+    `tried` counts the settings, and `runs` the runs of the search and its confirmation. `notes` has the
+    scenarios' warnings, the varied parameters that changed no run of a small probe, and what the runs cannot rule out.
     """
 
     verdict: Verdict
@@ -41,12 +42,7 @@ class Tuning(Shown):
     runs: int = 0
     _readings: dict[Setting, Reading] = field(default_factory=dict)
     _responses: list[list[pd.DataFrame]] = field(default_factory=list)
-    _constants: list[str] = field(default_factory=list)
-
-    @property
-    def notes(self) -> list[str]:
-        """The scenarios' warnings, the varied keys that cannot matter, and what the runs cannot rule out."""
-        return [*self.problem.notes(), *self._constants]
+    notes: list[str] = field(default_factory=list)
 
     @property
     def met(self) -> bool:

@@ -51,8 +51,10 @@ def tune(
     manifest = report_manifest("tuning", *problem.scenarios.values(), ranges, asked, problem.seed)
     workers = Workers(jobs, scheduler, progress=progress)
     folder = store.folder_for(out, problem.name, manifest)
-    warn(problem.notes())
-    study = solve(problem, workers)
+    with workers:
+        warn(notes := problem.notes(problem.inactive_variables(workers)))
+        study = solve(problem, workers)
+    study = replace(study, notes=[*notes, *study.notes])
     if folder:
         from balance.studies.tune.report import tuning_page
 
@@ -64,7 +66,7 @@ def tune(
 
 def solve(problem: Problem, workers: Workers) -> Tuning:
     """Search, and confirm each finalist on a fresh seed, until one passes or no hope is left."""
-    with workers, progress_bar("Settings tried", problem.budget, workers.progress) as advance:
+    with progress_bar("Settings tried", problem.budget, workers.progress) as advance:
         player = Player(problem, workers, advance)
         today = player.play(problem.scenarios, problem.seed, problem.runs)
         for goal in problem.goals:
@@ -111,7 +113,7 @@ def solve(problem: Problem, workers: Workers) -> Tuning:
         runs=player.runs,
         _readings=search.tried,
         _responses=_responses(problem, search, best.setting),
-        _constants=[
+        notes=[
             note
             for goal, verdict in held
             if verdict == "pass"

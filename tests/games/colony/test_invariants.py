@@ -15,7 +15,6 @@ import balance
 from balance.games.colony import simulation
 from balance.games.colony.engine import campaign, state
 from balance.games.colony.engine.pack import pack_settings
-from balance.games.colony.game import GAME
 from balance.games.colony.rules import horde
 from balance.games.colony.rules.level import MAX_CITIZENS
 from balance.games.colony.simulation import simulate
@@ -125,21 +124,6 @@ def test_a_run_owes_nothing_to_its_batch_or_to_what_the_memory_held(scenario):
         joined = pd.concat([getattr(one, table).to_pandas() for one in apart], ignore_index=True)
         pd.testing.assert_frame_equal(getattr(together, table).to_pandas(), joined, check_exact=True)
     assert (together.sums == sum(one.sums for one in apart)).all()
-
-
-@seeded
-@given(SCENARIOS, st.randoms(use_true_random=False))
-def test_keys_that_are_said_to_be_idle_change_nothing(scenario, random):
-    changes = {}
-    for one in scenario.parameters():
-        if GAME.idle(scenario, one.key) and not isinstance(one.value, list):
-            ends = (
-                [True, False] if bool in one.declared.kinds else one.declared.choices or one.declared.limits
-            )
-            changes[one.key] = random.choice(ends)
-    before = simulate(scenario, 1, 0, 2).raids
-    assert changes
-    assert simulate(scenario.changed(changes), 1, 0, 2).raids.equals(before)
 
 
 def test_the_battle_record_has_room_for_the_largest_raid():

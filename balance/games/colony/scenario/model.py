@@ -7,14 +7,12 @@ from typing import Any, Self
 from balance.core.errors import brief, suggest
 from balance.core.formatting import listed
 from balance.core.keys import flatten
-from balance.games.colony.rules.guards import RESEARCH_LINES
+from balance.games.colony.rules.guards import JOBS, RESEARCH_LINES
 from balance.games.colony.scenario.builds import DEFAULT_BUILD, Build
-from balance.games.colony.scenario.idle import USUAL_GUARD, idle
 from balance.games.colony.scenario.parameters import ColonyParameters
 from balance.games.colony.scenario.server_keys import SERVER_FILE, ServerSource, read_entries
 from balance.scenario.model import provenance, show_value
 from balance.scenario.origins import Note, Origin
-from balance.scenario.parameters import walk
 
 VERSION = "rules.mod_version"
 
@@ -92,7 +90,7 @@ class ColonyScenario(ColonyParameters):
         if isinstance(source, ServerSource):
             yield from (note.about(source) for note in read_entries(source.entries, self.named_build).notes)
         yield from self._against_the_build()
-        yield from self._idle_keys()
+        yield from self._overridden_guard_values()
         carried = {item.item for guard in self.guards.roster for item in guard.stand_ins}
         for entry in self.guards.gear if carried else ():
             if not any(fnmatchcase(item, entry.item) for item in carried):
@@ -128,12 +126,28 @@ class ColonyScenario(ColonyParameters):
         if self.server.max_citizens < fewest and not isinstance(origin, ServerSource):
             yield f"server.max_citizens is played as {self.server.max_citizens}, but {name} would raise it to {fewest}."
 
-    def _idle_keys(self) -> Iterator[Note]:
-        """Name what the user set in vain. A file with every key holds defaults too, which nobody chose."""
-        own = {key for key, origin in self.origins.items() if origin.is_users}
-        if not own:
-            return
-        for (key, value, _), (_, default, _) in zip(walk(self), walk(ColonyParameters()), strict=True):
-            chosen = value != default or (self.guards.roster and key in USUAL_GUARD.split())
-            if key in own and chosen and (cause := idle(self, key)):
-                yield Note(f"A change of {key} cannot matter here: {cause}.", [key])
+    def _overridden_guard_values(self) -> Iterator[Note]:
+        """Warn of each `guards.*` value that the user set, but that a refit or the save's roster overrides."""
+        roster = self.guards.roster
+        covered = (
+            bool(roster)
+            and self.growth.to_citizens is None
+            and all(
+                count <= sum(guard.job == job for guard in roster)
+                for job, count in zip(JOBS, self.colony.guards_by_job, strict=True)
+            )
+        )
+        for name in ("skill", "sword", "armour", "tower_share", "tower_level", "barracks_level"):
+            origin = self.origins.get(key := f"guards.{name}")
+            is_default = getattr(self.guards, name) == type(self.guards).model_fields[name].default
+            if not (origin and origin.is_users) or (
+                is_default and not roster
+            ):  # an exported file sets every key
+                continue
+            refit = f"guards.refit.{name}"
+            if getattr(self.guards.refit, name, None) is not None:
+                yield Note(f"{key} has no effect, because {refit} overrides it.", [key])
+            elif covered:
+                remedy = refit if hasattr(self.guards.refit, name) else "guards.roster = []"
+                cause = "the save describes every guard"
+                yield Note(f"{key} has no effect, because {cause}. Set {remedy} to change them all.", [key])
