@@ -4,10 +4,15 @@ from . import testing as testing
 from .core.errors import InputError as InputError
 from .core.version import __version__ as __version__
 from .game import Batch as Batch
+from .game import Curve as Curve
 from .game import Forecast as Forecast
 from .game import Game as Game
 from .game import Metric as Metric
+from .game import Moves as Moves
+from .game import Overview as Overview
 from .game import Replay as Replay
+from .game import Report as Report
+from .game import Tables as Tables
 from .game import Validation as Validation
 from .game import simulator as simulator
 from .loading.listing import export as export

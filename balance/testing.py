@@ -59,10 +59,9 @@ def check_game(scenario: ScenarioLike, *, runs: int = 24, seed: int = 7) -> None
 
 
 def _same(result: Result, other: Result, how: str) -> None:
-    for table in ("runs", "raids", "timeline"):
-        assert_frame_equal(
-            getattr(result, table), getattr(other, table), check_exact=True, obj=f"The {table} {how}"
-        )
+    assert_frame_equal(result.timeline, other.timeline, check_exact=True, obj=f"The timeline {how}")
+    for name in result.tables:
+        assert_frame_equal(result.table(name), other.table(name), check_exact=True, obj=f"The {name} {how}")
 
 
 def _require(holds: object, message: str) -> None:

@@ -19,6 +19,7 @@ from balance.core.formatting import span
 from balance.document.blocks import Section, Table
 from balance.document.markdown import to_markdown
 from balance.game.registry import BUILT_IN, game_named
+from balance.run.result import basis_labels
 from balance.scenario.model import show_value
 from balance.scenario.parameters import walk
 from docs.api_page import api_page
@@ -53,7 +54,7 @@ def parameters_page() -> str:
             source = declared.source + (f" ({span(*declared.plausible)})" if declared.plausible else "")
             rows.setdefault(pattern, [pattern, shown.strip(), declared.allowed, source, declared.description])
         metrics = [
-            [one.name, one.unit, one.description, game.basis_labels[one.basis][0]] for one in game.metrics
+            [one.name, one.unit, one.description, basis_labels(game)[one.basis][0]] for one in game.metrics
         ]
         sections += [
             Section(

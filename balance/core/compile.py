@@ -7,6 +7,7 @@ import, so it hears of neither until a kernel is first called.
 
 import functools
 import inspect
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -23,6 +24,7 @@ Records = Any
 
 _WAITING: list[Callable[[], object]] = []
 _LOCK = threading.RLock()
+_ANNOUNCED: set[str] = set()
 
 
 def before_compiling(register: Callable[[], object]) -> None:
@@ -58,10 +60,13 @@ def kernel(function: Function) -> Function:
     @functools.wraps(function)
     def call(*arguments: Any) -> Any:
         nonlocal compiled
-        if compiled is None:
-            with _LOCK:
-                compiled = compiled or _dispatcher(function)
-        return compiled(*arguments)
+        if compiled is not None:
+            return compiled(*arguments)
+        with _LOCK, _announcing(function):
+            dispatcher = compiled or _dispatcher(function)
+            value = dispatcher(*arguments)
+            compiled = dispatcher
+        return value
 
     _callable_from_kernels(call, function, inline=True)
     call.is_kernel = True  # type: ignore[attr-defined]
@@ -107,16 +112,19 @@ def _dispatcher(function: Callable[..., Any]) -> Any:
 
 
 @contextmanager
-def on_compile(announce: Callable[[], None]) -> Iterator[None]:
-    """Call `announce` once if anything has to be compiled, rather than loaded from the cache."""
+def _announcing(function: Callable[..., Any]) -> Iterator[None]:
+    """Tell the user, once for each engine, if its kernel has to be compiled and not loaded from the cache."""
     from numba.core import event
 
-    pending = [announce]
+    package, found, _ = function.__module__.partition(".engine.")
 
     class Listener(event.Listener):  # type: ignore[misc]
         def on_start(self, _: object) -> None:
-            if pending:
-                pending.pop()()
+            if found and package not in _ANNOUNCED:
+                _ANNOUNCED.add(package)
+                name = package.rpartition(".")[2]
+                message = f"Compiling the {name} engine for this machine. It takes up to a minute, and is done once."
+                print(message, file=sys.stderr, flush=True)
 
         def on_end(self, _: object) -> None:
             pass

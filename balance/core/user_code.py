@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import linecache
+import os
 import sys
 import sysconfig
 import traceback
@@ -16,6 +17,7 @@ from typing import Any
 from balance.core.errors import InputError
 
 _OURS = ("balance", "__main__", "__mp_main__")
+_PACKAGE = f"{Path(__file__).parents[1]}{os.sep}"
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 
 
@@ -78,7 +80,13 @@ def place_of(function: Callable[..., Any]) -> tuple[str, int]:
 
 @contextmanager
 def blamed_on(file: str, line: int = 0) -> Iterator[None]:
-    """Turn an error into an `InputError` that names the last line of `file` that it passed through."""
+    """Turn an error into an `InputError` that names the last line of `file` that it passed through.
+
+    An error in a file of this package is our own fault, and passes unchanged.
+    """
+    if file.startswith(_PACKAGE):
+        yield
+        return
     try:
         yield
     except SyntaxError as error:

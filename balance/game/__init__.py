@@ -1,23 +1,24 @@
-"""What a game provides, and all that shared code knows of it."""
+"""The contract between a game and everything else, which the built-in games and users' games share."""
 
 from balance.game.base import Game
-from balance.game.batches import SHARE, UNBOUNDED, Batch, Metric, Quantity, Tables, category
-from balance.game.extras import Advisor, Forecast, Moves, Overview, Reader, Replay, Validation
+from balance.game.batches import SHARE, UNBOUNDED, Batch, Curve, Metric, Tables, category
+from balance.game.extras import Changes, Forecast, Moves, Overview, Reader, Replay, Report, Validation
 from balance.game.function import simulator
 
 __all__ = [
     "SHARE",
     "UNBOUNDED",
-    "Advisor",
     "Batch",
+    "Changes",
+    "Curve",
     "Forecast",
     "Game",
     "Metric",
     "Moves",
     "Overview",
-    "Quantity",
     "Reader",
     "Replay",
+    "Report",
     "Tables",
     "Validation",
     "category",

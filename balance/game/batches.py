@@ -1,4 +1,4 @@
-"""What a game is asked to play, and what it gives back."""
+"""What a game is asked to simulate, what it gives back, and how it describes that."""
 
 from __future__ import annotations
 
@@ -27,7 +27,9 @@ class Metric:
 
     A `binary` column is true or false. `bounds` are the least and most that one run can score, and keep
     intervals honest at the edges. The unit "share" is shown as a percentage, and "s" in minutes.
-    `higher_is_better` tells `advise` which way to go. Where it is None, `advise` asks.
+    `higher_is_better` tells `advise` which way to go. Where it is None, `advise` asks. The one binary metric that
+    is the `goal` tells a won run from a lost one. `basis` says whether the metric follows from the game's "rules",
+    from the "model", or from both ("mixed").
     """
 
     name: str
@@ -38,6 +40,7 @@ class Metric:
     binary: bool = False
     stored_as: str = ""
     higher_is_better: bool | None = None
+    goal: bool = False
 
     @property
     def column(self) -> str:
@@ -45,18 +48,23 @@ class Metric:
 
 
 @dataclass(frozen=True)
-class Quantity:
-    """A whole number followed through time."""
+class Curve:
+    """A quantity that is followed through time, in `result.timeline`.
+
+    A gate or a comparison draws the `featured` ones.
+    """
 
     name: str
     label: str
     binary: bool = False
     bounds: tuple[float, float] = (0.0, math.inf)
+    time_unit: str = "time"
+    featured: bool = False
 
 
 @dataclass(frozen=True)
 class Batch:
-    """The runs that one call of a game plays, and their random numbers. `len(batch)` counts the runs.
+    """The runs that one call of a game simulates, and their random numbers. `len(batch)` counts the runs.
 
     A run's draws depend only on the seed and the run's number, so results never depend on the batches.
     """
@@ -89,18 +97,27 @@ class Batch:
 
 @dataclass(frozen=True)
 class Tables:
-    """What a batch gave. Both tables are sorted by their `run` column.
+    """A batch's results in their stored form. A fast game may return this, and save their conversion.
 
-    `sums[time, quantity]` holds the runs with data, their total and their total of squares. They are
-    whole numbers, so batches add up to the same timeline however the runs were split.
+    Attributes:
+        runs: A row for each run, with its number in the column `run`.
+        details: Further tables by name, each sorted by its `run` column. They are attributes too.
+        times: The times at which the game's `curves` are sampled.
+        sums: By time and then curve: the runs with data, their total, and their total of squares. These are whole
+            numbers, so batches add up to the same timeline however the runs were split.
+        totals: By breakdown, such as `gold_by_source`, and then by item: a whole amount for each run.
     """
 
     runs: pa.Table
-    raids: pa.Table
-    times: NDArray[np.int64]
-    sums: NDArray[np.int64]
+    details: Mapping[str, pa.Table] = field(default_factory=dict)
+    times: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
+    sums: NDArray[np.int64] = field(default_factory=lambda: np.zeros((0, 0, 3), np.int64))
     totals: Mapping[str, Mapping[str, NDArray[Any]]] = field(default_factory=dict)
-    """By breakdown, such as `gold_by_source`, and then by item: an amount for each run."""
+
+    def __getattr__(self, name: str) -> pa.Table:
+        if name not in vars(self).get("details", ()):
+            raise AttributeError(f"There is no table {name!r}.")
+        return self.details[name]
 
 
 def category(codes: NDArray[Any], names: Sequence[str]) -> pa.Array:

@@ -1,27 +1,48 @@
-"""What a game may offer besides its runs: forecasts, replays, files, advice and validation."""
+"""What a game may offer besides its runs: forecasts, replays, readers, moves, validation and reports."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from balance.document.blocks import Section
+from balance.document.blocks import Finding, Section
 from balance.document.html import Shown
+from balance.document.player import Player, log_player
 from balance.game.batches import Tables
 from balance.scenario.layers import Layer, Opened
 from balance.scenario.origins import Origin
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
-Moves = Mapping[str, Mapping[str, Any]]
-"""Changes to a scenario, by their names in the game's own words."""
+Changes = Mapping[str, Mapping[str, Any]]
+"""Changes to a scenario, each under a name in the game's own words: `{"Build a wall": {"wall": True}}`."""
+
+
+@dataclass(frozen=True)
+class Overview:
+    """Sections that lead both the terminal's output and the page, and the text of further `files`, by name."""
+
+    sections: Sequence[Section] = ()
+    files: Mapping[str, str] = field(default_factory=dict)
 
 
 class Forecast(Shown):
-    """Exact answers for a scenario. Subclasses are dataclasses of numbers, text and data frames."""
+    """Exact answers for a scenario. A subclass is a dataclass of numbers, text and data frames.
+
+    Attributes:
+        blockers: Sentences that say what leaves the scenario's metrics without data, if anything does.
+    """
+
+    blockers: list[str]
+
+    def overview(self, cases: Mapping[str, Any]) -> Overview:
+        """Set this forecast's scenario beside the others of its file. `cases` has them all, by name."""
+        return Overview()
 
     def __repr__(self) -> str:
         first = self.sections()[0]
@@ -30,7 +51,10 @@ class Forecast(Shown):
 
 @dataclass(frozen=True, repr=False)
 class Replay:
-    """One run again. `events` has the columns `time`, `when` (the time in words), `kind` and `text`."""
+    """One run, simulated again. `events` has the columns `time`, `when` (the time in words), `kind` and `text`.
+
+    `batch` holds the run's `Tables`, which are checked against the stored run.
+    """
 
     scenario: Any
     run: int
@@ -44,9 +68,16 @@ class Replay:
     def __repr__(self) -> str:
         return f"<replay of {self.scenario.name!r}, run {self.run}: {len(self.events):,} events>"
 
+    def draw(self, figure: Figure) -> None:
+        """Draw the run's picture on a Matplotlib figure."""
+
+    def player(self) -> Player:
+        """Describe what the run's page plays; by default the event log alone."""
+        return log_player(self.events)
+
 
 class Validation(Shown):
-    """Real raids held against the simulator: `raids` has a row for each, and `totals` adds them up."""
+    """Recorded play compared with the simulator: `raids` has a row for each record, and `totals` adds them up."""
 
     name: str
     runs: int
@@ -58,7 +89,8 @@ class Validation(Shown):
     folder: Path | None = None
 
     def report_sections(self) -> list[Section]:
-        raise NotImplementedError
+        """List the sections of the validation's page."""
+        return self.sections()
 
 
 class Reader:
@@ -100,39 +132,62 @@ class Reader:
         return {}
 
 
-class Advisor:
-    """What a game offers to `advise`."""
+@dataclass(frozen=True)
+class Moves:
+    """What `advise` may try next in a scenario, and how to judge it.
 
-    file_name = "advised.toml"
-    steps = 3
+    Attributes:
+        changes: The moves; by default a step either way in each chosen parameter.
+        metric: The metric to improve; by default the game's first.
+        guide: An expression that rises with progress, for scenarios in which wins are too rare to compare.
+        steps: The most moves that a plan takes by default.
+        alternatives: Whole other ways to play, which are shown beside the plan.
+        facts: A function from a scenario to exact figures by name, whose change is shown for each move.
+        caveats: Sentences to print with the advice.
+        file_name: The name under which the advised scenario is written.
+    """
 
-    def metric(self, scenario: Any) -> str:
-        """Name the metric to better; by default the game's first."""
-        return ""
+    changes: Changes | None = None
+    metric: str = ""
+    guide: str = ""
+    steps: int = 3
+    alternatives: Changes = field(default_factory=dict)
+    facts: Callable[[Any], Mapping[str, float]] = lambda _: {}
+    caveats: Sequence[str] = ()
+    file_name: str = "advised.toml"
 
-    def guide(self, scenario: Any) -> str:
-        """Name a steadier sign of progress than a yes or no, of which more is better."""
-        return ""
 
-    def moves(self, scenario: Any) -> Moves | None:
-        """Offer what can be done next; by default a step either way in each chosen parameter."""
+class Report:
+    """A game's own parts of a report. They are made from stored results alone, and each only when it is needed.
+
+    Attributes:
+        stored: The results by name: one, or one for each case of a file that holds several.
+        result: The first of them. Its `follow_up` holds what `Game.follow_up` found.
+        ranking: The columns of `runs` that order runs from worst to best, each with whether more is better.
+        headings: The columns that the table of the worst, median and best runs shows, with their headings.
+    """
+
+    ranking: ClassVar[Mapping[str, bool]] = {}
+    headings: ClassVar[Mapping[str, str]] = {}
+
+    def __init__(self, stored: Mapping[str, Any]) -> None:
+        self.stored, self.result = stored, next(iter(stored.values()))
+
+    def overview(self) -> Overview:
+        """Give what leads the terminal's output and the page. For several cases, that is all of the page."""
+        return Overview()
+
+    def findings(self) -> list[Finding] | None:
+        """Give the sentences that open one result's page, or None for those that suit any game."""
         return None
 
-    def other_plays(self, scenario: Any) -> Moves:
-        """Offer the plays to show beside the plan."""
+    def sections(self) -> list[Section] | None:
+        """Give the charts and tables of one result's page, or None for those that suit any game."""
+        return None
+
+    def causes(self) -> Mapping[str, str]:
+        """Name the columns of `runs` that describe a run's start, each with its words, to explain lost runs by."""
         return {}
 
-    def facts(self, scenario: Any) -> dict[str, float]:
-        """Give the exact figures whose change each move should show."""
-        return {}
-
-    def caveats(self, scenario: Any) -> list[str]:
-        return []
-
-
-@dataclass(frozen=True)
-class Overview:
-    """A game's own page for the cases of one file, and any other `files` to go beside it, by name."""
-
-    sections: Sequence[Section]
-    files: Mapping[str, str] = field(default_factory=dict)
+    def mark_survival(self, ax: Axes) -> None:
+        """Add the game's own marks to a survival curve."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from numpy.typing import ArrayLike
 
@@ -12,27 +12,18 @@ from balance.game.base import Game
 from balance.game.batches import Batch
 from balance.scenario.model import Scenario
 
-if TYPE_CHECKING:
-    pass
-
 Own = TypeVar("Own", bound=Scenario)
 Simulate = Callable[[Own, Batch], Mapping[str, ArrayLike]]
 
 
 class _Simulator(Game):
     def __init__(self, function: Simulate[Any], scenario: type[Scenario], horizon: str | None) -> None:
-        self._function, self.scenario, self.horizon = function, scenario, horizon
+        self.simulate, self.scenario, self.horizon = function, scenario, horizon  # type: ignore[assignment]
         self.name = getattr(function, "__name__", "game").lower()
         super().__init__()
 
-    @property
-    def code(self) -> Callable[..., Any]:
-        return self._function
-
-    def simulate(self, scenario: Any, batch: Batch) -> Mapping[str, ArrayLike]:
-        return self._function(scenario, batch)
-
-    __call__ = simulate
+    def __call__(self, scenario: Any, batch: Batch) -> Any:
+        return self.simulate(scenario, batch)
 
 
 def simulator(scenario: type[Own], *, horizon: str | None = None) -> Callable[[Simulate[Own]], Game]:

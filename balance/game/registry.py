@@ -1,12 +1,14 @@
-"""Finding games: the built-in ones, installed packages and users' files. This is the only dynamic import."""
+"""Finding games: those in `balance.games`, installed packages and users' files."""
 
 import linecache
+import pkgutil
 import sys
 from functools import cache
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from balance.core.errors import InputError, brief, suggest
 from balance.core.formatting import listed
@@ -16,8 +18,10 @@ from balance.core.writing import digest
 from balance.game import Game
 from balance.scenario.model import Scenario
 
-BUILT_IN = ("colony", "kingdom")
+BUILT_IN = tuple(found.name for found in pkgutil.iter_modules([str(Path(__file__).parents[1] / "games")]))
+"""The games that ship in `balance.games`. Each has a module `game` with its `GAME`."""
 ENTRY_POINTS = "balance.games"
+_SOURCES: WeakKeyDictionary[Game, str] = WeakKeyDictionary()
 
 
 @cache
@@ -39,15 +43,24 @@ def is_game(name: str) -> bool:
 def game_named(name: str) -> Game:
     """Import a built-in or installed game."""
     if name in BUILT_IN:
-        game: Game = import_module(f"balance.games.{name}.game").GAME
-        return game
-    if name not in _installed():
+        game = as_game(import_module(f"balance.games.{name}.game").GAME)
+    elif point := _installed().get(name):
+        with blamed_on(f"The installed game {name} ({point.value})"):
+            game = as_game(point.load())
+    else:
         raise InputError(f"Unknown game '{name}'. {suggest(name, game_names())}")
-    point = _installed()[name]
-    with blamed_on(f"The installed game {name} ({point.value})"):
-        game = as_game(point.load())
-    game.source = name
+    _SOURCES[game] = name
     return game
+
+
+def source_of(game: Game) -> str:
+    """Give what `extends` calls a game: the name that it is installed under, its file's path, or else its name."""
+    return _SOURCES.get(game, game.name)
+
+
+def is_installed(game: Game) -> bool:
+    """Tell whether a game is found by its name, so that any process with the same packages can import it."""
+    return is_game(source := source_of(game)) and game is game_named(source)
 
 
 def built_in_games() -> list[Game]:
@@ -111,9 +124,11 @@ def game_in(path: Path) -> Game:
         raise InputError(
             f"{path} defines the games {listed([one.name for one in games])}. Keep one in each file."
         )
-    games[0].source = str(path.resolve())
+    _SOURCES[games[0]] = str(path.resolve())
     return games[0]
 
 
 def _is_from(game: Any, module: ModuleType) -> bool:
-    return bool(getattr(game.code if isinstance(game, Game) else game, "__module__", "") == module.__name__)
+    return bool(
+        getattr(game.simulate if isinstance(game, Game) else game, "__module__", "") == module.__name__
+    )

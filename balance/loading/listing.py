@@ -12,7 +12,7 @@ from balance.core.privacy import home_folder, masked
 from balance.core.writing import write_output
 from balance.document.blocks import Block, Section, Table
 from balance.document.html import Shown
-from balance.game.registry import built_in_games, game_named, game_names, game_of
+from balance.game.registry import built_in_games, game_named, game_names, game_of, source_of
 from balance.loading.presets import describe_preset, presets_of
 from balance.loading.scenarios import ScenarioLike, load
 from balance.scenario.model import Scenario, differences, parameter_table, unpinned
@@ -53,7 +53,7 @@ def show(scenario: ScenarioLike | None = None) -> Listing:
         for one in parameters
     }
     sections, readings = game.reader.readings(loaded)
-    blocks: list[Block] = [*filter(None, [game.rules_in_use(loaded)]), parameter_table(parameters)]
+    blocks: list[Block] = [*filter(None, [loaded._rules_in_use()]), parameter_table(parameters)]
     return Listing(data | readings, [Section(loaded.name, blocks), *sections])
 
 
@@ -120,7 +120,7 @@ def changes_toml(scenario: Scenario, folder: Path, also: Collection[str] = (), h
 
 def extends_for(scenario: Scenario, folder: Path) -> str:
     """Name the scenario's game as a file in `folder` must."""
-    source = Path(game_of(scenario).source)
+    source = Path(source_of(game_of(scenario)))
     if (
         source.anchor != folder.resolve().anchor
     ):  # a name, or a file on another drive, which has no relative path

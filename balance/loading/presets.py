@@ -3,14 +3,16 @@
 from pathlib import Path
 
 from balance.game import Game
-from balance.game.registry import game_named, is_game
+from balance.game.registry import game_named, is_game, source_of
 
 
 def presets_of(game: Game) -> dict[str, Path | None]:
     """List a game's presets by name. Its main one has no file if it is just the defaults."""
     files = {path.stem: path for path in sorted(Path(game.presets).glob("*.toml"))} if game.presets else {}
     main = files.pop("default", None)
-    return {game.source: main} | {f"{game.source}/{stem.lower()}": path for stem, path in files.items()}
+    return {source_of(game): main} | {
+        f"{source_of(game)}/{stem.lower()}": path for stem, path in files.items()
+    }
 
 
 def find_preset(name: str) -> tuple[Game, Path | None] | None:

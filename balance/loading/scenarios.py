@@ -11,7 +11,15 @@ from balance.core.errors import InputError, SeveralCases, brief, suggest, whole_
 from balance.core.keys import flatten
 from balance.core.reading import read_toml
 from balance.game import Game
-from balance.game.registry import as_game, built_in_games, game_in, game_of, is_built_in, is_game_object
+from balance.game.registry import (
+    as_game,
+    built_in_games,
+    game_in,
+    game_of,
+    is_built_in,
+    is_game_object,
+    source_of,
+)
 from balance.loading.paths import existing, path_at, paths_at
 from balance.loading.presets import find_preset, presets_of
 from balance.scenario.edits import is_edit, resolved
@@ -232,7 +240,7 @@ def _opened(source: Any, folder: Path, chain: tuple[Path, ...], choice: int | No
 
 
 def _main_preset(game: Game) -> Draft:
-    return _preset(game.name, game, presets_of(game)[game.source])
+    return _preset(game.name, game, presets_of(game)[source_of(game)])
 
 
 def _preset(name: str, game: Game, path: Path | None) -> Draft:

@@ -13,6 +13,7 @@ from balance.core.errors import InputError, brief, suggest
 from balance.core.keys import MAX_DEPTH, flatten
 from balance.core.privacy import shown
 from balance.core.reading import read_toml
+from balance.game.playing import blockers
 from balance.loading.scenarios import Draft, draft, draft_from_table
 from balance.scenario.origins import Origin, origin_of
 from balance.scenario.parameters import Group, chosen
@@ -90,11 +91,11 @@ class StudyFile:
             (found,) = self.drafts(
                 {name: {key: table[key] for key in table if key not in own} if own else table}, None
             ).values()
-            noun = found.game.run_noun[0]
+            noun = found.game.name
             each = {} if found.game.choice_key in (overrides or {}) else found.each_case()
             cases = {f"{name}, {noun} {choice}": one.build() for choice, one in each.items()}
             blocked = {
-                label: causes[0] for label, one in cases.items() if (causes := found.game.blockers(one))
+                label: causes[0] for label, one in cases.items() if (causes := blockers(found.game, one))
             }
             if len(blocked) < len(cases):
                 notes += [f"{label} is left out. {cause}" for label, cause in blocked.items()]

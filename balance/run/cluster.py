@@ -10,6 +10,7 @@ from balance.core.errors import InputError, brief
 from balance.core.user_code import users_modules
 from balance.core.version import VERSION
 from balance.game import Game
+from balance.game.registry import is_installed, source_of
 from balance.scenario.model import Scenario
 
 CONNECT_SECONDS = 5
@@ -68,11 +69,11 @@ def packed(game: Game, scenario: Scenario) -> bytes:
     import cloudpickle
 
     # So do the user's modules under its file's folder, of which a worker could hold an older version.
-    source = Path(game.source)
+    source = Path(source_of(game))
     for module in users_modules().values() if source.is_absolute() else ():
         if (file := getattr(module, "__file__", None)) and Path(file).resolve().is_relative_to(source.parent):
             cloudpickle.register_pickle_by_value(module)
-    return bytes(cloudpickle.dumps((None if game.compiles else game, scenario)))
+    return bytes(cloudpickle.dumps((None if is_installed(game) else game, scenario)))
 
 
 def threads(client: Any) -> int:

@@ -4,21 +4,18 @@ from pathlib import Path
 from typing import Any
 
 from balance.core.writing import last_output, write_output
-from balance.run.tables import RAIDS, RUNS
-
-_NAMES = ("summary", "timeline", RUNS, RAIDS)
 
 
 def write_tables(study: Any, folder: Path, work: str = "", only_existing: bool = False) -> None:
     """Write the tables of a result or a sweep, or with `only_existing` just those that were written before."""
     from balance.document.csv_output import csv_file
 
-    for name in _NAMES:
+    for name in ("summary", "timeline", *study.tables):
         path = folder / f"{name}.csv"
         if not only_existing or last_output(path):
             frames = (
                 study.chunks(name)
-                if name in (RUNS, RAIDS)
+                if name in study.tables
                 else [study.summary() if name == "summary" else study.timeline]
             )
             write_output(path, csv_file(frames), work)

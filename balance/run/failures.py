@@ -9,7 +9,8 @@ import pandas as pd
 from balance.core.errors import InputError, brief
 from balance.core.formatting import percent, with_interval
 from balance.document.blocks import Block, Finding, Section
-from balance.run.result import Result, metric_named
+from balance.game.playing import goal_of
+from balance.run.result import Result, metric_named, report_of
 from balance.stats.intervals import Estimate, proportion
 from balance.stats.subgroups import Clause, Rule, covers, find_rules
 
@@ -19,9 +20,8 @@ _MIN_LOST = 10
 
 def notable_runs(result: Result) -> dict[str, int]:
     """Number the `worst`, `median` and `best` runs, by the game's ranking."""
-    if not result.game.ranking:
+    if not (ranking := report_of(result).ranking):
         raise InputError(f"The game {result.game.name} does not rank its runs: give a run's number.")
-    ranking = result.game.ranking
     runs = pd.concat(chunk.filter(["run", *ranking]) for chunk in result.chunks("runs"))
     keys = [key for key in ranking if key in runs]
     ranked = runs.sort_values([*keys, "run"], ascending=[*map(ranking.__getitem__, keys), True])["run"]
@@ -50,8 +50,8 @@ def checked_rules(result: Result) -> Iterator[tuple[Rule, float, Estimate, Estim
     """
     game = result.game
     runs = next(itertools.islice(result.chunks("runs"), 1)).head(_MAX_RUNS)
-    lost = ~runs[metric_named(game, game.goal(result.scenario)).column].to_numpy(bool)
-    columns = [name for name in game.causes(result.scenario) if name in runs]
+    lost = ~runs[metric_named(game, goal_of(game)).column].to_numpy(bool)
+    columns = [name for name in report_of(result).causes() if name in runs]
     even, odd = ({name: runs[name].to_numpy()[half::2] for name in columns} for half in (0, 1))
     left = np.ones(len(lost) // 2, bool)
     for rule in find_rules(even, lost[::2]) if lost[::2].sum() >= _MIN_LOST else ():
@@ -82,8 +82,8 @@ def _clause_words(clause: Clause, name: str) -> str:
 
 
 def failure_sections(result: Result) -> list[Section]:
-    causes = result.game.causes(result.scenario)
-    if not causes or not 0 < result.summary().loc[result.game.goal(result.scenario), "estimate"] < 1:
+    causes = report_of(result).causes()
+    if not causes or not 0 < result.summary().loc[goal_of(result.game), "estimate"] < 1:
         return []
     blocks: list[Block] = [
         Finding(

@@ -2,21 +2,34 @@
 
 import shutil
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from balance.core.errors import InputError
+from balance.game import Game
+from balance.game.playing import play
 from balance.game.registry import game_of
 from balance.scenario.model import Scenario
 
 MAX_MEMORY_BYTES = 2_000_000_000
 _MEMORY_BYTES_PER_ROW = 256  # the Arrow table and its pandas copy
 _LEAST_DISK_BYTES_PER_ROW = 5
+_LEAST_CHECKED_RUNS, _SAMPLED_SCENARIOS = 1001, 4
+
+
+@lru_cache(maxsize=_SAMPLED_SCENARIOS)
+def _rows_per_run(game: Game, scenario: Scenario) -> int:
+    """Measure the rows that one run adds to all the tables."""
+    return 1 + sum(map(len, play(game, scenario, 0, 0, 1).details.values()))
 
 
 def refuse_oversized(orders: Sequence[tuple[Scenario, int]], folder: Path | None) -> None:
     """`orders` are scenarios with their runs. Without a `folder`, the tables stay in memory."""
     total = sum(runs for _, runs in orders)
-    rows = sum(runs * (1 + game_of(scenario).raids_per_run(scenario)) for scenario, runs in orders)
+    if total < _LEAST_CHECKED_RUNS:
+        return
+    sample = orders[:: -(-len(orders) // _SAMPLED_SCENARIOS)]
+    rows = total * sum(_rows_per_run(game_of(scenario), scenario) for scenario, _ in sample) / len(sample)
     if folder is None:
         if (size := _MEMORY_BYTES_PER_ROW * rows) > MAX_MEMORY_BYTES:
             raise InputError(

@@ -12,7 +12,8 @@ from balance.core.privacy import masked
 from balance.core.reading import read_bytes
 from balance.core.version import VERSION
 from balance.core.writing import digest, write_atomically
-from balance.game.registry import BUILT_IN, game_named, game_of, is_built_in
+from balance.game.playing import play
+from balance.game.registry import game_named, game_of, is_game, is_installed, source_of
 from balance.run.stored_game import StoredGame, describe
 from balance.scenario.model import Scenario, provenance
 from balance.scenario.origins import Note, Origin, shareable
@@ -53,7 +54,7 @@ def _identity(scenario: Scenario) -> list[object]:
     """
     game, origins = game_of(scenario), provenance(scenario).origins
     given = sorted((key, value) for key, value in scenario.values().items() if key in origins)
-    sample = None if game.resumable else game.play(scenario, 0, 0, _SAMPLE_RUNS).runs.to_pydict()
+    sample = None if game.resumable else play(game, scenario, 0, 0, _SAMPLE_RUNS).runs.to_pydict()
     return [game.name, game.ruleset, given, sample]
 
 
@@ -70,7 +71,12 @@ def scenario_manifest(start: Manifest, scenario: Scenario, runs: int) -> Manifes
         "scenario": masked(scenario.values()),
     }
     game = game_of(scenario)
-    return start | about | ({} if is_built_in(game) else {"description": describe(game, scenario)})
+    installed = source_of(game) if is_installed(game) else ""
+    return (
+        start
+        | about
+        | {"installed_as": installed, "description": describe(game, None if installed else scenario)}
+    )
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
@@ -127,7 +133,7 @@ def readable(folder: Path) -> Iterator[None]:
 
 
 def stored_scenario(manifest: Manifest) -> Scenario:
-    """Rebuild a manifest's scenario. Only a built-in game is ever imported for it."""
+    """Rebuild a manifest's scenario. Only an installed game is ever imported for it."""
     # Earlier releases stored origins with absolute paths, which a new report must not repeat.
     paths = [found[1] for text in manifest["origin_kinds"] if (found := _PATH_IN_ORIGIN.search(text))]
     past = {
@@ -140,6 +146,16 @@ def stored_scenario(manifest: Manifest) -> Scenario:
             shareable(Note(text, **manifest["note_details"][text]), *paths) for text in manifest["notes"]
         ],
     }
-    if "description" in manifest or manifest["game"] not in BUILT_IN:
-        return StoredGame(manifest).restore(manifest["scenario"], **past)
-    return game_named(manifest["game"]).scenario.build(manifest["scenario"], **past)
+    try:
+        if is_game(name := installed_as(manifest)):
+            return game_named(name).scenario.build(manifest["scenario"], **past)
+    except InputError:  # a package may have changed its parameters since
+        if "description" not in manifest:
+            raise
+    return StoredGame(manifest).restore(manifest["scenario"], **past)
+
+
+def installed_as(manifest: Manifest) -> str:
+    """Give the name under which a result's game was installed, or nothing if it came from a file or a notebook."""
+    # Earlier releases described only those games that they would not import.
+    return str(manifest.get("installed_as", "" if "description" in manifest else manifest["game"]))

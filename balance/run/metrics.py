@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from balance.core.errors import InputError, brief, suggest
 from balance.core.expressions import Term, parse
 from balance.game import SHARE, Game, Metric
+from balance.game.playing import play
 from balance.loading.scenarios import load
-from balance.run.progress import compile_for
 
 _SCHEMAS: WeakKeyDictionary[Game, pa.Schema] = WeakKeyDictionary()
 
@@ -59,8 +59,7 @@ def metric_named(
 def _schema_of(game: Game) -> pa.Schema:
     """Learn the columns from the smallest batch, so that a wrong expression is refused before any work."""
     if game not in _SCHEMAS:
-        compile_for(scenario := load(game))
-        _SCHEMAS[game] = game.play(scenario, 0, 0, 0 if game.compiles else 1).runs.schema
+        _SCHEMAS[game] = play(game, load(game), 0, 0, 1).runs.schema
     return _SCHEMAS[game]
 
 

@@ -10,21 +10,22 @@ from matplotlib.ticker import MaxNLocator
 
 from balance.document import style
 from balance.game import Game
-from balance.run.result import Result, curve, metric_in, values_of
+from balance.game.playing import featured_curves, time_unit
+from balance.run.result import Result, curve, metric_in, report_of, values_of
 
 _BINS = 40
 
 
 def time_axis(game: Game, ax: Axes) -> None:
-    ax.set_xlabel(game.time_unit.capitalize())
+    ax.set_xlabel(time_unit(game).capitalize())
     ax.margins(x=0)
-    if game.time_unit == "seconds":
+    if time_unit(game) == "seconds":
         style.as_minutes(ax)
 
 
 def survival_axes(game: Game, ax: Axes) -> None:
     """Label the axes of a survival curve."""
-    ax.set(ylabel=f"Share of {game.run_noun[1]}", ylim=(0, 1.03))
+    ax.set(ylabel="Share of runs", ylim=(0, 1.03))
     time_axis(game, ax)
     style.as_percent(ax.yaxis)
 
@@ -34,7 +35,7 @@ def survival(result: Result, ax: Axes) -> None:
     """Draw the share of runs still standing through time, with its interval and the game's own marks."""
     style.band(ax, curve(result, "survival"), style.BLUE, _label(result, "survival"), steps=True, linewidth=2)
     survival_axes(result.game, ax)
-    result.game.mark_survival(result, ax)
+    report_of(result).mark_survival(ax)
     style.legend_above(ax)
 
 
@@ -47,7 +48,7 @@ def timeline(result: Result, ax: Axes, *, quantity: str) -> None:
 
 
 def _label(result: Result, name: str) -> str:
-    return next(quantity.label for quantity in result.game.quantities if quantity.name == name)
+    return next(quantity.label for quantity in result.game.curves if quantity.name == name)
 
 
 @style.figure
@@ -73,8 +74,10 @@ def histogram(result: Result, ax: Axes, *, metric: str) -> None:
 
 def before_and_after(game: Game, curves: Mapping[str, Mapping[str, pd.DataFrame]], figure: Figure) -> None:
     """A panel for each of the game's curves. `curves` goes by label, and then by quantity."""
-    quantities = {quantity.name: quantity for quantity in game.quantities}
-    for ax, name in zip(figure.subplots(1, len(game.curves), squeeze=False)[0], game.curves, strict=True):
+    quantities = {quantity.name: quantity for quantity in game.curves}
+    for ax, name in zip(
+        figure.subplots(1, len(featured_curves(game)), squeeze=False)[0], featured_curves(game), strict=True
+    ):
         looks = [(style.GREY, "--"), (style.BLUE, "-")][-len(curves) :]
         for (label, by_quantity), (colour, dashes) in zip(curves.items(), looks, strict=True):
             if name in by_quantity:

@@ -12,8 +12,6 @@ from rich.console import Console
 from rich.table import Column
 
 from balance.core.formatting import printable
-from balance.game.registry import game_of
-from balance.scenario.model import Scenario
 
 Advance = Callable[[int], None]
 Glimpse = Callable[[], str]
@@ -115,15 +113,3 @@ class _NotebookProgress(bars.Progress):
 
     def stop(self) -> None:
         self._handle.update({"text/html": ""}, raw=True)
-
-
-def compile_for(scenario: Scenario) -> None:
-    """Load or compile the game's kernels, saying so if it takes a compile."""
-    if (game := game_of(scenario)).compiles:
-        from balance.core.compile import on_compile
-
-        message = (
-            f"Compiling the {game.name} engine for this machine. It takes up to a minute, and is done once."
-        )
-        with on_compile(lambda: notify(message)):
-            game.play(scenario, 0, 0, 0)

@@ -12,11 +12,19 @@ from balance.core.formatting import NO_DATA, counted, number, ordinal, percent, 
 from balance.core.privacy import shown
 from balance.document.blocks import Block, Chart, Command, Finding, Section, Table, command, noted
 from balance.document.page import Page
+from balance.game.playing import time_unit
 from balance.run import plots
 from balance.run.breakdowns import breakdown_sections
 from balance.run.failures import failure_sections, notable_runs
-from balance.run.overview import overview_of
-from balance.run.result import Result, curve, estimate_text, rules_in_use, summary_table
+from balance.run.result import (
+    Result,
+    basis_labels,
+    curve,
+    estimate_text,
+    report_of,
+    rules_in_use,
+    summary_table,
+)
 from balance.scenario.model import Scenario, parameter_table, value_text
 from balance.scenario.origins import DEFAULT
 
@@ -39,25 +47,25 @@ _UNSURE = {
 
 
 def run_page(result: Result) -> Page:
-    game = result.game
-    findings, own = game.findings(result), game.sections(result)
+    game, report = result.game, report_of(result)
+    findings, own = report.findings(), report.sections()
     rules = [Finding(text) for text in rules_in_use([result.scenario])]
     sections = [
-        *overview_of(result, {"": result}).sections,
+        *report.overview().sections,
         Section(
             "Findings",
             [*(_findings(result) if findings is None else findings), *rules, *noted(result.scenario.notes)],
         ),
         *(_sections(result) if own is None else own),
         *failure_sections(result),
-        *breakdown_sections(result.breakdown(), game.run_noun[0]),
+        *breakdown_sections(result.breakdown(), "run"),
         Section("All metrics", [summary_table(result)]),
-        *([_notable_runs(result)] if game.ranking else []),
+        *([_notable_runs(result)] if report.ranking else []),
         *assumptions(result.scenario),
         provenance(result),
     ]
-    subtitle = f"{counted(result.count, *game.run_noun)} simulated with seed {result.seed}"
-    return Page(f"{game.title} balance report", result.scenario.name, subtitle, sections, game.basis_labels)
+    subtitle = f"{counted(result.count, 'run')} simulated with seed {result.seed}"
+    return Page(f"{game.title} balance report", result.scenario.name, subtitle, sections, basis_labels(game))
 
 
 def _findings(result: Result) -> list[Finding]:
@@ -68,9 +76,12 @@ def _findings(result: Result) -> list[Finding]:
     if "survival" in texts:
         texts["survival"] = f"{estimate_text(result, 'survival')} of runs survive."
     findings = list(texts.values())[:_MAX_FINDINGS]
-    if "survival" in result.game.curves and (standing := curve(result, "survival")["mean"]).min() <= 0.5:
+    if (
+        any(one.name == "survival" for one in result.game.curves)
+        and (standing := curve(result, "survival")["mean"]).min() <= 0.5
+    ):
         findings.insert(
-            1, f"Half of the runs have ended within {(standing <= 0.5).idxmax():,} {result.game.time_unit}."
+            1, f"Half of the runs have ended within {(standing <= 0.5).idxmax():,} {time_unit(result.game)}."
         )
     return [Finding(text) for text in findings]
 
@@ -81,7 +92,7 @@ def _sections(result: Result) -> list[Section]:
         Chart(partial(plots.survival, result), "The share of runs still standing")
         if one.name == "survival"
         else Chart(partial(plots.timeline, result, quantity=one.name), f"{one.label} through time", (9, 2.8))
-        for one in result.game.quantities[:_MAX_CHARTS]
+        for one in result.game.curves[:_MAX_CHARTS]
     ]
     names = [metric.name for metric in result.game.metrics if not metric.binary][:_MAX_CHARTS]
     rows = -(-len(names) // _COLUMNS)
@@ -101,14 +112,14 @@ def _sections(result: Result) -> list[Section]:
 
 
 def _notable_runs(result: Result) -> Section:
-    game, picks = result.game, notable_runs(result)
-    named = game.run_columns or {name: name for name in game.ranking}
-    columns = {**({"lasted": "Lasted"} if "lasted" in game.ranking else {}), **named}
+    game, report, picks = result.game, report_of(result), notable_runs(result)
+    named = report.headings or {name: name for name in report.ranking}
+    columns = {**({"lasted": "Lasted"} if "lasted" in report.ranking else {}), **named}
     chunks = result.chunks("runs", list(columns))
     runs = pd.concat(chunk[chunk["run"].isin(picks.values())] for chunk in chunks).set_index("run")
     formats: dict[str, Callable[[float], str]]
     formats = {metric.column: percent for metric in game.metrics if metric.unit == "share"}
-    formats |= dict.fromkeys(("lasted", "won_at"), partial(_duration, game.time_unit))
+    formats |= dict.fromkeys(("lasted", "won_at"), partial(_duration, time_unit(game)))
     rows = [
         [
             label.capitalize(),
@@ -118,7 +129,7 @@ def _notable_runs(result: Result) -> Section:
         for label, run in picks.items()
     ]
     blocks: list[Block] = [
-        f"Ranked by {', then '.join(game.ranking)}. A replay shows one event by event.",
+        f"Ranked by {', then '.join(report.ranking)}. A replay shows one event by event.",
         Table(["", "Run", *columns.values()], rows),
     ]
     if result.folder:

@@ -1,9 +1,9 @@
 """What simulating one scenario gives."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,16 +13,15 @@ from numpy.typing import NDArray
 from balance.core.errors import InputError, brief, suggest, whole_number
 from balance.core.formatting import counted, figures, with_interval
 from balance.core.version import VERSION
-from balance.document.blocks import Section, Table
+from balance.document.blocks import Basis, Section, Table
 from balance.document.html import Shown
-from balance.game import Metric, Replay
+from balance.game import Game, Metric, Replay, Report
 from balance.game.registry import game_of
 from balance.run.breakdowns import breakdown_frame
 from balance.run.metrics import Expression, columns_of, level_of, unknown_words, unseen_values, values_in
 from balance.run.metrics import metric_named as metric_named
-from balance.run.overview import overview_of
 from balance.run.progress import warn
-from balance.run.tables import RAIDS, RUNS, Parts, Span, same_rows
+from balance.run.tables import RUNS, Parts, Span, same_rows
 from balance.scenario.model import Scenario
 from balance.stats.intervals import (
     CONFIDENCE,
@@ -36,6 +35,12 @@ from balance.stats.moments import Moments
 
 _CHUNK_ROWS = 400_000
 _CHUNK_RUNS = 100_000
+_SAMPLE_RUNS = 16
+_BASES: dict[Basis, tuple[str, str]] = {
+    "rules": ("game rules", "Follows from the game's rules alone."),
+    "mixed": ("rules + model", "The game's rules, applied to assumed values or to the model's outcomes."),
+    "model": ("our model", "Depends on our model of play, and on its assumed and fitted values."),
+}
 
 
 class Maker(NamedTuple):
@@ -61,6 +66,7 @@ class Result(Shown):
         self.game = game_of(scenario)
         self.version, self.ruleset = maker or Maker(VERSION, self.game.ruleset)
         self._tables, self._timeline_runs = tables, count
+        self.follow_up: Mapping[str, Any] = {}
         self._own_metrics: Sequence[Metric] = ()
         self._estimates: dict[tuple[Metric, float], Estimate] = {}
 
@@ -71,8 +77,22 @@ class Result(Shown):
 
     @cached_property
     def raids(self) -> pd.DataFrame:
-        """A row a raid."""
-        return self._tables.read(RAIDS, Span(0, self.count)).to_pandas()
+        """The table `raids`, which is empty for a game that has none."""
+        return self.table("raids") if "raids" in self.tables else self.runs[["run"]].head(0)
+
+    @property
+    def tables(self) -> list[str]:
+        """The names of the result's tables: `runs`, and any that the game adds."""
+        return [RUNS, *self._tables.details]
+
+    def table(self, name: str) -> pd.DataFrame:
+        """Read one of `tables` whole. Each has a `run` column."""
+        return self._tables.read(self._known(name), Span(0, self.count)).to_pandas()
+
+    def _known(self, table: str) -> str:
+        if table not in self.tables:
+            raise InputError(f"There is no table {brief(table)}. {suggest(str(table), self.tables)}")
+        return table
 
     @cached_property
     def timeline(self) -> pd.DataFrame:
@@ -103,18 +123,17 @@ class Result(Shown):
         return breakdown_frame(self._tables.totals(self._timeline_runs), name)
 
     def chunks(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
-        """`runs` or `raids` in pieces that fit in memory. No run is split between two."""
-        if table not in (RUNS, RAIDS):
-            raise InputError(f"There is no table '{table}'. {suggest(table, (RUNS, RAIDS))}")
-        return (chunk.to_pandas() for chunk in self._chunks(table, columns))
+        """Read one of `tables` in pieces that fit in memory. No run is split between two."""
+        return (chunk.to_pandas() for chunk in self._chunks(self._known(table), columns))
+
+    @cached_property
+    def _rows_per_run(self) -> dict[str, float]:
+        runs = min(self.count, _SAMPLE_RUNS)
+        return {name: len(self._tables.read(name, Span(0, runs), [])) / runs for name in self._tables.details}
 
     def _chunks(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         # Cut at fixed runs, not where batches ended, so that sums of floats never depend on the batches.
-        size = (
-            _CHUNK_RUNS
-            if table == RUNS
-            else int(_CHUNK_ROWS / max(4, self.game.raids_per_run(self.scenario))) + 1
-        )
+        size = _CHUNK_RUNS if table == RUNS else int(_CHUNK_ROWS / max(4, self._rows_per_run[table])) + 1
         for start in range(0, self.count, size):
             yield self._tables.read(table, Span(start, min(start + size, self.count)), columns)
 
@@ -155,11 +174,16 @@ class Result(Shown):
         return f"<result: {headline(self)}>"
 
     def sections(self) -> list[Section]:
-        own = overview_of(self, {"": self}).sections
+        own = report_of(self).overview().sections
         asked = (
             [Section("Your metrics", [summary_table(self, self._own_metrics)])] if self._own_metrics else []
         )
         return [*own, Section(headline(self), [*rules_in_use([self.scenario]), summary_table(self)]), *asked]
+
+
+def report_of(result: Result) -> Report:
+    """Give the game's own parts of one result's report."""
+    return result.game.report({"": result})
 
 
 def first_runs(result: Result, count: int) -> Result:
@@ -182,7 +206,7 @@ def same_runs(a: Result, b: Result) -> bool:
 
 def rules_in_use(scenarios: Iterable[Scenario]) -> list[str]:
     """Say which of a game's sets of rules the scenarios play, each once."""
-    return list(filter(None, dict.fromkeys(game_of(one).rules_in_use(one) for one in scenarios)))
+    return list(filter(None, dict.fromkeys(one._rules_in_use() for one in scenarios)))
 
 
 def metric_in(result: Result, text: str) -> Metric:
@@ -273,14 +297,14 @@ def estimate_text(result: Result, name: str) -> str:
 
 def curve(result: Result, quantity: str) -> pd.DataFrame:
     """One quantity of the timeline, indexed by time."""
-    known = [one.name for one in result.game.quantities]
+    known = [one.name for one in result.game.curves]
     if quantity not in known:
         raise InputError(f"The timeline has no quantity '{quantity}'. {suggest(quantity, known)}")
     return _timeline(result, quantity).set_index("time")
 
 
 def _timeline(result: Result, quantity: str | None = None) -> pd.DataFrame:
-    known = {one.name: (one.bounds, one.binary) for one in result.game.quantities}
+    known = {one.name: (one.bounds, one.binary) for one in result.game.curves}
     sums = result._tables.sums(result._timeline_runs, quantity)
     rows = [
         (time, name, *mean_interval(Moments.of_sums(*totals), *known.get(name, ())))
@@ -295,12 +319,17 @@ def mean_curve(result: Result, quantity: str) -> NDArray[np.float64]:
     return np.column_stack([sums["time"], np.array(sums["total"], float) / sums["count"]])
 
 
+def basis_labels(game: Game) -> Mapping[Basis, tuple[str, str]]:
+    """Give a label and an explanation for each source of a figure, if the game tells them apart."""
+    return _BASES if len({metric.basis for metric in game.metrics}) > 1 else {}
+
+
 def headline(result: Result) -> str:
-    return f"{result.scenario.name}: {counted(result.count, *result.game.run_noun)}, seed {result.seed}"
+    return f"{result.scenario.name}: {counted(result.count, 'run')}, seed {result.seed}"
 
 
 def summary_table(result: Result, metrics: Sequence[Metric] | None = None) -> Table:
-    labels = result.game.basis_labels
+    labels = basis_labels(result.game)
     rows = [
         [
             metric.name,

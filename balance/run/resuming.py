@@ -67,7 +67,7 @@ def _still_holds(
 ) -> bool:
     """Simulate stored runs again, and tell whether they match. `runs` is the most that the job may use of each cell."""
     if resume:
-        spans = [_sample(parts, bool(game_of(scenario).quantities)) for scenario, parts in stored]
+        spans = [_sample(parts, bool(game_of(scenario).curves)) for scenario, parts in stored]
     else:
         ends = (
             next((span.stop for span in parts.spans if span.stop >= runs), parts.stored)

@@ -70,7 +70,10 @@ def simulate(
             (result,) = rule.play([[Cell(scenario, seed)]], workers)
         else:
             (result,) = rule.play([[Cell(scenario, seed, store.resumed_parts(folder))]], workers)
-            write_manifest(folder, scenario_manifest(start, scenario, result.count))
+            result.follow_up = game.follow_up({"": result})
+            write_manifest(
+                folder, scenario_manifest(start, scenario, result.count) | {"follow_up": result.follow_up}
+            )
             write_tables(result, folder, only_existing=True)
     result._own_metrics = [metric for metric in asked if metric not in game.metrics]
     return result

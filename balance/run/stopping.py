@@ -80,7 +80,7 @@ def play_until(
             counts[index] = runs
         orders = [(cell, count) for group, count in zip(groups, counts, strict=True) for cell in group]
         refuse_oversized(
-            [(cell.scenario, count) for cell, count in orders if cell.keep_raids], orders[0][0].folder
+            [(cell.scenario, count) for cell, count in orders if cell.keep_details], orders[0][0].folder
         )
         workers.fill([(cell, runs) for index in pending for cell in groups[index]], label)
         for index in pending:

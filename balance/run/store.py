@@ -14,6 +14,7 @@ from balance.core.writing import RECEIPTS, TEMPORARY, digest, file_stem, refuse_
 from balance.run.manifest import (
     MANIFEST,
     Manifest,
+    installed_as,
     read_manifest,
     readable,
     stored_scenario,
@@ -75,13 +76,15 @@ def _free_folder(name: str, wanted: Manifest, taken: Collection[Path] = ()) -> P
 
 def open_result(folder: Path, runs: int | None = None, name: str | None = None) -> Result:
     """Open one scenario's folder. A study gives `runs` and `name`, since two of its cells can share one."""
-    manifest = read_manifest(folder) | ({"name": name} if name else {})
+    manifest: Manifest = read_manifest(folder) | ({"name": name} if name else {})
     with readable(folder):
         parts, runs = FolderParts(folder), int(manifest["runs"] if runs is None else runs)
         if runs <= 0 or parts.missing(runs):
             raise unfinished(folder)
         maker = Maker(str(manifest["version"]), int(manifest["ruleset"]))
-        return Result(stored_scenario(manifest), int(manifest["seed"]), runs, parts, folder, maker)
+        result = Result(stored_scenario(manifest), int(manifest["seed"]), runs, parts, folder, maker)
+    result.follow_up = manifest.get("follow_up", {})
+    return result
 
 
 def unfinished(folder: Path) -> InputError:
@@ -130,7 +133,7 @@ def _mismatch(folder: Path, found: Manifest, wanted: Manifest) -> str | None:
     for key in ("kind", "game", "ruleset", "seed"):
         if found.get(key) != wanted.get(key):
             return f"holds results with {key} {found.get(key)}, not {wanted.get(key)}"
-    if ("description" in found) != ("description" in wanted):
+    if "scenario" in wanted and installed_as(found) and not installed_as(wanted):
         return f"holds results of another game called {found['game']}"
     if found.get("study") != wanted.get("study"):
         return f"holds the report of another {kind}"

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from pydantic import PrivateAttr
 
 from balance.core.errors import InputError
-from balance.game import Game, Metric, Quantity
+from balance.game import Curve, Game, Metric
 from balance.scenario.model import Parameter, Scenario
 from balance.scenario.origins import DEFAULT
 from balance.scenario.parameters import Declaration
@@ -16,20 +16,22 @@ from balance.scenario.parameters import Declaration
 _DECLARED = ("description", "source", "unit", "plausible")
 
 
-def describe(game: Game, scenario: Scenario) -> dict[str, Any]:
-    """Write down all that a report needs to know of a game. JSON has no infinity, so that becomes null."""
+def describe(game: Game, scenario: Scenario | None) -> dict[str, Any]:
+    """Write down all that a report needs to know of a game, and of the parameters of `scenario` if it is given.
 
-    def plain(one: Metric | Quantity) -> dict[str, Any]:
+    JSON has no infinity, so that becomes null.
+    """
+
+    def plain(one: Metric | Curve) -> dict[str, Any]:
         return asdict(one) | {"bounds": [end if math.isfinite(end) else None for end in one.bounds]}
 
     return {
         "title": game.title,
-        "time_unit": game.time_unit,
         "metrics": list(map(plain, game.metrics)),
-        "quantities": list(map(plain, game.quantities)),
+        "quantities": list(map(plain, game.curves)),
         "parameters": {
             one.key: {name: getattr(one.declared, name) for name in _DECLARED}
-            for one in scenario.parameters()
+            for one in (scenario.parameters() if scenario else ())
         },
     }
 
@@ -45,7 +47,8 @@ class _StoredScenario(Scenario):
 
     def parameters(self) -> Iterator[Parameter]:
         origins = self.origins
-        for key, declared in self._declared.items():
+        for key in self._declared or self._values:
+            declared = self._declared.get(key, Declaration("", "chosen"))
             yield Parameter(key, self._values.get(key), declared, origins.get(key, DEFAULT))
 
     def __getattr__(self, name: str) -> Any:
@@ -64,9 +67,12 @@ class StoredGame(Game):
             str(about["title"]),
             int(manifest["ruleset"]),
         )
-        self.time_unit = str(about["time_unit"])
         self.metrics = [Metric(**_bounded(one)) for one in about["metrics"]]
-        self.quantities = [Quantity(**_bounded(one)) for one in about["quantities"]]
+        # Format 2 first had one unit for all the curves, and featured the first three.
+        self.curves = [
+            Curve(**{"time_unit": about.get("time_unit"), "featured": place < 3} | _bounded(one))
+            for place, one in enumerate(about["quantities"])
+        ]
         self._declared = {key: Declaration(**one) for key, one in about["parameters"].items()}
         self.scenario = type("StoredScenario", (_StoredScenario,), {"__module__": __name__})
         super().__init__()
@@ -76,7 +82,7 @@ class StoredGame(Game):
         scenario._values, scenario._declared = dict(values), self._declared
         return scenario  # type: ignore[no-any-return]
 
-    def play(self, *_: Any) -> NoReturn:
+    def simulate(self, *_: Any) -> NoReturn:
         raise InputError(
             f"A stored result does not hold the code of the game {self.name}. "
             "To play it again: balance.load(its file, result.scenario.values())."

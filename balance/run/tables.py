@@ -2,6 +2,7 @@
 
 import re
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,17 +12,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from balance.core.columns import MAX_TIMELINE_VALUE
-from balance.core.columns import sums as summed
 from balance.core.errors import InputError
 from balance.core.writing import TEMPORARY, write_atomically
 from balance.game import Game, Tables
+from balance.game.columns import MAX_TIMELINE_VALUE
+from balance.game.columns import sums as summed
 
-RUNS, RAIDS, SUMS = "runs", "raids", "sums"
+RUNS, SUMS = "runs", "sums"
 SUM_COLUMNS = ("count", "total", "squares")
 _RELATIVE_TOLERANCE = 1e-12  # vectorised maths may round differently in a batch of another size
 Part = dict[str, Any]
-"""A batch's three tables by name, as Arrow tables or as the bytes of Parquet files."""
+"""A batch's tables by name, as Arrow tables or as the bytes of Parquet files."""
 
 
 class Span(NamedTuple):
@@ -30,7 +31,7 @@ class Span(NamedTuple):
 
 
 def make_part(batch: Tables, game: Game, encoded: bool) -> Part:
-    names = [quantity.name for quantity in game.quantities]
+    names = [curve.name for curve in game.curves]
     totals = [(name, item, runs) for name, items in batch.totals.items() for item, runs in items.items()]
     amounts = (
         np.rint([runs for _, _, runs in totals])
@@ -45,7 +46,7 @@ def make_part(batch: Tables, game: Game, encoded: bool) -> Part:
         **dict(zip(SUM_COLUMNS, figures.T, strict=True)),
         "breakdown": pa.array([None] * len(times) + [name for name, _, _ in totals], pa.string()),
     }
-    part = {RUNS: batch.runs, RAIDS: batch.raids, SUMS: pa.table(sums)}
+    part = {RUNS: batch.runs, **batch.details, SUMS: pa.table(sums)}
     return {name: _encode(table) for name, table in part.items()} if encoded else part
 
 
@@ -74,7 +75,7 @@ def _same_values(new: pa.ChunkedArray, old: pa.ChunkedArray) -> bool:
 
 
 class Parts(ABC):
-    """The parts of `runs` and `raids` follow each other from run 0 with no gap or overlap.
+    """The parts of `runs`, and of each table of `details`, follow each other from run 0 with no gap or overlap.
 
     Sums cannot be cut, so asking for fewer runs than a part holds adds one more, shorter, part of sums.
     """
@@ -85,6 +86,7 @@ class Parts(ABC):
     def __init__(self) -> None:
         self.spans: list[Span] = []
         self.short_sums: set[Span] = set()
+        self.details: list[str] = []
 
     @abstractmethod
     def _put(self, table: str, span: Span, content: Any) -> None: ...
@@ -108,11 +110,18 @@ class Parts(ABC):
             self._put(SUMS, span, part[SUMS])
             self.short_sums.add(span)
             return
+        for table in [name for name in part if name not in (RUNS, SUMS, *self.details)]:
+            for earlier in self.spans:  # they had no rows, and so could not tell that there is such a table
+                self._put(table, earlier, self._no_rows())
+            self.details.append(table)
         # The runs go last: a part counts as stored once they are there.
-        for table in (SUMS, RAIDS, RUNS):
-            if table in part:
-                self._put(table, span, part[table])
+        for table in (SUMS, *self.details, RUNS):
+            self._put(table, span, part[table] if table in part else self._no_rows())
         self.spans.append(span)
+
+    def _no_rows(self) -> Any:
+        table = pa.table({"run": pa.array([], pa.int64())})
+        return _encode(table) if self.encoded else table
 
     def read(self, table: str, wanted: Span, columns: Sequence[str] | None = None) -> pa.Table:
         """The rows of these runs. `run` is always among the columns."""
@@ -182,9 +191,11 @@ class FolderParts(Parts):
         super().__init__()
         self.folder = folder
         self._schemas: dict[str, pa.Schema] = {}
-        self._files = {table: self._listed(table) for table in (RUNS, RAIDS, SUMS)}
-        runs, raids, sums = map(set, self._files.values())
-        for span in sorted(runs & raids & sums):
+        tables = sorted(path.stem for path in folder.glob("*.parquet") if path.is_dir())
+        self._files = defaultdict(dict, {table: self._listed(table) for table in (RUNS, SUMS, *tables)})
+        self.details = [table for table in tables if table not in (RUNS, SUMS)]
+        sums = set(self._files[SUMS])
+        for span in sorted(sums.intersection(*self._files.values())):
             if span.start == self.stored:
                 self.spans.append(span)
         stops = dict(self.spans)

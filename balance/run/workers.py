@@ -2,42 +2,45 @@
 
 import math
 import pickle
+import time
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import pairwise, starmap
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import joblib
 
 from balance.core.errors import InputError, whole_number
 from balance.core.version import VERSION
 from balance.game import Game
+from balance.game.playing import goal_of, play
 from balance.game.registry import game_of
 from balance.run import cluster
-from balance.run.progress import Glimpse, compile_for, progress_bar
+from balance.run.progress import Glimpse, progress_bar
 from balance.run.result import Result, estimate_text
-from balance.run.tables import RAIDS, MemoryParts, Part, Parts, Span, make_part
+from balance.run.tables import RUNS, SUMS, MemoryParts, Part, Parts, Span, make_part
 from balance.scenario.model import Scenario
 
 MAX_JOBS = 1024
 MAX_BATCH = 100_000
 _MAX_GLIMPSED = 2
-_FIRST_CUTS = (10, 30, 100, 300)
+_FIRST_RUNS = 10  # of a cell whose speed is not yet known
+_BATCH_SECONDS, _BATCH_ROWS, _BATCH_RUNS = 0.4, 300_000, 10_000
 _WAVE = 64  # batches a worker between two waits, which bounds what a slow disk can leave queued
 
 
 @dataclass
 class Cell:
-    """A scenario, and where its runs go. Studies that need only metrics leave out the raids."""
+    """A scenario, and where its runs go. Studies that need only metrics leave out the tables of details."""
 
     scenario: Scenario
     seed: int
     tables: Parts = field(default_factory=MemoryParts)
-    keep_raids: bool = True
+    keep_details: bool = True
 
     @property
     def folder(self) -> Path | None:
@@ -51,20 +54,39 @@ class Cell:
         return Result(self.scenario, self.seed, runs, self.tables, self.folder)
 
 
+Work = tuple[Cell, Span]
+
+
 def _so_far(cells: Sequence[Cell]) -> str:
     """Estimate the game's goal, or else its first metric, from the runs that each cell has."""
-    name = cells[0].game.goal(cells[0].scenario) or cells[0].game.metrics[0].name
+    name = goal_of(cells[0].game) or cells[0].game.metrics[0].name
     texts = [estimate_text(cell.result(cell.tables.stored), name) for cell in cells if cell.tables.stored]
     return f"So far, {name}: {' and '.join(texts)}" if texts else ""
 
 
-def play_batch(scenario: Scenario, seed: int, span: Span, encoded: bool) -> Part:
+class Played(NamedTuple):
+    """A batch's tables, with the time that it took and the rows that it gave."""
+
+    part: Part
+    seconds: float
+    rows: int
+
+
+def play_batch(scenario: Scenario, seed: int, span: Span, encoded: bool) -> Played:
     """Do the unit of work. It returns its tables, so a worker needs no disk."""
-    game = game_of(scenario)
-    return make_part(game.play(scenario, seed, *span), game, encoded)
+    game, started = game_of(scenario), time.perf_counter()
+    tables = play(game, scenario, seed, *span)
+    seconds, rows = time.perf_counter() - started, sum(map(len, (tables.runs, *tables.details.values())))
+    return Played(make_part(tables, game, encoded), seconds, rows)
 
 
-def _play_remotely(packed: bytes, release: tuple[str, int], *batch: Any) -> Part:
+def _batch_size(span: Span, played: Played) -> int:
+    """Work out from one batch how many runs make a good one: long enough to repay its start, yet quick to stop."""
+    scale = min(_BATCH_SECONDS / max(played.seconds, 1e-6), _BATCH_ROWS / played.rows)
+    return max(1, min(_BATCH_RUNS, int(scale * (span.stop - span.start))))
+
+
+def _play_remotely(packed: bytes, release: tuple[str, int], *batch: Any) -> Played:
     """Play a batch on a cluster's worker, once that is known to have the same rules."""
     _, scenario = pickle.loads(packed) if release[0] == VERSION else (None, None)
     if scenario is None or game_of(scenario).ruleset != release[1]:
@@ -94,7 +116,8 @@ class Workers:
         )
         self._scheduler, self._stack = scheduler, ExitStack()
         self._client: Any = None
-        self._compiled: set[str] = set()
+        self._usual_size = 0  # the smallest batch size that the latest wave called for
+        self._wave = 1  # batches for each worker in the next wave
 
     def __enter__(self) -> Self:
         if self._scheduler is not None:
@@ -113,45 +136,62 @@ class Workers:
         needs = [(cell, span) for cell, runs in cells if (span := cell.tables.missing(runs))]
         if not needs:
             return
-        for cell, _ in needs:
-            if self._client is None and cell.scenario.game not in self._compiled:
-                compile_for(cell.scenario)
-                self._compiled.add(cell.scenario.game)
-
         total = sum(span.stop - span.start for _, span in needs)
         watched = len(needs) <= _MAX_GLIMPSED and not quiet and self.progress is not False
-        batches = [(cell, piece) for cell, span in needs for piece in self._split(cell, span, total, watched)]
-        glimpse: Glimpse = str
-        if watched:
-            glimpse = partial(_so_far, [cell for cell, _ in needs])
-            batches.sort(key=lambda batch: batch[1].start)  # in turns, so that both estimates show early
+        glimpse: Glimpse = partial(_so_far, [cell for cell, _ in needs]) if watched else str
+        if self._client is None and not self._usual_size:
+            # Here, and not on a thread, so that Ctrl-C can stop a compile, and no batch's time includes one.
+            play(needs[0][0].game, needs[0][0].scenario, needs[0][0].seed, 0, 1)
+        sizes: dict[int, int] = {}
         with progress_bar(label, total, False if quiet else self.progress, glimpse) as advance:
-            for first in range(0, len(batches), _WAVE * self.count):
-                wave = batches[first : first + _WAVE * self.count]
-                with warnings.catch_warnings(), closing(self._play(wave)) as parts:  # type: ignore[type-var]
+            while needs:
+                wave, needs = self._next_wave(needs, sizes, total)
+                with warnings.catch_warnings(), closing(self._play(wave)) as results:  # type: ignore[type-var]
                     # After an error or Ctrl-C, joblib warns of the tasks that it cancels.
                     warnings.filterwarnings("ignore", ".*tasks.*", UserWarning, "joblib")
-                    for (cell, span), part in zip(wave, parts, strict=True):
-                        if not cell.keep_raids:
-                            del part[RAIDS]
-                        cell.tables.add(span, part)
+                    for (cell, span), played in zip(wave, results, strict=True):
+                        kept = (
+                            played.part
+                            if cell.keep_details
+                            else {name: played.part[name] for name in (RUNS, SUMS)}
+                        )
+                        cell.tables.add(span, kept)
+                        sizes[id(cell)] = _batch_size(span, played)
                         advance(span.stop - span.start)
+                self._usual_size = min(sizes[id(cell)] for cell, _ in wave)
+                self._wave = min(_WAVE, 4 * self._wave)
 
-    def _split(self, cell: Cell, span: Span, total: int, watched: bool) -> Iterator[Span]:
-        """Batches of the game's usual size, or smaller where a small job would leave workers idle."""
-        usual = cell.game.batch_size(cell.scenario)
-        size = self._batch_size or max(1, usual // 8, min(usual, -(-total // (4 * self.count))))
-        runs = span.stop - span.start
-        if span.start < cell.tables.stored:  # the shorter sums of a stored part come in one piece
-            size = runs
-        elif self._batch_size is None and runs > size * self.count:  # equally many for each worker
-            size = math.ceil(runs / (self.count * math.ceil(runs / (size * self.count))))
-        # A model in plain Python may be slow, so small batches go first and give an early estimate.
-        unsized = self._batch_size is None and not cell.game.compiles and not cell.tables.stored
-        cuts = {*range(span.start, span.stop, size), span.stop, *(_FIRST_CUTS if unsized and watched else ())}
-        return starmap(Span, pairwise(sorted(cut for cut in cuts if cut <= span.stop)))
+    def _next_wave(
+        self, needs: Sequence[Work], sizes: Mapping[int, int], total: int
+    ) -> tuple[list[Work], list[Work]]:
+        """Cut the next batches from what the cells need. Returns them, and what is needed after them.
 
-    def _play(self, batches: Sequence[tuple[Cell, Span]]) -> Iterator[Part]:
+        A cell's first batch is timed before its others are cut. The first waves are short, so that sizes soon settle.
+        """
+        wave, later = list[Work](), list[Work]()
+        length = max(self._wave * self.count, _MAX_GLIMPSED)
+        for place, (cell, span) in enumerate(needs):
+            if len(wave) >= length:
+                later += needs[place:]
+                break
+            runs, count = span.stop - span.start, max(1, length // len(needs))
+            if span.start < cell.tables.stored:  # the shorter sums of a stored part come in one piece
+                size = runs
+            elif self._batch_size:
+                size = self._batch_size
+            elif size := sizes.get(id(cell), 0):  # equally many for each worker, unless that makes them tiny
+                size = max(size // 8, math.ceil(runs / (self.count * math.ceil(runs / (size * self.count)))))
+            else:
+                whole = runs <= max(2 * _FIRST_RUNS, min(self._usual_size, -(-total // self.count)))
+                size, count = runs if whole else _FIRST_RUNS, 1
+            cuts = [*range(span.start, span.stop, size), span.stop][: count + 1]
+            wave += [(cell, piece) for piece in starmap(Span, pairwise(cuts))]
+            later += [(cell, Span(cuts[-1], span.stop))] * (cuts[-1] < span.stop)
+        return sorted(
+            wave, key=lambda work: work[1].start
+        ), later  # in turns, so that every estimate shows early
+
+    def _play(self, batches: Sequence[Work]) -> Iterator[Played]:
         if self._client is None:
             # Kernels release the GIL, so threads scale like processes, and start at once.
             yield from joblib.Parallel(self.count, "threading", return_as="generator", batch_size=1)(

@@ -106,6 +106,10 @@ class Scenario(Group):
             if declared.retired and key in own:
                 yield f"{key} no longer has any effect. {declared.description}"
 
+    def _rules_in_use(self) -> str:
+        """Say which of a game's several sets of rules applies, and how that is known. Every output prints it."""
+        return ""
+
     def _following(self) -> Iterable[str]:
         """Name the keys for which being unset means more than their value, as when they follow another."""
         return ()

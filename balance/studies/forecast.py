@@ -34,11 +34,11 @@ class Forecasts(Forecast, Mapping[str, Forecast]):
         return len(self._scenarios)
 
     @cached_property
-    def overview(self) -> Overview:
-        return game_of(next(iter(self._scenarios.values()))).overview(self._scenarios, [])
+    def side_by_side(self) -> Overview:
+        return next(iter(self.values())).overview(self._scenarios)
 
     def sections(self) -> list[Section]:
-        return list(self.overview.sections) or [
+        return list(self.side_by_side.sections) or [
             section for one in self.values() for section in one.sections()
         ]
 
@@ -71,13 +71,13 @@ def _write(several: Forecasts, exact: Forecast, scenarios: list[Scenario], out: 
     from balance.run.manifest import report_manifest
 
     game = game_of(scenarios[0])
-    name = scenarios[0].name if len(scenarios) == 1 else counted(len(scenarios), *game.run_noun)
+    name = scenarios[0].name if len(scenarios) == 1 else counted(len(scenarios), "case")
     manifest = report_manifest("forecast", *scenarios)
     folder = store.folder_for(out, f"{scenarios[0].name} forecast", manifest) or Path()
-    sections = [*(several.overview.sections if exact is not several else ()), *exact.sections()]
+    sections = [*(several.side_by_side.sections if exact is not several else ()), *exact.sections()]
     notes = noted(merged(note for one in scenarios for note in one.notes))
     sections += [Section("Notes", notes)] if notes else []
     page = Page(f"{game.title} forecast", name, "From the game's rules, with no simulation", sections)
     with store.claim(folder, manifest) as write:
-        for file, text in {store.REPORT: page.html(), **several.overview.files}.items():
+        for file, text in {store.REPORT: page.html(), **several.side_by_side.files}.items():
             write(file, text)

@@ -1,13 +1,11 @@
 """Playing one run of any study again."""
 
-from functools import partial
 from pathlib import Path
 
 from balance.core.errors import InputError, whole_number
 from balance.core.writing import digest, write_output
 from balance.game import Replay
 from balance.run.failures import run_named
-from balance.run.progress import compile_for
 from balance.run.result import Result
 from balance.run.store import Out, PathLike
 from balance.studies.compare.result import Comparison
@@ -29,14 +27,13 @@ def replay(
         out: A folder for its picture and page, or True for the result's own. The replay's `files` names both.
     """
     result = _one_result(study if isinstance(study, Result | Sweep | Comparison) else read(study), cell)
-    compile_for(result.scenario)
     played = result.replay(run_named(result, run))
     if out:
         from balance.document.page import picture
 
         path = ((result.folder or Path()) if out is True else Path(out)) / f"replay-{played.run}.png"
         work = digest(result.scenario.fingerprint(), result.seed, result.ruleset)
-        drawn = picture(partial(result.game.draw_replay, played), "png")
+        drawn = picture(played.draw, "png")
         played.files["picture"] = write_output(path, drawn, work)
         played.files["page"] = write_output(path.with_suffix(".html"), _page(result, played), work)
     return played
@@ -44,11 +41,9 @@ def replay(
 
 def _page(result: Result, played: Replay) -> str:
     game, scenario = result.game, result.scenario
-    subtitle = (
-        f"Seed {result.seed}. One run shows what can happen, not how often. {game.rules_in_use(scenario)}"
-    )
+    subtitle = f"Seed {result.seed}. One run shows what can happen, not how often. {scenario._rules_in_use()}"
     title = f"{scenario.name}: run {played.run}"
-    return game.replay_player(played).html(f"{game.title} · replay", title, subtitle.strip())
+    return played.player().html(f"{game.title} · replay", title, subtitle.strip())
 
 
 def _one_result(study: Result | Sweep | Comparison, cell: int | None) -> Result:

@@ -9,9 +9,8 @@ from balance.core.writing import write_output
 from balance.document.page import Page
 from balance.game import Validation
 from balance.run.csv_files import write_tables
-from balance.run.overview import overview_of
 from balance.run.report import run_page
-from balance.run.result import Result
+from balance.run.result import Result, report_of
 from balance.run.store import REPORT, PathLike
 from balance.studies.advise.report import advice_page
 from balance.studies.advise.result import Advice
@@ -66,7 +65,7 @@ def report(
     if isinstance(study, Result | Sweep):
         in_own_folder = written.parent == study.folder
         if in_own_folder:
-            own = whole_file(study) if isinstance(study, Sweep) else overview_of(study, {"": study})
+            own = whole_file(study) if isinstance(study, Sweep) else report_of(study).overview()
             for name, text in own.files.items():
                 write_output(written.with_name(name), text)
         if csv:

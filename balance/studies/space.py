@@ -176,7 +176,8 @@ def evaluate(
     """Results with metrics but no raids, all with common random numbers. Equal scenarios are simulated once."""
     marks = [(type(scenario), scenario.fingerprint()) for scenario in scenarios]
     cells = {
-        mark: Cell(scenario, seed, keep_raids=False) for mark, scenario in zip(marks, scenarios, strict=True)
+        mark: Cell(scenario, seed, keep_details=False)
+        for mark, scenario in zip(marks, scenarios, strict=True)
     }
     workers.fill([(cell, runs) for cell in cells.values()], label, quiet)
     return [cells[mark].result(runs) for mark in marks]

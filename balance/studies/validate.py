@@ -9,13 +9,14 @@ from balance.core.errors import whole_number
 from balance.core.formatting import counted
 from balance.document.csv_output import csv_file
 from balance.document.page import Page
-from balance.game import Validation
+from balance.game import Batch, Validation
 from balance.game.registry import game_of
 from balance.loading.scenarios import ScenarioLike, draft, load
 from balance.loading.studies import MAX_SEED
 from balance.run import store
 from balance.run.manifest import report_manifest
 from balance.run.progress import warn
+from balance.run.result import basis_labels
 from balance.scenario.origins import shareable
 
 MAX_RUNS = 100_000
@@ -43,7 +44,7 @@ def validate(
     """
     runs, seed = whole_number("runs", runs, 1, MAX_RUNS), whole_number("seed", seed, 0, MAX_SEED)
     game = game_of(load()) if scenario is None else draft(scenario).game
-    study = game.validate(source, scenario, overrides, colony, runs, seed)
+    study = game.validate(source, scenario, Batch(seed, range(runs)), overrides, colony)
     study.game = game
     if isinstance(source, str | os.PathLike):
         study.notes = [shareable(note, Path(source)) for note in study.notes]
@@ -65,5 +66,5 @@ def validation_page(study: Validation) -> Page:
         study.name,
         subtitle,
         study.report_sections(),
-        study.game.basis_labels,
+        basis_labels(study.game),
     )

@@ -80,4 +80,4 @@ def test_a_scenario_made_directly_is_told_too():
 def test_a_parameter_cannot_take_the_name_of_a_sweeps_column(name):
     scenario = type("Grid", (balance.Scenario,), {"__annotations__": {name: int}, name: 1})
     with pytest.raises(balance.InputError, match=f"cannot be called '{name}'"):
-        balance.simulator(scenario)(keep.code)
+        balance.simulator(scenario)(keep.simulate)

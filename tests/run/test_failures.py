@@ -22,7 +22,6 @@ class Lairs(balance.Game):
     """A run with a dragon nearer than 30 is lost with the chance `peril`, unless there are walls; any other, 10 %."""
 
     scenario = Odds
-    ranking = MappingProxyType({"survived": True, "distance": True})
 
     def simulate(self, scenario, batch):
         dragon, distance = batch.uniform("dragon") < 0.5, np.floor(100 * batch.uniform("distance"))
@@ -30,7 +29,14 @@ class Lairs(balance.Game):
         facts = {"dragon": dragon, "distance": distance} | {name: batch.uniform(name) for name in NOISE}
         return {"survived": batch.uniform("fall") >= chance, **facts}
 
-    def causes(self, scenario):
+    def report(self, stored):
+        return LairsReport(stored)
+
+
+class LairsReport(balance.Report):
+    ranking = MappingProxyType({"survived": True, "distance": True})
+
+    def causes(self):
         return {"dragon": "there is a dragon", "distance": "its distance"} | {name: name for name in NOISE}
 
 

@@ -47,7 +47,7 @@ def test_more_runs_compute_only_what_is_new(quick_town, tmp_path, simulated):
     balance.simulate(quick_town, runs=100, out=tmp_path)
     simulated.clear()
     more = balance.simulate(quick_town, runs=150, out=tmp_path)
-    assert simulated == [(100, 150)]
+    assert [run for span in simulated for run in range(*span)] == list(range(100, 150))
     assert_same_tables(more, balance.simulate(quick_town, runs=150))
 
 
@@ -64,7 +64,7 @@ def test_a_new_cell_computes_only_that_cell(quick_town, tmp_path, simulated):
     balance.sweep(quick_town, {"server.max_raiders": [10, 20]}, runs=50, out=tmp_path)
     simulated.clear()
     grown = balance.sweep(quick_town, {"server.max_raiders": [6, 10, 20]}, runs=50, out=tmp_path)
-    assert simulated == [(0, 50)]
+    assert [run for span in simulated for run in range(*span)] == list(range(50))
     assert_same_tables(grown, balance.sweep(quick_town, {"server.max_raiders": [6, 10, 20]}, runs=50))
 
 

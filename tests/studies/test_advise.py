@@ -84,7 +84,7 @@ def test_a_direction_that_the_game_does_not_declare_is_asked_for(game, metric):
 
 def test_a_declared_direction_is_followed():
     class Declared(balance.Game):
-        scenario, simulate = Keep, staticmethod(keep.code)
+        scenario, simulate = Keep, staticmethod(keep.simulate)
         metrics = (balance.Metric("losses", "", "Losses", higher_is_better=False),)
 
     assert balance.advise(Declared, steps=1, moves=offer(["idol", "gate"])).plan == ["Build the gate"]

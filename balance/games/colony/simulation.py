@@ -45,7 +45,7 @@ def play(
     columns = {name: raids[name][:count].copy() for name in campaign.RAID.names or ()}
     times = np.arange(scenario.nights + 1, dtype=np.int64)
     by_run = pa.table(_run_columns(scenario, runs, columns, start) | drawn)
-    return Tables(by_run, _raids_table(columns), times, sums, _totals(runs["ledger"])), entries
+    return Tables(by_run, {"raids": _raids_table(columns)}, times, sums, _totals(runs["ledger"])), entries
 
 
 def _totals(ledgers: Records) -> dict[str, dict[str, NDArray[Any]]]:

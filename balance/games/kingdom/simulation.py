@@ -75,9 +75,6 @@ def play_runs(scenario: Kingdom, worlds: Records, seed: int, start: int, stop: i
     )
     timelines = np.zeros((stop - start, horizon // SAMPLE + 1, len(QUANTITIES)), np.int64)
     raids = []
-    if start == stop:
-        reset(worlds, seed, start)
-        play(worlds, 0)
     for row, run in enumerate(range(start, stop)):
         to_zero[:] = 0
         reset(worlds, seed, run)
@@ -101,7 +98,7 @@ def play_runs(scenario: Kingdom, worlds: Records, seed: int, start: int, stop: i
             | _raid_means(counts, log, outcomes)
             | map_columns(scenario, lairs)
         ),
-        pa.table(_raid_columns(scenario, runs, counts, log, outcomes)),
+        {"raids": pa.table(_raid_columns(scenario, runs, counts, log, outcomes))},
         np.arange(0, horizon + 1, SAMPLE, dtype=np.int64) // SECOND,
         np.stack(sums, axis=-1).astype(np.int64),
         totals(scenario, ledgers, tallies),

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from balance.core.errors import InputError, brief
-from balance.game import Moves
+from balance.game import Changes
 from balance.game.registry import game_of
 from balance.scenario.model import Parameter, Scenario, show_value
 
-Offer = Callable[[Any], Moves | None]
+Offer = Callable[[Any], Changes | None]
 _STEP = 0.1
 _ORIGIN = "advice"
 

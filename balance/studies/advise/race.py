@@ -61,8 +61,8 @@ def race(
     Returns every entrant's standing, the highest gain first, and the finalists, the most promising first.
     """
     base, cells = (
-        Cell(start, seed, keep_raids=False),
-        {name: Cell(one, seed, keep_raids=False) for name, one in entrants.items()},
+        Cell(start, seed, keep_details=False),
+        {name: Cell(one, seed, keep_details=False) for name, one in entrants.items()},
     )
     standings: dict[str, Standing] = {}
 

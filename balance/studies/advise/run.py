@@ -9,7 +9,8 @@ from typing import Any
 import pandas as pd
 
 from balance.core.errors import InputError, whole_number
-from balance.game import Metric, Moves
+from balance.game import Changes, Metric
+from balance.game.playing import blockers
 from balance.game.registry import game_of
 from balance.loading.listing import changes_toml
 from balance.loading.scenarios import ScenarioLike, load
@@ -40,7 +41,7 @@ def advise(
     metric: str | None = None,
     steps: int | None = None,
     minimize: bool | None = None,
-    moves: Callable[[Any], Moves] | None = None,
+    moves: Callable[[Any], Changes] | None = None,
     runs: int | None = None,
     seed: int = 1,
     jobs: int = -1,
@@ -61,15 +62,16 @@ def advise(
     """
     start, seed = load(scenario), whole_number("seed", seed, 0, MAX_SEED)
     game = game_of(start)
-    steps = whole_number("steps", game.advisor.steps if steps is None else steps, 1, MAX_STEPS)
-    advisor, usual = game.advisor, min(_MAX_USUAL_RUNS, int(_USUAL_RUNS_SHARE * game.default_runs))
+    offer = game.moves(start)
+    steps = whole_number("steps", offer.steps if steps is None else steps, 1, MAX_STEPS)
+    usual = min(_MAX_USUAL_RUNS, int(_USUAL_RUNS_SHARE * game.default_runs))
     runs = whole_number(
         "runs",
         max(usual, MIN_RUNS_FOR_A_VERDICT) if runs is None else runs,
         MIN_RUNS_FOR_A_VERDICT,
         MAX_MOVE_RUNS,
     )
-    measured = metric_named(game, metric or advisor.metric(start) or game.metrics[0].name)
+    measured = metric_named(game, metric or offer.metric or game.metrics[0].name)
     objective = _objective(start, measured, minimize)
     manifest = report_manifest("advice", start, measured.name, objective.minimize, steps, seed)
     warn(start.notes)
@@ -77,10 +79,8 @@ def advise(
     seeds = ((seed + count * _SEED_STRIDE) % MAX_SEED for count in itertools.count())
     with Workers(jobs, scheduler, progress=progress) as workers:
         folder = store.folder_for(out, f"{start.name} advice", manifest)
-        plan, first = _search(start, moves or advisor.moves, objective, steps, runs, seeds, workers)
-        others = {
-            name: start.changed(values, "advice") for name, values in advisor.other_plays(start).items()
-        }
+        plan, first = _search(start, moves or _game_moves, objective, steps, runs, seeds, workers)
+        others = {name: start.changed(values, "advice") for name, values in offer.alternatives.items()}
         plays = _confirm([(START, start), *plan], others, objective, runs, seeds, workers)
     last = plan[-1][1] if plan else start
     advice = Advice(
@@ -92,17 +92,21 @@ def advise(
         [name for name, _ in plan],
         seed,
         list(start.notes),
-        [*game.blockers(start), *advisor.caveats(start)],
+        [*blockers(game, start), *offer.caveats],
         plays,
     )
     if folder:
         from balance.studies.advise.report import advice_page
 
         with store.claim(folder, manifest) as write:
-            file = write(advisor.file_name, changes_toml(last, folder, heading=repr(advice)))
+            file = write(offer.file_name, changes_toml(last, folder, heading=repr(advice)))
             advice = replace(advice, folder=folder, files=[file])
             write(store.REPORT, advice_page(advice).html())
     return advice
+
+
+def _game_moves(scenario: Scenario) -> Changes | None:
+    return game_of(scenario).moves(scenario).changes
 
 
 def _objective(start: Scenario, metric: Metric, minimize: bool | None) -> Objective:
@@ -114,13 +118,13 @@ def _objective(start: Scenario, metric: Metric, minimize: bool | None) -> Object
     minimize, game = not metric.higher_is_better if minimize is None else minimize, game_of(start)
     # The game's guide measures progress towards a win, so it would mislead a search for anything else.
     to_win = metric.binary and metric.higher_is_better and not minimize
-    guide = game.advisor.guide(start) if to_win else ""
+    guide = game.moves(start).guide if to_win else ""
     return Objective(metric, minimize, metric_named(game, guide) if guide else None)
 
 
 def _search(
     start: Scenario,
-    offer: Callable[[Any], Moves | None],
+    offer: Callable[[Any], Changes | None],
     objective: Objective,
     steps: int,
     runs: int,
@@ -167,7 +171,7 @@ def _winner(objective: Objective, before: Result, afters: Mapping[str, Result]) 
 def _move_rows(
     start: Scenario, entrants: Mapping[str, Scenario], standings: Mapping[str, Standing]
 ) -> pd.DataFrame:
-    facts = game_of(start).advisor.facts
+    facts = game_of(start).moves(start).facts
     before = facts(start)
     rows = [
         (name, *one.gain, one.runs, *(value - before[fact] for fact, value in facts(entrants[name]).items()))
@@ -187,7 +191,7 @@ def _confirm(
     """Play the start, each step and the other plays on a fresh seed."""
     plays = [*path, *others.items()]
     seed = next(seeds)
-    cells = [Cell(one, seed, keep_raids=False) for _, one in plays]
+    cells = [Cell(one, seed, keep_details=False) for _, one in plays]
     counts = [_CONFIRMING_FACTOR * runs] * len(plays)
     if len(path) > 1 and is_mean(
         objective.metric

@@ -13,6 +13,7 @@ from balance.core.formatting import NO_DATA, Number, change, counted, figures
 from balance.document.blocks import Block, Section, Table
 from balance.document.html import Shown
 from balance.game import Game, Metric
+from balance.game.playing import goal_of
 from balance.run.metrics import level_of
 from balance.run.result import (
     Result,
@@ -174,7 +175,7 @@ def distinct_metrics(study: Comparison) -> dict[Metric, list[Metric]]:
         sides = [moments_of(side, metric) for side in (study.a, study.b)]
         varies = any(side.count and not side.constant for side in sides)
         row = study._summary.loc[metric.name]
-        wins = metric.column == "survived" or metric.name == study.game.goal(study.a.scenario)
+        wins = metric.column == "survived" or metric.name == goal_of(study.game)
         groups.setdefault((*sides, *row) if varies or wins else metric, []).append(metric)
     return {first: repeats for first, *repeats in groups.values()}
 
@@ -191,7 +192,7 @@ def clear_changes(study: Comparison) -> list[Metric]:
 
 
 def headline(study: Comparison) -> str:
-    runs = counted(study.a.count, *study.game.run_noun)
+    runs = counted(study.a.count, "run")
     seeds = (
         f"seed {study.a.seed}" if study.a.seed == study.b.seed else f"seeds {study.a.seed} and {study.b.seed}"
     )

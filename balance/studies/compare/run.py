@@ -132,7 +132,7 @@ def _across_models(
     space = assumed_dimensions(*scenarios)
     pairs = [
         [
-            Cell(scenario.changed(point(space, row)), (seed + index) % MAX_SEED, keep_raids=False)
+            Cell(scenario.changed(point(space, row)), (seed + index) % MAX_SEED, keep_details=False)
             for scenario in scenarios
         ]
         for index, row in enumerate(unit_sample("sobol", len(space), models, seed), 1)

@@ -14,6 +14,7 @@ from balance.core.privacy import masked
 from balance.core.reading import read_bytes
 from balance.core.writing import write_atomically
 from balance.game import Metric
+from balance.game.playing import featured_curves
 from balance.loading.studies import MAX_RUNS
 from balance.run.manifest import PRODUCT
 from balance.run.metrics import level_of
@@ -123,7 +124,7 @@ def entry_for(result: Result, checked: Sequence[Metric] = (), confidence: float 
         ruleset=result.ruleset,
         seed=result.seed,
         metrics={name: figure for name, figure in figures.items() if figure},
-        curves={quantity: curve_points(result, quantity) for quantity in result.game.curves},
+        curves={quantity: curve_points(result, quantity) for quantity in featured_curves(result.game)},
         scenario={key: masked(value) for key, value in result.scenario.values().items() if value is not None},
     )
 

@@ -36,7 +36,7 @@ class Case:
     confidence: float
 
     def cell(self, seed: int) -> Cell:
-        return Cell(self.scenario, seed, keep_raids=False)
+        return Cell(self.scenario, seed, keep_details=False)
 
     def no_data(self, result: Result, metric: Metric) -> InputError:
         return InputError(

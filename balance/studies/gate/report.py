@@ -7,6 +7,7 @@ import pandas as pd
 from balance.document.blocks import Chart, Finding, Section, noted
 from balance.document.markdown import to_markdown
 from balance.document.page import Page
+from balance.game.playing import featured_curves
 from balance.run.plots import before_and_after
 from balance.run.store import REPORT, Write
 from balance.studies.gate.baseline import curve_points
@@ -27,7 +28,7 @@ def gate_page(gate: GateResult) -> Page:
     for trial in gate.trials:
         game = trial.result.game
         points = {"Baseline": trial.before.curves} if trial.before else {}
-        points["Now"] = {name: curve_points(trial.result, name) for name in game.curves}
+        points["Now"] = {name: curve_points(trial.result, name) for name in featured_curves(game)}
         curves = {
             label: {
                 name: pd.DataFrame(columns, dtype=float).set_index("time")
@@ -41,7 +42,7 @@ def gate_page(gate: GateResult) -> Page:
         sections.append(
             Section(
                 f"Scenario {trial.result.scenario.name}",
-                [*details(gate, trial), *([chart] if game.curves else [])],
+                [*details(gate, trial), *([chart] if featured_curves(game) else [])],
             )
         )
     subtitle = (

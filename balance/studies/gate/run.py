@@ -7,6 +7,7 @@ from typing import Any
 
 from balance.core.errors import InputError, brief
 from balance.game import Metric
+from balance.game.playing import blockers
 from balance.loading.studies import MIN_RUNS_FOR_A_VERDICT, StudyLike
 from balance.run import store
 from balance.run.manifest import report_manifest
@@ -127,7 +128,7 @@ def _judged(case: Case, result: Result, one: Check, metric: Metric, entry: Entry
 
     if (count := moments_of(result, metric).count) == 0:
         # Raids that have stopped are a finding. A check that could never have data is a mistake in the gate.
-        causes = result.game.blockers(result.scenario) or (["The baseline has some."] if before else [])
+        causes = blockers(result.game, result.scenario) or (["The baseline has some."] if before else [])
         if not causes:
             raise case.no_data(result, metric)
         return Outcome(one, metric, "fail", result.count, now, before, now, math.nan, " ".join(causes))

@@ -198,7 +198,7 @@ def _sobol(
                 Cell(
                     scenario.changed(point(space, row), "sensitivity"),
                     (seed + sample) % MAX_SEED,
-                    keep_raids=False,
+                    keep_details=False,
                 )
                 for sample, rows in enumerate(fractions[first : first + at_once], first + 1)
                 for row in rows

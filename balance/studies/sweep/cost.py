@@ -1,6 +1,5 @@
 """What a sweep would take, before it is run."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,15 +9,16 @@ import numpy as np
 from balance.core.formatting import counted, duration, number, ordinal
 from balance.document.blocks import Section, Table
 from balance.document.html import Shown
+from balance.game.playing import play
 from balance.loading.scenarios import ScenarioLike
 from balance.run import store
-from balance.run.progress import compile_for, warn
+from balance.run.progress import warn
 from balance.run.tables import FolderParts, Span
 from balance.run.workers import Workers, play_batch
 from balance.scenario.model import show_value
 from balance.studies.sweep.grid import Grid, plan_grid
 
-_PILOT_CELLS = 6
+_PILOT_CELLS, _PILOT_RUNS = 6, 100
 
 
 @dataclass(frozen=True)
@@ -89,12 +89,12 @@ def sweep_cost(
 
 def _price_of_a_run(grid: Grid, runs: int) -> tuple[float, float]:
     """Time a small batch of a few cells, and give the mean seconds and bytes."""
-    compile_for(grid.scenarios[0])
     seconds, sizes = [], []
     for index in np.unique(np.linspace(0, len(grid.scenarios) - 1, _PILOT_CELLS).astype(int)):
         scenario = grid.scenarios[index]
-        count, started = min(runs, grid.game.batch_size(scenario)), time.perf_counter()
-        part = play_batch(scenario, grid.seed, Span(0, count), encoded=True)
-        seconds.append((time.perf_counter() - started) / count)
-        sizes.append(sum(map(len, part.values())) / count)
+        play(grid.game, scenario, grid.seed, 0, 1)  # so that no compile is timed
+        count = min(runs, _PILOT_RUNS)
+        played = play_batch(scenario, grid.seed, Span(0, count), encoded=True)
+        seconds.append(played.seconds / count)
+        sizes.append(sum(map(len, played.part.values())) / count)
     return float(np.mean(seconds)), float(np.mean(sizes))

@@ -4,6 +4,7 @@ import numpy as np
 
 from balance.core.formatting import counted, with_interval
 from balance.document.blocks import Finding
+from balance.game.playing import goal_of
 from balance.run.failures import in_words
 from balance.run.result import metric_named
 from balance.stats.intervals import mean_interval
@@ -19,7 +20,7 @@ def failing_regions(sweep: Sweep) -> list[Finding]:
 
     Cells share their random numbers, so each run's number gives one figure: its rate of loss over a region.
     """
-    goal, count = sweep.game.goal(sweep[0].scenario), min(_MAX_RUNS, *(cell.count for cell in sweep))
+    goal, count = goal_of(sweep.game), min(_MAX_RUNS, *(cell.count for cell in sweep))
     if (
         not goal
         or len(sweep) < _MIN_CELLS

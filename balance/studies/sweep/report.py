@@ -11,8 +11,9 @@ from balance.document import style
 from balance.document.blocks import Block, Chart, Finding, Section, noted
 from balance.document.page import Page
 from balance.game import Metric
+from balance.game.playing import featured_curves
 from balance.run.report import assumptions, provenance
-from balance.run.result import rules_in_use
+from balance.run.result import basis_labels, rules_in_use
 from balance.studies.sweep import plots
 from balance.studies.sweep.regions import failing_regions
 from balance.studies.sweep.result import (
@@ -36,7 +37,7 @@ _LETTERS = 84
 def _whole_file_page(sweep: Sweep, own: Sequence[Section]) -> Page:
     details: list[Block] = [ranked_table(sweep, folded=True), *noted(sweep.notes)]
     sections = [*own, Section("Details and notes", details), *assumptions(sweep[0].scenario)]
-    subtitle = f"{counted(len(sweep), *sweep.game.run_noun)}, each played forward {sweep[0].count:,} times"
+    subtitle = f"{counted(len(sweep), 'case')}, each played forward {sweep[0].count:,} times"
     return Page(f"{sweep.game.title} server", sweep.name, subtitle, sections)
 
 
@@ -52,7 +53,7 @@ def sweep_page(sweep: Sweep) -> Page:
     sections = [
         Section("Findings", [*sweep_findings(sweep), *failing_regions(sweep), *notes]),
         Section("Ranking", tables),
-        *([Section("Survival", [survival], "model")] if "survival" in sweep.game.curves else []),
+        *([Section("Survival", [survival], "model")] if "survival" in featured_curves(sweep.game) else []),
         *(_along(sweep, keys, metrics) for keys in sweep.axes),
         *_pairs(sweep, metrics),
         *assumptions(sweep[0].scenario),
@@ -63,7 +64,11 @@ def sweep_page(sweep: Sweep) -> Page:
         f"{counted(len(sweep), 'cell')} of {span(runs.min(), runs.max())} runs, all with seed {sweep.seed}."
     )
     return Page(
-        f"{sweep.game.title} sweep", sweep.name, f"{sweep.question} {size}", sections, sweep.game.basis_labels
+        f"{sweep.game.title} sweep",
+        sweep.name,
+        f"{sweep.question} {size}",
+        sections,
+        basis_labels(sweep.game),
     )
 
 

@@ -14,7 +14,6 @@ from balance.core.formatting import NO_DATA, Number, counted, figures, listed, o
 from balance.document.blocks import Block, Cell, Finding, Section, Table
 from balance.document.html import Shown
 from balance.game import Metric, Overview
-from balance.run.overview import overview_of
 from balance.run.result import (
     Result,
     estimate_of,
@@ -25,7 +24,7 @@ from balance.run.result import (
     summaries,
 )
 from balance.run.store import CELLS
-from balance.run.tables import RAIDS, RUNS
+from balance.run.tables import RUNS
 from balance.scenario.model import show_value, worded
 from balance.studies.inactive import inactive_axes, study_notes
 from balance.studies.sweep.ranking import Ranking
@@ -52,6 +51,7 @@ class Sweep(Shown):
         ]
         columns = {key: _label_column([values[key] for values in self._values]) for key in self._values[0]}
         self._labels = pd.DataFrame(columns).rename_axis("cell").reset_index()
+        results[0].follow_up = manifest.get("follow_up", {})
         self._rankings: dict[Metric, Ranking] = {}
 
     def __len__(self) -> int:
@@ -91,7 +91,16 @@ class Sweep(Shown):
 
     @cached_property
     def raids(self) -> pd.DataFrame:
-        return pd.concat(self.chunks(RAIDS), ignore_index=True)
+        return self.table("raids") if "raids" in self.tables else self.runs[[*self._labels, "run"]].head(0)
+
+    @property
+    def tables(self) -> list[str]:
+        """The names of the cells' tables: `runs`, and any that the game adds."""
+        return self[0].tables
+
+    def table(self, name: str) -> pd.DataFrame:
+        """Read one of `tables` whole, for all the cells."""
+        return pd.concat(self.chunks(name), ignore_index=True)
 
     @cached_property
     def timeline(self) -> pd.DataFrame:
@@ -100,7 +109,7 @@ class Sweep(Shown):
         return self._labelled(cells, pd.concat(frames, ignore_index=True))
 
     def chunks(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
-        """`runs` or `raids` in pieces that fit in memory."""
+        """Read one of `tables` in pieces that fit in memory."""
         for cell, result in enumerate(self):
             for chunk in result.chunks(table, columns):
                 yield self._labelled(np.full(len(chunk), cell), chunk)
@@ -128,11 +137,16 @@ class Sweep(Shown):
         return [Section(self.name, [*blocks, *rules_in_use(result.scenario for result in self)])]
 
 
+def cases_of(study: Sweep) -> dict[str, Result]:
+    """Give the results by the case's id, if the sweep is just the cases of one save."""
+    if study.axes != [(key := study.game.choice_key,)]:
+        return {}
+    return dict(zip(map(str, study.cells[key]), study, strict=True))
+
+
 def whole_file(study: Sweep) -> Overview:
     """Give the game's own overview, if the sweep is just the cases of one save."""
-    if study.axes != [(key := study.game.choice_key,)]:
-        return Overview([])
-    return overview_of(study, dict(zip(map(str, study.cells[key]), study, strict=True)))
+    return study.game.report(cases).overview() if (cases := cases_of(study)) else Overview()
 
 
 def _label_column(values: list[Any]) -> Any:

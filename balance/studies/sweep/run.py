@@ -8,11 +8,12 @@ from balance.run import store
 from balance.run.cells import run_cells
 from balance.run.csv_files import write_tables
 from balance.run.limits import refuse_oversized
+from balance.run.manifest import write_manifest
 from balance.run.progress import warn
 from balance.run.resuming import folder_to_fill
 from balance.run.workers import Workers
 from balance.studies.sweep.grid import plan_grid
-from balance.studies.sweep.result import Sweep
+from balance.studies.sweep.result import Sweep, cases_of
 
 
 def sweep(
@@ -66,7 +67,10 @@ def sweep(
         results = run_cells(
             planned.scenarios, manifest, folder, lambda cells: rule.play([[one] for one in cells], workers)
         )
-    study = Sweep(manifest, results, folder)
+        study = Sweep(manifest, results, folder)
+        if folder and (cases := cases_of(study)):
+            results[0].follow_up = planned.game.follow_up(cases)
+            write_manifest(folder, manifest | {"follow_up": results[0].follow_up})
     warn(note for note in study.notes if note not in notes)
     if folder:
         write_tables(study, folder, only_existing=True)

@@ -103,6 +103,6 @@ class Player:
 
     def _cells_of(self, scenarios: Mapping[str, Scenario], seed: int) -> list[Cell]:
         return [
-            self._cells.setdefault((one, type(one), seed), Cell(one, seed, keep_raids=False))
+            self._cells.setdefault((one, type(one), seed), Cell(one, seed, keep_details=False))
             for one in scenarios.values()
         ]

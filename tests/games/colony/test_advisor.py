@@ -15,7 +15,7 @@ ARMOUR = {1: (11, 0), 2: (12, 0), 3: (15, 0), 4: (20, 8), 5: (20, 12)}
 
 
 def moves(scenario):
-    return offered(scenario, GAME.advisor.moves)
+    return offered(scenario, lambda one: GAME.moves(one).changes)
 
 
 @pytest.mark.parametrize(

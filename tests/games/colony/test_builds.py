@@ -8,6 +8,7 @@ from balance.games.colony.engine import attacks, state
 from balance.games.colony.engine.pack import pack_settings
 from balance.games.colony.game import GAME
 from balance.games.colony.rules import guards, horde, raiders, tribes
+from balance.games.colony.scenario.model import ColonyScenario
 from tests.games.colony.field import Field
 from tests.games.colony.support import (
     DIFFICULTIES,
@@ -128,10 +129,10 @@ def test_a_value_given_with_no_origin_stays_in_a_copy():
 
 
 def test_the_rules_in_use_are_named_with_their_doubts():
-    assert "era E, by default" in GAME.rules_in_use(balance.load("colony"))
-    assert "Second-hand" in GAME.rules_in_use(town("latest"))
-    assert "may or may not" in GAME.rules_in_use(town("1.20.1-1.1.1120"))
-    assert "may or may not" not in GAME.rules_in_use(town("1.20.1-1.1.985"))
+    assert "era E, by default" in ColonyScenario._rules_in_use(balance.load("colony"))
+    assert "Second-hand" in ColonyScenario._rules_in_use(town("latest"))
+    assert "may or may not" in ColonyScenario._rules_in_use(town("1.20.1-1.1.1120"))
+    assert "may or may not" not in ColonyScenario._rules_in_use(town("1.20.1-1.1.985"))
 
 
 def test_before_era_c_an_empty_bed_lowers_no_level_and_the_cap_adds_no_strength():

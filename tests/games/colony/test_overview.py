@@ -11,6 +11,7 @@ import balance
 from balance.games.colony.report.server import chat_message
 from balance.games.colony.report.settings import suggestion
 from balance.games.colony.studies.outlook import Outlook
+from balance.games.colony.studies.settings import searches_for
 from tests.games.colony.readers import saves
 from tests.games.colony.readers.saves import OWNER, citizen, colony, raid, world, write
 
@@ -80,7 +81,8 @@ def test_the_suggested_lines_work_when_pasted(build, key, tmp_path):
         "colony/town",
         values | {"rules.mod_version": build, "server.guard_health": 3, "server.guard_damage": 0.3},
     )
-    lines = suggestion([Outlook("Town", town, balance.simulate(town, runs=100))])[-1].text
+    outlooks = [Outlook("Town", town, balance.simulate(town, runs=100))]
+    lines = suggestion(outlooks, searches_for(outlooks))[-1].text
     assert tomllib.loads(lines)["combat"][key] < 10
     pasted = balance.load(town, {"server_file": write(tmp_path / "minecolonies-server.toml", lines.encode())})
     assert balance.simulate(pasted, runs=400, seed=9).runs["no_heavy_loss"].mean() > 0.75

@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import balance
+from balance.game.playing import play as play_game
 from balance.games.colony.game import GAME
 from tests.browser import drawing, figures, opened
 
@@ -23,7 +24,7 @@ def replayed(folder, preset, values):
 @pytest.mark.parametrize(("preset", "values"), CASES)
 def test_a_battles_course_adds_up_to_its_row_and_changes_nothing(preset, values, run):
     scenario = balance.load(preset, {"nights": 60} | values)
-    replay, raids = GAME.replay(scenario, 1, run), GAME.play(scenario, 1, run, run + 1).raids
+    replay, raids = GAME.replay(scenario, 1, run), play_game(GAME, scenario, 1, run, run + 1).raids
     assert replay.batch.raids.equals(raids)
     assert len(raids) > 1
     for raid in raids.to_pandas().query("landings > 0").itertuples():

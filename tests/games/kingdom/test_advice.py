@@ -6,7 +6,7 @@ OWN = {"player.strategy": "own", "strategies.own.build": ["market", "barracks", 
 
 
 def orders(values):
-    moves = offered(balance.load("kingdom", values), GAME.advisor.moves)
+    moves = offered(balance.load("kingdom", values), lambda one: GAME.moves(one).changes)
     return {name: one.strategy for name, one in moves.items()}
 
 

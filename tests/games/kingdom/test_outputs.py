@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 import balance
 from balance.document.html import to_html
+from balance.game.playing import play as play_game
 from balance.games.kingdom.game import GAME
 from balance.games.kingdom.report.aggregates import survival_without
 from balance.games.kingdom.report.plots import draw_replay
@@ -70,7 +71,7 @@ def test_the_forecast_reads_for_any_map(preset, values, words):
 @pytest.mark.parametrize("preset", ["kingdom", "kingdom/boss", "kingdom/siege"])
 def test_a_replay_tells_every_raid_death_and_razing_of_its_run(preset):
     scenario = balance.load(preset)
-    replay, run = GAME.replay(scenario, 1, 3), GAME.play(scenario, 1, 3, 4).runs.to_pylist()[0]
+    replay, run = GAME.replay(scenario, 1, 3), play_game(GAME, scenario, 1, 3, 4).runs.to_pylist()[0]
     told = replay.events["kind"].value_counts()
     assert [told.get(kind, 0) for kind in ("raid_leaves", "hero_dies", "lair_razed")] == [
         run[column] for column in ("raids", "heroes_lost", "lairs_razed")
@@ -140,6 +141,6 @@ def test_the_guides_examples_are_valid_and_it_explains_every_column():
     examples = [tomllib.loads(text) for text in re.findall(r"```toml\n(.*?)```", guide, re.DOTALL)]
     assert len(examples) >= 4
     for example in examples:
-        batch = GAME.play(balance.load(example.pop("extends", "kingdom"), example), 1, 0, 1)
-    columns = [*batch.runs.column_names, *batch.raids.column_names, *(one.name for one in GAME.quantities)]
+        batch = play_game(GAME, balance.load(example.pop("extends", "kingdom"), example), 1, 0, 1)
+    columns = [*batch.runs.column_names, *batch.raids.column_names, *(one.name for one in GAME.curves)]
     assert [name for name in columns if f"`{name}`" not in guide] == []

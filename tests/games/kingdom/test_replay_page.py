@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import balance
+from balance.game.playing import play as play_game
 from balance.games.kingdom.engine.combat.damage import wound_monster
 from balance.games.kingdom.engine.world.ledger import Means
 from balance.games.kingdom.game import GAME
@@ -26,7 +27,7 @@ def siege(tmp_path_factory):
 @pytest.fixture(scope="module")
 def drawn(siege):
     """The data that the page's script is given."""
-    return GAME.replay_player(siege).data
+    return siege.player().data
 
 
 def told(stage, kind):
@@ -81,7 +82,7 @@ def test_a_run_that_is_watched_is_the_run_that_was_played(preset):
         entries.filter(regex=kinds).sum() for kinds in ("hero_(joins|revived)", "hero_(dies|leaves)")
     )
     assert (last["tick"] + 1, last["heroes_alive"]) == (replay.story["tick"].iloc[-1], came - went)
-    assert replay.batch.runs.to_pandas().equals(GAME.play(scenario, 2, 5, 6).runs.to_pandas())
+    assert replay.batch.runs.to_pandas().equals(play_game(GAME, scenario, 2, 5, 6).runs.to_pandas())
     assert round(last["treasury"]) == replay.batch.runs["final_gold"][0].as_py()
 
 

@@ -7,6 +7,7 @@ import pytest
 
 import balance
 from balance.core.errors import InputError
+from balance.game.playing import play as play_game
 from balance.games.kingdom.game import GAME
 from balance.games.kingdom.scenario.model import Kingdom
 from balance.scenario.edits import places
@@ -26,7 +27,7 @@ OGRES = {
 def test_a_preset_round_trips_and_plays(preset):
     scenario = balance.load(preset)
     assert Kingdom.build(scenario.values()) == scenario
-    assert GAME.play(scenario, 1, 0, 2).runs["raids"].to_numpy().min() > 0
+    assert play_game(GAME, scenario, 1, 0, 2).runs["raids"].to_numpy().min() > 0
 
 
 def test_an_added_monster_and_lair_raid_with_their_bases_other_stats():
@@ -133,7 +134,7 @@ def test_a_full_world_is_an_error_and_never_a_dropped_monster():
         "map.lairs": ["graveyard"] * 20
     }
     with pytest.raises(InputError, match="over 20,000 monsters were alive at once"):
-        GAME.play(Kingdom.build(values), 1, 0, 1)
+        play_game(GAME, Kingdom.build(values), 1, 0, 1)
 
 
 def test_a_scenario_loads_without_numba():

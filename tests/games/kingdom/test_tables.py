@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from balance.game.playing import play as play_game
 from balance.games.kingdom.engine.world.enums import Entry
 from balance.games.kingdom.game import GAME
 from balance.games.kingdom.scenario.model import Kingdom
@@ -63,7 +64,7 @@ def test_every_lair_raids_at_its_listed_times_with_its_sizes_and_troops(lair, di
     listed = listed_raids(expected("lairs")[lair], extra)
     stage.play(3600)
     monsters, names = stage.world.monsters[: stage.world.monster_slots], list(stage.scenario.monsters)
-    raids = GAME.play(stage.scenario, 1, 0, 1).raids.to_pandas()
+    raids = play_game(GAME, stage.scenario, 1, 0, 1).raids.to_pandas()
     troops = [
         [names[kind] for kind in monsters["kind"][monsters["raid"] == raid]] for raid in range(len(raids))
     ]

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pytest
 from pandas.testing import assert_frame_equal
 
+from balance.game.playing import play as play_game
 from balance.games.kingdom.engine.tick import play
 from balance.games.kingdom.engine.world.enums import Birth, Ending, Origin
 from balance.games.kingdom.engine.world.reset import reset
@@ -107,7 +108,7 @@ def test_looking_round_on_every_turn_changes_nothing(seed):
     scenario = random_scenario(seed)
     worlds = new_worlds(scenario)
     worlds["closing_pace"] = worlds["approach_pace"] = 0
-    watchful, usual = play_runs(scenario, worlds, 1, 0, 3), GAME.play(scenario, 1, 0, 3)
+    watchful, usual = play_runs(scenario, worlds, 1, 0, 3), play_game(GAME, scenario, 1, 0, 3)
     assert watchful.runs.to_pandas().equals(usual.runs.to_pandas())
     assert (watchful.sums == usual.sums).all()
 
@@ -131,7 +132,7 @@ SPARSE = [
 def test_a_run_is_the_same_alone_after_others_and_in_its_replay(seed):
     scenario = random_scenario(seed).changed(SPARSE[seed % len(SPARSE)])
     together = play_runs(scenario, with_rubbish(scenario, seed), 7, 0, 4)
-    alone = [GAME.play(scenario, 7, run, run + 1) for run in range(3)]
+    alone = [play_game(GAME, scenario, 7, run, run + 1) for run in range(3)]
     alone.append(GAME.replay(scenario, 7, 3).batch)
     for table in ("runs", "raids"):
         apart = pa.concat_tables(getattr(one, table) for one in alone)
@@ -152,7 +153,9 @@ def test_two_scenarios_meet_the_same_map_and_lairs():
 
 @cache
 def batch(strategy="balanced", difficulty="normal"):
-    return GAME.play(SHIPPED.changed({"player.strategy": strategy, "difficulty": difficulty}), 1, 0, RUNS)
+    return play_game(
+        GAME, SHIPPED.changed({"player.strategy": strategy, "difficulty": difficulty}), 1, 0, RUNS
+    )
 
 
 def mean(column, **scenario):

@@ -2,13 +2,14 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from statistics import fmean
+from typing import Any
 
 from balance.core.compile import Record
 from balance.core.records import new_record
 from balance.document.blocks import Section
-from balance.game import Forecast
+from balance.game import Forecast, Overview
 from balance.games.colony.engine import campaign, defenders, population
 from balance.games.colony.engine.pack import POST, pack_posts, pack_settings
 from balance.games.colony.forecast import text
@@ -24,6 +25,11 @@ Row = tuple[str | float, ...]
 
 class ColonyForecast(ForecastFigures, Forecast):
     """Exact answers for a colony's starting state."""
+
+    def overview(self, cases: Mapping[str, Any]) -> Overview:
+        from balance.games.colony.report.server import overview
+
+        return overview(cases, [])
 
     def sections(self) -> list[Section]:
         return text.sections(self)

@@ -6,7 +6,6 @@ import math
 from balance.core.formatting import NO_DATA, Number, fixed, number, percent, span
 from balance.document.blocks import Block, Section, Table
 from balance.games.colony.forecast.figures import ForecastFigures, rows_of
-from balance.games.colony.forecast.warnings import rules_in_use
 from balance.games.colony.rules.tribes import TRIBES
 
 CASES = {
@@ -59,7 +58,7 @@ def _outlook(forecast: ForecastFigures) -> Section:
         f"On these server settings no raid announces more than {forecast.largest_horde}, and at most "
         f"{forecast.most_on_foot} raiders come on foot, as each landing's share is rounded up. "
         "Ships send waves, and so can bring more.",
-        rules_in_use(forecast.scenario),
+        forecast.scenario._rules_in_use(),
         *(f"Warning: {warning}" for warning in forecast.warnings),
     ]
     return Section(f"Forecast for {forecast.scenario.name}", blocks, "rules")

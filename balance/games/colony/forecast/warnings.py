@@ -1,18 +1,9 @@
-"""The rules in use, what keeps raids away, and settings that do not do what they seem to."""
+"""What keeps raids away, and settings that do not do what they seem to."""
 
 from collections.abc import Mapping
 
 from balance.games.colony.forecast.gaps import Gap
-from balance.games.colony.scenario.model import VERSION, ColonyScenario
-
-
-def rules_in_use(scenario: ColonyScenario) -> str:
-    """Name the build that is played, how that is known, and what is not sure of its rules."""
-    build, origin = scenario.mod_build, scenario.origins.get(VERSION)
-    how = f"as {VERSION} names it" if scenario.named_build else f"by default ({VERSION})"
-    if origin:
-        how = f"from the {origin}" if origin.kind == "saved" else f"as set by {origin}"
-    return " ".join([f"Rules: MineColonies {build.name}, era {build.era}, {how}.", *build.caveats])
+from balance.games.colony.scenario.model import ColonyScenario
 
 
 def blockers(scenario: ColonyScenario, raid_level: int) -> list[str]:

@@ -14,8 +14,8 @@ from balance.games.colony.report.history import history_findings, history_sectio
 from balance.games.colony.report.plausible import headline, range_findings, range_sections
 from balance.games.colony.rules.calendar import rain_chance
 from balance.games.colony.rules.raiders import REFLECTED_ABOVE
+from balance.games.colony.studies.outlook import is_saved
 from balance.run.aggregates import counts
-from balance.run.overview import overview_of
 from balance.run.plots import survival
 from balance.run.result import Result, estimate_text
 
@@ -33,7 +33,7 @@ _OUTCOMES = {
 def findings(result: Result) -> list[Finding]:
     exact, metrics = forecast(data.scenario_of(result)), result.summary()["estimate"]
     warnings = history_findings(result) + [Finding(text, "rules") for text in exact.warnings]
-    lead = [] if overview_of(result, {"": result}).sections else recent_loss(result)  # or that leads with it
+    lead = [] if is_saved(exact.scenario) else recent_loss(result)  # a save's overview leads with it
     if metrics["raids"] == 0:
         causes = exact.blockers or [
             f"The first cannot come before night {number(exact.gap_summary.shortest['next'])}."

@@ -2,17 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from balance.core.formatting import NO_DATA, Number, counted, listed, number, span
 from balance.document.blocks import Block, Cell, Chart, Finding, Section, Table
 from balance.game import Overview
 from balance.games.colony.forecast.text import nights_range
-from balance.games.colony.forecast.warnings import rules_in_use
 from balance.games.colony.report import outlook_text, settings
 from balance.games.colony.scenario.model import ColonyScenario
-from balance.games.colony.studies.outlook import NEXT_RAIDS, Outlook
+from balance.games.colony.studies.outlook import NEXT_RAIDS, Outlook, is_saved, outlooks_of
+from balance.games.colony.studies.settings import SEARCHES
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,17 +23,14 @@ CHAT_FILE, CHAT_LIMIT = "summary.md", 2000
 
 def overview(cases: Mapping[str, ColonyScenario], results: Sequence["Result"]) -> Overview:
     """Set the colonies of a save side by side, or else the sizes of colony that some settings stand for."""
-    labels = [
-        "The colony" if len(cases) == 1 else f"Colony {name}" if name.isdigit() else name for name in cases
-    ]
-    outlooks = [Outlook(*case) for case in zip_longest(labels, cases.values(), results)]
+    outlooks = outlooks_of(cases, results)
     first = outlooks[0].scenario
-    if not any(origin.kind == "saved" for origin in first.origins.values()):
+    if not is_saved(first):
         return Overview(_sizes(outlooks)) if len(outlooks) > 1 else Overview([])
-    rules = list(dict.fromkeys(rules_in_use(one.scenario) for one in outlooks))
+    rules = list(dict.fromkeys(one.scenario._rules_in_use() for one in outlooks))
     blocks: list[Block] = [*rules, settings.in_force(first)]
     if results and results[0].ruleset == results[0].game.ruleset:
-        blocks += settings.suggestion(outlooks)
+        blocks += settings.suggestion(outlooks, results[0].follow_up.get(SEARCHES))
     if settings.file_entries(first):
         blocks.append(settings.settings_table(first, folded=True))
     sections = [
@@ -147,7 +143,7 @@ def _sizes(outlooks: Sequence[Outlook]) -> list[Section]:
         f"({number(gap.mean_hours)} hours of play). No raid announces more than {first.exact.largest_horde}, and at "
         f"most {first.exact.most_on_foot} raiders come on foot.",
         *dict.fromkeys(f"Warning: {warning}" for one in outlooks for warning in one.exact.warnings),
-        rules_in_use(first.scenario),
+        first.scenario._rules_in_use(),
     ]
     columns = [_size_column(one) for one in outlooks]
     rows = [[name, *(column[name] for column in columns)] for name in columns[0]]

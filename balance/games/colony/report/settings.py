@@ -1,7 +1,7 @@
 """The settings in force, and the nearest that suit every colony."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import tomlkit
 
@@ -19,15 +19,8 @@ from balance.games.colony.scenario.server_keys import (
 )
 from balance.games.colony.scenario.world import Server
 from balance.games.colony.studies.outlook import NEXT_RAIDS, Outlook
+from balance.games.colony.studies.settings import SAFE_SHARE
 from balance.scenario.model import provenance, show_value
-
-if TYPE_CHECKING:
-    from balance.studies.tune.result import Tuning
-
-SAFE_SHARE = 0.8
-LIVELY_LOSSES = 0.01
-_RUNS = 300
-_MULTIPLIERS = (1.0, 1.5, 2.0, 3.0)
 
 
 def file_entries(scenario: ColonyScenario) -> Sequence[Any]:
@@ -93,8 +86,8 @@ def lines_to_paste(changes: Mapping[str, Any], scenario: ColonyScenario) -> str:
     return tomlkit.dumps({"combat": values}).strip()
 
 
-def suggestion(outlooks: Sequence[Outlook]) -> list[Block]:
-    """Tune the settings, if any colony is suffering or all are bored. One that no setting can save is set aside."""
+def suggestion(outlooks: Sequence[Outlook], searches: Sequence[Mapping[str, Any]] | None) -> list[Block]:
+    """Say which settings suit the colonies, from the stored `searches` of `search_settings`."""
     raided = [one for one in outlooks if one.ahead]
     if not raided and not all(one.exact.blockers for one in outlooks):
         nights = counted(outlooks[0].scenario.nights, "night")
@@ -107,21 +100,25 @@ def suggestion(outlooks: Sequence[Outlook]) -> list[Block]:
         text = "Our model expects no colony to suffer under these settings."
         return [Finding(text + " But a heavy loss has just happened, so keep watch." * hit)]
 
-    found = _tuned(raided, all_bored)
-    if found.met and not found.changes:
+    if not searches:
+        return [
+            "For settings that suit the colonies better, use balance run, or store this result with out=."
+        ]
+    found = searches[0]
+    if found["met"] and not found["changes"]:
         return [Finding("No nearby settings clearly suit the colonies better than these.")]
     aim = f"the risk of a heavy loss in the next {NEXT_RAIDS} raids is under {percent(1 - SAFE_SHARE, 0)}"
-    if found.met:
+    if found["met"]:
         whose = " for every colony" * (len(raided) > 1) + ", and yet raids cost something" * all_bored
         text = (
             f"These are the nearest settings at which {aim}{whose}. They replace the same keys in {SETTINGS}:"
         )
-        return [Finding(text), Command(lines_to_paste(found.changes, raided[0].scenario))]
+        return [Finding(text), Command(lines_to_paste(found["changes"], raided[0].scenario))]
     if all_bored:
         return [
             Finding("Raids are no threat here, and no raid difficulty was found that makes them one safely.")
         ]
-    missed = set(found.summary().query("verdict != 'pass'")["scenario"])
+    missed = found["missed"]
     names, rest = (
         [one.label.lower() for one in raided if one.label in missed],
         [one for one in raided if one.label not in missed],
@@ -130,27 +127,4 @@ def suggestion(outlooks: Sequence[Outlook]) -> list[Block]:
     text += "Defences must do that: balance advise ranks them."
     if not any(one.is_suffering for one in rest):
         return [Finding(text + " Today's settings suit the rest." * bool(rest))]
-    return [Finding(f"{text} For the rest:"), *suggestion(rest)]
-
-
-def _tuned(raided: Sequence[Outlook], all_bored: bool) -> "Tuning":
-    from balance.run.progress import without_warnings
-    from balance.studies.tune.run import tune
-
-    targets = [{"metric": "no_heavy_loss", "min": SAFE_SHARE}]
-    if all_bored:
-        exposed = max(raided, key=lambda one: one.points_per_raid / one.exact.capacity)
-        targets.append({"scenario": exposed.label, "metric": "mean_loss_share", "min": LIVELY_LOSSES})
-    # A difficulty of 0 is left out: it makes every raid two raiders, which suits nobody.
-    vary = {
-        "server.raid_difficulty": [1, 10],
-        "server.guard_health": sorted({*_MULTIPLIERS, raided[0].scenario.server.guard_health}),
-    }
-    scenarios = {one.label: one.scenario.changed({"nights": _horizon(one)}) for one in raided}
-    with without_warnings():
-        return tune({"scenarios": scenarios, "vary": vary, "targets": targets, "runs": _RUNS}, progress=False)
-
-
-def _horizon(outlook: Outlook) -> int:
-    """Nights that hold about the next raids, and no more."""
-    return round(float(outlook.wait["mean"]) + (NEXT_RAIDS - 0.5) * outlook.exact.mean_gap)
+    return [Finding(f"{text} For the rest:"), *suggestion(rest, searches[1:])]

@@ -63,6 +63,14 @@ class ColonyScenario(ColonyParameters):
             else founders,
         }
 
+    def _rules_in_use(self) -> str:
+        """Name the build that is played, how that is known, and what is not sure of its rules."""
+        build, origin = self.mod_build, self.origins.get(VERSION)
+        how = f"as {VERSION} names it" if self.named_build else f"by default ({VERSION})"
+        if origin:
+            how = f"from the {origin}" if origin.kind == "saved" else f"as set by {origin}"
+        return " ".join([f"Rules: MineColonies {build.name}, era {build.era}, {how}.", *build.caveats])
+
     def _following(self) -> Iterable[str]:
         return (*(() if self.named_build else (VERSION,)), *self._defaults())
 

@@ -8,7 +8,7 @@ from typing import Any
 from balance.core.compile import Record
 from balance.core.formatting import counted
 from balance.core.records import new_record
-from balance.game import Advisor, Moves
+from balance.game import Moves
 from balance.games.colony.engine import population
 from balance.games.colony.engine.defenders import update_research
 from balance.games.colony.engine.pack import in_posts, pack_settings
@@ -42,27 +42,21 @@ _LINES = {
 }
 
 
-class ColonyAdvisor(Advisor):
-    def metric(self, scenario: ColonyScenario) -> str:
-        return "mean_loss_share"
-
-    def guide(self, scenario: ColonyScenario) -> str:
-        return "-mean_loss_share"
-
-    def moves(self, scenario: ColonyScenario) -> Moves:
-        serving = in_posts(scenario.colony.guards_by_job, scenario.guards.roster, scenario.guards)
-        kinds = (_hires, _upgrades, _gear, _research, _wall)
-        return dict(move for kind in kinds for move in kind(scenario, serving))
-
-    def facts(self, scenario: ColonyScenario) -> dict[str, float]:
-        return {"raid_level": int(_grown(scenario).level)}
-
-    def caveats(self, scenario: ColonyScenario) -> list[str]:
-        return [
+def moves(scenario: ColonyScenario) -> Moves:
+    """Offer what the colony's player can build, hire, equip or research next."""
+    serving = in_posts(scenario.colony.guards_by_job, scenario.guards.roster, scenario.guards)
+    kinds = (_hires, _upgrades, _gear, _research, _wall)
+    return Moves(
+        dict(move for kind in kinds for move in kind(scenario, serving)),
+        metric="mean_loss_share",
+        guide="-mean_loss_share",
+        facts=lambda one: {"raid_level": int(_grown(one).level)},
+        caveats=[
             "Each gain counts the raid level that the move adds. Materials and the university's requirements are "
             f"not checked. We assume that a new guard has skills of {RECRUIT_SKILL} and the best gear that the hut "
             f"allows, and that a wall holds raiders for {WALL_SECONDS} s."
-        ]
+        ],
+    )
 
 
 def _grown(scenario: ColonyScenario) -> Record:

@@ -1,7 +1,9 @@
 """What lies ahead of one saved colony: exactly from the rules, and by simulation where there are runs."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -146,3 +148,16 @@ class Outlook:
             "bored": self.is_bored,
         }
         return [flag for flag, holds in cases.items() if holds]
+
+
+def is_saved(scenario: ColonyScenario) -> bool:
+    """Tell whether a scenario was read from a world save."""
+    return any(origin.kind == "saved" for origin in scenario.origins.values())
+
+
+def outlooks_of(cases: Mapping[str, ColonyScenario], results: Sequence["Result"]) -> list[Outlook]:
+    """Label some colonies, by id or name, and pair them with their results. A forecast has none."""
+    labels = [
+        "The colony" if len(cases) == 1 else f"Colony {name}" if name.isdigit() else name for name in cases
+    ]
+    return [Outlook(*case) for case in zip_longest(labels, cases.values(), results)]

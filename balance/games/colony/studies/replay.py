@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from balance.core.formatting import counted, percent
+from balance.document.player import Player
 from balance.game import Replay
 from balance.games.colony.engine import campaign, course, state
 from balance.games.colony.rules import calendar
 from balance.games.colony.rules.guards import JOBS
 from balance.games.colony.scenario.model import ColonyScenario
 from balance.games.colony.simulation import play
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 TRIBE_NAMES = ("barbarians", "Egyptians", "Amazons", "Norsemen", "pirates", "drowned pirates")
 ENDINGS = {
@@ -49,6 +53,16 @@ class ColonyReplay(Replay):
 
     landings: pd.DataFrame
     course: pd.DataFrame
+
+    def draw(self, figure: "Figure") -> None:
+        from balance.games.colony.report.plots import draw_replay
+
+        draw_replay(self, figure)
+
+    def player(self) -> Player:
+        from balance.games.colony.report.replay_page import player
+
+        return player(self)
 
 
 def replay(scenario: ColonyScenario, seed: int, run: int) -> ColonyReplay:

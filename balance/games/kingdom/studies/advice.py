@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from balance.core.formatting import number
-from balance.game import Advisor, Moves
+from balance.game import Moves
 from balance.games.kingdom.scenario.model import Kingdom
 from balance.games.kingdom.scenario.tables import shipped
 from balance.games.kingdom.scenario.town import Strategy
@@ -30,38 +30,32 @@ _ORDERS: dict[str, tuple[Sequence[float | None], str, str]] = {
 }
 
 
-class KingdomAdvisor(Advisor):
-    file_name = "strategy.toml"
-    steps = 5
-
-    def metric(self, scenario: Kingdom) -> str:
-        return "victory"
-
-    def guide(self, scenario: Kingdom) -> str:
-        return _GUIDES.get(scenario.level.victory or "", "lasted")
-
-    def moves(self, scenario: Kingdom) -> Moves:
-        strategy = scenario.strategy
-        others = (
-            (f"Start again from the {name} strategy", scenario.strategies[name].model_dump())
-            for name in shipped("strategies")
-            if scenario.strategies[name] != strategy
-        )
-        moves = (*others, *_orders(strategy), *_insertions(scenario), *_rearrangements(strategy.build))
-        return {
-            words: {"player.strategy": ADVISED, f"strategies.{ADVISED}": strategy.model_dump() | changes}
-            for words, changes in moves
-        }
-
-    def other_plays(self, scenario: Kingdom) -> Moves:
-        names = (name for name in shipped("strategies") if name != scenario.player.strategy)
-        return {f"The {name} strategy": {"player.strategy": name} for name in names}
-
-    def caveats(self, scenario: Kingdom) -> list[str]:
-        return [
+def moves(scenario: Kingdom) -> Moves:
+    """Offer each single change to the player's strategy."""
+    strategy = scenario.strategy
+    others = (
+        (f"Start again from the {name} strategy", scenario.strategies[name].model_dump())
+        for name in shipped("strategies")
+        if scenario.strategies[name] != strategy
+    )
+    steps = (*others, *_orders(strategy), *_insertions(scenario), *_rearrangements(strategy.build))
+    changes = {
+        words: {"player.strategy": ADVISED, f"strategies.{ADVISED}": strategy.model_dump() | change}
+        for words, change in steps
+    }
+    names = (name for name in shipped("strategies") if name != scenario.player.strategy)
+    return Moves(
+        changes,
+        metric="victory",
+        guide=_GUIDES.get(scenario.level.victory or "", "lasted"),
+        steps=5,
+        alternatives={f"The {name} strategy": {"player.strategy": name} for name in names},
+        caveats=[
             "The search changes one thing at a time, so a better strategy may exist. It may also have found a "
             "weakness of our model of heroes, and not of the level: try the strategy in the game."
-        ]
+        ],
+        file_name="strategy.toml",
+    )
 
 
 def _orders(strategy: Strategy) -> Iterator[Move]:

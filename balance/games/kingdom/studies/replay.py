@@ -1,11 +1,13 @@
 """One run again, with its event log and its map."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from balance.document.player import Player
 from balance.game import Replay
 from balance.games.kingdom.engine.world.enums import (
     Entry,
@@ -17,6 +19,9 @@ from balance.games.kingdom.rules.clock import SECOND
 from balance.games.kingdom.scenario.model import Kingdom
 from balance.games.kingdom.simulation import play_runs
 from balance.games.kingdom.studies.narrator import Narrator, name_heroes
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -38,6 +43,16 @@ class KingdomReplay(Replay):
     heroes: pd.DataFrame
     story: pd.DataFrame
     log: pd.DataFrame
+
+    def draw(self, figure: "Figure") -> None:
+        from balance.games.kingdom.report.plots import draw_replay
+
+        draw_replay(self, figure)
+
+    def player(self) -> Player:
+        from balance.games.kingdom.report.replay_page import player
+
+        return player(self)
 
 
 def replay(scenario: Kingdom, seed: int, run: int) -> KingdomReplay:

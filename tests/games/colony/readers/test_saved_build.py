@@ -3,7 +3,7 @@
 import pytest
 
 import balance
-from balance.games.colony.game import GAME
+from balance.games.colony.scenario.model import ColonyScenario
 from tests.games.colony.readers.saves import citizen, colony, encoded, raid, world, write
 
 VERSION = "rules.mod_version"
@@ -24,7 +24,7 @@ def settings(folder, text):
 
 def test_level_dat_comes_before_the_jar_and_the_jar_before_the_tags(tmp_path):
     def rules(**level):
-        return GAME.rules_in_use(
+        return ColonyScenario._rules_in_use(
             balance.load(world(tmp_path / "world", colony(delay=0), version="1.20.1", **level))
         )
 
