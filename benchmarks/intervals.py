@@ -35,7 +35,7 @@ def rare_extra(rng):
 
 
 def noisy_sobol(rng):
-    """Give the indices of x + 2y with an idle third input, under noise as large as half the signal."""
+    """Give the indices of x + 2y with an inactive third input, under noise as large as half the signal."""
 
     def model(points):
         return (points[..., :1] + 2 * points[..., 1:2]) + rng.normal(0, 0.3, (*points.shape[:2], 2))
@@ -80,7 +80,10 @@ CASES = {
     ),
 }
 SOBOL_CASES = {
-    "The total Sobol index of an idle key, under noise": (0.0, lambda rng: noisy_sobol(rng)[2].total_order),
+    "The total Sobol index of an inactive parameter, under noise": (
+        0.0,
+        lambda rng: noisy_sobol(rng)[2].total_order,
+    ),
     "A total Sobol index of 0.2, under noise": (0.2, lambda rng: noisy_sobol(rng)[0].total_order),
     "A first-order Sobol index of 0.8, under noise": (0.8, lambda rng: noisy_sobol(rng)[1].first_order),
 }

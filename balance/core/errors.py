@@ -1,4 +1,4 @@
-"""The one error that users are meant to see, and help in wording it."""
+"""The error that is shown to users, and helpers for writing its messages."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -9,11 +9,11 @@ class InputError(ValueError):
 
 
 class SeveralCases(InputError):
-    """A file holds several cases, such as colonies, where one was wanted."""
+    """A file holds several cases where one was expected."""
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known word, or else lists them."""
+    """Return a sentence that suggests the closest known word, or else lists the known words."""
     choices = {name.lower(): name for name in known}
     nearest = get_close_matches(word.lower(), choices, n=1)
     if nearest:
@@ -23,7 +23,7 @@ def suggest(word: str, known: Iterable[str]) -> str:
 
 
 def brief(value: object, width: int = 60) -> str:
-    """A user's value as it should appear inside a message."""
+    """Quote a user's value for a message, shortened to `width` characters."""
     if isinstance(value, int) and value.bit_length() > 200:
         return "a number of over 60 digits"
     text = str(value).lower() if isinstance(value, bool) else repr(value)
@@ -31,7 +31,7 @@ def brief(value: object, width: int = 60) -> str:
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
-    """`value` as an int, or an error that gives the allowed range."""
+    """Return `value` as an int, or raise an error that gives the allowed range."""
     index = getattr(value, "__index__", None)
     if isinstance(value, bool) or index is None or not low <= index() <= high:
         raise InputError(

@@ -1,6 +1,7 @@
-"""Expressions over the columns of a table, such as `quantile(guards + 2 * civilians, 0.99)`.
+"""Expressions over the columns of a table, such as `quantile(wounded + 2 * dead, 0.99)`.
 
-The text is parsed to a syntax tree, and only what the tables below list is ever applied. None of it runs as Python.
+The text is parsed to a syntax tree, and only the operators and functions listed here are applied. It is never
+executed as Python.
 """
 
 import ast
@@ -51,7 +52,9 @@ _STATISTICS = {"mean": 1, "median": 1, "quantile": 2}
 
 @dataclass(frozen=True)
 class Term:
-    """A value for each row: how to work it out from columns, the columns that it `needs`, and its `bounds`."""
+    """A parsed expression: the function that computes it for each row, the columns that it `needs`, and its
+    `bounds`.
+    """
 
     compute: Callable[[Any], Any]
     kind: Kind = "number"
@@ -73,14 +76,14 @@ class Term:
         return cls(read, kind, _YES_OR_NO if kind == "condition" else bounds, (name,), unit)
 
     def values(self, table: Any) -> NDArray[np.float64]:
-        """Work out each row's value. One that is not finite, as after a division by 0, is NaN: no data."""
+        """Evaluate the expression for each row. A value that is not finite becomes NaN, which means no data."""
         with np.errstate(all="ignore"):
             found = np.asarray(self.compute(table), float)
         return np.where(np.isfinite(found), found, np.nan)
 
 
 def parse(text: str, columns: Mapping[str, Term]) -> tuple[Term, float | None]:
-    """Read an expression. Return its term, and the level of the quantile that it asks for, or None for the mean."""
+    """Parse an expression. Return its term, and the level of the quantile that it asks for, or None for a mean."""
     if len(text) > MAX_LENGTH:
         raise InputError(f"The expression {brief(text)} is longer than the limit of {MAX_LENGTH} characters.")
     parser = _Parser(" ".join(text.encode(errors="replace").decode().splitlines()), columns)
@@ -133,7 +136,9 @@ class _Parser:
 
     def condition(self, node: ast.expr) -> Term:
         if (term := self.term(node)).kind != "condition":
-            self.refuse(node, f"{ast.unparse(node)} is no condition. Compare it with something, as in x > 0.")
+            self.refuse(
+                node, f"{ast.unparse(node)} is not a condition. Compare it with something, as in x > 0."
+            )
         return term
 
     def term(self, node: ast.expr) -> Term:
@@ -201,6 +206,7 @@ def _joined(function: Any, conditions: Sequence[Term]) -> Term:
 
 
 def _applied(function: Any, terms: Sequence[Term], kind: Kind = "number") -> Term:
+    """Combine terms with a NumPy function, and derive the bounds of the result by interval arithmetic."""
     needs = tuple(dict.fromkeys(name for term in terms for name in term.needs))
     words = tuple(pair for term in terms for pair in term.words)
     found = Term(

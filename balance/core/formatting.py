@@ -1,4 +1,4 @@
-"""Numbers and lists as a reader wants them."""
+"""Formatting numbers, intervals and lists for display."""
 
 import math
 from collections.abc import Sequence
@@ -6,9 +6,9 @@ from typing import Self
 
 
 class Number(str):
-    """A figure as it is printed, which keeps its `value`. A table aligns these to the right.
+    """A formatted number that keeps its numeric `value`. Tables align it to the right.
 
-    `lines` are the pieces that a narrow table may put one under the other: an estimate, and then its interval.
+    `lines` holds the estimate and its interval separately, so that a narrow table can stack them.
     """
 
     value: float
@@ -25,17 +25,17 @@ _SCALES = {"share": (100, " %"), "points": (100, " pts"), "s": (1 / 60, " min")}
 
 
 def fixed(value: float, decimals: int) -> Number:
-    """Write a number with so many decimals."""
+    """Format a number with a fixed count of decimals."""
     return Number(f"{value:,.{decimals}f}", value)
 
 
 def ordinal(value: int) -> Number:
-    """Write the number of a run or a cell as a command takes it, with no separator."""
+    """Format the number of a run or a cell without thousands separators, so that it can be typed in a command."""
     return Number(str(value), value)
 
 
 def number(value: float, digits: int = 3) -> Number:
-    """About `digits` significant digits, with no exponent and no loss of whole digits."""
+    """Format a number to about `digits` significant digits, with no exponent and with every whole digit."""
     if not math.isfinite(value):
         return NO_DATA
     if value == int(value):
@@ -44,7 +44,7 @@ def number(value: float, digits: int = 3) -> Number:
 
 
 def percent(share: float, decimals: int = 1) -> Number:
-    """A share as a percentage that reads 0 or 100 only if it is."""
+    """Format a proportion as a percentage. It reads 0 % or 100 % only if it is exactly that."""
     if not math.isfinite(share):
         return NO_DATA
     while decimals < 4 and share not in (0, 1) and round(100 * share, decimals) in (0, 100):
@@ -55,9 +55,9 @@ def percent(share: float, decimals: int = 1) -> Number:
 def figures(
     estimate: float, low: float, high: float, unit: str = "", most_decimals: int = 4
 ) -> tuple[Number, Number]:
-    """An estimate and its interval, to the decimals that the interval supports. Shares become percentages.
+    """Format an estimate and its interval, to the decimals that the interval's width supports.
 
-    Seconds become minutes.
+    Proportions become percentages, and seconds become minutes.
     """
     if not math.isfinite(estimate):
         return NO_DATA, NO_DATA
@@ -73,30 +73,31 @@ def figures(
 
 
 def with_interval(estimate: float, low: float, high: float, unit: str = "") -> Number:
-    """Such as `82.4 % (81.6 to 83.1 %)`."""
+    """Format an estimate with its interval, such as `82.4 % (81.6 to 83.1 %)`."""
     middle, interval = figures(estimate, low, high, unit, 2)
     return middle if interval is NO_DATA else Number(middle, estimate, interval)
 
 
 def change(estimate: float, low: float, high: float, unit: str = "") -> tuple[Number, Number]:
-    """Write a difference, with its sign, and its interval. That of two shares is in percentage points."""
+    """Format a signed difference and its interval. A difference of proportions is in percentage points."""
     middle, interval = figures(estimate, low, high, "points" if unit == "share" else unit)
     shows_a_rise = estimate > 0 and any(digit in middle for digit in "123456789")
     return Number(("+" if shows_a_rise else "") + middle, estimate), interval
 
 
 def change_with_interval(estimate: float, low: float, high: float, unit: str = "") -> Number:
-    """Such as `+6 pts (2 to 9 pts)`."""
+    """Format a difference with its interval, such as `+6 pts (2 to 9 pts)`."""
     middle, interval = change(estimate, low, high, unit)
     return Number(middle, estimate, interval)
 
 
 def span(low: float, high: float) -> Number:
+    """Format a range as `low to high`, or as one number if both ends are equal."""
     return Number(f"{low:,.10g}" if low == high else f"{low:,.10g} to {high:,.10g}", low)
 
 
 def band_text(least: float, most: float, unit: str = "") -> str:
-    """Limits, of which one may be infinite, such as `at least 95 %`."""
+    """Format a pair of limits, one of which may be infinite, such as `at least 95 %`."""
     scale, suffix = _SCALES.get(unit, (1, ""))
     if math.isfinite(most - least):
         return span(least * scale, most * scale) + suffix
@@ -105,18 +106,21 @@ def band_text(least: float, most: float, unit: str = "") -> str:
 
 
 def duration(seconds: float) -> str:
+    """Format a time in seconds, minutes or hours."""
     size, unit = (1, "s") if seconds < 120 else (60, "min") if seconds < 7200 else (3600, "h")
     return f"{number(seconds / size, 2)} {unit}"
 
 
 def counted(count: float, singular: str, plural: str = "") -> str:
+    """Format a count with its noun, such as `3 runs`."""
     return f"{number(count)} {singular if count == 1 else plural or singular + 's'}"
 
 
 def listed(items: Sequence[str], last: str = "and") -> str:
+    """Join words as `a, b and c`."""
     return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
 def printable(text: str) -> str:
-    """One line with no control characters, which terminals obey and XML forbids."""
+    """Replace control characters with spaces, since terminals obey them and XML forbids them."""
     return text if text.isprintable() else "".join(one if one.isprintable() else " " for one in text)

@@ -1,4 +1,4 @@
-"""Dotted keys such as `server.max_raiders`, and the nested tables that they stand for."""
+"""Converting between dotted keys, such as `player.speed`, and nested tables."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -10,7 +10,7 @@ _PLAIN = {int, float, str, bool, list, type(None)}  # far quicker to rule out th
 
 
 def flatten(tables: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Nested tables as dotted keys. Lists stay whole."""
+    """Turn nested tables into dotted keys. Lists are kept as values."""
     if prefix.count(".") > MAX_DEPTH:
         raise InputError(f"The key {brief(prefix)} is nested more than {MAX_DEPTH} deep.")
     flat: dict[str, Any] = {}
@@ -23,7 +23,7 @@ def flatten(tables: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def nest(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Dotted keys as nested tables."""
+    """Turn dotted keys into nested tables."""
     tables: dict[str, Any] = {}
     for key, value in values.items():
         *path, name = key.split(".")

@@ -1,6 +1,7 @@
-"""Naming files without saying where they lie on this machine, since such paths hold the user's name.
+"""Removing private folders from paths, since an absolute path usually contains the user's name.
 
-This works on text, with either system's separators, and opens no path: one may come from a stranger's result.
+These functions work on text, with Windows or POSIX separators. They never open a path, because it may come from
+someone else's result.
 """
 
 import os
@@ -40,12 +41,12 @@ def _private_folders(path: str) -> list[str]:
 
 
 def shown(path: str | os.PathLike[str]) -> str:
-    """Give a path as a report may show it."""
+    """Return a path without its private folders, for use in a report."""
     return without_folders(str(Path(path)), Path(path))
 
 
 def is_absolute_path(value: object) -> bool:
-    """Tell whether a parameter's value is an absolute path through some folder."""
+    """Tell whether a parameter's value is an absolute path that includes a folder."""
     text = os.fspath(value) if isinstance(value, str | os.PathLike) else ""
     return bool((root := _ABSOLUTE.match(text)) and _SEPARATOR.search(text, root.end()))
 

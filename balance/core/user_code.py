@@ -1,4 +1,4 @@
-"""Running a user's code: importing it afresh, and pointing at their own line when it fails."""
+"""Importing a user's code afresh, and reporting its errors with the user's own file and line."""
 
 import importlib
 import inspect
@@ -80,10 +80,7 @@ def place_of(function: Callable[..., Any]) -> tuple[str, int]:
 
 @contextmanager
 def blamed_on(file: str, line: int = 0) -> Iterator[None]:
-    """Turn an error into an `InputError` that names the last line of `file` that it passed through.
-
-    An error in a file of this package is our own fault, and passes unchanged.
-    """
+    """Turn any error into an `InputError` that names the last line of `file` in its traceback."""
     if file.startswith(_PACKAGE):
         yield
         return

@@ -1,6 +1,6 @@
-"""Writing files whole, and the one rule for replacing them.
+"""Writing files atomically, and the rule for when an existing file may be replaced.
 
-A file is replaced only if balance wrote it, for the same work, and it has not changed since. To know that,
+A file is replaced only if balance wrote it, for the same job, and it has not changed since. To check that,
 `write_output` keeps a receipt with each file's checksum in a hidden folder beside it.
 """
 
@@ -24,7 +24,7 @@ _DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[\d¹²³])(?= *(\.|$))", re.IG
 
 
 def file_stem(name: str) -> str:
-    """Make a user's name for something safe as the name of a file or folder on any system."""
+    """Turn a name into one that is valid for a file or folder on any system."""
     stem = re.sub(r"[^\w.]+", "-", name).strip("-.")[:60].rstrip("-.") or "results"
     return f"_{stem}" if _DEVICE.match(stem) else stem
 
@@ -39,7 +39,7 @@ def refuse_reserved(path: Path, windows: bool = os.name == "nt") -> None:
 
 
 def digest(*parts: object) -> str:
-    """Give a short hash of the parts' text, by which to recognise the same work."""
+    """Return a short hash of the parts' text, to identify a job."""
     return hashlib.sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()[:16]
 
 
@@ -63,13 +63,13 @@ def _staged(path: Path, content: Content) -> Iterator[Path]:
 
 
 def write_atomically(path: Path, content: Content) -> None:
-    """Replace `path` with a whole file. The caller has established from its content that it is balance's own."""
+    """Write a file atomically. The caller must already know that any file at `path` is balance's own."""
     with _staged(path, content) as temporary:
         temporary.replace(path)
 
 
 def write_output(path: Path, content: Content, work: str = "", *, exact: bool = False) -> Path:
-    """Write a file for the user without losing another, and return where it went.
+    """Write an output file without overwriting the user's work, and return the path that was used.
 
     If the file at `path` must be kept, or another program holds it open, the new one gets a numbered name
     such as `raids-2.csv`, with a warning.
@@ -112,7 +112,7 @@ def last_output(path: Path) -> Path | None:
 
 
 def _reason_to_keep(path: Path, work: str, new_checksum: str) -> str:
-    """Say why the file at `path` may not be replaced, or give "" if it may."""
+    """Return the reason why the file at `path` must not be replaced, or "" if it may be."""
     if not os.path.lexists(path):
         return ""
     if not path.is_file():

@@ -1,4 +1,4 @@
-"""Content without a medium: sections of text, tables and figures for the terminal, a page or a notebook."""
+"""The blocks of a report (text, tables and figures), independent of whether a terminal, page or notebook shows them."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from balance.core.formatting import Number, counted, number, printable
 
 _MAX_NOTES = 30
 Basis = Literal["rules", "mixed", "model"]
-"""What a figure rests on: the game's rules alone, the rules fed by our model, or our model."""
+"""The source of a figure: the game's rules alone, the rules applied to our model's output, or our model."""
 
 Cell = str | int | float
 """Text, a number, or a `Number` that is already formatted."""
@@ -36,7 +36,7 @@ class Status(str):
 
 @dataclass(frozen=True)
 class Table:
-    """Rows of cells under a header. A `folded` table starts closed where the medium allows."""
+    """Rows of cells under a header. On a page, a `folded` table starts collapsed."""
 
     header: Sequence[str]
     rows: Sequence[Sequence[Cell]]
@@ -59,7 +59,10 @@ class Table:
 
 @dataclass(frozen=True)
 class Chart:
-    """`draw` takes matplotlib axes, or with `whole_figure` the figure. `alt` says what the picture shows."""
+    """A figure that is drawn when a page is written.
+
+    `draw` takes matplotlib axes, or the whole figure if `whole_figure` is set. `alt` is the image's alternative text.
+    """
 
     draw: Callable[[Any], object]
     alt: str
@@ -69,7 +72,7 @@ class Chart:
 
 @dataclass(frozen=True)
 class Command:
-    """Text to type or paste. A line feed starts a new line, and no other control character is shown."""
+    """Text for the reader to type or paste. Line feeds are kept, and other control characters are removed."""
 
     text: str
 
@@ -80,6 +83,8 @@ class Command:
 
 @dataclass(frozen=True)
 class Finding:
+    """A highlighted sentence. `basis` says whether it comes from the game's rules or from our model."""
+
     text: str
     basis: Basis | None = None
 
@@ -89,13 +94,15 @@ Block = str | Table | Chart | Command | Finding
 
 @dataclass(frozen=True)
 class Section:
+    """A titled group of blocks."""
+
     title: str
     blocks: Sequence[Block] = field(default_factory=list)
     basis: Basis | None = None
 
 
 def command(*words: str | int | Path) -> Command:
-    """Write a `balance` command as this system's shell takes it."""
+    """Build a `balance` command line, quoted for this system's shell."""
     return Command(" ".join(["balance", *(quoted(str(word)) for word in words)]))
 
 
@@ -114,7 +121,7 @@ def quoted(word: str, windows: bool = os.name == "nt") -> str:
 
 
 def noted(notes: Iterable[str]) -> list[Finding]:
-    """List a study's warnings, each once."""
+    """Turn a study's warnings into findings, without duplicates and up to a limit."""
     texts = list(dict.fromkeys(notes))
     if len(texts) > _MAX_NOTES:
         texts[_MAX_NOTES:] = [f"{counted(len(texts) - _MAX_NOTES, 'more warning')}."]

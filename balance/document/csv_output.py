@@ -27,6 +27,6 @@ def csv_text(frame: pd.DataFrame, *, header: bool = True) -> str:
 
 
 def _inert(value: object) -> str:
-    """`value` as text, with an apostrophe before anything that a spreadsheet would evaluate."""
+    """Convert a value to text, with an apostrophe before anything that a spreadsheet would evaluate."""
     text = str(value)
     return text if _NUMBER.fullmatch(text) else _FORMULA.sub(r"\1'", text)

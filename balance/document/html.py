@@ -1,4 +1,4 @@
-"""Sections as HTML fragments, and the base of everything that shows itself in Jupyter."""
+"""Writing sections as HTML fragments, and the base class of objects that display themselves in Jupyter."""
 
 import html as markup
 from abc import ABC, abstractmethod
@@ -9,11 +9,11 @@ from balance.document.blocks import Bar, Chart, Command, Section, Table
 
 
 class Shown(ABC):
-    """An answer that a terminal and a notebook show from the same sections."""
+    """An object that the terminal and Jupyter both display from its `sections`."""
 
     @abstractmethod
     def sections(self) -> list[Section]:
-        """Tell the answer in words and tables."""
+        """Describe the object in text and tables."""
 
     def _repr_html_(self) -> str:
         return to_html(self.sections())
@@ -24,7 +24,7 @@ def escape(text: str) -> str:
 
 
 def _cell_html(tag: str, text: str) -> str:
-    """An interval goes under its estimate, and a key in a header may break, so that wide tables fit."""
+    """Write one cell. So that wide tables fit, an interval goes under its estimate, and a header may break at a dot."""
     if isinstance(text, Bar):
         return f'<span class="bar"><i style="width:{text.value:.1%}"></i></span> {escape(text)}'
     if isinstance(text, Number) and len(text.lines) > 1:

@@ -1,4 +1,4 @@
-"""Results as JSON, in which a figure without data is null."""
+"""Writing results as JSON, in which a missing value is null."""
 
 import dataclasses
 import json
@@ -15,7 +15,7 @@ def to_json(value: Any) -> str:
 
 
 def plain(value: Any) -> Any:
-    """`value` made of dicts, lists, text and finite numbers. A data frame becomes a list of its rows."""
+    """Convert a value to dicts, lists, text and finite numbers. A data frame becomes a list of its rows."""
     if isinstance(value, pd.DataFrame):
         return plain((value.reset_index() if value.index.name else value).to_dict("records"))
     if dataclasses.is_dataclass(value):

@@ -1,4 +1,4 @@
-"""Sections as GitHub-flavoured Markdown, in which users' text stays text."""
+"""Writing sections as GitHub-flavoured Markdown, with users' text escaped."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""One self-contained HTML page from sections."""
+"""Writing sections as one self-contained HTML page."""
 
 import base64
 import io
@@ -58,7 +58,7 @@ def _without_controls(value: object) -> object:
 def picture(
     draw: Callable[[Figure], object], file_format: str, size: tuple[float, float] = SIZE, panels: bool = True
 ) -> bytes:
-    """Draw a figure as a file's bytes. One without `panels` is laid out in one pass, and not two."""
+    """Draw a figure and return the bytes of its file. A figure without `panels` gets a quicker layout."""
     with mpl.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # in SVG the browser's fonts draw the text
         figure = Figure(size, layout="constrained" if panels else TightLayoutEngine(pad=0.4))

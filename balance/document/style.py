@@ -1,4 +1,4 @@
-"""The look that all figures share."""
+"""The colours, axes and legends that all figures share."""
 
 import functools
 import inspect
@@ -66,7 +66,7 @@ class Plot(Protocol[Subject, Options]):
 
 
 def figure(draw: Callable[Concatenate[Subject, Axes, Options], None]) -> Plot[Subject, Options]:
-    """Make `draw(subject, ax, ...)` a plot function: `ax` becomes optional, and is returned."""
+    """Decorate `draw(subject, ax, ...)` as a public plot function, whose `ax` is optional and is returned."""
     first, axes, *rest = inspect.signature(draw).parameters.values()
     optional = axes.replace(default=None, annotation=Axes | None)
     signature = inspect.Signature([first, optional, *rest], return_annotation=Axes)
@@ -90,7 +90,7 @@ def figure(draw: Callable[Concatenate[Subject, Axes, Options], None]) -> Plot[Su
 def band(
     ax: Axes, curve: pd.DataFrame, colour: Any, label: str | None = None, steps: bool = False, **line: Any
 ) -> None:
-    """A curve's `mean` against its index, shaded from `low` to `high`."""
+    """Plot a curve's `mean` against its index, and shade its interval from `low` to `high`."""
     ax.fill_between(
         curve.index,
         curve["low"],
@@ -111,7 +111,7 @@ def band(
 
 
 def error_bars(estimates: pd.DataFrame, centre: str = "estimate") -> list[Any]:
-    """Distances to `low` and `high`, as `errorbar` wants them."""
+    """Return the distances from each estimate to `low` and `high`, in the form that `errorbar` takes."""
     return [
         (estimates[centre] - estimates["low"]).clip(lower=0),
         (estimates["high"] - estimates[centre]).clip(lower=0),
@@ -123,7 +123,7 @@ def as_percent(axis: Any) -> None:
 
 
 def in_unit(axis: Any, unit: str) -> None:
-    """Mark a metric's axis as its figures are written: shares as percentages, and seconds as minutes."""
+    """Format an axis for a metric's unit: proportions as percentages, and seconds as minutes."""
     if unit == "share":
         as_percent(axis)
     elif unit == "s":
@@ -151,12 +151,13 @@ def legend_above(ax: Axes, columns: int = 4) -> None:
 
 
 def no_data(ax: Axes, message: str) -> None:
+    """Show a message in place of a plot."""
     ax.text(0.5, 0.5, message, transform=ax.transAxes, ha="center", color=GREY)
     ax.set_axis_off()
 
 
 def shorten(label: str, width: int = 48) -> str:
-    """Cut the middle out of a long label, as names that are alike mostly differ at one end."""
+    """Shorten a long label by cutting out its middle, since similar names mostly differ at one end."""
     label, head = printable(label), (width - 1) // 2
     return label if len(label) <= width else f"{label[:head]}…{label[head + 1 - width :]}"
 

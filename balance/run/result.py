@@ -27,9 +27,9 @@ from balance.stats.intervals import (
     CONFIDENCE,
     Bounds,
     Estimate,
+    gaffke_interval,
     mean_interval,
     quantile_interval,
-    within_reach,
 )
 from balance.stats.moments import Moments
 
@@ -272,7 +272,7 @@ def estimate_of(result: Result, metric: Metric, confidence: float = CONFIDENCE) 
 
 def _estimate(result: Result, metric: Metric, confidence: float) -> Estimate:
     if reach := unseen_reach(result, metric):
-        return within_reach(moments_of(result, metric), reach, confidence)
+        return gaffke_interval(moments_of(result, metric), reach, confidence)
     if (level := level_of(metric)) is None:
         return mean_interval(moments_of(result, metric), bounds_of(result, metric), metric.binary, confidence)
     values = np.concatenate(list(values_of(result, metric)))

@@ -15,14 +15,14 @@ Bounds = tuple[float, float]
 CONFIDENCE = 0.95
 UNBOUNDED = (-math.inf, math.inf)
 FEW = 30
-"""Fewer values than this say little of their own range."""
+"""A sample smaller than this says little about the range of its distribution."""
 RARE_EVENT_RUNS = 3000
-"""Runs that meet an event of 1 in 1,000 with a chance of 95 %. A mean with no known bound needs them for a verdict."""
+"""The runs that a verdict on an unbounded mean needs. They include an event of 1 in 1,000 with probability 0.95."""
 _NORMAL_ENOUGH = 1e7  # shapes past which a beta distribution is as good as normal
 
 
 class Estimate(NamedTuple):
-    """A figure and its confidence interval."""
+    """A point `estimate`, with its confidence interval from `low` to `high`."""
 
     estimate: float
     low: float
@@ -47,13 +47,13 @@ def z_quantile(confidence: float = CONFIDENCE) -> float:
 
 
 def unseen_share(count: int, confidence: float = CONFIDENCE) -> float:
-    """Give the upper limit for the chance of something that none of `count` runs showed."""
+    """Return the upper confidence limit for the probability of an event that occurred in none of `count` runs."""
     return -math.expm1(math.log((1 - confidence) / 2) / count)
 
 
 @lru_cache(maxsize=4096)
 def proportion(successes: int, count: int, confidence: float = CONFIDENCE) -> Estimate:
-    """Give Clopper and Pearson's interval, which never covers less than it says, even near 0 and 1."""
+    """Return the Clopper–Pearson interval for a proportion. Its coverage is never below `confidence`."""
     if count == 0:
         return NO_ESTIMATE
     tail, failures = (1 - confidence) / 2, count - successes
@@ -65,10 +65,10 @@ def proportion(successes: int, count: int, confidence: float = CONFIDENCE) -> Es
 def mean_interval(
     moments: Moments, bounds: Bounds = UNBOUNDED, binary: bool = False, confidence: float = CONFIDENCE
 ) -> Estimate:
-    """Give an interval for a mean that allows for one more run, as extreme as a run can be.
+    """Return a confidence interval for a mean, with one pseudo-observation at each extreme in turn.
 
-    Between two bounds, that run is at the bound. Otherwise it is as extreme as any that was seen, and a count
-    that stayed at 0 may reach 1.
+    If the values have two finite bounds, those are the extremes. Otherwise the extremes are the smallest and largest
+    values seen, or 0 and 1 for a count that was always 0. See `gaffke_interval`.
 
     >>> round(mean_interval(Moments.of([0] * 100)).high, 3)
     0.036
@@ -78,18 +78,18 @@ def mean_interval(
     if binary:
         return proportion(round(moments.mean * moments.count), moments.count, confidence)
     seen = _range_seen(moments, bounds)
-    least, most = _unbroken(bounds, moments)
+    least, most = _respected_bounds(bounds, moments)
     if math.isfinite(most - least):
-        return within_reach(moments, (least, most), confidence)
+        return gaffke_interval(moments, (least, most), confidence)
     if moments.count == 1:
         return Estimate(moments.mean, math.nan, math.nan)
     if moments.constant and moments.mean == 0:
         seen = (0.0, 1.0) if most > 0 else (-1.0, 0.0)
-    return or_students(within_reach(moments, seen, confidence), moments, (least, most), confidence)
+    return widen_to_student(gaffke_interval(moments, seen, confidence), moments, (least, most), confidence)
 
 
-def _unbroken(bounds: Bounds, moments: Moments) -> Bounds:
-    """Ignore a bound that the data violates: a colony with a capacity of 1 can lose more than all of it."""
+def _respected_bounds(bounds: Bounds, moments: Moments) -> Bounds:
+    """Ignore a bound that the data violates."""
     return (
         -math.inf if min(moments.mean, moments.least) < bounds[0] else bounds[0],
         math.inf if max(moments.mean, moments.most) > bounds[1] else bounds[1],
@@ -97,27 +97,28 @@ def _unbroken(bounds: Bounds, moments: Moments) -> Bounds:
 
 
 def rare_event_margins(moments: Moments, bounds: Bounds, runs: int, confidence: float = CONFIDENCE) -> Bounds:
-    """Give how far below and above a mean the truth may lie, through a rare event that its interval leaves out.
+    """Return how far below and above a sample mean the true mean may lie because of an unseen rare event.
 
-    That is without limit on a side with no bound. Both are 0 between two bounds, where the interval allows for
-    the worst, and from `RARE_EVENT_RUNS` on.
+    The margin is infinite on a side with no bound. Both margins are 0 if the values have two bounds, because
+    `mean_interval` then already allows for the worst case, and from `RARE_EVENT_RUNS` runs on.
 
     >>> [round(margin, 2) for margin in rare_event_margins(Moments.of([10] * 100), (0, math.inf), 100)]
     [0.36, inf]
     """
-    least, most = _unbroken(bounds, moments)
+    least, most = _respected_bounds(bounds, moments)
     if runs >= RARE_EVENT_RUNS or math.isfinite(most - least) or moments.count == 0:
         return 0.0, 0.0
     chance = unseen_share(moments.count, confidence)
     return chance * (moments.mean - least), chance * (most - moments.mean)
 
 
-def runs_to_meet_the_tail(values: NDArray[np.float64]) -> int:
-    """Estimate the runs that would meet a sample's rare extreme values three times, up to the sample's own size.
+def runs_to_sample_tail(values: NDArray[np.float64]) -> int:
+    """Estimate the runs in which a sample's rare extreme values would occur three times, up to the sample's size.
 
-    An event that makes most of the variance has a chance of about 1 over the squared skewness. NaN means no data.
+    An event that accounts for most of the variance has a probability of about 1 over the squared skewness. NaN means
+    no data.
 
-    >>> runs_to_meet_the_tail(np.array([0.0] * 990 + [50.0] * 10))
+    >>> runs_to_sample_tail(np.array([0.0] * 990 + [50.0] * 10))
     292
     """
     if (moments := Moments.of(values)).constant or moments.count == 0:
@@ -127,7 +128,7 @@ def runs_to_meet_the_tail(values: NDArray[np.float64]) -> int:
 
 
 def _range_seen(moments: Moments, bounds: Bounds) -> Bounds:
-    """Where only sums were kept, take three deviations, or the size that a rare event must have had."""
+    """Return the range of the values. If only their sums were kept, estimate it from their variance."""
     if not math.isnan(moments.least):
         return moments.least, moments.most
     mean, variance = moments.mean, moments.squares / moments.count
@@ -135,11 +136,12 @@ def _range_seen(moments: Moments, bounds: Bounds) -> Bounds:
     return min(mean, max(bounds[0], mean - reach)), mean + max(reach, rare)
 
 
-def within_reach(moments: Moments, reach: Bounds, confidence: float = CONFIDENCE) -> Estimate:
-    """Approximate Gaffke's interval for the mean of values within `reach`.
+def gaffke_interval(moments: Moments, reach: Bounds, confidence: float = CONFIDENCE) -> Estimate:
+    """Approximate Gaffke's interval for the mean of values that lie within `reach`.
 
-    Each limit is a quantile of the Bayesian bootstrap of the values and one more at that end. Here that
-    distribution is the beta with its mean and variance, so values of 0 and 1 get Clopper and Pearson's interval.
+    Each limit is a quantile of the Bayesian bootstrap of the values plus one pseudo-observation at that end (Gaffke,
+    2005). That distribution is approximated by the beta with the same mean and variance, so values of 0 and 1 get the
+    Clopper–Pearson interval.
     """
     (least, most), mean = reach, moments.mean
     if (width := most - least) <= 1e-12 * abs(mean):
@@ -150,7 +152,7 @@ def within_reach(moments: Moments, reach: Bounds, confidence: float = CONFIDENCE
 
 
 def _rise(share: float, squares: float, count: int, confidence: float) -> float:
-    """Find how far the upper limit lies above `share`, the mean of values from 0 to 1."""
+    """Return the distance from `share`, the mean of values between 0 and 1, to its upper confidence limit."""
     room = 1 - share
     if room < 1e-12:
         return room
@@ -165,8 +167,8 @@ def _rise(share: float, squares: float, count: int, confidence: float) -> float:
     return max(limit - share, room * unseen_share(count, confidence))
 
 
-def or_students(found: Estimate, moments: Moments, bounds: Bounds, confidence: float) -> Estimate:
-    """Widen the interval of a few values to Student's, as far as the bounds allow."""
+def widen_to_student(found: Estimate, moments: Moments, bounds: Bounds, confidence: float) -> Estimate:
+    """Widen the interval of a small sample to at least Student's t interval, within the bounds."""
     if not 1 < moments.count < FEW:
         return found
     mean, margin = found.estimate, t_quantile(moments.count, confidence) * moments.standard_error
@@ -179,9 +181,9 @@ def or_students(found: Estimate, moments: Moments, bounds: Bounds, confidence: f
 def quantile_interval(
     values: NDArray[np.float64], level: float, bounds: Bounds = UNBOUNDED, confidence: float = CONFIDENCE
 ) -> Estimate:
-    """Give a quantile between two order statistics, which holds for any distribution. NaN is left out.
+    """Return a sample quantile with a distribution-free interval between two order statistics.
 
-    A limit that the runs are too few to give is the bound, which may be infinite.
+    NaN is left out. If the sample is too small for one limit, that limit is the bound, which may be infinite.
 
     >>> quantile_interval(np.arange(1.0, 101), 0.5)
     Estimate(estimate=50.5, low=40.0, high=61.0)

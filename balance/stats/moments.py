@@ -1,4 +1,4 @@
-"""Count, mean, spread and range in a form that merges, so that no table need be in memory whole."""
+"""Summary statistics that can be merged chunk by chunk, so that no table has to fit in memory."""
 
 import math
 from dataclasses import dataclass
@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 @dataclass(frozen=True)
 class Moments:
-    """`squares` is the sum of squared deviations from the mean. Adding follows Chan, Golub and LeVeque.
+    """The count, mean, sum of squared deviations (`squares`) and range (`least`, `most`) of a sample.
 
-    `least` and `most` are the extreme values, or NaN where only sums were kept.
+    The range is NaN if only sums were kept. `+` merges two samples, by the formula of Chan, Golub and LeVeque.
     """
 
     count: int = 0
@@ -58,5 +58,5 @@ class Moments:
 
     @property
     def constant(self) -> bool:
-        """Whether there are values, and all are the same but for rounding."""
+        """Whether the sample is not empty and all its values are equal, apart from rounding error."""
         return self.count > 0 and math.sqrt(self.squares / self.count) <= 1e-12 * abs(self.mean)

@@ -1,4 +1,4 @@
-"""The difference between two scenarios that were played with common random numbers."""
+"""Confidence intervals for the difference between two scenarios that share their random numbers."""
 
 import math
 from collections.abc import Iterable
@@ -13,8 +13,8 @@ from balance.stats.intervals import (
     UNBOUNDED,
     Bounds,
     Estimate,
-    or_students,
-    within_reach,
+    gaffke_interval,
+    widen_to_student,
 )
 from balance.stats.moments import Moments
 
@@ -24,11 +24,10 @@ Pairs = Iterable[tuple[NDArray[np.float64], NDArray[np.float64]]]
 def paired_difference(
     a: Moments, b: Moments, pairs: Pairs, bounds: Bounds = UNBOUNDED, confidence: float = CONFIDENCE
 ) -> Estimate:
-    """Estimate the mean of `b` less the mean of `a`. `pairs` gives the same runs of both, a chunk at a time.
+    """Estimate the mean of `b` minus the mean of `a`. `pairs` yields the same runs of both, in chunks.
 
-    As for one mean, the interval allows for one more run, which differs either way by as much as a run can.
-    A run that has data on one side only still counts on that side: the spread comes from each run's influence
-    on the difference.
+    As in `mean_interval`, one pseudo-observation is added: a run that differs by the largest possible amount. The
+    variance comes from each run's influence function, so a run with data on only one side still counts there.
     """
     if a.count == 0 or b.count == 0:
         return NO_ESTIMATE
@@ -49,12 +48,12 @@ def paired_difference(
         return Estimate(difference, difference, difference)
     elif differing < FEW:  # too few to show how large a difference can be
         largest = max(largest, max(a.most, b.most) - min(a.least, b.least)) or 1.0
-    found = within_reach(moments, (-largest, largest), confidence)
+    found = gaffke_interval(moments, (-largest, largest), confidence)
     possible = max(width, largest)
-    found = or_students(found, moments, (-possible, possible), confidence)
+    found = widen_to_student(found, moments, (-possible, possible), confidence)
     return Estimate(difference, max(-possible, found.low), min(possible, found.high))
 
 
 def paired_proportions(gained: int, lost: int, count: int, confidence: float = CONFIDENCE) -> Estimate:
-    """Give the same for a yes or no, from the runs that turned to yes and those that turned to no."""
-    return within_reach(Moments.of_sums(count, gained - lost, gained + lost), (-1.0, 1.0), confidence)
+    """Estimate a paired difference of proportions from its discordant pairs: the runs `gained` and those `lost`."""
+    return gaffke_interval(Moments.of_sums(count, gained - lost, gained + lost), (-1.0, 1.0), confidence)

@@ -47,7 +47,7 @@ def sobol(model: Callable[[Array], Array], inputs: int, samples: int, seed: int)
         whole = variance[rows].mean()
         return np.clip(parts[rows].mean(axis=0) / whole, 0, 1) if whole > 0 else np.full((2, inputs), unknown)
 
-    # A resample in which noise hides all the variance counts against both limits.
+    # A resample whose variance is not positive counts as 0 for the lower limit, and as 1 for the upper.
     draws = np.random.default_rng(seed).integers(samples, size=(_RESAMPLES, samples))
     low, high = (
         np.quantile([indices(rows, unknown) for rows in draws], level, axis=0)

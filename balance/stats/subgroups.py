@@ -1,4 +1,4 @@
-"""Finding a few plain rules that pick out the failures: subgroup discovery, by sequential covering."""
+"""Subgroup discovery by sequential covering: finding a few simple rules that predict failure."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ _WORTH_A_CLAUSE = 1.1
 
 
 class Clause(NamedTuple):
-    """A feature, one of `==`, `<=` and `>=`, and a value."""
+    """A condition on one feature. Its `relation` is `==`, `<=` or `>=`."""
 
     feature: str
     relation: str
@@ -29,14 +29,16 @@ Rule = tuple[Clause, ...]
 
 
 def covers(rule: Rule, features: Mapping[str, NDArray[Any]]) -> Mask:
+    """Return a mask of the rows that meet every clause of a rule."""
     return np.asarray(np.all([clause.holds(features) for clause in rule], axis=0))
 
 
 def find_rules(features: Mapping[str, NDArray[Any]], failed: NDArray[Any], trials: int = 1) -> list[Rule]:
-    """Find up to three rules of one or two clauses, each for the rows that those before it leave.
+    """Find up to three rules of one or two clauses, each among the rows that the earlier rules do not cover.
 
-    `failed` counts each row's failures in so many `trials`. A rule's score is the z of its failure rate against
-    the whole (Klösgen's binomial quality, 1996). The best of many scores flatters, so check a rule on other data.
+    `failed` counts each row's failures out of `trials`. A rule's score is the z statistic of its failure rate against
+    the overall rate (Klösgen's binomial quality, 1996). The best of many scores is biased upwards, so validate a rule
+    on other data.
     """
     clauses = list(_clauses(features))
     if not clauses:

@@ -1,16 +1,16 @@
-"""Gaussian process regression, which pools a few runs at each of many settings into one smooth response."""
+"""Gaussian process regression, which fits a smooth response to noisy estimates at many settings."""
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg
 
 Array = NDArray[np.float64]
-_ROUGHNESS = 1e-4  # the share of the variance that is each point's own, so that a step can be fitted
+_NUGGET = 1e-4  # a nugget, so that a discontinuous response can be fitted
 _STEP = 0.5
 
 
 class Surrogate:
-    """A Matérn 5/2 process with a length scale for each input, fitted to values with known standard errors.
+    """A Gaussian process with a Matérn 5/2 kernel and one length scale per input, for values with known errors.
 
     Args:
         inputs: For each column of the points, the input that it belongs to. A choice has one for each option.
@@ -21,7 +21,7 @@ class Surrogate:
         self._logs: Array = np.zeros(inputs.max() + 2)  # of each length scale, and then of the amplitude
 
     def fit(self, points: Array, values: Array, errors: Array, adapt: bool = True) -> None:
-        """Take the data. With `adapt`, also move each scale one step, if that makes the data likelier."""
+        """Fit the data. With `adapt`, also try one step in each hyperparameter, and keep those that improve the fit."""
         self._centre = float(values.mean())
         self._spread = float(np.hypot(values.std(), errors.mean())) or max(1.0, abs(self._centre))
         self._points, self._values = points, (values - self._centre) / self._spread
@@ -33,14 +33,14 @@ class Surrogate:
         _, self._factor, self._weights = best
 
     def predict(self, points: Array) -> tuple[Array, Array]:
-        """Give the mean and the standard deviation of the response at some points."""
+        """Return the posterior mean and standard deviation at each point."""
         cross = self._kernel(points, self._points, self._logs)
         explained = np.square(linalg.solve_triangular(self._factor, cross.T, lower=True)).sum(axis=0)
-        variance = np.maximum(np.exp(2 * self._logs[-1]) + _ROUGHNESS - explained, 1e-12)
+        variance = np.maximum(np.exp(2 * self._logs[-1]) + _NUGGET - explained, 1e-12)
         return self._centre + self._spread * (cross @ self._weights), self._spread * np.sqrt(variance)
 
     def _solve(self, logs: Array) -> tuple[float, Array, Array]:
-        """Give the log posterior of the scales, under a log-normal prior, and what `predict` needs."""
+        """Return the hyperparameters' log posterior under a log-normal prior, the Cholesky factor and the weights."""
         factor = linalg.cholesky(self._kernel(self._points, self._points, logs) + self._noise, lower=True)
         weights = linalg.cho_solve((factor, True), self._values)
         return (
@@ -55,4 +55,4 @@ class Surrogate:
         scales = np.sqrt(5) / np.exp(logs[self._inputs])
         distance = cdist(left * scales, right * scales)
         smooth = (1 + distance + distance**2 / 3) * np.exp(2 * logs[-1] - distance)
-        return np.asarray(smooth + _ROUGHNESS * (distance == 0))
+        return np.asarray(smooth + _NUGGET * (distance == 0))

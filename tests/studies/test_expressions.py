@@ -82,7 +82,7 @@ def test_a_quantile_past_the_runs_has_no_upper_limit(result):
         ("a + * b", "at character 5"),
         ("a = 1", "To compare, write =="),
         ("a > 1 & b > 1", "is not allowed. Use"),
-        ("a and b", "a is no condition"),
+        ("a and b", "a is not a condition"),
         ("a == 'six'", "text cannot be compared with a number"),
         ("quantile(a, 99)", "between 0 and 1"),
         ("quantile(a)", "takes 2 arguments"),

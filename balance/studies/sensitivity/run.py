@@ -20,7 +20,7 @@ from balance.run.result import Result, estimate_of, metric_named, values_of
 from balance.run.workers import Cell, Workers
 from balance.scenario.edits import matching, places
 from balance.scenario.model import Scenario
-from balance.stats.intervals import RARE_EVENT_RUNS, runs_to_meet_the_tail
+from balance.stats.intervals import RARE_EVENT_RUNS, runs_to_sample_tail
 from balance.stats.sobol import sobol
 from balance.stats.verdicts import corrected_confidence
 from balance.studies.compare.result import difference
@@ -97,7 +97,7 @@ def sensitivity(
 
         if runs is None and lacks_a_bound(measured):
             (pilot,) = evaluate([scenario], RARE_EVENT_RUNS, seed, workers, "Looking for rare events")
-            count = max(count, runs_to_meet_the_tail(np.concatenate(list(values_of(pilot, measured)))))
+            count = max(count, runs_to_sample_tail(np.concatenate(list(values_of(pilot, measured)))))
 
         def play(points: Sequence[Mapping[str, Any]], label: str) -> list[Result]:
             return evaluate(
