@@ -4,12 +4,14 @@ from . import testing as testing
 from .core.errors import InputError as InputError
 from .core.version import __version__ as __version__
 from .game import Batch as Batch
+from .game import Case as Case
 from .game import Curve as Curve
 from .game import Forecast as Forecast
 from .game import Game as Game
 from .game import Metric as Metric
 from .game import Moves as Moves
 from .game import Overview as Overview
+from .game import Reader as Reader
 from .game import Replay as Replay
 from .game import Report as Report
 from .game import Tables as Tables
@@ -21,7 +23,10 @@ from .loading.scenarios import load as load
 from .loading.scenarios import variants as variants
 from .run.result import Result as Result
 from .run.simulate import simulate as simulate
+from .scenario.layers import Layer as Layer
 from .scenario.model import Scenario as Scenario
+from .scenario.origins import Note as Note
+from .scenario.origins import Origin as Origin
 from .scenario.parameters import assumed as assumed
 from .scenario.parameters import chosen as chosen
 from .scenario.parameters import documented as documented

@@ -42,7 +42,7 @@ def check_game(scenario: ScenarioLike, *, runs: int = 24, seed: int = 7) -> None
         _require(allowed.all(), f"The metric {metric.name} leaves its bounds of {metric.bounds}.")
     for one in case.parameters():
         low, high = one.declared.plausible or (one.value, one.value)
-        numeric = isinstance(one.value, int | float) and one.origin.kind == "default"
+        numeric = isinstance(one.value, int | float) and one.origin == "default"
         _require(
             not numeric or low <= one.value <= high,
             f"The default of {one.key} is outside its plausible range.",

@@ -7,7 +7,7 @@ from typer import Option
 
 import balance
 from balance.cli import options, output
-from balance.scenario.origins import merged
+from balance.scenario.model import shared_notes
 
 
 def forecast(
@@ -24,6 +24,6 @@ def forecast(
     A world is forecast for all its colonies, and a server file for each of the four colony sizes.
     """
     cases = balance.variants(scenario, options.assignments(sets), colony=colony)
-    output.warn(merged(note for case in cases.values() for note in case.notes))
+    output.warn(shared_notes(cases.values()))
     exact = balance.forecast(cases, out=out)
     output.emit(as_json, exact, exact.sections(), **({"report": output.report_in(out)} if out else {}))

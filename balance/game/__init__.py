@@ -2,13 +2,15 @@
 
 from balance.game.base import Game
 from balance.game.batches import SHARE, UNBOUNDED, Batch, Curve, Metric, Tables, category
-from balance.game.extras import Changes, Forecast, Moves, Overview, Reader, Replay, Report, Validation
+from balance.game.extras import Changes, Forecast, Moves, Overview, Replay, Report, Validation
 from balance.game.function import simulator
+from balance.game.readers import Case, Reader
 
 __all__ = [
     "SHARE",
     "UNBOUNDED",
     "Batch",
+    "Case",
     "Changes",
     "Curve",
     "Forecast",

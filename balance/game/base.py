@@ -8,7 +8,8 @@ from typing import Any
 from balance.core.errors import InputError, brief, suggest
 from balance.game import playing
 from balance.game.batches import Batch, Curve, Metric, Tables
-from balance.game.extras import Forecast, Moves, Reader, Replay, Report, Validation
+from balance.game.extras import Forecast, Moves, Replay, Report, Validation
+from balance.game.readers import Reader
 from balance.scenario.model import Scenario
 from balance.scenario.parameters import declarations
 
@@ -30,6 +31,7 @@ class Game:
         default_runs: The runs of a job that gives no number.
         metrics: A tuple of `Metric`; by default one for each column.
         curves: A tuple of `Curve`; by default one for each column that has a value for each time.
+        readers: A `Reader` for each kind of file that the game takes as a scenario, such as its saves.
     """
 
     scenario: type[Scenario]
@@ -40,8 +42,7 @@ class Game:
     horizon: str | None = None
     presets: Path | None = None
     default_runs = 10_000
-    reader = Reader()
-    choice_key = ""
+    readers: Sequence[Reader] = ()
 
     def __init__(self) -> None:
         model = getattr(self, "scenario", None)

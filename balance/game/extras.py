@@ -11,8 +11,6 @@ from balance.document.blocks import Finding, Section
 from balance.document.html import Shown
 from balance.document.player import Player, log_player
 from balance.game.batches import Tables
-from balance.scenario.layers import Layer, Opened
-from balance.scenario.origins import Origin
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -91,45 +89,6 @@ class Validation(Shown):
     def report_sections(self) -> list[Section]:
         """List the sections of the validation's page."""
         return self.sections()
-
-
-class Reader:
-    """How a game reads its users' own files.
-
-    `file_keys` name one such file, `list_keys` name several, and `tables` can be written as CSV.
-    """
-
-    file_keys: tuple[str, ...] = ()
-    list_keys: tuple[str, ...] = ()
-    tables: tuple[str, ...] = ()
-
-    def claims(self, path: Path) -> bool:
-        """Tell whether a path is surely this game's, so that no other game is asked to open it first."""
-        return False
-
-    def open(self, path: Path, choice: int | None) -> Opened | None:
-        """Take a file as a whole scenario, if it is one of the game's. `choice` picks within a save."""
-        return None
-
-    def layer(self, key: str, path: Path, values: Mapping[str, Any]) -> Layer:
-        """Read the file that one of `file_keys` names. `values` are those of the scenario so far."""
-        raise NotImplementedError
-
-    def layers(self, key: str, paths: Sequence[Path], files: Mapping[str, Origin]) -> Sequence[Layer]:
-        """Read the files that one of `list_keys` names. `files` are those of the scenario so far."""
-        raise NotImplementedError
-
-    def table_csv(self, table: str, scenario: Any) -> str:
-        """Write one of `tables` for a spreadsheet."""
-        raise NotImplementedError
-
-    def readings(self, scenario: Any) -> tuple[list[Section], dict[str, Any]]:
-        """Tell what became of the scenario's files: for the terminal, and as data by file key."""
-        return [], {}
-
-    def export(self, scenario: Any, values: Mapping[str, Any]) -> dict[Path, bytes]:
-        """Rewrite the files that the scenario was read from, so that they give `values`."""
-        return {}
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import linecache
 import pkgutil
 import sys
+from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -63,12 +64,14 @@ def is_installed(game: Game) -> bool:
     return is_game(source := source_of(game)) and game is game_named(source)
 
 
-def built_in_games() -> list[Game]:
-    return [game_named(name) for name in BUILT_IN]
-
-
-def is_built_in(game: Game) -> bool:
-    return game.name in BUILT_IN and game is game_named(game.name)
+def all_games() -> Iterator[Game]:
+    """Import the games one at a time, as they are asked for. A broken package is skipped, to hide no other."""
+    for name in game_names():
+        try:
+            game = game_named(name)
+        except InputError:
+            continue
+        yield game
 
 
 def comparable(a: Game, b: Game) -> bool:

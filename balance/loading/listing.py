@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,13 @@ from balance.core.privacy import home_folder, masked
 from balance.core.writing import write_output
 from balance.document.blocks import Block, Section, Table
 from balance.document.html import Shown
-from balance.game.registry import built_in_games, game_named, game_names, game_of, source_of
+from balance.game.registry import all_games, game_named, game_names, game_of, source_of
 from balance.loading.presets import describe_preset, presets_of
-from balance.loading.scenarios import ScenarioLike, load
-from balance.scenario.model import Scenario, differences, parameter_table, unpinned
+from balance.loading.scenarios import DEFAULT_PRESET, ScenarioLike, load
+from balance.scenario.model import Scenario, differences, parameter_table, provenance, unpinned
 from balance.scenario.toml import scenario_toml
+
+_SHEETS = "sheets."
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,9 +55,12 @@ def show(scenario: ScenarioLike | None = None) -> Listing:
         }
         for one in parameters
     }
-    sections, readings = game.reader.readings(loaded)
+    sections = []
+    for own_sections, own_data in (reader.describe(loaded) for reader in game.readers):
+        sections += own_sections
+        data |= own_data
     blocks: list[Block] = [*filter(None, [loaded._rules_in_use()]), parameter_table(parameters)]
-    return Listing(data | readings, [Section(loaded.name, blocks), *sections])
+    return Listing(data, [Section(loaded.name, blocks), *sections])
 
 
 def _presets(name: str) -> dict[str, str]:
@@ -76,7 +82,7 @@ def export(
         out: A file to write the text to as well, in UTF-8. One that you made or have edited is refused.
     """
     if table is None:
-        text = _toml(load(scenario or built_in_games()[0]), Path(out).parent if out else Path())
+        text = _toml(load(scenario or DEFAULT_PRESET), Path(out).parent if out else Path())
     else:
         text = _table_csv(scenario, table)
     if out:
@@ -86,28 +92,31 @@ def export(
 
 
 def _toml(scenario: Scenario, folder: Path) -> str:
-    unset = unpinned(scenario)
+    unset, origins = unpinned(scenario), provenance(scenario).origins
+    chosen = {key for key, origin in origins.items() if origin.is_users}
     heading = f"Left out, as a value would pin them: {listed(unset)}." if unset else ""
     # A default that is an absolute path is left to the game, which knows it on any machine.
     parameters = (
         one
         for one in scenario.parameters()
-        if one.key not in unset and (one.origin.is_users or masked(one.value) == one.value)
+        if one.key not in unset and (one.key in chosen or masked(one.value) == one.value)
     )
     return scenario_toml(extends_for(scenario, folder), parameters, heading)
 
 
 def _table_csv(scenario: ScenarioLike | None, table: str) -> str:
-    table = table.strip().lower()
-    owners = {name: game for game in built_in_games() for name in game.reader.tables}
-    if table not in owners:
-        raise InputError(f"There is no table {brief(table)}. {suggest(table, owners)}")
-    loaded = load(scenario or owners[table])
-    if game_of(loaded) is not owners[table]:
-        raise InputError(
-            f"The table {table} is for a {owners[table].name}, and {loaded.name} is a {loaded.game}."
-        )
-    return owners[table].reader.table_csv(table, loaded)
+    """Write a table of the scenario, or without one, of the main preset of the first game that has the table."""
+    table, known = table.strip().lower(), dict[str, None]()
+    loaded = load(scenario) if scenario else None
+    for game in chain([game_of(loaded)] if loaded else [], all_games()):
+        readers = {one.key.removeprefix(_SHEETS): one for one in game.readers if one.key.startswith(_SHEETS)}
+        known |= dict.fromkeys(readers)
+        if table not in readers:
+            continue
+        if loaded and game is not game_of(loaded):
+            raise InputError(f"The table {table} is for a {game.name}, and {loaded.name} is a {loaded.game}.")
+        return readers[table].export(loaded or load(game))
+    raise InputError(f"There is no table {brief(table)}. {suggest(table, known)}")
 
 
 def changes_toml(scenario: Scenario, folder: Path, also: Collection[str] = (), heading: str = "") -> str:

@@ -5,27 +5,23 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from balance.core.errors import InputError, brief
-from balance.game.registry import built_in_games, game_names
+from balance.game.registry import all_games, game_names
 from balance.loading.presets import presets_of
+from balance.scenario.origins import Origin
 
 MAX_EXTENDS = 32
 
 
-def path_at(key: str, value: object, origin: str, folder: Path) -> Path:
-    """Find the file that a key names."""
-    if not isinstance(value, str | os.PathLike) or value == "":
-        raise InputError(f"{origin}: {key} = {brief(value)} is not allowed: give a file's path.")
-    path = _located(value, folder)
-    if not _exists(path):
-        raise InputError(f"{origin}: {key}: there is no file {brief(str(path), 200)}.")
-    return path
-
-
-def paths_at(key: str, value: object, origin: str, folder: Path) -> list[Path]:
-    """Find the files that a key names, as a list or as one path."""
-    return [
-        path_at(key, one, origin, folder) for one in (value if isinstance(value, list | tuple) else [value])
-    ]
+def named_paths(key: str, value: object, takes_list: bool, origin: Origin, folder: Path) -> list[Path]:
+    """Find the files that a key names, relative to `folder`. Where it takes a list, one path will also do."""
+    paths = []
+    for name in value if takes_list and isinstance(value, list | tuple) else [value]:
+        if not isinstance(name, str | os.PathLike) or name == "":
+            raise InputError(f"{origin}: {key} = {brief(name)} is not allowed: give a file's path.")
+        paths.append(_located(name, folder))
+        if not _exists(paths[-1]):
+            raise InputError(f"{origin}: {key}: there is no file {brief(str(paths[-1]), 200)}.")
+    return paths
 
 
 def existing(source: str | os.PathLike[str], folder: Path, chain: tuple[Path, ...]) -> Path:
@@ -48,16 +44,14 @@ def _absence(source: str, path: Path) -> str:
         return f"no such file. It was looked for at {path.absolute()}."
     if _exists(Path(f"{path}.py")):
         return f"no such file or preset. Did you mean '{source}.py'?"
-    known = list(
-        dict.fromkeys([*(name for game in built_in_games() for name in presets_of(game)), *game_names()])
-    )
+    known = list(dict.fromkeys([*(name for game in all_games() for name in presets_of(game)), *game_names()]))
     nearest = get_close_matches(source, known, n=1) or [name for name in known if name.endswith(f"/{source}")]
     advice = f"Did you mean '{nearest[0]}'?" if nearest else f"The presets are {', '.join(known)}."
     return f"no such file or preset. {advice}"
 
 
 def _located(name: str | os.PathLike[str], folder: Path) -> Path:
-    """A path written on Windows, with backslashes, works on any system."""
+    """Resolve a name against `folder`. A path written on Windows, with backslashes, works on any system."""
     path = folder / os.path.expanduser(name)  # noqa: PTH111 (the pathlib form raises for an unknown user)
     forward = Path(str(path).replace("\\", "/"))
     return forward if _exists(forward) and not _exists(path) else path

@@ -1,34 +1,32 @@
-"""Loading a scenario: a preset or file, what it extends, and overrides, each laid over the last."""
+"""Loading a scenario: each source gives layers, the layers are merged, and the result is validated once."""
 
 import os
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from balance.core.errors import InputError, SeveralCases, brief, suggest, whole_number
+from balance.core.formatting import counted, listed
 from balance.core.keys import flatten
 from balance.core.reading import read_toml
 from balance.game import Game
-from balance.game.registry import (
-    as_game,
-    built_in_games,
-    game_in,
-    game_of,
-    is_built_in,
-    is_game_object,
-    source_of,
-)
-from balance.loading.paths import existing, path_at, paths_at
+from balance.game.readers import Case, Reader, case_keys, case_layers
+from balance.game.registry import all_games, as_game, game_in, game_of, is_game_object
+from balance.loading.paths import existing, named_paths
 from balance.loading.presets import find_preset, presets_of
-from balance.scenario.edits import is_edit, resolved
-from balance.scenario.layers import Layer, Opened
-from balance.scenario.model import Scenario, provenance
+from balance.scenario.edits import is_edit
+from balance.scenario.layers import DEFAULTS, Edits, Layer, build_scenario, layers_of, merge
+from balance.scenario.model import Scenario
 from balance.scenario.origins import Note, Origin, origin_of
+from balance.scenario.tables import table_defaults
 
 EXTENDS = "extends"
-_MAX_CHOICE = 2**31 - 1
+DEFAULT_PRESET = "colony"
+_MAX_ID = 2**31 - 1
+_MAX_LISTED = 100
 _STUDY_TABLES = {
     "checks": "check",
     "targets": "tune",
@@ -39,119 +37,131 @@ _STUDY_TABLES = {
 ScenarioLike = Scenario | Game | type[Game] | str | os.PathLike[str]
 
 
+class CaseFile:
+    """A file whose cases are chosen by id, such as a save. Each case's layers are made when it is first used."""
+
+    def __init__(self, path: Path, reader: Reader, cases: Sequence[Case]) -> None:
+        self.path, self.name = path, cases[0].name
+        self.noun, self.plural = reader.case_noun or ("", "")
+        (self.key,) = case_keys([reader])
+        self.cases = {case.id or 0: case for case in cases}
+        self._layers: dict[int, list[Layer]] = {}
+
+    def layers(self, number: int) -> list[Layer]:
+        if number not in self._layers:
+            self._layers[number] = _case_layers(self.cases[number], self.path)
+        return self._layers[number]
+
+    def choice_error(self, number: int | None) -> InputError:
+        """Make the error for an id that is missing or unknown, which lists the cases."""
+        shown = [f"{one} ({case.summary})" if case.summary else str(one) for one, case in self.cases.items()]
+        more = [f"{len(shown) - _MAX_LISTED:,} more"] if len(shown) > _MAX_LISTED else []
+        lacks = "" if number is None else f"has no {self.noun} {number}. It "
+        return (SeveralCases if number is None else InputError)(
+            f"{self.path} {lacks}holds {counted(len(shown), self.noun, self.plural)}: "
+            f"{listed(shown[:_MAX_LISTED] + more)}. "
+            f"Choose with --colony ID (colony= in Python, {self.key} in a file)."
+        )
+
+
 @dataclass(frozen=True)
 class Draft:
-    """A scenario not yet validated. See `Provenance` and `Opened` for its fields."""
+    """A scenario's layers, before they are merged and validated.
+
+    Attributes:
+        label: The scenario's name, unless it is named after its `file`.
+        layers: The layers, lowest first. The chosen case of `file` lies under them, over the game's defaults.
+        file: The file of cases that it starts from, if any, and `choice` the id chosen in it.
+        variants: As in `Case`, for a file that was given alone; likewise `errors`.
+    """
 
     game: Game
-    name: str = ""
-    values: Mapping[str, Any] = field(default_factory=dict)
-    origins: Mapping[str, Origin] = field(default_factory=dict)
-    notes: tuple[Note, ...] = ()
-    files: Mapping[str, Origin] = field(default_factory=dict)
-    variants: tuple[str, ...] = ()
-    save: Path | None = None
-    undecided: str = ""
-    cases: Mapping[int, Callable[[], Opened]] = field(default_factory=dict)
-    refused_alone: tuple[Note, ...] = ()
+    label: str = ""
+    layers: tuple[Layer, ...] = ()
+    file: CaseFile | None = None
+    choice: int | None = None
+    variants: Sequence[str] = ()
+    errors: Sequence[Note] = ()
 
-    def overlaid(self, values: Mapping[str, Any], origin: Origin, folder: Path = Path()) -> "Draft":
-        """Make a copy with `values` on top. A file that they name is relative to `folder`, and lies under them."""
-        flat = _flat(values, origin)
-        found = self._rebased(flat, origin, folder) if flat.keys() & _base_keys(self.game) else self
-        reader = found.game.reader
-        special = (*reader.file_keys, *reader.list_keys, *_base_keys(found.game))
-        named = {key: path_at(key, flat[key], origin, folder) for key in reader.file_keys if key in flat}
-        plain = {key: value for key, value in flat.items() if key not in special}
-        _refuse_misspelt(plain, special, found.game, origin)
-        for key in (key for key in reader.list_keys if key in flat):
-            paths = paths_at(key, flat[key], origin, folder)
-            earlier = [source.path for source in found.files.values() if source.path]
-            for layer in reader.layers(key, paths, found.files):
-                found = found._under(layer.shareable(*paths, *earlier))
-        for key, path in named.items():
-            found = found._under(reader.layer(key, path, {**found.values, **plain}).shareable(path))
-        if any(is_edit(key, value) for key, value in plain.items()):
-            plain = found._resolved(plain, origin)
-        return found._under(Layer(origin, plain))._settled([*named, *plain])
+    @property
+    def name(self) -> str:
+        if self.label or self.file is None:
+            return self.label
+        is_one_of_several = len(self.file.cases) > 1 and self.choice is not None
+        return f"{self.file.name}, {self.file.noun} {self.choice}" if is_one_of_several else self.file.name
+
+    @property
+    def open_choices(self) -> list[int]:
+        """The ids of the file's cases, if it has several and none is chosen."""
+        return list(self.file.cases) if self.file and self.choice is None else []
+
+    def each_case(self) -> dict[int, "Draft"]:
+        """Make a draft for each of the `open_choices`."""
+        return {choice: replace(self, label="", choice=choice) for choice in self.open_choices}
 
     def takes(self, key: str) -> bool:
         """Tell whether `key` belongs to this draft's game."""
-        return key.partition(".")[0] in _tables_of(self.game)
-
-    def each_case(self) -> dict[int, "Draft"]:
-        """Make a draft for each case of a save that holds several, if none has been chosen."""
-        key = self.game.choice_key
-        return {choice: self.overlaid({key: choice}, Origin(key)) for choice in self.cases if self.undecided}
+        return _head(key) in _heads(self.game)
 
     def build(self, name: str = "") -> Scenario:
-        if self.undecided:
-            raise (SeveralCases if self.cases else InputError)(self.undecided)
-        return self.game.scenario.build(
-            self.values, name=name or self.name, origins=self.origins, notes=self.notes, files=self.files
-        )
+        if self.file and self.choice not in self.file.cases:
+            raise self.file.choice_error(self.choice)
+        return build_scenario(self.game.scenario, self._stack(), name or self.name)
 
-    def _resolved(self, values: Mapping[str, Any], origin: Origin) -> dict[str, Any]:
-        """Turn edits into plain values. They see the plain values beside them, unless those are invalid alone."""
-        draft = replace(self, undecided="")
-        plain = {key: value for key, value in values.items() if not is_edit(key, value)}
-        try:
-            before = draft._under(Layer(origin, plain)).build()
-        except InputError:
-            before = draft.build()
-        try:
-            return resolved(before, values)
-        except InputError as error:
-            raise InputError(f"{origin}: {error}") from None
-
-    def _under(self, layer: Layer) -> "Draft":
-        kept = {key: value for key, value in self.values.items() if not key.startswith(layer.replaces)}
-        gone = self.values.keys() - kept.keys() | layer.values.keys()
-        earlier = {key: origin for key, origin in self.origins.items() if key not in gone}
-        return replace(
-            self,
-            values={**kept, **layer.values},
-            origins=earlier | dict.fromkeys(layer.values, layer.origin),
-            notes=tuple(dict.fromkeys((*self.notes, *map(Note.of, layer.notes)))),
-            files={**self.files, layer.file_key: layer.origin} if layer.file_key else self.files,
-        )
-
-    def _settled(self, keys: Collection[str]) -> "Draft":
-        """Make a copy without the notes that ask for one of `keys` to be set."""
-        return replace(
-            self, notes=tuple(note for note in self.notes if not any(key in keys for key in note.keys))
-        )
-
-    def _rebased(self, values: Mapping[str, Any], origin: Origin, folder: Path) -> "Draft":
-        """Put another preset, file or choice in place of the lowest layers. What was laid over those stays."""
-        if EXTENDS in values:
-            base = _base(values, origin, folder, (), None)
-        elif self.save:
-            choice = _choice(self.game.choice_key, values, origin)
-            opener = self.cases.get(choice)
-            base = (
-                _from_own_file(self.game, opener(), self.save) if opener else draft(self.save, choice=choice)
+    def overlaid(self, values: Mapping[str, Any], origin: Origin, folder: Path = Path()) -> "Draft":
+        """Make a copy with `values` on top. A file that they name is relative to `folder`, and lies under them."""
+        given, found = _flat(values, origin), self
+        if EXTENDS in given:
+            base = _extended(given.pop(EXTENDS), origin, folder)
+            found = base.under(*(layer for layer in self.layers if layer.origin.is_users))
+        for key in given.keys() & case_keys(found.game.readers):
+            if found.file is None:
+                raise InputError(f"{origin}: {key} chooses within a save. Name one with extends, beside it.")
+            found = replace(
+                found, label="", choice=whole_number(f"{origin}: {key}", given.pop(key), 0, _MAX_ID)
             )
-        else:
-            raise _no_save(self.game.choice_key, origin)
-        kept = {key: source for key, source in self.origins.items() if not source.is_base}
-        for key, source in kept.items():
-            base = base._under(Layer(source, {key: self.values[key]} if key in self.values else {}))
-        files = {key: source for key, source in self.files.items() if not source.is_base}
-        base = replace(base._settled([*kept, *files]), files={**base.files, **files})
-        return base._under(Layer(origin, notes=tuple(note for note in self.notes if not note.of_base)))
+        named = [
+            (reader, given.pop(reader.key))
+            for reader in found.game.readers
+            if reader.key in given and reader.key
+        ]
+        _refuse_misspelt(given, found.game, origin)
+        for reader, value in named:
+            paths = named_paths(reader.key, value, reader.takes_list, origin, folder)
+            below, sources = merge(found.game.scenario, found._stack())
+            earlier = sources.paths_of(reader.key)
+            layers = reader.patch(paths, below | given, earlier)
+            found = found.under(*(layer.without_folders(*paths, *earlier) for layer in layers))
+        has_edits = any(is_edit(key, value) for key, value in given.items())
+        return found.under((Edits if has_edits else Layer)(origin, given))
+
+    def under(self, *layers: Layer) -> "Draft":
+        """Make a copy with more layers on top."""
+        return replace(self, layers=(*self.layers, *layers))
+
+    def _stack(self) -> list[Layer]:
+        chosen = self.file.layers(self.choice or 0) if self.file and self.choice in self.file.cases else []
+        is_whole = any(layer.origin == DEFAULTS for layer in self.layers)  # as a loaded scenario is
+        return [
+            Layer(DEFAULTS, {} if is_whole else table_defaults(self.game.scenario)),
+            *chosen,
+            *self.layers,
+        ]
 
 
 def load(
-    source: ScenarioLike = "colony", overrides: Mapping[str, Any] | None = None, *, colony: int | None = None
+    source: ScenarioLike = DEFAULT_PRESET,
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    colony: int | None = None,
 ) -> Scenario:
     """Read and validate a scenario.
 
     Args:
-        source: A preset's name; a game; a scenario; or the path of a scenario file, a game's Python file, a
-            server's settings, a world save, a spreadsheet or a plugin.
-        overrides: Values by dotted key, laid on top.
-        colony: The id of one colony in a save that holds several.
+        source: A preset's name; a game; a scenario; or the path of a scenario file, a game's Python file, or
+            a file that a game reads, such as a save, a server's settings, a spreadsheet or a plugin.
+        overrides: Values by dotted key, which win over the source's.
+        colony: The id of one case, in a save that holds several.
 
     >>> load("colony/town", {"server.raid_difficulty": 7})["server.max_raiders"]
     80
@@ -166,7 +176,7 @@ def variants(
 ) -> dict[str, Scenario]:
     """Load every scenario that a source stands for, by name. The arguments are those of `load`.
 
-    A save stands for each of its colonies, by id, and a server's settings for a colony of each size.
+    A save stands for each of its cases, by id. A server's settings stand for each preset that they are tried on.
     """
     found = drafted(source, overrides, colony)
     return {
@@ -175,45 +185,59 @@ def variants(
     } or _cases_of(found)
 
 
-def every_case(source: ScenarioLike) -> dict[str, Scenario]:
-    """Load each case of a save that holds several, or else the one scenario."""
-    return {source.name: source} if isinstance(source, Scenario) else _cases_of(drafted(source, None, None))
+def every_case(
+    source: ScenarioLike, overrides: Mapping[str, Any] | None = None, choice: int | None = None
+) -> dict[str, Scenario]:
+    """Load each case of a save that holds several, by id, or else the one scenario, by name."""
+    if isinstance(source, Scenario) and not overrides and choice is None:
+        return {source.name: source}
+    return _cases_of(drafted(source, overrides, choice))
 
 
 def _cases_of(found: Draft) -> dict[str, Scenario]:
-    return {str(choice): one.build() for choice, one in found.each_case().items()} or {
-        found.name: found.build()
-    }
+    each = {str(choice): one for choice, one in found.each_case().items()} or {found.name: found}
+    return {name: one.build() for name, one in each.items()}
 
 
 def drafted(source: ScenarioLike, overrides: Mapping[str, Any] | None, choice: int | None) -> Draft:
+    """Open a source that the user has given alone, and put the overrides on top."""
     if overrides is not None and not isinstance(overrides, Mapping):
         raise InputError(f"The overrides must be a dict of keys and values, not {brief(overrides)}.")
     found = draft(source, choice=choice)
-    laid = found.overlaid(overrides or {}, origin_of(overrides))
-    for refusal in found.refused_alone:
-        if laid.values.keys().isdisjoint(refusal.keys):
-            raise InputError(str(refusal))
-    return laid
+    complete = found.overlaid(overrides or {}, origin_of(overrides))
+    for error in found.errors:
+        if not any(key in layer.values for layer in complete.layers for key in error.keys):
+            raise InputError(str(error))
+    return complete
 
 
 def draft(source: ScenarioLike, folder: Path = Path(), *, choice: int | None = None) -> Draft:
-    """Open `source`, which is relative to `folder`. `choice` picks within a save."""
-    if choice is not None:
-        choice = whole_number("The chosen id", choice, 0, _MAX_CHOICE)
-    found = _opened(source, folder, (), choice)
-    if choice is not None and found.save is None:
-        return found._under(
-            Layer(Origin(""), notes=(f"{found.name} is not a world save, so nothing is chosen in it.",))
+    """Open `source`, which is relative to `folder`. `choice` is the id of a case, and wins over a file's own."""
+    if choice is None:
+        return _open(source, folder)
+    choice, found = whole_number("The chosen id", choice, 0, _MAX_ID), _open(source, folder)
+    if found.file is None:
+        return found.under(
+            Layer(Origin(""), notes=[f"{found.name} is not a save, so nothing is chosen in it."])
         )
-    return found
+    return replace(found, choice=choice)
 
 
-def _opened(source: Any, folder: Path, chain: tuple[Path, ...], choice: int | None) -> Draft:
-    """`chain` holds the files that led to `source`."""
+def draft_from_table(
+    table: Mapping[str, Any], origin: Origin, folder: Path, chain: tuple[Path, ...] = ()
+) -> Draft:
+    """Open a scenario written as a table. Without `extends`, it builds on the main preset of its keys' game."""
+    base = _extended(table[EXTENDS] if EXTENDS in table else _game_with(table), origin, folder, chain)
+    given = _flat({key: value for key, value in table.items() if key != EXTENDS}, origin)
+    values, notes = base.game.scenario._migration.of_file(given)
+    base = base.under(Layer(origin, notes=[Note(text, origin=origin) for text in notes]))
+    return replace(base.overlaid(values, origin, folder), variants=(), errors=())
+
+
+def _open(source: Any, folder: Path, chain: tuple[Path, ...] = ()) -> Draft:
+    """Open any source. `chain` holds the scenario files whose `extends` led to it."""
     if isinstance(source, Scenario):
-        past = provenance(source)
-        return Draft(game_of(source), source.name, source.values(), past.origins, past.notes, past.files)
+        return Draft(game_of(source), source.name, layers_of(source))
     if is_game_object(source):
         return _main_preset(as_game(source))
     if not isinstance(source, str | os.PathLike) or source == "":
@@ -222,123 +246,104 @@ def _opened(source: Any, folder: Path, chain: tuple[Path, ...], choice: int | No
         )
     if isinstance(source, str) and (preset := find_preset(source)):
         return _preset(source.strip().lower(), *preset)
-
     path = existing(source, folder, chain)
     if path.suffix.lower() == ".py":
-        return replace(_main_preset(game_in(path)), name=path.stem)
-    for game in sorted(built_in_games(), key=lambda game: not game.reader.claims(path)):
-        if opened := game.reader.open(path, choice):
-            return _from_own_file(game, opened, path)
-    table = read_toml(path)
-    for key, kind in _STUDY_TABLES.items():
-        if isinstance(table.get(key), dict | list):
-            raise InputError(
-                f"{path} is not a scenario: with [{key}] in it, it is a file for balance {kind}."
-            )
-    found = draft_from_table(table, Origin.file(path), path.parent, (*chain, path), choice=choice)
-    return replace(found, name=path.stem)
+        return replace(_main_preset(game_in(path)), label=path.stem)
+    return _game_file(path) or _scenario_file(path, chain)
 
 
-def _main_preset(game: Game) -> Draft:
-    return _preset(game.name, game, presets_of(game)[source_of(game)])
-
-
-def _preset(name: str, game: Game, path: Path | None) -> Draft:
-    table = read_toml(path) if path else {}
-    base = draft(table.pop(EXTENDS)) if EXTENDS in table else Draft(game, values=_table_defaults(game))
-    return replace(base._under(Layer(Origin(f"preset {name}", "preset"), flatten(table))), name=name)
-
-
-def _table_defaults(game: Game) -> dict[str, Any]:
-    """Spell out the defaults in a user's tables, or one key set in a table would replace the whole of it."""
-    if is_built_in(game):  # its tables fill their own gaps
-        return {}
-    return {key: value for key, value in game.scenario.build({}).values().items() if "." in key}
-
-
-def _from_own_file(game: Game, opened: Opened, path: Path) -> Draft:
-    found = draft(opened.preset) if opened.preset else Draft(game)
-    for layer in opened.layers:
-        found = found._under(layer.shareable(path))
-    return replace(
-        found,
-        name=opened.name,
-        variants=opened.variants,
-        save=opened.save,
-        undecided=opened.undecided,
-        cases=opened.cases,
-        refused_alone=opened.refused_alone,
-    )
-
-
-def draft_from_table(
-    table: Mapping[str, Any],
-    origin: Origin,
-    folder: Path,
-    chain: tuple[Path, ...] = (),
-    *,
-    choice: int | None = None,
-) -> Draft:
-    """Open a scenario written as a table. Without `extends`, it builds on its game's main preset."""
-    table = table if EXTENDS in table else {EXTENDS: _likeliest_game(table).name, **table}
-    base = _base(table, origin, folder, chain, choice)
-    values = _flat({key: value for key, value in table.items() if key not in _base_keys(base.game)}, origin)
-    values, notes = base.game.scenario._migration.of_file(values)
-    base = base._under(Layer(origin, notes=tuple(Note(text).about(origin) for text in notes)))
-    return replace(base.overlaid(values, origin, folder), variants=(), refused_alone=())
-
-
-def _base(
-    table: Mapping[str, Any], origin: str, folder: Path, chain: tuple[Path, ...], choice: int | None
-) -> Draft:
-    """Open what `extends` names. A `choice` from outside wins over the table's own."""
-    parent = table[EXTENDS]
+def _extended(parent: object, origin: Origin, folder: Path, chain: tuple[Path, ...] = ()) -> Draft:
     if not (isinstance(parent, str | os.PathLike | Scenario) or is_game_object(parent)):
         raise InputError(
             f"{origin}: extends = {brief(parent)} is not allowed: give a preset's name or a file's path."
         )
-    key = next((game.choice_key for game in built_in_games() if game.choice_key in table), "")
-    own = _choice(key, table, origin) if key else None
-    base = _opened(parent, folder, chain, own if choice is None else choice)
-    if own is not None and base.save is None:
-        raise _no_save(key, origin)
-    return base
+    return _open(parent, folder, chain)
 
 
-def _flat(values: Mapping[str, Any], origin: str) -> dict[str, Any]:
+def _main_preset(game: Game) -> Draft:
+    return _preset(game.name, game, next(iter(presets_of(game).values())))
+
+
+def _preset(name: str, game: Game, path: Path | None) -> Draft:
+    table = read_toml(path) if path else {}
+    base = draft(table.pop(EXTENDS)) if EXTENDS in table else Draft(game)
+    return replace(base.under(Layer(Origin(f"preset {name}", "preset"), flatten(table))), label=name)
+
+
+def _game_file(path: Path) -> Draft | None:
+    """Open a file with the first reader that accepts it. Games are imported one by one, until one does."""
+    with suppress(InputError):
+        if path.suffix.lower() == ".toml" and EXTENDS in read_toml(path):
+            return None
+    for game in all_games():
+        for reader in game.readers:
+            if reader.accepts(path):
+                return _read(game, reader, path)
+    if path.is_dir():
+        kinds = [reader.description for game in all_games() for reader in game.readers if reader.description]
+        raise InputError(f"{path} is a folder, but not {listed(kinds, 'or')}.")
+    return None
+
+
+def _read(game: Game, reader: Reader, path: Path) -> Draft:
+    cases = reader.read(path)
+    if not cases:
+        raise InputError(f"{path} holds no scenario.")
+    first = cases[0]
+    if first.id is not None:
+        return Draft(game, file=CaseFile(path, reader, cases), choice=first.id if len(cases) == 1 else None)
+    layers = tuple(_case_layers(first, path))
+    return Draft(game, first.name, layers, variants=first.variants, errors=first.errors)
+
+
+def _case_layers(case: Case, path: Path) -> list[Layer]:
+    preset = draft(case.preset).layers if case.preset else ()
+    return [*preset, *(layer.without_folders(path) for layer in case_layers(case))]
+
+
+def _scenario_file(path: Path, chain: tuple[Path, ...]) -> Draft:
+    table = read_toml(path)
+    for key, command in _STUDY_TABLES.items():
+        if isinstance(table.get(key), dict | list):
+            raise InputError(
+                f"{path} is not a scenario: with [{key}] in it, it is a file for balance {command}."
+            )
+    return replace(draft_from_table(table, Origin.file(path), path.parent, (*chain, path)), label=path.stem)
+
+
+def _flat(values: Mapping[str, Any], origin: Origin) -> dict[str, Any]:
     try:
         return flatten(values)
     except InputError as error:
         raise InputError(f"{origin}: {error}") from None
 
 
-def _base_keys(game: Game) -> set[str]:
-    return {EXTENDS, game.choice_key} - {""}
+def _head(key: str) -> str:
+    return key.partition(".")[0]
 
 
-def _choice(key: str, table: Mapping[str, Any], origin: str) -> int:
-    return whole_number(f"{origin}: {key}", table[key], 0, _MAX_CHOICE)
+def _loader_keys(game: Game) -> list[str]:
+    """List the keys that the loader handles itself, which are not parameters of the scenario."""
+    return [*(reader.key for reader in game.readers if reader.key), *case_keys(game.readers), EXTENDS]
 
 
-def _no_save(key: str, origin: str) -> InputError:
-    return InputError(f"{origin}: {key} chooses within a world save. Name one with extends, beside it.")
+def _heads(game: Game) -> set[str]:
+    return set(map(_head, (*game.scenario.model_fields, *_loader_keys(game)))) - {EXTENDS}
 
 
-def _likeliest_game(values: Mapping[str, Any]) -> Game:
-    tables = {key.partition(".")[0] for key in values}
-    return max(built_in_games(), key=lambda game: len(tables & _tables_of(game)))
+def _game_with(keys: Collection[str]) -> Game:
+    """Find the first game that has all these keys, or else the one that has the most of them."""
+    heads = set(map(_head, keys))
+    complete = next((game for game in all_games() if heads <= _heads(game)), None)
+    return complete or max(all_games(), key=lambda game: len(heads & _heads(game)))
 
 
-def _tables_of(game: Game) -> set[str]:
-    keys = (*game.scenario.model_fields, *game.reader.file_keys, *game.reader.list_keys)
-    return {key.partition(".")[0] for key in keys}
-
-
-def _refuse_misspelt(values: Mapping[str, Any], special: Collection[str], game: Game, origin: str) -> None:
-    """The scenario does not know the keys that name files, so it could not suggest them."""
-    heads = {key.partition(".")[0] for key in special}
-    for head, key in {key.partition(".")[0]: key for key in values}.items():
-        if head not in game.scenario.model_fields and get_close_matches(
-            head.lower()[:40], heads, n=1, cutoff=0.84
-        ):
-            raise InputError(f"{origin}: unknown key {brief(key)}. {suggest(key[:100], special)}")
+def _refuse_misspelt(values: Mapping[str, Any], game: Game, origin: Origin) -> None:
+    """Refuse a near miss of one of the loader's own keys, which validation does not know and could not suggest."""
+    known = _loader_keys(game)
+    for head, key in {_head(key): key for key in values}.items():
+        is_near = head not in game.scenario.model_fields and get_close_matches(
+            head.lower()[:40], set(map(_head, known)), n=1, cutoff=0.84
+        )
+        if is_near:
+            raise InputError(f"{origin}: unknown key {brief(key)}. {suggest(key[:100], known)}")

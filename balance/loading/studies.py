@@ -91,9 +91,9 @@ class StudyFile:
             (found,) = self.drafts(
                 {name: {key: table[key] for key in table if key not in own} if own else table}, None
             ).values()
-            noun = found.game.name
-            each = {} if found.game.choice_key in (overrides or {}) else found.each_case()
-            cases = {f"{name}, {noun} {choice}": one.build() for choice, one in each.items()}
+            file = found.file
+            each = found.each_case() if file and file.key not in (overrides or {}) else {}
+            cases = {f"{name}, {file and file.noun} {choice}": one.build() for choice, one in each.items()}
             blocked = {
                 label: causes[0] for label, one in cases.items() if (causes := blockers(found.game, one))
             }

@@ -16,7 +16,7 @@ from balance.game.playing import play
 from balance.game.registry import game_named, game_of, is_game, is_installed, source_of
 from balance.run.stored_game import StoredGame, describe
 from balance.scenario.model import Scenario, provenance
-from balance.scenario.origins import Note, Origin, shareable
+from balance.scenario.origins import Note, Origin
 
 FORMAT = 2
 MANIFEST = "manifest.json"
@@ -64,10 +64,10 @@ def scenario_manifest(start: Manifest, scenario: Scenario, runs: int) -> Manifes
     about = {
         "runs": runs,
         "name": scenario.name,
-        "notes": past.notes,
-        "note_details": {note: vars(note) for note in past.notes},
-        "origins": past.origins,
-        "origin_kinds": {origin: origin.kind for origin in past.origins.values()},
+        "notes": list(map(str, past.notes)),
+        "note_details": {str(note): _note_details(note) for note in past.notes},
+        "origins": scenario.origins,
+        "origin_kinds": {origin.text: origin.kind for origin in past.origins.values()},
         "scenario": masked(scenario.values()),
     }
     game = game_of(scenario)
@@ -77,6 +77,26 @@ def scenario_manifest(start: Manifest, scenario: Scenario, runs: int) -> Manifes
         | about
         | {"installed_as": installed, "description": describe(game, None if installed else scenario)}
     )
+
+
+def _note_details(note: Note) -> dict[str, Any]:
+    """`gist` is the text without its origin, and `of_base` tells whether that origin is a preset or a save."""
+    of_base = note.origin is not None and not note.origin.is_users
+    return {
+        "keys": note.keys,
+        "fault": note.fails_gate,
+        "of_base": of_base,
+        "gist": note.text * bool(note.origin),
+    }
+
+
+def _stored_note(text: str, details: dict[str, Any]) -> Note:
+    """Reverse `_note_details`. Format 1 has no gist."""
+    gist = details.get("gist") or (text.partition(": ")[2] if details.get("of_base") else "")
+    origin = Origin(text.removesuffix(f": {gist}"), "saved" if details.get("of_base") else "file")
+    has_origin = bool(gist) and origin.text != text
+    keys, fails_gate = tuple(details.get("keys", ())), details.get("fault", False)
+    return Note(gist, keys, fails_gate, origin) if has_origin else Note(text, keys, fails_gate)
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
@@ -139,11 +159,12 @@ def stored_scenario(manifest: Manifest) -> Scenario:
     past = {
         "name": manifest["name"],
         "origins": {
-            key: shareable(Origin(text, manifest["origin_kinds"][text]), *paths)
+            key: Origin(text, manifest["origin_kinds"][text]).without_folders(*paths)
             for key, text in manifest["origins"].items()
         },
         "notes": [
-            shareable(Note(text, **manifest["note_details"][text]), *paths) for text in manifest["notes"]
+            _stored_note(text, manifest["note_details"][text]).without_folders(*paths)
+            for text in manifest["notes"]
         ],
     }
     try:

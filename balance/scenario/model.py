@@ -16,7 +16,7 @@ from balance.document.blocks import Section, Table
 from balance.document.html import to_html
 from balance.scenario.edits import is_edit, places, resolved
 from balance.scenario.migration import Migration
-from balance.scenario.origins import DEFAULT, Note, Origin, Provenance
+from balance.scenario.origins import DEFAULT, Note, Origin, Provenance, SourceFile, as_note
 from balance.scenario.parameters import Declaration, Group, Unset, walk
 from balance.scenario.tables import new_entries
 from balance.scenario.validation import explain
@@ -27,7 +27,7 @@ class Parameter:
     key: str
     value: Any
     declared: Declaration
-    origin: Origin
+    origin: str
 
 
 class Scenario(Group):
@@ -46,12 +46,12 @@ class Scenario(Group):
         values: Mapping[str, Any],
         *,
         name: str = "",
-        origins: Mapping[str, str] | None = None,
-        notes: Iterable[str] = (),
-        files: Mapping[str, Origin] | None = None,
+        origins: Mapping[str, Origin] | None = None,
+        notes: Iterable[Note | str] = (),
+        files: Iterable[SourceFile] = (),
     ) -> Self:
         """Validate dotted `values`. `origins` says where each came from, the latest last."""
-        name, sources = name or cls.game, {key: Origin.of(one) for key, one in (origins or {}).items()}
+        name, sources = name or cls.game, dict(origins or {})
         retired = cls._migration.retired
         gone = {key: sources.pop(key) for key in retired if key in sources}
         try:
@@ -72,7 +72,7 @@ class Scenario(Group):
             ),
         ]
         scenario._provenance = Provenance(
-            name, sources, tuple(map(Note.of, dict.fromkeys(notes))), files or {}
+            name, sources, tuple(dict.fromkeys(map(as_note, notes))), tuple(files)
         )
         return scenario
 
@@ -85,7 +85,7 @@ class Scenario(Group):
         return self.build(
             self.values() | values,
             name=name or before.name,
-            origins=kept | dict.fromkeys(values, Origin.of(origin)),
+            origins=kept | dict.fromkeys(values, Origin(origin)),
             notes=[note for note in before.notes if values.keys().isdisjoint(note.keys)],
             files=before.files,
         )
@@ -95,11 +95,11 @@ class Scenario(Group):
         return self._provenance.name or self.game
 
     @property
-    def notes(self) -> tuple[Note, ...]:
-        """Warnings: from reading the scenario's files, and of values that do not do what they seem to."""
-        return tuple(dict.fromkeys((*self._provenance.notes, *map(Note.of, self._warnings()))))
+    def notes(self) -> tuple[str, ...]:
+        """Warnings about the scenario's files, and about values that do not do what they seem to."""
+        return tuple(dict.fromkeys(map(str, notes_of(self))))
 
-    def _warnings(self) -> Iterator[str]:
+    def _warnings(self) -> Iterator[Note | str]:
         """Find the notes that follow from the values and their origins. A game extends this."""
         own = {key for key, origin in self._provenance.origins.items() if origin.is_users}
         for key, _, declared in walk(self) if own else ():
@@ -115,9 +115,9 @@ class Scenario(Group):
         return ()
 
     @property
-    def origins(self) -> dict[str, Origin]:
+    def origins(self) -> dict[str, str]:
         """Where each value that is not a default came from."""
-        return dict(self._provenance.origins)
+        return {key: origin.text for key, origin in self._provenance.origins.items()}
 
     def values(self) -> dict[str, Any]:
         """Every value by dotted key, as JSON would hold it."""
@@ -125,7 +125,7 @@ class Scenario(Group):
 
     def parameters(self) -> Iterator[Parameter]:
         """List every parameter in use, with its value, declaration and origin."""
-        values, origins = self.values(), self._provenance.origins
+        values, origins = self.values(), self.origins
         for key, _, declared in walk(self):
             if not declared.retired:
                 yield Parameter(key, values.get(key), declared, origins.get(key, DEFAULT))
@@ -159,7 +159,7 @@ class Scenario(Group):
 
     def _repr_html_(self) -> str:
         parameters = list(self.parameters())
-        given = [one for one in parameters if one.origin.kind != "default"]
+        given = [one for one in parameters if one.key in self._provenance.origins]
         tables = [parameter_table(given)] if given else []
         tables.append(parameter_table(parameters, f"All {len(parameters):,} parameters", folded=True))
         return to_html([Section(f"Scenario {self.name}", [*self.notes, *tables])])
@@ -170,7 +170,7 @@ def _refuse_ambiguous_none(
 ) -> None:
     """Refuse `none` on the command line where it reads as "nothing" but means "not set". Files keep that meaning."""
     for key, origin in origins.items():
-        typed = origin.startswith("--") and str(values.get(key) or "").strip().lower() == "none"
+        typed = origin.text.startswith("--") and str(values.get(key) or "").strip().lower() == "none"
         if typed and (unset := unset_of(scenario, key)):
             nothing = f"For nothing at all, give {unset.nothing}. " if unset.nothing else ""
             word = unset.word.replace(" ", "-")
@@ -190,6 +190,22 @@ def worded(scenario: Scenario, key: str, value: Any) -> Any:
 def provenance(scenario: Scenario) -> Provenance:
     """Tell how a scenario came about. It is no attribute, so that it takes no name from a game's parameters."""
     return scenario._provenance
+
+
+def notes_of(scenario: Scenario) -> list[Note]:
+    """List a scenario's warnings with their details, where `scenario.notes` gives only their text."""
+    return list(dict.fromkeys((*scenario._provenance.notes, *map(as_note, scenario._warnings()))))
+
+
+def shared_notes(scenarios: Iterable[Scenario], varied: Iterable[str] = ()) -> list[str]:
+    """List the warnings of several scenarios, giving once any that differs only in its origin.
+
+    A warning that asks for one of the `varied` keys is left out, since it holds for only some of the scenarios.
+    """
+    keys, alike = set(varied), dict[str, dict[str, None]]()
+    for note in (note for one in scenarios for note in notes_of(one) if keys.isdisjoint(note.keys)):
+        alike.setdefault(note.text, {})[str(note)] = None
+    return [f"{first} (Likewise for {len(more)} more.)" if more else first for first, *more in alike.values()]
 
 
 def unpinned(scenario: Scenario) -> list[str]:

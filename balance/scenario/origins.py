@@ -1,112 +1,114 @@
-"""Where a scenario's values came from, and what the user should know of them."""
+"""Where a scenario's values came from, and the warnings that were raised while reading them."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal
 
 from balance.core.privacy import shown, without_folders
 
 Kind = Literal["default", "preset", "saved", "file", "option"]
-"""`saved` is read from a save; `file` is a file that the user wrote or named; `option` was given directly."""
+DEFAULT = "default"
+"""The origin shown for a value that nothing has set."""
 
 
-class Origin(str):
-    """The name of a value's source, with its `kind`, and its `path` if it is a file."""
+@dataclass(frozen=True)
+class Origin:
+    """The source of some of a scenario's values. `Origin.file(path)` makes one for a file.
 
-    kind: Kind
-    path: Path | None
+    Attributes:
+        text: Its name in messages and reports.
+        kind: `file` for a file that the user wrote or named, `option` for a value given directly,
+            `saved` for the state in a saved game, `preset` or `default`.
+        path: The file that it was read from, if any.
+    """
 
-    def __new__(cls, text: str, kind: Kind = "option", path: Path | None = None) -> Self:
-        self = super().__new__(cls, text)
-        self.kind, self.path = kind, path
-        return self
+    text: str
+    kind: Kind = "option"
+    path: Path | None = None
+
+    def __str__(self) -> str:
+        return self.text
 
     @classmethod
-    def of(cls, source: str) -> "Origin":
-        return source if isinstance(source, Origin) else cls(source)
-
-    @classmethod
-    def file(cls, path: Path) -> Self:
+    def file(cls, path: Path) -> "Origin":
+        """Name a file as a report may show it, without the user's private folders."""
         return cls(shown(path), "file", path)
 
     @property
-    def is_base(self) -> bool:
-        """Whether it is among a scenario's lowest layers, which another `extends` replaces."""
-        return self.kind in ("preset", "saved")
-
-    @property
     def is_users(self) -> bool:
-        """Whether the user set the value."""
+        """Whether the user chose the values. Another `extends` keeps these, and replaces all others."""
         return self.kind in ("file", "option")
 
+    def without_folders(self, *paths: Path | str) -> "Origin":
+        """Make a copy whose text does not show the folders above `paths`."""
+        return replace(self, text=without_folders(self.text, *paths))
 
-DEFAULT = Origin("default", "default")
 
+@dataclass(frozen=True)
+class Note:
+    """A warning about a scenario.
 
-class Note(str):
-    """A warning. Setting one of its `keys` settles it, and a `fault` fails a gate.
-
-    A note `of_base` is about a preset or a save, and goes when another `extends` replaces that.
+    Attributes:
+        text: The warning.
+        keys: The parameters that it asks the user to set. Setting any of them dismisses it.
+        fails_gate: Whether it reports input that the game would reject, which fails a gate.
+        origin: The source that it is about, whose name is printed before the text.
     """
 
-    keys: tuple[str, ...]
-    fault: bool
-    of_base: bool
-    gist: str
-    """The text without the origin in front, if it has one."""
+    text: str
+    keys: tuple[str, ...] = ()
+    fails_gate: bool = False
+    origin: Origin | None = None
 
-    def __new__(
-        cls, text: str, keys: Iterable[str] = (), fault: bool = False, of_base: bool = False, gist: str = ""
-    ) -> Self:
-        self = super().__new__(cls, text)
-        self.keys, self.fault, self.of_base, self.gist = tuple(keys), fault, of_base, gist
-        return self
-
-    @classmethod
-    def of(cls, text: str) -> "Note":
-        return text if isinstance(text, Note) else cls(text)
+    def __str__(self) -> str:
+        return f"{self.origin}: {self.text}" if self.origin else self.text
 
     def about(self, origin: Origin) -> "Note":
-        """Put the origin's name in front."""
-        return Note(f"{origin}: {self}", self.keys, self.fault, origin.is_base, str(self))
+        """Make a copy that is attributed to `origin`."""
+        return replace(self, origin=origin)
+
+    def without_folders(self, *paths: Path | str) -> "Note":
+        """Make a copy that does not show the folders above `paths`."""
+        origin = self.origin and self.origin.without_folders(*paths)
+        return replace(self, text=without_folders(self.text, *paths), origin=origin)
 
 
-Text = TypeVar("Text", bound=str)
+def as_note(warning: Note | str) -> Note:
+    return warning if isinstance(warning, Note) else Note(warning)
 
 
-def shareable(text: Text, *paths: Path | str) -> Text:
-    """Copy an origin, a note or plain text without the folders above `paths`, which are the files it is about."""
-    copy = str.__new__(type(text), without_folders(text, *paths))
-    for name, value in getattr(text, "__dict__", {}).items():
-        setattr(copy, name, without_folders(value, *paths) if name == "gist" else value)
-    return copy
+@dataclass(frozen=True)
+class SourceFile:
+    """A file that was read into a scenario: the parameter that names such files, and what its reader parsed."""
 
-
-def merged(notes: Iterable[Note]) -> list[str]:
-    """List notes once each. One that is made of several origins stands for them all."""
-    alike: dict[str, dict[Note, None]] = {}
-    for note in notes:
-        alike.setdefault(note.gist or note, {})[note] = None
-    return [f"{first} (Likewise for {len(more)} more.)" if more else first for first, *more in alike.values()]
+    key: str
+    origin: Origin
+    content: Any = None
 
 
 @dataclass(frozen=True)
 class Provenance:
-    """How a scenario came about. `origins` go by key, the latest last, and `files` by their file key."""
+    """How a scenario was put together. `origins` and `files` are in the order in which they were applied."""
 
     name: str = ""
     origins: Mapping[str, Origin] = field(default_factory=dict)
     notes: tuple[Note, ...] = ()
-    files: Mapping[str, Origin] = field(default_factory=dict)
+    files: tuple[SourceFile, ...] = ()
+
+    def files_of(self, key: str) -> list[SourceFile]:
+        return [file for file in self.files if file.key == key]
+
+    def paths_of(self, key: str) -> list[Path]:
+        return [file.origin.path for file in self.files_of(key) if file.origin.path]
 
 
 class Overrides(dict[str, Any]):
-    """Values by dotted key that name their own `origin`, such as the option that gave them."""
+    """Values by dotted key, labelled with the command-line option that gave them."""
 
-    def __init__(self, values: Mapping[str, Any], origin: str) -> None:
+    def __init__(self, values: Mapping[str, Any], option: str) -> None:
         super().__init__(values)
-        self.origin = Origin.of(origin)
+        self.origin = Origin(option)
 
 
 def origin_of(overrides: Mapping[str, Any] | None) -> Origin:

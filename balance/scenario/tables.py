@@ -1,4 +1,4 @@
-"""Telling a new entry of a table from a misspelt one. A table is a parameter that is a dict."""
+"""Parameters that are dicts, called tables: their defaults, and telling a new entry from a misspelt one."""
 
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
@@ -7,6 +7,7 @@ from string import digits
 from typing import Any
 
 from balance.core.errors import InputError, brief, suggest
+from balance.core.keys import flatten
 from balance.scenario.parameters import Group
 
 Table = Mapping[Any, Any]
@@ -18,6 +19,22 @@ def new_entries(model: type[Group], given: Table) -> list[str]:
     A table that is empty by default takes any entry.
     """
     return list(_added("", _defaults(model), given))
+
+
+@cache
+def table_defaults(model: type[Group]) -> dict[str, Any]:
+    """List by dotted key the default entries that pydantic would lose if only one entry of their table were set."""
+    defaults = _defaults(model)
+    return dict(_fragile("", defaults, defaults.model_dump(mode="json", warnings=False)))
+
+
+def _fragile(prefix: str, group: Group, dumped: Table) -> Iterator[tuple[str, Any]]:
+    for name, value in dumped.items():
+        member = getattr(group, name, None)
+        if isinstance(member, Group) and not member.model_fields_set:  # its class has the same defaults
+            yield from _fragile(f"{prefix}{name}.", member, value)
+        elif isinstance(value, dict):
+            yield from flatten(value, f"{prefix}{name}.").items()
 
 
 @cache

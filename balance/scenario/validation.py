@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from balance.core.errors import InputError, brief, suggest
 from balance.core.records import alternatives
+from balance.scenario.origins import Origin
 from balance.scenario.parameters import Declaration, Group, NotAllowed, declarations
 
 
@@ -19,7 +20,9 @@ class Conflict(ValueError):
         self.keys = keys
 
 
-def explain(error: ValidationError, model: type[Group], origins: Mapping[str, str], where: str) -> InputError:
+def explain(
+    error: ValidationError, model: type[Group], origins: Mapping[str, Origin], where: str
+) -> InputError:
     """The first problem in `error`, put down to the file or option that gave the key, or else to `where`."""
     problems = error.errors()
     # A misspelt key also shows up as a missing one, and a union fails once for each of its members.
@@ -45,8 +48,8 @@ def explain(error: ValidationError, model: type[Group], origins: Mapping[str, st
     return InputError(f"{_origin(keys, origins) or where}: {message}")
 
 
-def _origin(keys: list[str], origins: Mapping[str, str]) -> str | None:
-    """Where the last-given of `keys` came from."""
+def _origin(keys: list[str], origins: Mapping[str, Origin]) -> Origin | None:
+    """Find the origin of whichever of `keys` was set last."""
     stems = [key.partition("[")[0] for key in keys if key]
     for given in reversed(list(origins)):
         if any(given == stem or given.startswith(stem + ".") for stem in stems):

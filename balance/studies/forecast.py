@@ -11,8 +11,7 @@ from balance.document.blocks import Section, noted
 from balance.game import Forecast, Overview
 from balance.game.registry import game_of
 from balance.loading.scenarios import ScenarioLike, every_case, load
-from balance.scenario.model import Scenario
-from balance.scenario.origins import merged
+from balance.scenario.model import Scenario, shared_notes
 
 if TYPE_CHECKING:
     from balance.run.store import Out
@@ -75,7 +74,7 @@ def _write(several: Forecasts, exact: Forecast, scenarios: list[Scenario], out: 
     manifest = report_manifest("forecast", *scenarios)
     folder = store.folder_for(out, f"{scenarios[0].name} forecast", manifest) or Path()
     sections = [*(several.side_by_side.sections if exact is not several else ()), *exact.sections()]
-    notes = noted(merged(note for one in scenarios for note in one.notes))
+    notes = noted(shared_notes(scenarios))
     sections += [Section("Notes", notes)] if notes else []
     page = Page(f"{game.title} forecast", name, "From the game's rules, with no simulation", sections)
     with store.claim(folder, manifest) as write:

@@ -11,8 +11,7 @@ from typing import Any
 from balance.core.formatting import counted, listed
 from balance.run.result import Result, first_runs
 from balance.run.tables import RUNS, same_rows
-from balance.scenario.model import Scenario
-from balance.scenario.origins import merged
+from balance.scenario.model import Scenario, shared_notes
 
 Inactive = dict[str, int]
 """For each inactive parameter, the number of runs that were compared."""
@@ -62,7 +61,7 @@ def study_notes(
     unless that parameter proved inactive, which the warning may explain.
     """
     active = set(varied) - set(inactive or ())
-    notes = merged(note for one in scenarios for note in one.notes if active.isdisjoint(note.keys))
+    notes = shared_notes(scenarios, active)
     by_count = defaultdict[int, list[str]](list)
     for key, count in (inactive or {}).items():
         by_count[count].append(key)

@@ -18,7 +18,7 @@ from balance.loading.studies import dotted
 from balance.run.result import Result
 from balance.run.workers import Cell, Workers
 from balance.scenario.edits import Place, Relative, matching, places
-from balance.scenario.model import Scenario
+from balance.scenario.model import Scenario, provenance
 
 _EITHER_WAY = re.compile(r"±?(\d{1,6}(?:\.\d+)?) *%")
 _USUAL_CHANGE = "10%"
@@ -137,7 +137,9 @@ def assumed_dimensions(*scenarios: Scenario) -> list[Dimension]:
     """The assumed and fitted parameters over their plausible ranges, except those that the user has set."""
     first, *others = scenarios
     values, other_values = first.values(), [other.values() for other in others]
-    own = {key for one in scenarios for key, origin in one.origins.items() if origin.kind != "preset"}
+    own = {
+        key for one in scenarios for key, origin in provenance(one).origins.items() if origin.kind != "preset"
+    }
     usual = load(game_of(first)).values()
     keys = [
         parameter.key

@@ -7,6 +7,7 @@ from typing import Any
 
 from balance.core.errors import whole_number
 from balance.core.formatting import counted
+from balance.core.privacy import without_folders
 from balance.document.csv_output import csv_file
 from balance.document.page import Page
 from balance.game import Batch, Validation
@@ -17,7 +18,6 @@ from balance.run import store
 from balance.run.manifest import report_manifest
 from balance.run.progress import warn
 from balance.run.result import basis_labels
-from balance.scenario.origins import shareable
 
 MAX_RUNS = 100_000
 
@@ -47,7 +47,7 @@ def validate(
     study = game.validate(source, scenario, Batch(seed, range(runs)), overrides, colony)
     study.game = game
     if isinstance(source, str | os.PathLike):
-        study.notes = [shareable(note, Path(source)) for note in study.notes]
+        study.notes = [without_folders(note, Path(source)) for note in study.notes]
     warn(study.notes)
     table = b"".join(csv_file([study.raids]))
     manifest = report_manifest("validation", study.name, table)

@@ -19,7 +19,7 @@ from balance.game import (
 )
 from balance.games.colony.engine.campaign import QUANTITIES
 from balance.games.colony.forecast.exact import forecast
-from balance.games.colony.readers.reader import ColonyReader
+from balance.games.colony.readers.reader import READERS
 from balance.games.colony.rules.calendar import HIGHEST_STEP, LOWEST_STEP
 from balance.games.colony.scenario.model import ColonyScenario
 
@@ -89,7 +89,7 @@ class ColonyGame(Game):
     name, title, ruleset, resumable = "colony", "MineColonies", 3, True
     scenario = ColonyScenario
     presets = Path(__file__).parent / "presets"
-    reader, choice_key = ColonyReader(), "colony_id"
+    readers = READERS
     metrics = METRICS
     curves = tuple(
         Curve(name, *_QUANTITIES[name], time_unit="nights", featured=name in ("survival", "horde", "step"))

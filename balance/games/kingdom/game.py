@@ -8,7 +8,7 @@ from balance.document.blocks import Finding, Section
 from balance.game import SHARE, Batch, Curve, Forecast, Game, Metric, Moves, Replay, Report, Tables
 from balance.games.kingdom import simulation
 from balance.games.kingdom.forecast.tables import forecast
-from balance.games.kingdom.readers.reader import KingdomReader
+from balance.games.kingdom.readers.reader import READERS
 from balance.games.kingdom.scenario.model import Kingdom
 from balance.games.kingdom.studies import replay
 from balance.games.kingdom.studies.advice import moves
@@ -106,7 +106,7 @@ class KingdomGame(Game):
     name, title, ruleset, resumable = "kingdom", "Wayward Crown", 3, True
     scenario = Kingdom
     presets = Path(__file__).parent / "presets"
-    reader = KingdomReader()
+    readers = READERS
     default_runs = 1000
     metrics = METRICS
     curves = tuple(

@@ -14,7 +14,7 @@ from balance.document.html import Shown
 from balance.game import Metric
 from balance.run.result import Result, rules_in_use
 from balance.run.stopping import unbounded_text
-from balance.scenario.model import differences, show_value
+from balance.scenario.model import differences, notes_of, show_value
 from balance.stats.intervals import Estimate
 from balance.stats.verdicts import Verdict, worst
 from balance.studies.gate.baseline import Entry
@@ -58,7 +58,7 @@ class Trial:
     @property
     def faults(self) -> list[str]:
         """What the game would not take as it is written in the scenario's files. Each fails the gate."""
-        return [note for note in self.result.scenario.notes if note.fault]
+        return [str(note) for note in notes_of(self.result.scenario) if note.fails_gate]
 
     @property
     def verdicts(self) -> list[Verdict]:

@@ -94,13 +94,9 @@ def plan_grid(
     settings = settings.model_copy(update={"metrics": tuple(as_list(metrics)) or settings.metrics})
     seed = settings.seed if seed is None else whole_number("seed", seed, 0, MAX_SEED)
     base_draft = None if from_file else draft(source, choice=choice)
-    whole_save = base_draft is not None and bool(base_draft.undecided and base_draft.cases)
-    if (
-        base_draft
-        and whole_save
-        and (key := base_draft.game.choice_key) not in {one for axis in given for one in axis.keys}
-    ):
-        given = [*axes_of({key: list(base_draft.cases)}), *given]
+    cases = base_draft.file if base_draft and base_draft.open_choices else None
+    if cases and cases.key not in {one for axis in given for one in axis.keys}:
+        given = [*axes_of({cases.key: list(cases.cases)}), *given]
     try:
         folders = dict.fromkeys((key for axis in settings.axes() for key in axis.keys), file.folder)
         axes = [*settings.axes(), *given]
@@ -155,7 +151,7 @@ def plan_grid(
         file.name
         if from_file
         else first.name
-        if groups == [(first.game.choice_key,)]
+        if first.file and groups == [(first.file.key,)]
         else f"{first.name} sweep",
         settings,
         seed,

@@ -14,6 +14,7 @@ from balance.core.formatting import NO_DATA, Number, counted, figures, listed, o
 from balance.document.blocks import Block, Cell, Finding, Section, Table
 from balance.document.html import Shown
 from balance.game import Metric, Overview
+from balance.game.readers import case_keys
 from balance.run.result import (
     Result,
     estimate_of,
@@ -139,7 +140,8 @@ class Sweep(Shown):
 
 def cases_of(study: Sweep) -> dict[str, Result]:
     """Give the results by the case's id, if the sweep is just the cases of one save."""
-    if study.axes != [(key := study.game.choice_key,)]:
+    key = next((key for key in case_keys(study.game.readers) if study.axes == [(key,)]), None)
+    if key is None:
         return {}
     return dict(zip(map(str, study.cells[key]), study, strict=True))
 

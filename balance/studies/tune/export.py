@@ -21,7 +21,9 @@ def write_answers(study: Tuning, folder: Path, write: Write) -> list[Path]:
 
     plain = {name: resolved(today, study.values) for name, today in study.problem.scenarios.items()}
     rewritten = [
-        game_of(today).reader.export(today, plain[name]) for name, today in study.problem.scenarios.items()
+        reader.rewrite(today, plain[name])
+        for name, today in study.problem.scenarios.items()
+        for reader in game_of(today).readers
     ]
     for path, data in {path: data for some in rewritten for path, data in some.items()}.items():
         add(path.name, data)

@@ -13,6 +13,7 @@ from balance.games.colony.engine.pack import pack_settings
 from balance.games.colony.forecast.gaps import gap_distribution
 from balance.games.colony.rules import calendar, horde
 from balance.games.colony.rules.world import DIFFICULTIES
+from balance.games.colony.scenario.model import ColonyScenario
 
 Cause = Literal["not allowed", "changed setting", "bad luck"]
 
@@ -44,7 +45,7 @@ class _Setting(NamedTuple):
 
 
 def surprises(raids: Sequence[Recorded]) -> list[list[Surprise]]:
-    """Hold one colony's raids against the rules, and list what is odd about each."""
+    """Compare one colony's raids with the rules, and list what is odd about each."""
     paths = _likeliest_settings(raids)
     found = []
     for nth, past in enumerate(raids):
@@ -159,17 +160,18 @@ def _modifier(
 
 
 def sizes_at(
-    past: Recorded, raid_level: float, more_managers: int = 0, capped: bool = True
+    past: Recorded, raid_level: float, more_managers: int = 0, capped: bool = True, steps: range | None = None
 ) -> tuple[float, float]:
-    """Work out the least and most raiders at a raid level. With no modifier on record, any step may have held."""
+    """Work out the least and most raiders at a raid level. `steps` bound a modifier that is not on record."""
     settings, rules, recorded = pack_settings(past.state), past.state.rules, past.raid.modifier
     cap = past.state.server.max_raiders
     # The modifier on record is cut short, and has this raid's over-cap factor where the size had the last one's.
     over_cap = horde.over_cap_factor(cap + 1, settings)
     lowest = recorded / (over_cap if past.raid.horde > cap else 1)
-    highest = (
-        recorded + CUT if recorded else horde.difficulty_modifier(calendar.HIGHEST_STEP, over_cap, settings)
-    )
+    highest = recorded + CUT
+    if not recorded:
+        lowest = horde.difficulty_modifier(steps[0], 1.0, settings) if steps else 0.0
+        highest = horde.difficulty_modifier((steps or _STEPS)[-1], over_cap, settings)
     per_modifier = (
         min(raid_level, 1e9)
         / rules.levels_per_raider
@@ -237,3 +239,39 @@ def _gap(past: Recorded, before: Recorded) -> Iterator[Surprise]:
             yield Surprise(
                 "changed setting", f"{text} The minimum was lower then, or a command started it.", False
             )
+
+
+def _latest(scenario: ColonyScenario, capacity: int) -> tuple[Recorded, range]:
+    """Pair the latest raid with today's settings, and list the steps from which it can have led to today's step."""
+    colony = scenario.colony
+    past = Recorded("", len(colony.history), colony.history[-1], scenario, colony.step, (0.0, math.inf))
+    if colony.nights_since_raid == 0:  # the step moves only at the next nightfall
+        return past, range(colony.step, colony.step + 1)
+    fall = math.ceil(past.raid.losses / capacity / scenario.rules.heavy_losses)
+    highest = colony.step + fall if fall or colony.step == calendar.HIGHEST_STEP else colony.step - 1
+    lowest = max(calendar.LOWEST_STEP, colony.step - 1)
+    return past, range(lowest, max(lowest, min(calendar.HIGHEST_STEP, highest)) + 1)
+
+
+def contradiction(scenario: ColonyScenario, capacity: int) -> str | None:
+    """Explain why the latest raid cannot have been fought on the scenario's difficulty, if it cannot."""
+    if not scenario.colony.history:
+        return None
+    (past, steps), stated = _latest(scenario, capacity), scenario.world.difficulty
+    if not past.raid.modifier:
+        return "The world is on peaceful, yet the colony has been raided." if stated == "peaceful" else None
+    server = scenario.server.raid_difficulty
+    worlds = {one.world for one in _candidates(past) if one.step in steps and one.server == server}
+    fitting = [DIFFICULTIES[world] for world in sorted(worlds)]
+    if stated in fitting:
+        return None
+    return (
+        f"The world's difficulty, {stated}, contradicts the latest raid: with a raid difficulty of "
+        f"{server}, its modifier of {past.raid.modifier:g} fits {' or '.join(fitting) or 'no difficulty'}."
+    )
+
+
+def horde_range(scenario: ColonyScenario, capacity: int, raid_level: int) -> tuple[float, float] | None:
+    """Give the least and most raiders that the latest raid can have had, unless it contradicts the settings."""
+    past, steps = _latest(scenario, capacity)
+    return None if contradiction(scenario, capacity) else sizes_at(past, raid_level, steps=steps)

@@ -62,7 +62,7 @@ def copies_notes(taken: list[Path], unread: list[Path], build: Build | None) -> 
         ]
         verdict = f"It differs in {listed(changes)}." if changes else "Its raid settings are the same."
         sentences.append(f"{path} is passed over{why}. {verdict}")
-    return [Note(" ".join(sentences), ["server_file"])]
+    return [Note(" ".join(sentences), ("server_file",))]
 
 
 def _values(path: Path, build: Build | None) -> dict[str, object]:
@@ -75,8 +75,9 @@ def pack_root(folder: Path) -> Path | None:
     return next((root for root in roots if jar_in(root) or settings_copies(root, None, "")[0]), None)
 
 
-def pack_layers(folder: Path, root: Path) -> list[Layer]:
+def pack_layers(folder: Path) -> list[Layer]:
     """Read a modpack with no world, as a new world would start in it."""
+    root = pack_root(folder) or folder
     jar, origin = jar_in(root), Origin.file(folder)
     build = build_named(jar) if jar else None
     minecraft = build.line if build else _manifest_version(folder)
@@ -88,12 +89,13 @@ def pack_layers(folder: Path, root: Path) -> list[Layer]:
             else f"it has no {SETTINGS}, so the mod's defaults are in force."
         )
     ]
-    layers = [Layer(origin, notes=tuple(note.about(origin) for note in notes))]
+    layers = []
     if jar:
         layers.append(Layer(Origin(f"the jar mods/{jar}", "file"), {"rules.mod_version": jar}))
     elif is_build(minecraft):
         layers.append(Layer(origin, {"world.minecraft": minecraft}))
-    return layers + [read_server_file(path).layer() for path in taken[:1]]
+    layers += [read_server_file(path).layer() for path in taken[:1]]
+    return [*layers, Layer(origin, notes=[note.about(origin) for note in notes])]
 
 
 def _manifest_version(folder: Path) -> str:

@@ -6,59 +6,82 @@ from typing import Any
 
 from balance.core.formatting import listed
 from balance.document.blocks import Section, Table
-from balance.game import Reader
+from balance.game import Case, Reader
 from balance.games.colony.scenario.model import VERSION, ColonyScenario
 from balance.games.colony.scenario.server_keys import SERVER_FILE, read_entries
 from balance.games.colony.scenario.world import Server
-from balance.scenario.layers import Layer, Opened
 from balance.scenario.model import provenance, show_value
 from balance.scenario.origins import Note
 
 _SIZES = ("colony/hamlet", "colony/village", "colony/town", "colony/capital")
 
 
-class ColonyReader(Reader):
-    """Each kind of file's reader is imported when one is met, so that a preset loads quickly."""
+# Each reader imports its parser when it meets a file, so that a preset loads quickly.
 
-    file_keys = (SERVER_FILE,)
 
-    def open(self, path: Path, choice: int | None) -> Opened | None:
-        from balance.games.colony.readers.packs import pack_layers, pack_root
-        from balance.games.colony.readers.save import open_save
-        from balance.games.colony.readers.server import is_server_file, read_server_file
-        from balance.games.colony.readers.world import has_world, is_save
+class WorldReader(Reader):
+    """Reads a world, a server's folder, a colony file or a backup: each colony is a case."""
 
-        if path.is_dir() and not has_world(path) and (root := pack_root(path)):
-            return Opened(path.resolve().name, tuple(pack_layers(path, root)), "colony", _SIZES)
-        if is_save(path):
-            return open_save(path, choice)
-        if not is_server_file(path):
-            return None
+    description, case_noun = "a Minecraft world or server", ("colony", "colonies")
+
+    def accepts(self, path: Path) -> bool:
+        from balance.games.colony.readers.world import is_save
+
+        return is_save(path)
+
+    def read(self, path: Path) -> list[Case]:
+        from balance.games.colony.readers.save import saved_cases
+
+        return saved_cases(path)
+
+
+class PackReader(Reader):
+    """Reads a modpack with no world in it, as the settings of a new world."""
+
+    description = "a modpack with MineColonies"
+
+    def accepts(self, path: Path) -> bool:
+        from balance.games.colony.readers.packs import pack_root
+
+        return path.is_dir() and pack_root(path) is not None
+
+    def read(self, path: Path) -> list[Case]:
+        from balance.games.colony.readers.packs import pack_layers
+
+        return [Case(path.resolve().name, pack_layers(path), "colony", variants=_SIZES)]
+
+
+class ServerFileReader(Reader):
+    """Reads `minecolonies-server.toml`."""
+
+    key = SERVER_FILE
+
+    def accepts(self, path: Path) -> bool:
+        from balance.games.colony.readers.server import is_server_file
+
+        return is_server_file(path)
+
+    def read(self, path: Path) -> list[Case]:
+        from balance.games.colony.readers.server import read_server_file
+
         server = read_server_file(path)
         reading = read_entries(server.entries, None)
-        refusals = [Note(f"{path}, line {line}: {cause}") for line, cause in reading.refusals] + [
-            Note(f"{path}: {conflict} Remove all but one, or set {VERSION}.", [VERSION])
+        errors = [Note(f"{path}, line {line}: {cause}") for line, cause in reading.refusals] + [
+            Note(f"{path}: {conflict} Remove all but one, or set {VERSION}.", (VERSION,))
             for conflict in reading.conflicts
         ]
-        return Opened(path.stem, (server.layer(),), "colony", _SIZES, refused_alone=tuple(refusals))
+        return [Case(path.stem, [server.layer()], "colony", variants=_SIZES, errors=errors)]
 
-    def layer(self, key: str, path: Path, values: Mapping[str, Any]) -> Layer:
-        from balance.games.colony.readers.server import read_server_file
-
-        return read_server_file(path).layer()
-
-    def readings(self, scenario: ColonyScenario) -> tuple[list[Section], dict[str, Any]]:
-        """Tell what became of each raid setting of the server file."""
-        source = provenance(scenario).files.get(SERVER_FILE)
-        if source is None or (path := source.path) is None:
+    def describe(self, scenario: ColonyScenario) -> tuple[list[Section], dict[str, Any]]:
+        """List each raid setting as read from the file, defaulted or overridden."""
+        file = scenario.server_file
+        if file is None:
             return [], {}
-        from balance.games.colony.readers.server import read_server_file
-
-        entries, rows = read_server_file(path).entries, []
+        entries, path, rows = file.content, file.origin.path, []
         taken = read_entries(entries, scenario.named_build).taken
         for setting in Server.model_fields:
             key = f"server.{setting}"
-            origin = scenario.origins.get(key)
+            origin = provenance(scenario).origins.get(key)
             status = "read" if taken.get(setting) else "defaulted"
             status = status if origin is None or origin.path == path else f"set by {origin}"
             spellings = [entry.key.partition(".")[2] for entry in taken.get(setting, [])]
@@ -74,18 +97,21 @@ class ColonyReader(Reader):
         statuses = {"settings": {key: status for key, _, status, _ in rows}, "ignored": ignored}
         return [Section(f"Server file {path}", [table, sentence])], {SERVER_FILE: reading | statuses}
 
-    def export(self, scenario: ColonyScenario, values: Mapping[str, Any]) -> dict[Path, bytes]:
-        """A key beside the server file may hold a value already, and then the file has still to change."""
-        source = provenance(scenario).files.get(SERVER_FILE)
-        if source is None or (path := source.path) is None:
+    def rewrite(self, scenario: ColonyScenario, values: Mapping[str, Any]) -> dict[Path, bytes]:
+        """Change the file wherever it differs from `values`, even if an override already gives the value."""
+        file = scenario.server_file
+        if file is None or (path := file.origin.path) is None:
             return {}
-        from balance.games.colony.readers.server import read_server_file, rewritten
+        from balance.games.colony.readers.server import rewritten
 
         build = scenario.changed(values).named_build
-        alone = dict(Server()) | read_entries(read_server_file(path).entries, build).values
+        alone = dict(Server()) | read_entries(file.content, build).values
         changes = {
             key: value
             for key, value in values.items()
             if key.startswith("server.") and not value == scenario[key] == alone[key.removeprefix("server.")]
         }
         return {path: rewritten(path, changes, build)} if changes else {}
+
+
+READERS = (WorldReader(), PackReader(), ServerFileReader())

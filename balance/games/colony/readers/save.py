@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from balance.core.formatting import counted, listed
+from balance.game import Case
 from balance.games.colony.calibration.record import snapshot
+from balance.games.colony.calibration.rule_checks import contradiction
 from balance.games.colony.engine.pack import pack_settings
-from balance.games.colony.readers.last_raid import contradiction
 from balance.games.colony.readers.packs import SETTINGS, copies_notes
 from balance.games.colony.readers.save_build import build_layer
 from balance.games.colony.readers.save_guards import guard_values
@@ -19,29 +20,23 @@ from balance.games.colony.readers.world import Save, describe, read_save
 from balance.games.colony.rules import calendar, level
 from balance.games.colony.scenario.builds import DEFAULT_BUILD, Build, build_named, is_build
 from balance.games.colony.scenario.model import VERSION, ColonyScenario
-from balance.scenario.layers import Layer, Opened
+from balance.scenario.layers import Layer, build_scenario
 from balance.scenario.origins import Note, Origin
 
 _FINISHED, _LOCKED = 2, 3
 _TOP_LEVEL, _TAVERN_BEDS, _FIRST_LIMIT = 5, 4, 25
 _LIMITS = {"outpost": 50, "hamlet": 100, "village": 150, "city": 500}
 _TRAINEES = (f"{MOD}archertraining", f"{MOD}combattraining")
-_MAX_LISTED = 100
 _TWIN = 1000
 
 
-def open_save(path: Path, colony_id: int | None) -> Opened:
+def saved_cases(path: Path) -> list[Case]:
+    """Read a save, and give a case for each of its colonies."""
     save = read_save(path)
-    colonies = _numbered(save.colonies)
-    if colony_id in colonies or (colony_id is None and len(colonies) == 1):
-        return _open_colony(path, save, colonies[min(colonies) if colony_id is None else colony_id])
-    cases = {number: partial(_open_colony, path, save, colony) for number, colony in colonies.items()}
-    return Opened(
-        save.name,
-        save=path,
-        undecided=_choice(path, colonies, colony_id),
-        cases={} if colony_id is not None else cases,
-    )
+    return [
+        Case(save.name, partial(_colony_layers, save, colony), id=number, summary=describe(colony))
+        for number, colony in _numbered(save.colonies).items()
+    ]
 
 
 def _numbered(colonies: list[SavedColony]) -> dict[int, SavedColony]:
@@ -52,13 +47,13 @@ def _numbered(colonies: list[SavedColony]) -> dict[int, SavedColony]:
     return {number: colony.model_copy(update={"id": number}) for number, colony in sorted(numbered.items())}
 
 
-def _open_colony(path: Path, save: Save, colony: SavedColony) -> Opened:
+def _colony_layers(save: Save, colony: SavedColony) -> list[Layer]:
     origin = Origin(f"saved colony {colony.id} of {save.name}", "saved")
     (world, world_notes), version = _world_values(save), build_layer(save, colony)
     build = build_named(version.values.get(VERSION, DEFAULT_BUILD), world.get("world.minecraft"))
     values, notes = _colony_values(colony, build)
     others = [version, *(read_server_file(file).layer(saved=True) for file in save.settings[:1])]
-    scenario = _scenario([Layer(origin, values | world), *others], origin)
+    scenario = build_scenario(ColonyScenario, [Layer(origin, values | world), *others], origin.text)
     values |= world | _settled(colony, scenario)
     # Where kills break no spawners, only a player who goes aboard ends a ship's raid.
     values |= {"players.board_ships": not build.rules["kills_break_spawners"]}
@@ -72,26 +67,7 @@ def _open_colony(path: Path, save: Save, colony: SavedColony) -> Opened:
         notes.append(Note(text))
     if colony.place != "overworld":
         notes.append(Note(f"this colony is in the {colony.place}."))
-    layer = Layer(origin, values, tuple(note.about(origin) for note in notes))
-    name = f"{save.name}, colony {colony.id}" if len(save.colonies) > 1 else save.name
-    return Opened(name, (layer, *others), save=path)
-
-
-def _scenario(layers: list[Layer], name: str) -> ColonyScenario:
-    values = {key: value for layer in layers for key, value in layer.values.items()}
-    origins = {key: layer.origin for layer in layers for key in layer.values}
-    return ColonyScenario.build(values, name=name, origins=origins)
-
-
-def _choice(path: Path, numbered: dict[int, SavedColony], colony_id: int | None) -> str:
-    colonies = list(numbered.values())
-    shown = [describe(colony) for colony in colonies[:_MAX_LISTED]]
-    shown += [f"{len(colonies) - _MAX_LISTED:,} more"] if len(colonies) > _MAX_LISTED else []
-    lacks = "" if colony_id is None else f"has no colony {colony_id}. It "
-    return (
-        f"{path} {lacks}holds {counted(len(colonies), 'colony', 'colonies')}: {listed(shown)}. "
-        "Choose with --colony ID (colony= in Python, colony_id in a file)."
-    )
+    return [Layer(origin, values, [note.about(origin) for note in notes]), *others]
 
 
 def _colony_values(colony: SavedColony, build: Build) -> tuple[dict[str, Any], list[Note]]:
@@ -165,16 +141,16 @@ def _world_values(save: Save) -> tuple[dict[str, Any], list[Note]]:
     text = "a save does not tell how its players play: one manager is always online, and fights."
     values, notes = (
         dict[str, Any](),
-        [Note(f"{text} Set players.fight or players.online.", ["players.fight"])],
+        [Note(f"{text} Set players.fight or players.online.", ("players.fight",))],
     )
     if not save.settings:
         text = f"no {SETTINGS} is in force, so the mod's defaults are assumed. Set server_file to name one."
-        notes.append(Note(text, ["server_file"]))
+        notes.append(Note(text, ("server_file",)))
     if save.level and save.level.difficulty_name:
         values["world.difficulty"] = save.level.difficulty_name
     else:
         text = "no level.dat gives the difficulty, so normal is assumed. Set world.difficulty if it differs."
-        notes.append(Note(text, ["world.difficulty"]))
+        notes.append(Note(text, ("world.difficulty",)))
     if save.level is None:
         return values, notes
 
@@ -189,16 +165,16 @@ def _world_values(save: Save) -> tuple[dict[str, Any], list[Note]]:
             "doDaylightCycle is off, yet raids are on record, so another mod seems to move the clock, and nights "
             "are taken to fall. Set world.day_minutes to its day, or world.daylight_cycle = false if time has stopped."
         )
-        notes.append(Note(text, ["world.daylight_cycle"]))
+        notes.append(Note(text, ("world.daylight_cycle",)))
     if save.level_is_foreign:
         text = (
             "level.dat seems to be from another world, or an earlier backup: its clock has yet to reach the last "
             "raid on record. Its difficulty and game rules are still used. Set world.difficulty if it differs."
         )
-        notes.append(Note(text, ["world.difficulty"]))
+        notes.append(Note(text, ("world.difficulty",)))
     return values, notes
 
 
 def _doubts(scenario: ColonyScenario) -> list[Note]:
-    doubt, keys = contradiction(scenario, _capacity(scenario)), ["world.difficulty", "server.raid_difficulty"]
+    doubt, keys = contradiction(scenario, _capacity(scenario)), ("world.difficulty", "server.raid_difficulty")
     return [Note(f"{doubt} Set {listed(keys, 'or')} if play differs.", keys)] if doubt else []

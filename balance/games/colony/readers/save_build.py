@@ -19,7 +19,7 @@ def build_layer(save: Save, colony: SavedColony) -> Layer:
         origin, notes = Origin(f"saved level.dat of {save.name}", "saved"), []
         if save.jar and build_named(save.jar).name != build_named(listed).name:
             text = f"the world was last played on {listed}, but mods/ now has {save.jar}. Set {KEY} to play that."
-            notes.append(Note(text, [KEY]).about(origin))
+            notes.append(Note(text, (KEY,)).about(origin))
         return Layer(origin, {KEY: listed}, tuple(notes))
     if save.jar:
         return Layer(Origin(f"saved jar mods/{save.jar}", "saved"), {KEY: save.jar})
@@ -31,7 +31,7 @@ def build_layer(save: Save, colony: SavedColony) -> Layer:
     found = (
         f"its tags fit era {' or '.join(eras)}, and {eras[0]} is played" if eras else "the default is played"
     )
-    note = Note(f"no level.dat or jar names the mod's build: {found}. Set {KEY} to name it.", [KEY])
+    note = Note(f"no level.dat or jar names the mod's build: {found}. Set {KEY} to name it.", (KEY,))
     return Layer(origin, {KEY: eras[0]} if eras else {}, (note.about(origin),))
 
 

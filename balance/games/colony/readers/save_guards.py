@@ -145,7 +145,7 @@ def _gear_notes(roster: list[dict[str, Any]]) -> list[Note]:
             named = [name for name, _ in ids.most_common(_MAX_NAMED)]
             named += [f"{len(ids) - _MAX_NAMED} more kinds"] if len(ids) > _MAX_NAMED else []
             text = f"{counted(ids.total(), noun)} {what} ({listed(named)}): taken as {rule}."
-            notes.append(Note(f"{text} Give their stats in guards.gear.", ["guards.gear"]))
+            notes.append(Note(f"{text} Give their stats in guards.gear.", ("guards.gear",)))
     no_blade = sum(
         guard["sword"] == "none" and fights_hand_to_hand(JOBS.index(guard["job"])) for guard in roster
     )
@@ -156,5 +156,5 @@ def _gear_notes(roster: list[dict[str, Any]]) -> list[Note]:
     ):
         if count:
             text = f"{counted(count, 'guard')} with no {weapon}: played unarmed. Set {key} to arm them."
-            notes.append(Note(text, [key]))
+            notes.append(Note(text, (key,)))
     return notes

@@ -35,7 +35,7 @@ def land_values(raids: list[dict[str, Any]], build: Build) -> tuple[dict[str, An
     if not total:
         text = "no landing is on record, so the colony is taken as inland, in an ordinary biome."
         return {}, Note(
-            f"{text} Set world.coast or world.biome if it is not.", ["world.coast", "world.biome"]
+            f"{text} Set world.coast or world.biome if it is not.", ("world.coast", "world.biome")
         )
 
     values: dict[str, Any] = {"world.coast": round(by_ship / total, 3), "world.biome": _biome(kinds, build)}
@@ -47,7 +47,7 @@ def land_values(raids: list[dict[str, Any]], build: Build) -> tuple[dict[str, An
     return values, Note(
         f"{by_ship} of the {counted(total, 'landing')} on record came from the sea, which is taken as the coast's "
         f"share, and the tribes suggest that the biome is {biome}. Set world.coast or world.biome if you know better.",
-        ["world.coast"],
+        ("world.coast",),
     )
 
 

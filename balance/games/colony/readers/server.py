@@ -21,12 +21,11 @@ from balance.games.colony.scenario.server_keys import (
     SERVER_FILE,
     SPELLINGS,
     Entry,
-    ServerSource,
     read_entries,
     reads,
 )
 from balance.scenario.layers import Layer
-from balance.scenario.origins import Note
+from balance.scenario.origins import Note, Origin
 
 MAX_KEYS = 5_000
 _SECTIONS = {"combat", "gameplay", "claims", "commands", "compatibility", "pathfinding", "permissions"}
@@ -43,8 +42,7 @@ class ServerFile:
     def layer(self, *, saved: bool = False) -> Layer:
         """Give the values as for no known build. A scenario that names one reads the entries again."""
         text, path = f"saved settings {self.path}" if saved else str(self.path), self.path
-        source = ServerSource(text, "saved" if saved else "file", path)
-        source.entries = self.entries
+        source = Origin(text, "saved" if saved else "file", path)
         values = {
             f"server.{setting}": value for setting, value in read_entries(self.entries, None).values.items()
         }
@@ -56,6 +54,7 @@ class ServerFile:
             values,
             (old.about(source),) if values and "common" in path.name.lower() else (),
             SERVER_FILE,
+            self.entries,
         )
 
 

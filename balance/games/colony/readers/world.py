@@ -51,7 +51,16 @@ class Save:
 
 
 def is_save(path: Path) -> bool:
-    return path.is_dir() or bool({".dat", ".zip"} & {suffix.lower() for suffix in path.suffixes[-2:]})
+    if path.is_dir():
+        return has_world(path)
+    suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}
+    if ".zip" not in suffixes:
+        return ".dat" in suffixes
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return any(name.endswith(".dat") for name in archive.namelist())
+    except (zipfile.BadZipFile, ValueError, RuntimeError, OSError):
+        return True
 
 
 def read_save(path: Path) -> Save:
@@ -248,4 +257,4 @@ def describe(colony: SavedColony) -> str:
     ]
     facts += [f"day {colony.day:,}"] if colony.day is not None else []
     facts += [colony.place] if colony.place != "overworld" else []
-    return f"{colony.id} ({', '.join(facts)})"
+    return ", ".join(facts)

@@ -5,13 +5,13 @@ from functools import partial
 from balance.core.formatting import NO_DATA, counted, fixed, listed, number, span
 from balance.document.blocks import Block, Chart, Finding, Section, Table
 from balance.games.colony.calibration.record import before_last_raid, census, history_of, records_modifiers
+from balance.games.colony.calibration.rule_checks import contradiction, horde_range
 from balance.games.colony.forecast.exact import forecast
-from balance.games.colony.readers.last_raid import contradiction, horde_range
 from balance.games.colony.report import history_plots as plots
 from balance.games.colony.report.aggregates import scenario_of
 from balance.games.colony.report.validation import heavy_loss
 from balance.run.result import Result
-from balance.scenario.origins import DEFAULT
+from balance.scenario.model import provenance
 
 _TICKS_AN_HOUR = 72_000
 _RECENT_RAIDS = 3
@@ -43,8 +43,8 @@ def history_findings(result: Result) -> list[Finding]:
     scenario = scenario_of(result)
     if not scenario.colony.history:
         return []
-    origins = scenario.origins
-    changed = [key for key in _BEARING_ON_SIZE if origins.get(key, DEFAULT).kind not in ("saved", "default")]
+    origins = provenance(scenario).origins
+    changed = [key for key in _BEARING_ON_SIZE if key in origins and origins[key].kind != "saved"]
     caveat = f" This is judged with {listed(changed)} as the scenario sets, not the save." if changed else ""
     return [Finding(_verdict(result) + caveat, "rules")]
 

@@ -10,9 +10,7 @@ from balance.document.blocks import Block, Command, Finding, Table
 from balance.games.colony.readers.packs import SETTINGS
 from balance.games.colony.scenario.model import ColonyScenario
 from balance.games.colony.scenario.server_keys import (
-    SERVER_FILE,
     SPELLINGS,
-    ServerSource,
     bare,
     read_entries,
     reads,
@@ -24,8 +22,7 @@ from balance.scenario.model import provenance, show_value
 
 
 def file_entries(scenario: ColonyScenario) -> Sequence[Any]:
-    source = provenance(scenario).files.get(SERVER_FILE)
-    return source.entries if isinstance(source, ServerSource) else ()
+    return scenario.server_file.content if scenario.server_file else ()
 
 
 def settings_table(scenario: ColonyScenario, folded: bool = False) -> Table:
@@ -34,10 +31,10 @@ def settings_table(scenario: ColonyScenario, folded: bool = False) -> Table:
     taken = read_entries(entries, scenario.named_build).taken
     for setting in Server.model_fields:
         key, spellings = f"server.{setting}", {bare(one) for one in SPELLINGS[setting]}
-        origin = scenario.origins.get(key)
+        origin = provenance(scenario).origins.get(key)
         written = taken.get(setting) or [entry for entry in entries if bare(entry.key) in spellings]
         status = "read" if taken.get(setting) else "dropped" if written else "defaulted"
-        if origin and origin.kind != "saved" and not isinstance(origin, ServerSource):
+        if origin and origin.kind != "saved" and not scenario.is_from_server_file(key):
             status = f"set by {origin}"
         elif origin and not entries:  # a stored result keeps the values, and not the file
             status = "read"

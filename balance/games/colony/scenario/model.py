@@ -1,20 +1,33 @@
 """A colony scenario: its parameters, the values that follow from others, and its warnings."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from fnmatch import fnmatchcase
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from balance.core.errors import brief, suggest
 from balance.core.formatting import listed
-from balance.core.keys import flatten
+from balance.core.keys import flatten, nest
 from balance.games.colony.rules.guards import JOBS, RESEARCH_LINES
 from balance.games.colony.scenario.builds import DEFAULT_BUILD, Build
 from balance.games.colony.scenario.parameters import ColonyParameters
-from balance.games.colony.scenario.server_keys import SERVER_FILE, ServerSource, read_entries
-from balance.scenario.model import provenance, show_value
-from balance.scenario.origins import Note, Origin
+from balance.games.colony.scenario.server_keys import SERVER_FILE, read_entries
+from balance.scenario.model import show_value
+from balance.scenario.origins import Note, Origin, SourceFile
+from balance.scenario.parameters import Group
 
 VERSION = "rules.mod_version"
+G = TypeVar("G", bound=Group)
+
+
+def _updated(group: G, changes: Mapping[str, Any]) -> G:
+    """Copy a group with nested `changes`, without validating them."""
+    return group.model_copy(
+        update={
+            name: _updated(getattr(group, name), value) if isinstance(value, dict) else value
+            for name, value in changes.items()
+        }
+    )
 
 
 class ColonyScenario(ColonyParameters):
@@ -24,32 +37,40 @@ class ColonyScenario(ColonyParameters):
         values: Mapping[str, Any],
         *,
         name: str = "",
-        origins: Mapping[str, str] | None = None,
-        notes: Iterable[str] = (),
-        files: Mapping[str, Origin] | None = None,
+        origins: Mapping[str, Origin] | None = None,
+        notes: Iterable[Note | str] = (),
+        files: Iterable[SourceFile] = (),
     ) -> Self:
-        """Validate dotted `values`, and bring those that follow from others up to date."""
-        notes = tuple(notes)
-        given = super().build(values, name=name, origins=origins, notes=notes, files=files)
-        current, defaults = given.values(), given._defaults()
-        if origins is None:  # whatever was given is then meant, and must stay so in any copy
-            meant = [key for key in flatten(values) if key in defaults and current[key] != defaults[key]]
-            origins = dict.fromkeys(meant, "given")
-        following = given._taken_from_files() | {
-            key: one for key, one in defaults.items() if key not in origins
-        }
-        replaced = dict.fromkeys(given._replaced_research())
+        """Validate dotted `values`, and then fill in those that follow from others, which need no validation."""
+        scenario = super().build(values, name=name, origins=origins, notes=notes, files=files)
+        defaults = scenario._defaults()
+        if origins is None:  # whatever was given is then deliberate, and must stay so in any copy
+            meant = [key for key in flatten(values) if key in defaults and scenario[key] != defaults[key]]
+            origins = dict.fromkeys(meant, Origin("given"))
+        replaced = dict.fromkeys(scenario._replaced_research())
+        unset = {key: value for key, value in defaults.items() if key not in origins}
+        complete = _updated(scenario, nest(scenario._taken_from_files() | unset | replaced))
         kept = {key: origin for key, origin in origins.items() if key not in replaced}
-        if kept == given.origins and all(current[key] == value for key, value in following.items()):
-            return given
-        return super().build(
-            current | following | replaced, name=name, origins=kept, notes=notes, files=files
-        )
+        complete._provenance = replace(scenario._provenance, origins=kept)
+        return complete
+
+    @property
+    def server_file(self) -> SourceFile | None:
+        """The topmost server file that the scenario was read from. Its content is a tuple of `Entry`."""
+        return next(reversed(self._provenance.files_of(SERVER_FILE)), None)
+
+    def is_from_server_file(self, key: str) -> bool:
+        origin = self._provenance.origins.get(key)
+        return any(file.origin == origin for file in self._provenance.files_of(SERVER_FILE))
 
     @property
     def named_build(self) -> Build | None:
         """The build, if the user or a save names it. The default is only our choice."""
-        return self.mod_build if VERSION in self.origins or self.rules.mod_version != DEFAULT_BUILD else None
+        return (
+            self.mod_build
+            if VERSION in self._provenance.origins or self.rules.mod_version != DEFAULT_BUILD
+            else None
+        )
 
     def _defaults(self) -> dict[str, Any]:
         """The defaults that depend on other keys."""
@@ -65,7 +86,7 @@ class ColonyScenario(ColonyParameters):
 
     def _rules_in_use(self) -> str:
         """Name the build that is played, how that is known, and what is not sure of its rules."""
-        build, origin = self.mod_build, self.origins.get(VERSION)
+        build, origin = self.mod_build, self._provenance.origins.get(VERSION)
         how = f"as {VERSION} names it" if self.named_build else f"by default ({VERSION})"
         if origin:
             how = f"from the {origin}" if origin.kind == "saved" else f"as set by {origin}"
@@ -76,34 +97,34 @@ class ColonyScenario(ColonyParameters):
 
     def _taken_from_files(self) -> dict[str, Any]:
         """What this build takes from server files, for the keys that nothing has overridden."""
-        sources = {key: origin for key, origin in self.origins.items() if isinstance(origin, ServerSource)}
-        values: dict[str, Any] = {}
-        for source in dict.fromkeys(sources.values()):
-            reading = read_entries(source.entries, self.named_build)
+        origins, values = self._provenance.origins, dict[str, Any]()
+        for file in self._provenance.files_of(SERVER_FILE):
+            reading = read_entries(file.content, self.named_build)
             taken = {f"server.{setting}": value for setting, value in reading.values.items()}
-            values |= {key: value for key, value in taken.items() if sources.get(key) == source}
+            values |= {key: value for key, value in taken.items() if origins.get(key) == file.origin}
         return values
 
     def _replaced_research(self) -> list[str]:
         """A tier that the user sets replaces the lines of a save."""
-        origins = self.origins
+        origins = self._provenance.origins
         if (tier := origins.get("guards.research_tier")) is None or not tier.is_users:
             return []
         keys = (f"guards.research.{line}" for line in RESEARCH_LINES if line != "arrows")
         return [key for key in keys if key in origins and origins[key].kind == "saved"]
 
-    def _warnings(self) -> Iterator[str]:
+    def _warnings(self) -> Iterator[Note | str]:
         yield from super()._warnings()
-        source = provenance(self).files.get(SERVER_FILE)
-        if isinstance(source, ServerSource):
-            yield from (note.about(source) for note in read_entries(source.entries, self.named_build).notes)
+        if file := self.server_file:
+            yield from (
+                note.about(file.origin) for note in read_entries(file.content, self.named_build).notes
+            )
         yield from self._against_the_build()
         yield from self._overridden_guard_values()
         carried = {item.item for guard in self.guards.roster for item in guard.stand_ins}
         for entry in self.guards.gear if carried else ():
             if not any(fnmatchcase(item, entry.item) for item in carried):
                 yield f"guards.gear: no guard carries {brief(entry.item)}. {suggest(entry.item, sorted(carried))}"
-        growth, roster = self.growth, self.origins.get("guards.roster")
+        growth, roster = self.growth, self._provenance.origins.get("guards.roster")
         if growth.from_founding and roster and roster.kind == "saved":
             yield (
                 f"growth.nights starts the saved colony afresh from {growth.citizens} citizens. "
@@ -130,8 +151,7 @@ class ColonyScenario(ColonyParameters):
             if self.named_build and "fewest_citizens" not in self.mod_build.unsure
             else 25
         )
-        origin = self.origins.get("server.max_citizens")
-        if self.server.max_citizens < fewest and not isinstance(origin, ServerSource):
+        if self.server.max_citizens < fewest and not self.is_from_server_file("server.max_citizens"):
             yield f"server.max_citizens is played as {self.server.max_citizens}, but {name} would raise it to {fewest}."
 
     def _overridden_guard_values(self) -> Iterator[Note]:
@@ -146,7 +166,7 @@ class ColonyScenario(ColonyParameters):
             )
         )
         for name in ("skill", "sword", "armour", "tower_share", "tower_level", "barracks_level"):
-            origin = self.origins.get(key := f"guards.{name}")
+            origin = self._provenance.origins.get(key := f"guards.{name}")
             is_default = getattr(self.guards, name) == type(self.guards).model_fields[name].default
             if not (origin and origin.is_users) or (
                 is_default and not roster
@@ -154,8 +174,8 @@ class ColonyScenario(ColonyParameters):
                 continue
             refit = f"guards.refit.{name}"
             if getattr(self.guards.refit, name, None) is not None:
-                yield Note(f"{key} has no effect, because {refit} overrides it.", [key])
+                yield Note(f"{key} has no effect, because {refit} overrides it.", (key,))
             elif covered:
                 remedy = refit if hasattr(self.guards.refit, name) else "guards.roster = []"
                 cause = "the save describes every guard"
-                yield Note(f"{key} has no effect, because {cause}. Set {remedy} to change them all.", [key])
+                yield Note(f"{key} has no effect, because {cause}. Set {remedy} to change them all.", (key,))

@@ -1,7 +1,7 @@
 """What a build of the mod takes from the keys of its server file.
 
-That depends on the build, which a later layer of a scenario may name or change. So the file's entries
-travel with the origin of its values, and are read again whenever a scenario is made.
+That depends on the build, which a later layer of a scenario may name or change. So a scenario keeps
+the file's entries, and interprets them again whenever it is built.
 """
 
 from collections.abc import Iterable, Sequence
@@ -14,7 +14,7 @@ from balance.core.formatting import listed
 from balance.games.colony.scenario.builds import Build
 from balance.games.colony.scenario.world import Server
 from balance.scenario.model import show_value
-from balance.scenario.origins import Note, Origin
+from balance.scenario.origins import Note
 from balance.scenario.parameters import declarations
 
 SERVER_FILE = "server_file"
@@ -79,13 +79,7 @@ class Entry(NamedTuple):
         return f"{brief(self.key).strip(chr(39))} = {brief(self.value)}"
 
     def note(self, text: str, fault: bool = False) -> Note:
-        return Note(f"line {self.line}: {self} {text}", fault=fault)
-
-
-class ServerSource(Origin):
-    """The origin of a server file's values, which holds the file's entries."""
-
-    entries: tuple[Entry, ...] = ()
+        return Note(f"line {self.line}: {self} {text}", fails_gate=fault)
 
 
 @dataclass

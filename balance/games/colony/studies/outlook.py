@@ -13,6 +13,7 @@ from balance.games.colony.forecast.exact import ColonyForecast, forecast, gaps_a
 from balance.games.colony.forecast.warnings import overdue
 from balance.games.colony.rules.level import CIVILIAN_WEIGHT, GUARD_WEIGHT
 from balance.games.colony.scenario.model import ColonyScenario
+from balance.scenario.model import provenance
 from balance.stats.intervals import Estimate, mean_interval, proportion
 from balance.stats.moments import Moments
 
@@ -152,7 +153,7 @@ class Outlook:
 
 def is_saved(scenario: ColonyScenario) -> bool:
     """Tell whether a scenario was read from a world save."""
-    return any(origin.kind == "saved" for origin in scenario.origins.values())
+    return any(origin.kind == "saved" for origin in provenance(scenario).origins.values())
 
 
 def outlooks_of(cases: Mapping[str, ColonyScenario], results: Sequence["Result"]) -> list[Outlook]:

@@ -9,7 +9,7 @@ from balance.core.formatting import listed
 from balance.core.keys import flatten
 from balance.core.records import alternatives
 from balance.document.blocks import Section
-from balance.game import Reader
+from balance.game import Case, Reader
 from balance.games.kingdom.readers import names
 from balance.games.kingdom.readers.plugins.layers import plugin_layers, plugin_readings
 from balance.games.kingdom.readers.plugins.order import projects_at
@@ -17,7 +17,7 @@ from balance.games.kingdom.scenario.monsters import LANDS, Lair, Monster
 from balance.games.kingdom.scenario.tables import shipped
 from balance.games.kingdom.scenario.town import Building, HeroClass
 from balance.games.kingdom.scenario.unplayed import PLUGINS
-from balance.scenario.layers import Layer, Opened
+from balance.scenario.layers import Layer
 from balance.scenario.model import Scenario, provenance
 from balance.scenario.origins import Origin
 from balance.scenario.parameters import Declaration, Group, declarations
@@ -42,24 +42,48 @@ _SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods")
 TABLES = tuple(_ROWS)
 
 
-class KingdomReader(Reader):
-    file_keys = tuple(f"sheets.{table}" for table in TABLES)
-    list_keys = (PLUGINS,)
-    tables = TABLES
+class PluginReader(Reader):
+    """Reads Wayward Crown plugins. One that is given alone patches the `kingdom` preset."""
 
-    def claims(self, path: Path) -> bool:
+    description, key, takes_list = "a Wayward Crown plugin", PLUGINS, True
+
+    def accepts(self, path: Path) -> bool:
         return bool(projects_at(path))
 
-    def open(self, path: Path, choice: int | None) -> Opened | None:
-        """A plugin or a spreadsheet given alone patches free play: a sheet, in the tables whose rows it names."""
-        if self.claims(path):
-            name = (path.parent if path.suffix == ".json" else path).resolve().name.removesuffix(".zip")
-            return Opened(name, tuple(plugin_layers([path])), "kingdom")
-        if path.suffix.lower() not in _SUFFIXES:
-            return None
+    def read(self, path: Path) -> list[Case]:
+        name = (path.parent if path.suffix == ".json" else path).resolve().name.removesuffix(".zip")
+        return [Case(name, plugin_layers([path]), "kingdom")]
+
+    def patch(self, paths: Sequence[Path], values: Mapping[str, Any], earlier: Sequence[Path]) -> list[Layer]:
+        return plugin_layers(paths, earlier)
+
+    def describe(self, scenario: Scenario) -> tuple[list[Section], dict[str, Any]]:
+        paths = provenance(scenario).paths_of(PLUGINS)
+        return plugin_readings(paths) if paths else ([], {})
+
+
+class SheetReader(Reader):
+    """Reads the spreadsheet that `sheets.TABLE` names as a patch to that table."""
+
+    def __init__(self, table: str) -> None:
+        self.table, self.key = table, f"sheets.{table}"
+
+    def patch(self, paths: Sequence[Path], values: Mapping[str, Any], earlier: Sequence[Path]) -> list[Layer]:
+        return [read_sheet(path, _vocabulary(self.table, values)) for path in paths]
+
+    def export(self, scenario: Scenario) -> str:
+        return sheet_text(_vocabulary(self.table, scenario.values()))
+
+
+class WorkbookReader(Reader):
+    """Reads a spreadsheet that is given alone. It patches the `kingdom` preset, in the tables whose rows it names."""
+
+    def accepts(self, path: Path) -> bool:
+        suffix = path.suffix.lower()
+        return suffix in _SUFFIXES and (suffix != ".txt" or bool(_tables_in(read_grids(path))))
+
+    def read(self, path: Path) -> list[Case]:
         tables = _tables_in(grids := read_grids(path))
-        if not tables and path.suffix.lower() == ".txt":
-            return None
         if not tables:
             refuse_faults(grids)
             raise InputError(
@@ -67,31 +91,16 @@ class KingdomReader(Reader):
                 f"Say which it patches, such as: kingdom --set sheets.monsters={path}"
             )
         unread = [grid for grid in grids if grid.title not in tables and not grid.is_empty]
-        notes = tuple(
-            f"{grid.label} is ignored: it has no table of {listed(TABLES, 'or')}." for grid in unread
-        )
+        notes = [f"{grid.label} is ignored: it has no table of {listed(TABLES, 'or')}." for grid in unread]
         layers = list[Layer]()
         for table in sorted(set(tables.values()), key=TABLES.index):
             values = {key: value for layer in layers for key, value in layer.values.items()}
-            layers.append(self.layer(table, path, values))
-        return Opened(path.stem, (*layers, Layer(Origin.file(path), notes=notes)), "kingdom")
-
-    def layer(self, key: str, path: Path, values: Mapping[str, Any]) -> Layer:
-        return read_sheet(path, _vocabulary(key.removeprefix("sheets."), values))
-
-    def layers(self, key: str, paths: Sequence[Path], files: Mapping[str, Origin]) -> Sequence[Layer]:
-        return plugin_layers(paths, _plugins_in(files))
-
-    def readings(self, scenario: Scenario) -> tuple[list[Section], dict[str, Any]]:
-        paths = _plugins_in(provenance(scenario).files)
-        return plugin_readings(paths) if paths else ([], {})
-
-    def table_csv(self, table: str, scenario: Scenario) -> str:
-        return sheet_text(_vocabulary(table, scenario.values()))
+            layers.append(read_sheet(path, _vocabulary(table, values)))
+        return [Case(path.stem, [*layers, Layer(Origin.file(path), notes=notes)], "kingdom")]
 
 
-def _plugins_in(files: Mapping[str, Origin]) -> list[Path]:
-    return [origin.path for key, origin in files.items() if key.startswith(f"{PLUGINS}.") and origin.path]
+READERS = (PluginReader(), *map(SheetReader, TABLES), WorkbookReader())
+"""Plugins come first, so that a sheet beside them can patch the rows that they add."""
 
 
 def _tables_in(grids: list[Grid]) -> dict[str, str]:

@@ -13,6 +13,7 @@ from balance.games.kingdom.scenario.setup import Setup
 from balance.games.kingdom.scenario.tables import completed, shipped
 from balance.games.kingdom.scenario.unplayed import unplayed
 from balance.scenario.model import Parameter, Scenario, provenance
+from balance.scenario.origins import Note
 
 _OPEN_TABLES = ("monsters", "lairs", "heroes", "buildings", "research", "random_events", "strategies")
 _CLOSED_TABLES = ("ranks", "difficulties", "bounty_kinds")
@@ -53,7 +54,7 @@ class Kingdom(Setup):
         start = self.build(kept | rebased, **vars(provenance(self))) if rebased else self
         return Scenario.changed(start, values, origin, name)
 
-    def _warnings(self) -> Iterator[str]:
+    def _warnings(self) -> Iterator[Note | str]:
         yield from super()._warnings()
         yield from unplayed(self)
         for plot in plan_town(self, self.player.strategy).moved():

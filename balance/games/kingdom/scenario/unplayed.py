@@ -11,12 +11,12 @@ from balance.scenario.model import provenance
 from balance.scenario.origins import Origin
 
 PLUGINS = "plugins"
-"""The key that lists them. Among a scenario's files, they are `plugins.0`, `plugins.1` and so on."""
+"""The key that lists them."""
 
 
 def unplayed(scenario: Setup) -> Iterator[str]:
     past = provenance(scenario)
-    plugins = {origin for key, origin in past.files.items() if key.startswith(f"{PLUGINS}.")}
+    plugins = {file.origin for file in past.files_of(PLUGINS)}
     if not plugins:
         return
     added: dict[str, dict[str, Origin]] = {"monsters": {}, "heroes": {}, "skills": {}}

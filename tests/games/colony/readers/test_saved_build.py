@@ -4,6 +4,7 @@ import pytest
 
 import balance
 from balance.games.colony.scenario.model import ColonyScenario
+from balance.scenario.model import notes_of
 from tests.games.colony.readers.saves import citizen, colony, encoded, raid, world, write
 
 VERSION = "rules.mod_version"
@@ -127,7 +128,7 @@ def test_a_world_is_played_as_the_game_takes_its_settings(tmp_path):
         1,
         100,
     )
-    assert sorted(note.split(": ")[1] for note in scenario.notes if note.fault) == [
+    assert sorted(str(note).split(": ")[1] for note in notes_of(scenario) if note.fails_gate) == [
         f"line {n}" for n in (2, 3, 4, 6)
     ]
 

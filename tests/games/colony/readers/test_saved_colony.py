@@ -132,7 +132,8 @@ def test_a_key_that_the_saved_guards_make_idle_is_pointed_out(load):
     ("modifier", "losses", "step"), [(1.35, 1, 6), (1.79, 0, 11), (1.97, 0, 12), (2.42, 0, 14)]
 )
 def test_a_difficulty_that_contradicts_the_last_raid_is_pointed_out(load, modifier, losses, step):
-    history = {"raidhistory": [raid(11, modifier, losses)], "difficulty": step}
+    horde = 81 if modifier > 1.9 else 11  # 1.97 and 2.42 include the factor of a horde over the cap
+    history = {"raidhistory": [raid(horde, modifier, losses)], "difficulty": step}
     assert "contradicts" not in notes(load(level={"difficulty": 3}, **history))
     doubted = load(level={"difficulty": 0}, **history)
     assert doubted["world.difficulty"] == "peaceful"

@@ -10,6 +10,7 @@ import balance
 from balance import InputError
 from balance.games.colony.game import GAME
 from balance.games.colony.readers.server import is_server_file, read_server_file, rewritten
+from balance.scenario.model import notes_of
 from tests.fuzzing import damaged, seeded
 
 SAMPLES = Path(__file__).parent / "data/server"
@@ -82,7 +83,7 @@ def test_a_key_in_use_is_never_dropped_in_silence(file, content, key, value, war
 def test_ignored_combat_keys_are_listed(file):
     content = "[combat]\npvp_mode = true\nmaxRaiders = 9\nmobattackcitizens = true\n[claims]\nx = 1"
     scenario = balance.load(file(content))
-    assert (GAME.reader.readings(scenario)[1]["server_file"]["ignored"], scenario.notes) == (
+    assert (GAME.readers[-1].describe(scenario)[1]["server_file"]["ignored"], scenario.notes) == (
         ["pvp_mode", "mobattackcitizens"],
         (),
     )
@@ -102,7 +103,7 @@ def test_only_a_build_whose_spelling_is_known_drops_the_other(build, difficulty,
     scenario = balance.load(SAMPLES / "half-renamed.toml", {"rules.mod_version": build} if build else {})
     assert (scenario.server.raid_difficulty, scenario.server.max_raiders) == (difficulty, cap)
     assert warning in " ".join(scenario.notes)
-    assert any(note.fault for note in scenario.notes) == ("dropped" in warning)
+    assert any(note.fails_gate for note in notes_of(scenario)) == ("dropped" in warning)
 
 
 @pytest.mark.parametrize(("build", "cap"), [("1.20.1-1.1.985", 40), ("latest", 120)])
@@ -148,7 +149,7 @@ def test_few_founders_and_long_days():
 )
 def test_tuned_settings_are_written_as_the_build_reads_them(file, build, before, after):
     scenario = balance.load(file(f"[combat]\n{before}\n"), {"rules.mod_version": build})
-    assert list(GAME.reader.export(scenario, {"server.max_raiders": 50}).values()) == [
+    assert list(GAME.readers[-1].rewrite(scenario, {"server.max_raiders": 50}).values()) == [
         f"[combat]\n{after}\n".encode()
     ]
 
@@ -219,7 +220,7 @@ def test_a_damaged_file_is_refused_or_survives_rewriting(file, data):
 def test_a_value_of_another_kind_is_taken_as_forge_takes_it(file, line, key, value, warning):
     scenario = balance.load("colony", {"server_file": file(f"[combat]\n{line}")})
     assert scenario[f"server.{key}"] == value
-    assert [note.fault for note in scenario.notes if warning in note] == [True]
+    assert [note.fails_gate for note in notes_of(scenario) if warning in str(note)] == [True]
 
 
 def test_a_quoted_false_given_alone_is_refused(file):

@@ -14,6 +14,7 @@ from balance.games.kingdom.engine.tick import play
 from balance.games.kingdom.engine.world.reset import reset
 from balance.games.kingdom.engine.world.state import new_worlds
 from balance.games.kingdom.rules.clock import MINUTE
+from balance.scenario.model import notes_of
 from tests.games.kingdom.readers.plugins import (
     FENLAND,
     OLD_MARSH,
@@ -157,7 +158,7 @@ def test_a_faulty_definition_is_skipped_and_the_rest_is_read(tmp_path, kind, def
     content = {"skills": [BURST], "enemies": slime(hp=7)}
     content[kind] = [*content.get(kind, ()), definition | {"id": "own:bad"}]
     scenario = load(versioned(tmp_path / "own", **content))
-    [note] = [note for note in scenario.notes if note.fault]
+    [note] = [str(note) for note in notes_of(scenario) if note.fails_gate]
     assert f"Skipped (own:bad in content/{kind}.json)" in note
     assert cause in note
     assert scenario["monsters.slime.hp"] == 7
@@ -207,7 +208,7 @@ def test_all_that_is_dropped_is_named_and_is_no_fault(tmp_path):
         assert said(scenario, "Dropped", word), word
     assert said(scenario, "no monster casts own_burst")
     assert said(scenario, "nothing spawns own_imp")
-    assert not any(note.fault for note in scenario.notes)
+    assert not any(note.fails_gate for note in notes_of(scenario))
 
 
 def test_a_pack_of_looks_may_define_nothing(tmp_path):
@@ -301,5 +302,5 @@ def test_any_value_anywhere_in_a_definition_is_read_or_skipped(tmp_path):
             holder = holder[key]
             key = rng.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
         holder[key] = rng.choice(odd)
-        faults += any(note.fault for note in load(versioned(tmp_path / "fen", **content)).notes)
+        faults += any(note.fails_gate for note in notes_of(load(versioned(tmp_path / "fen", **content))))
     assert 20 < faults < 60

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import balance
 from balance import InputError
-from balance.games.kingdom.readers.reader import TABLES, KingdomReader
+from balance.games.kingdom.readers.reader import TABLES
 from tests.fuzzing import damaged, seeded
 from tests.games.colony.readers.saves import write
 
@@ -156,7 +156,7 @@ def test_keys_beside_a_sheet_win_and_may_add_its_rows(load):
 def test_a_written_table_reads_back_unchanged(load, table):
     keys = {"monsters": {"troll.hp": 1.125, "ogre.based_on": "troll"}, "buildings.market.upgrades": [1, 200]}
     scenario = balance.load("kingdom", {key: value for key, value in keys.items() if key.startswith(table)})
-    again = load(KingdomReader().table_csv(table, scenario), table)
+    again = load(balance.export(scenario, table), table)
     assert (again, again.notes) == (scenario, ())
 
 

@@ -39,14 +39,13 @@ def plugin_layers(paths: Sequence[Path], loaded: Sequence[Path] = ()) -> list[La
     readings = _catalogue(plugins).playable()
     now = {one.key: one.values for one in readings}
     stale = tuple(f"{key}." for key, values in before.items() if values != now.get(key))
-    places = {path.resolve(): place for place, path in enumerate(loaded)}
     layers: list[Layer] = []
     for plugin in plugins:
         changed = [one for one in readings if one.plugin is plugin and one.values != before.get(one.key)]
         values = {f"{one.key}.{key}": value for one in changed for key, value in one.values.items()}
-        origin, place = Origin.file(plugin.path), places.setdefault(plugin.path.resolve(), len(places))
+        origin = Origin.file(plugin.path)
         notes = tuple(note.about(origin) for note in _notes(plugin))
-        layers.append(Layer(origin, values, notes, f"{PLUGINS}.{place}", () if layers else stale))
+        layers.append(Layer(origin, values, notes, PLUGINS, replaces=() if layers else stale))
     return layers
 
 
@@ -133,7 +132,9 @@ def _notes(plugin: Plugin) -> Iterator[Note]:
             if verdict == wanted:
                 about = f" ({_some(list(subjects))})" if subjects else ""
                 stop = "" if text.rstrip().endswith((".", "?")) else "."
-                yield Note(printable(f"{verdict}{about}: {text.rstrip()}{stop}"), fault=verdict == "Skipped")
+                yield Note(
+                    printable(f"{verdict}{about}: {text.rstrip()}{stop}"), fails_gate=verdict == "Skipped"
+                )
 
 
 def _some(names: Sequence[str]) -> str:
