@@ -5,12 +5,12 @@ from pathlib import Path
 
 from pandas.testing import assert_frame_equal
 
+from balance.api import report
 from balance.loading.scenarios import ScenarioLike, load
 from balance.run.result import Result
 from balance.run.simulate import simulate
 from balance.run.store import open_result
 from balance.scenario.model import differences
-from balance.studies.reports import report
 
 __all__ = ["check_game"]
 

@@ -14,7 +14,7 @@ import optuna
 
 import balance
 from balance.run.workers import Workers
-from balance.studies.tune.player import Player
+from balance.studies.tune.evaluator import Evaluator
 from balance.studies.tune.problem import open_problem
 from benchmarks.tuning_problems import PROBLEMS, truth
 
@@ -42,7 +42,7 @@ def distance(goal, reading, index, runs):
 
 def optunas(table, seed, trial_runs):
     problem = open_problem(table, None, None, seed)
-    player = Player(problem, Workers(1, progress=False))
+    player = Evaluator(problem, Workers(1, progress=False))
     study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed))
     for _ in range(problem.budget):
         trial = study.ask()

@@ -19,9 +19,9 @@ from balance.core.formatting import span
 from balance.document.blocks import Section, Table
 from balance.document.markdown import to_markdown
 from balance.game.registry import BUILT_IN, game_named
-from balance.run.result import basis_labels
 from balance.scenario.model import show_value
 from balance.scenario.parameters import walk
+from balance.views.common import basis_labels
 from docs.api_page import api_page
 
 DOCS = Path(__file__).resolve().parent

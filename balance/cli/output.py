@@ -63,7 +63,7 @@ def report_in(folder: Path | None) -> Path:
 
 def rules(*scenarios: "balance.Scenario") -> dict[str, Any]:
     """Name the rules in use for JSON, in a game that has several sets of them."""
-    from balance.run.result import rules_in_use
+    from balance.views.common import rules_in_use
 
     return {"rules": texts} if (texts := rules_in_use(scenarios)) else {}
 

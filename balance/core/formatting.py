@@ -1,8 +1,14 @@
 """Formatting numbers, intervals and lists for display."""
 
 import math
+import os
+import re
+import shlex
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Self
+
+_SCALES = {"share": (100, " %"), "points": (100, " pts"), "s": (1 / 60, " min")}
 
 
 class Number(str):
@@ -21,7 +27,6 @@ class Number(str):
 
 
 NO_DATA = Number("–")
-_SCALES = {"share": (100, " %"), "points": (100, " pts"), "s": (1 / 60, " min")}
 
 
 def fixed(value: float, decimals: int) -> Number:
@@ -124,3 +129,22 @@ def listed(items: Sequence[str], last: str = "and") -> str:
 def printable(text: str) -> str:
     """Replace control characters with spaces, since terminals obey them and XML forbids them."""
     return text if text.isprintable() else "".join(one if one.isprintable() else " " for one in text)
+
+
+def command_line(*words: str | int | Path) -> str:
+    """Build a `balance` command line, quoted for this system's shell."""
+    return " ".join(["balance", *(quoted(str(word)) for word in words)])
+
+
+def quoted(word: str, windows: bool = os.name == "nt") -> str:
+    """Quote one word of a command. A control character is spelt out, so that it can be printed and still works."""
+    if windows:  # cmd and PowerShell both take double quotes, and no file there has a control character
+        return (
+            word
+            if re.fullmatch(r"[\w:./\\=+-]+", word)
+            else '"{}"'.format(printable(word).replace('"', '""'))
+        )
+    if word.isprintable():
+        return shlex.quote(word)
+    spelt = (one if one.isalnum() else "".join(f"\\x{byte:02x}" for byte in os.fsencode(one)) for one in word)
+    return f"$'{''.join(spelt)}'"

@@ -1,20 +1,16 @@
 """The blocks of a report (text, tables and figures), independent of whether a terminal, page or notebook shows them."""
 
-import os
-import re
-import shlex
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from numbers import Real
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from balance.core.formatting import Number, counted, number, printable
+from balance.core.formatting import Number, command_line, counted, number, printable
 
 _MAX_NOTES = 30
 Basis = Literal["rules", "mixed", "model"]
 """The source of a figure: the game's rules alone, the rules applied to our model's output, or our model."""
-
 Cell = str | int | float
 """Text, a number, or a `Number` that is already formatted."""
 
@@ -102,22 +98,8 @@ class Section:
 
 
 def command(*words: str | int | Path) -> Command:
-    """Build a `balance` command line, quoted for this system's shell."""
-    return Command(" ".join(["balance", *(quoted(str(word)) for word in words)]))
-
-
-def quoted(word: str, windows: bool = os.name == "nt") -> str:
-    """Quote one word of a command. A control character is spelt out, so that it can be printed and still works."""
-    if windows:  # cmd and PowerShell both take double quotes, and no file there has a control character
-        return (
-            word
-            if re.fullmatch(r"[\w:./\\=+-]+", word)
-            else '"{}"'.format(printable(word).replace('"', '""'))
-        )
-    if word.isprintable():
-        return shlex.quote(word)
-    spelt = (one if one.isalnum() else "".join(f"\\x{byte:02x}" for byte in os.fsencode(one)) for one in word)
-    return f"$'{''.join(spelt)}'"
+    """Make a block of a `balance` command."""
+    return Command(command_line(*words))
 
 
 def noted(notes: Iterable[str]) -> list[Finding]:

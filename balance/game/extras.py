@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from balance.document.blocks import Finding, Section
 from balance.document.html import Shown
-from balance.document.player import Player, log_player
+from balance.document.replay_viewer import Player, log_player
 from balance.game.batches import Tables
 
 if TYPE_CHECKING:
@@ -85,6 +85,7 @@ class Validation(Shown):
     notes: list[str]
     game: Any
     folder: Path | None = None
+    _manifest: dict[str, Any]
 
     def report_sections(self) -> list[Section]:
         """List the sections of the validation's page."""

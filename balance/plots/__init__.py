@@ -6,10 +6,10 @@ Figures for one game only are in `plots.colony` and `plots.kingdom`.
 import lazy_loader
 
 from balance.plots.curves import survival
-from balance.run.plots import histogram, timeline
-from balance.studies.compare.plots import survival_difference
-from balance.studies.sensitivity.plots import sobol, tornado
-from balance.studies.sweep.plots import sweep_axis, sweep_heatmap, sweep_survival
+from balance.views.compare import survival_difference
+from balance.views.figures import histogram, timeline
+from balance.views.sensitivity import sobol, tornado
+from balance.views.sweep_figures import sweep_axis, sweep_heatmap, sweep_survival
 
 __all__ = [
     "histogram",

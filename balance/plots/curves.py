@@ -6,11 +6,11 @@ from matplotlib.axes import Axes
 
 from balance.core.errors import InputError, brief
 from balance.document import style
-from balance.run import plots
 from balance.run.result import Result
-from balance.studies.compare.result import Comparison
-from balance.studies.sweep.plots import survival_curves
+from balance.studies.compare import Comparison
 from balance.studies.sweep.result import Sweep, cell_labels
+from balance.views.figures import survival as one_survival_curve
+from balance.views.sweep_figures import survival_curves
 
 
 @style.figure
@@ -21,7 +21,7 @@ def survival(result: Result | Comparison | Sweep | Sequence[Result] | Mapping[st
     label gets a curve for each.
     """
     if isinstance(result, Result):
-        plots.survival(result, ax)
+        one_survival_curve(result, ax)
         return
     if isinstance(result, Comparison):
         result = {f"a: {result.a.scenario.name}": result.a, f"b: {result.b.scenario.name}": result.b}

@@ -11,17 +11,22 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from balance.core.errors import InputError, brief, suggest, whole_number
-from balance.core.formatting import counted, figures, with_interval
+from balance.core.formatting import counted, with_interval
 from balance.core.version import VERSION
-from balance.document.blocks import Basis, Section, Table
-from balance.document.html import Shown
-from balance.game import Game, Metric, Replay, Report
+from balance.game import Metric, Replay, Report
 from balance.game.registry import game_of
-from balance.run.breakdowns import breakdown_frame
-from balance.run.metrics import Expression, columns_of, level_of, unknown_words, unseen_values, values_in
-from balance.run.metrics import metric_named as metric_named
+from balance.run.metrics import (
+    Expression,
+    columns_of,
+    level_of,
+    metric_named,
+    unknown_words,
+    unseen_values,
+    values_in,
+)
 from balance.run.progress import warn
 from balance.run.tables import RUNS, Parts, Span, same_rows
+from balance.run.viewed import Viewed
 from balance.scenario.model import Scenario
 from balance.stats.intervals import (
     CONFIDENCE,
@@ -36,11 +41,7 @@ from balance.stats.moments import Moments
 _CHUNK_ROWS = 400_000
 _CHUNK_RUNS = 100_000
 _SAMPLE_RUNS = 16
-_BASES: dict[Basis, tuple[str, str]] = {
-    "rules": ("game rules", "Follows from the game's rules alone."),
-    "mixed": ("rules + model", "The game's rules, applied to assumed values or to the model's outcomes."),
-    "model": ("our model", "Depends on our model of play, and on its assumed and fitted values."),
-}
+_BREAKDOWN_COLUMNS = ["breakdown", "item", "estimate", "low", "high", "share"]
 
 
 class Maker(NamedTuple):
@@ -50,7 +51,7 @@ class Maker(NamedTuple):
     ruleset: int
 
 
-class Result(Shown):
+class Result(Viewed):
     """The first `count` runs of a `scenario`, played with a `seed`. Tables in a `folder` stay there until used."""
 
     def __init__(
@@ -171,14 +172,7 @@ class Result(Shown):
         return sorted(set(self._tables.sums(self._timeline_runs)["time"]))
 
     def __repr__(self) -> str:
-        return f"<result: {headline(self)}>"
-
-    def sections(self) -> list[Section]:
-        own = report_of(self).overview().sections
-        asked = (
-            [Section("Your metrics", [summary_table(self, self._own_metrics)])] if self._own_metrics else []
-        )
-        return [*own, Section(headline(self), [*rules_in_use([self.scenario]), summary_table(self)]), *asked]
+        return f"<result: {self.scenario.name}: {counted(self.count, 'run')}, seed {self.seed}>"
 
 
 def report_of(result: Result) -> Report:
@@ -202,11 +196,6 @@ def same_runs(a: Result, b: Result) -> bool:
         b.seed,
         b.ruleset,
     )
-
-
-def rules_in_use(scenarios: Iterable[Scenario]) -> list[str]:
-    """Say which of a game's sets of rules the scenarios play, each once."""
-    return list(filter(None, dict.fromkeys(one._rules_in_use() for one in scenarios)))
 
 
 def metric_in(result: Result, text: str) -> Metric:
@@ -319,24 +308,15 @@ def mean_curve(result: Result, quantity: str) -> NDArray[np.float64]:
     return np.column_stack([sums["time"], np.array(sums["total"], float) / sums["count"]])
 
 
-def basis_labels(game: Game) -> Mapping[Basis, tuple[str, str]]:
-    """Give a label and an explanation for each source of a figure, if the game tells them apart."""
-    return _BASES if len({metric.basis for metric in game.metrics}) > 1 else {}
-
-
-def headline(result: Result) -> str:
-    return f"{result.scenario.name}: {counted(result.count, 'run')}, seed {result.seed}"
-
-
-def summary_table(result: Result, metrics: Sequence[Metric] | None = None) -> Table:
-    labels = basis_labels(result.game)
+def breakdown_frame(totals: Mapping[str, list[Any]], name: str | None) -> pd.DataFrame:
+    """Turn stored totals into means per run. Items that never occurred are left out."""
+    known = list(dict.fromkeys(totals["breakdown"]))
+    if name is not None and name not in known:
+        raise InputError(f"The result has no breakdown {brief(name)}. {suggest(str(name), known)}")
     rows = [
-        [
-            metric.name,
-            *figures(*estimate_of(result, metric), metric.unit),
-            metric.description,
-            *([labels[metric.basis][0]] if labels else []),
-        ]
-        for metric in metrics or result.game.metrics
+        (breakdown, item, *mean_interval(Moments.of_sums(count, total, squares), (0, float("inf"))), 0.0)
+        for breakdown, item, count, total, squares in zip(*totals.values(), strict=True)
+        if total and name in (None, breakdown)
     ]
-    return Table(["Metric", "Estimate", "95 % interval", "Meaning", *(["Rests on"] if labels else [])], rows)
+    frame = pd.DataFrame(rows, columns=_BREAKDOWN_COLUMNS)
+    return frame.assign(share=frame["estimate"] / frame.groupby("breakdown")["estimate"].transform("sum"))

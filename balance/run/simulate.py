@@ -10,8 +10,9 @@ from balance.run import store
 from balance.run.csv_files import write_tables
 from balance.run.limits import refuse_oversized
 from balance.run.manifest import header, scenario_manifest, write_manifest
+from balance.run.metrics import metric_named
 from balance.run.progress import warn
-from balance.run.result import Result, as_list, metric_named
+from balance.run.result import Result, as_list
 from balance.run.resuming import folder_to_fill
 from balance.run.stopping import StoppingRule
 from balance.run.workers import Cell, Workers

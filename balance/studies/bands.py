@@ -8,8 +8,8 @@ from balance.core.formatting import number
 from balance.game import SHARE, Metric
 from balance.game.registry import game_of
 from balance.loading.studies import Band
-from balance.run.metrics import Expression, columns_of, level_of, unknown_words
-from balance.run.result import Result, metric_named, moments_of
+from balance.run.metrics import Expression, columns_of, level_of, metric_named, unknown_words
+from balance.run.result import Result, moments_of
 from balance.run.stopping import unseen_margins
 from balance.run.tables import RUNS
 from balance.scenario.model import Scenario

@@ -6,10 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from balance.core.errors import whole_number
-from balance.core.formatting import counted
 from balance.core.privacy import without_folders
 from balance.document.csv_output import csv_file
-from balance.document.page import Page
 from balance.game import Batch, Validation
 from balance.game.registry import game_of
 from balance.loading.scenarios import ScenarioLike, draft, load
@@ -17,7 +15,6 @@ from balance.loading.studies import MAX_SEED
 from balance.run import store
 from balance.run.manifest import report_manifest
 from balance.run.progress import warn
-from balance.run.result import basis_labels
 
 MAX_RUNS = 100_000
 
@@ -49,22 +46,6 @@ def validate(
     if isinstance(source, str | os.PathLike):
         study.notes = [without_folders(note, Path(source)) for note in study.notes]
     warn(study.notes)
-    table = b"".join(csv_file([study.raids]))
-    manifest = report_manifest("validation", study.name, table)
-    study.folder = folder = store.folder_for(out, f"{study.name} validation", manifest)
-    if folder:
-        with store.claim(folder, manifest) as write:
-            write(store.REPORT, validation_page(study).html())
-            write("raids.csv", table)
+    study._manifest = report_manifest("validation", study.name, b"".join(csv_file([study.raids])))
+    study.folder = store.folder_for(out, f"{study.name} validation", study._manifest)
     return study
-
-
-def validation_page(study: Validation) -> Page:
-    subtitle = f"{counted(len(study.raids), 'real raid')}, fought again with seed {study.seed}"
-    return Page(
-        f"{study.game.title} validation",
-        study.name,
-        subtitle,
-        study.report_sections(),
-        basis_labels(study.game),
-    )

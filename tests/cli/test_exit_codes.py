@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import balance
-from balance.document.blocks import quoted
+from balance.core.formatting import quoted
 
 OUTPOST = Path(__file__).parents[1] / "own_game/outpost.py"
 KERNEL = "from balance.core.rng import uniform; print(uniform(5, 1))"

@@ -10,10 +10,10 @@ from matplotlib.text import Text
 import balance
 from balance.document import page
 from balance.document.blocks import Chart
-from balance.studies.compare.plots import survival_difference
-from balance.studies.sensitivity.plots import sobol
-from balance.studies.sweep.report import sweep_page
-from balance.studies.tune.report import tuning_page
+from balance.views.compare import survival_difference
+from balance.views.sensitivity import sobol
+from balance.views.sweep import sweep_page
+from balance.views.tune import tuning_page
 
 LONG = "a-scenario-for-the-winter-season-with-harder-raids-and-many-more-guards"
 LOSSES = "guards_lost + 2 * civilians_lost + player_deaths"

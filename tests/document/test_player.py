@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from balance.document.player import Moment, Player, log_player
+from balance.document.replay_viewer import Moment, Player, log_player
 from tests.browser import opened, position, slide
 
 MARKUP = "</script><img src=x onerror=alert(1)><!-- & {{ 7 * 7 }} Щит"

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import balance
-from balance.run.failures import checked_rules, notable_runs
-from balance.studies.sweep.regions import failing_regions
+from balance.studies.failures import checked_rules, notable_runs
+from balance.views.sweep import region_findings
 
 NOISE = [f"noise{count}" for count in range(20)]
 
@@ -59,7 +59,7 @@ def test_no_rule_is_made_of_noise():
 
 def test_a_sweep_names_the_region_that_fails():
     study = balance.sweep(Lairs, {"walls": range(4), "peril": [0.1, 1], "colour": ["red", "blue"]}, runs=1000)
-    (finding,) = failing_regions(study)
+    (finding,) = region_findings(study)
     assert "walls is at most 1" in finding.text
     assert "peril is at least 1" in finding.text
     assert "(4 cells)" in finding.text

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import balance
-from balance.studies.gate.cases import open_gate
+from balance.studies.gate.spec import open_gate
 from benchmarks.intervals import CASES, SOBOL_CASES, coverage, least_exact_coverage
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import balance
-from balance.studies.compare.report import comparison_page
 from balance.studies.space import dimensions
+from balance.views.compare import comparison_page
 
 GAME = """
 import numpy as np

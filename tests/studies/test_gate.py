@@ -6,7 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 import balance
-from balance.studies.gate.result import reproduction
+from balance.views.gate import reproduction
 from benchmarks.gate_power import measure
 
 HEAD = """

@@ -5,8 +5,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import balance
-from balance.studies.sweep.report import sweep_page
-from balance.studies.sweep.result import ranked_table, sweep_findings
+from balance.views.sweep import ranked_table, sweep_findings, sweep_page
 
 
 class Wall(balance.Scenario):

@@ -7,8 +7,8 @@ from pandas.testing import assert_frame_equal
 
 import balance
 from balance.cli import options
-from balance.studies.sweep.result import sweep_findings
 from balance.studies.sweep.spec import axes_of
+from balance.views.sweep import sweep_findings
 
 FILE = """
 question = "Does <b>$x$</b> matter?"

@@ -7,29 +7,24 @@ from pathlib import Path
 from typing import Any
 
 from balance.core.errors import InputError, brief
-from balance.document.blocks import Section, Table
-from balance.document.html import Shown
 from balance.game import Metric
 from balance.loading.studies import MIN_RUNS_FOR_A_VERDICT, StudyLike
 from balance.run.progress import warn
 from balance.run.result import Result, estimate_of, moments_of
 from balance.run.stopping import needs_more_runs, play_until, unbounded_text
+from balance.run.viewed import Viewed
 from balance.run.workers import Workers
 from balance.stats.verdicts import resolving_width
 from balance.studies.gate import baseline
-from balance.studies.gate.cases import Case, Gate, open_gate, runs_for_an_interval
-from balance.studies.gate.spec import Check
+from balance.studies.gate.spec import Case, Check, Gate, open_gate, runs_for_an_interval
 
 
 @dataclass(frozen=True)
-class BaselineUpdate(Shown):
+class BaselineUpdate(Viewed):
     """The `baseline` that was written, and the `runs` that each scenario took."""
 
     baseline: Path
     runs: dict[str, int]
-
-    def sections(self) -> list[Section]:
-        return [Section("", [Table(["Scenario", "Runs"], list(self.runs.items()))])]
 
 
 def update_baseline(

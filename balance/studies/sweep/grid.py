@@ -18,7 +18,8 @@ from balance.loading.scenarios import Draft, ScenarioLike, draft
 from balance.loading.studies import MAX_SEED, StudyFile
 from balance.run.cells import study_manifest
 from balance.run.manifest import Manifest
-from balance.run.result import as_list, metric_named
+from balance.run.metrics import metric_named
+from balance.run.result import as_list
 from balance.run.stopping import StoppingRule
 from balance.run.store import CELLS
 from balance.scenario.edits import Relative

@@ -9,7 +9,7 @@ from balance.game import Metric
 from balance.run.result import Result, estimate_of, first_runs, moments_of
 from balance.stats.intervals import FEW
 from balance.stats.verdicts import corrected_confidence
-from balance.studies.compare.result import difference
+from balance.studies.compare import difference
 
 
 class Ranking:

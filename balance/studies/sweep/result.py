@@ -1,6 +1,5 @@
-"""The cells of a sweep, as frames and in words."""
+"""The result of a sweep: its cells' tables, and the metrics that differ between them."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,32 +9,19 @@ import numpy as np
 import pandas as pd
 
 from balance.core.errors import whole_number
-from balance.core.formatting import NO_DATA, Number, counted, figures, listed, ordinal, with_interval
-from balance.document.blocks import Block, Cell, Finding, Section, Table
-from balance.document.html import Shown
-from balance.game import Metric, Overview
+from balance.core.formatting import counted
+from balance.game import Metric
 from balance.game.readers import case_keys
-from balance.run.result import (
-    Result,
-    estimate_of,
-    metric_in,
-    metrics_in,
-    moments_of,
-    rules_in_use,
-    summaries,
-)
+from balance.run.result import Result, metric_in, metrics_in, moments_of, summaries
 from balance.run.store import CELLS
 from balance.run.tables import RUNS
+from balance.run.viewed import Viewed
 from balance.scenario.model import show_value, worded
 from balance.studies.inactive import inactive_axes, study_notes
 from balance.studies.sweep.ranking import Ranking
 
-_FEATURED = 4
-_MAX_FINDINGS = 3
-_MAX_ROWS = 40
 
-
-class Sweep(Shown):
+class Sweep(Viewed):
     """The cells of a sweep. Its frames have `cell` and the swept keys as columns; `sweep[3]` is one cell's result."""
 
     def __init__(self, manifest: Mapping[str, Any], results: Sequence[Result], folder: Path | None) -> None:
@@ -127,16 +113,6 @@ class Sweep(Shown):
     def __repr__(self) -> str:
         return f"<sweep {self.name!r}: {counted(len(self), 'cell')}, seed {self.seed}>"
 
-    def sections(self) -> list[Section]:
-        if own := whole_file(self).sections:
-            return list(own)
-        blocks: list[Block] = [
-            *filter(None, [self.question]),
-            ranked_table(self, _MAX_ROWS),
-            *sweep_findings(self),
-        ]
-        return [Section(self.name, [*blocks, *rules_in_use(result.scenario for result in self)])]
-
 
 def cases_of(study: Sweep) -> dict[str, Result]:
     """Give the results by the case's id, if the sweep is just the cases of one save."""
@@ -144,11 +120,6 @@ def cases_of(study: Sweep) -> dict[str, Result]:
     if key is None:
         return {}
     return dict(zip(map(str, study.cells[key]), study, strict=True))
-
-
-def whole_file(study: Sweep) -> Overview:
-    """Give the game's own overview, if the sweep is just the cases of one save."""
-    return study.game.report(cases).overview() if (cases := cases_of(study)) else Overview()
 
 
 def _label_column(values: list[Any]) -> Any:
@@ -228,92 +199,3 @@ def cell_labels(study: Sweep, keys: Sequence[str] | None = None, named: bool = T
         [word(name, values[key]) for name, key in zip(names, keys, strict=True)] for values in study._values
     )
     return [parts[0] if len(parts) == 1 else ", ".join(parts) for parts in words]
-
-
-def ranked_table(study: Sweep, most_rows: int | None = None, folded: bool = False) -> Table:
-    """Cells from the highest first metric to the lowest. Past `most_rows`, the middle is left out."""
-    metrics, keys = metrics_of(study)[:_FEATURED], swept_keys(study)
-    ranks = ranking_of(study, metrics[0]).ranks()
-    order, sharing = (
-        [*ranks, *(cell for cell in range(len(study)) if cell not in ranks)],
-        Counter(ranks.values()),
-    )
-    marks = {
-        rank: Number(f"={rank}", rank) if count > 1 else ordinal(rank) for rank, count in sharing.items()
-    }
-    caption = f"{'All ' if folded else ''}{counted(len(study), 'cell')}, ranked by {metrics[0].name}"
-    if most_rows and len(order) > most_rows:
-        order = order[: most_rows // 2] + order[-most_rows // 2 :]
-        caption += f": the first and last {most_rows // 2}"
-    caption += " (= marks a tie)" * (len(sharing) < len(ranks))
-    values = [cell_labels(study, [key], named=False) for key in keys]
-    rows: list[list[Cell]] = [
-        [
-            marks[ranks[cell]] if cell in ranks else NO_DATA,
-            ordinal(cell),
-            *(column[cell] for column in values),
-            *(with_interval(*estimate_of(study[cell], metric), metric.unit) for metric in metrics),
-            study[cell].count,
-        ]
-        for cell in order
-    ]
-    return Table(["Rank", "Cell", *keys, *(metric.name for metric in metrics), "Runs"], rows, caption, folded)
-
-
-def sweep_findings(sweep: Sweep) -> list[Finding]:
-    findings = [
-        Finding(_finding(sweep, metric), metric.basis) for metric in metrics_of(sweep)[:_MAX_FINDINGS]
-    ]
-    clear, unclear = differing_metrics(sweep)
-    if clear and unclear and not sweep._metrics:
-        findings.append(
-            Finding(f"Not shown, as no two cells clearly differ: {listed(unclear)}. --metric shows any.")
-        )
-    return findings
-
-
-def _finding(sweep: Sweep, metric: Metric) -> str:
-    ranking = ranking_of(sweep, metric)
-    if not ranking.order:
-        return f"{metric.name} has no data in any cell."
-    if estimates_of(sweep, metric.name)["estimate"].nunique() < 2:
-        return f"{metric.name} does not differ between the cells."
-    if not ranking.clear:
-        return (
-            f"No two cells clearly differ in {metric.name}, allowing for the choice among {len(ranking.order):,}. "
-            "More runs may show a difference."
-        )
-    if ranking.ends_tie:
-        return f"Some cells clearly differ in {metric.name}, but its lowest and highest are too uncertain to name."
-    both = " Some cells tie with both ends: more runs may part them." * bool(
-        {*ranking.lowest} & {*ranking.highest}
-    )
-    lowest, highest = (
-        with_interval(*ranking.intervals[cells[0]], metric.unit)
-        + (
-            f" with {cell_labels(sweep)[cells[0]]}"
-            if len(cells) == 1
-            else f", where {len(cells):,} cells tie"
-        )
-        for cells in (ranking.lowest, ranking.highest)
-    )
-    return (
-        f"{metric.name} runs from {lowest}, to {highest}. These intervals are widened, as the extremes were picked "
-        f"from {len(ranking.order):,} cells.{both}{_strongest_axis(sweep, metric)}"
-    )
-
-
-def _strongest_axis(sweep: Sweep, metric: Metric) -> str:
-    """Name the axis whose least possible effect exceeds the greatest possible effect of every other, if one does."""
-    cells = pd.DataFrame(ranking_of(sweep, metric).intervals)
-    means = {keys: cells.groupby(cell_labels(sweep, keys)).mean() for keys in sweep.axes}
-    means = {keys: levels for keys, levels in means.items() if len(levels) > 1}
-    if len(means) < 2 or not all(is_crossed(sweep, keys) for keys in means):
-        return ""
-    least = {keys: levels["low"].max() - levels["high"].min() for keys, levels in means.items()}
-    keys = max(least, key=least.__getitem__)
-    along = means.pop(keys)["estimate"]
-    if not all(least[keys] > levels["high"].max() - levels["low"].min() for levels in means.values()):
-        return ""
-    reach = figures(along.mean(), along.min(), along.max(), metric.unit, 2)[1]
-    return f" It moves most along {', '.join(keys)}: from {reach}, averaged over the rest."

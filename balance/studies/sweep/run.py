@@ -1,8 +1,12 @@
-"""Playing a grid of scenarios with common random numbers."""
+"""Running a sweep with common random numbers, or estimating what it would cost."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from balance.game.playing import play
 from balance.loading.scenarios import ScenarioLike
 from balance.run import store
 from balance.run.cells import run_cells
@@ -11,9 +15,13 @@ from balance.run.limits import refuse_oversized
 from balance.run.manifest import write_manifest
 from balance.run.progress import warn
 from balance.run.resuming import folder_to_fill
-from balance.run.workers import Workers
-from balance.studies.sweep.grid import plan_grid
+from balance.run.tables import FolderParts, Span
+from balance.run.viewed import Viewed
+from balance.run.workers import Workers, play_batch
+from balance.studies.sweep.grid import Grid, plan_grid
 from balance.studies.sweep.result import Sweep, cases_of
+
+_PILOT_CELLS, _PILOT_RUNS = 6, 100
 
 
 def sweep(
@@ -75,3 +83,70 @@ def sweep(
     if folder:
         write_tables(study, folder, only_existing=True)
     return study
+
+
+@dataclass(frozen=True)
+class SweepCost(Viewed):
+    """A sweep's `cells` and `runs`, and what the `runs_to_make` would take with so many `workers`."""
+
+    name: str
+    cells: list[dict[str, Any]]
+    runs: int
+    runs_to_make: int
+    most_runs: int
+    workers: int
+    seconds: float
+    disk_bytes: float
+
+
+def sweep_cost(
+    scenario: ScenarioLike,
+    grid: Mapping[Any, Any] | None = None,
+    *,
+    sample: Mapping[str, Any] | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    colony: int | None = None,
+    runs: int | None = None,
+    seed: int | None = None,
+    jobs: int = -1,
+    out: store.Out = None,
+    resume: bool = False,
+    precision: Mapping[str, float | str] | None = None,
+    max_runs: int | None = None,
+) -> SweepCost:
+    """List the cells that `sweep` would play, and estimate its time and disk. Nothing is written."""
+    planned = plan_grid(scenario, grid, sample, overrides, seed, colony)
+    checkpoints, manifest = planned.stopping_rule(runs, precision, max_runs).checkpoints, planned.manifest()
+    folder, workers = store.planned_folder(out, planned.name, manifest), Workers(jobs).count
+    warn(planned.notes())
+    marks = {cell["folder"] for cell in manifest[store.CELLS]}
+    names = (
+        store.cell_folders(folder, marks).values() if folder and (resume or planned.game.resumable) else ()
+    )
+    stored = [FolderParts(folder / store.CELLS / name).stored for name in names if folder]
+    lacking = len(marks) * checkpoints[0] - sum(min(checkpoints[0], count) for count in stored)
+    seconds, size = _price_of_a_run(planned, checkpoints[0])
+    first, last = (len(planned.labels) * checkpoints[end] for end in (0, -1))
+    return SweepCost(
+        planned.name,
+        planned.labels,
+        first,
+        lacking,
+        last,
+        workers,
+        lacking * seconds / workers,
+        lacking * size,
+    )
+
+
+def _price_of_a_run(grid: Grid, runs: int) -> tuple[float, float]:
+    """Time a small batch of a few cells, and give the mean seconds and bytes."""
+    seconds, sizes = [], []
+    for index in np.unique(np.linspace(0, len(grid.scenarios) - 1, _PILOT_CELLS).astype(int)):
+        scenario = grid.scenarios[index]
+        play(grid.game, scenario, grid.seed, 0, 1)  # so that no compile is timed
+        count = min(runs, _PILOT_RUNS)
+        played = play_batch(scenario, grid.seed, Span(0, count), encoded=True)
+        seconds.append(played.seconds / count)
+        sizes.append(sum(map(len, played.part.values())) / count)
+    return float(np.mean(seconds)), float(np.mean(sizes))

@@ -1,31 +1,74 @@
-"""A tuning as read from its file: the variables to search, and the goals to meet."""
+"""The format of a tuning file, and reading one into variables to search and goals to meet."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import Any, Self
+
+from pydantic import model_validator
 
 from balance.core.errors import InputError, whole_number
 from balance.game import Metric
 from balance.game.registry import game_of
-from balance.loading.studies import MAX_RUNS, MAX_SEED, MIN_RUNS_FOR_A_VERDICT, StudyFile, StudyLike
-from balance.run.metrics import level_of
-from balance.run.result import Result, estimate_of, metric_named, moments_of
+from balance.loading.studies import MAX_RUNS, MAX_SEED, MIN_RUNS_FOR_A_VERDICT, Band, StudyFile, StudyLike
+from balance.run.metrics import level_of, metric_named
+from balance.run.result import Result, estimate_of, moments_of
 from balance.run.workers import Workers
 from balance.scenario.edits import is_edit, matching, places
 from balance.scenario.model import Scenario
+from balance.scenario.parameters import Group, chosen
+from balance.scenario.validation import Conflict
 from balance.stats.intervals import CONFIDENCE, UNBOUNDED, Bounds, Estimate, z_quantile
 from balance.studies.bands import banded_metric
 from balance.studies.inactive import Inactive, identical_runs, study_notes
 from balance.studies.space import dimensions, evaluate
-from balance.studies.tune.beliefs import Aim, Reading
-from balance.studies.tune.spec import Target, TuningFile
+from balance.studies.tune.surrogates import Constraint, Observation
 from balance.studies.tune.variables import Setting, Variable
 
 _RUNS_DIVISOR = 20
 _PROBE_RUNS = 10
+
+
+class Target(Band):
+    scenario: str | None = chosen(None, "The scenario that must meet it; none means every one.")
+    target: float | None = chosen(None, "The value to hit.")
+    tolerance: float | None = chosen(None, "How far from the target the metric may lie.", "", (1e-12, 1e12))
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if (self.target is None) != (self.tolerance is None):
+            raise Conflict("target and tolerance go together: give both.")
+        if self.has_band == (self.target is not None):
+            raise Conflict("give min, max or both; or else target and tolerance.")
+        return self
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        if self.target is None or self.tolerance is None:
+            return super().limits
+        return float(f"{self.target - self.tolerance:.15g}"), float(f"{self.target + self.tolerance:.15g}")
+
+
+class TuningFile(Group):
+    question: str = chosen("", "What the study asks.")
+    runs: int | None = chosen(
+        None, "The precision of the search, in runs.", "", (MIN_RUNS_FOR_A_VERDICT, MAX_RUNS // 100)
+    )
+    seed: int = chosen(1, "The seed.", "", (0, MAX_SEED))
+    budget: int = chosen(300, "The most settings to try.", "", (10, 5000))
+    scenarios: dict[str, Any] = chosen({}, "Scenarios by name, as they are today.")
+    vary: dict[str, Any] = chosen({}, "Each key that may change, with its [low, high] or its choices.")
+    targets: tuple[Target, ...] = chosen((), "The targets.")
+    maximize: str | None = chosen(None, "A metric to make as high as the targets allow.")
+    minimize: str | None = chosen(None, "A metric to make as low as the targets allow.")
+
+    @model_validator(mode="after")
+    def _one_objective(self) -> Self:
+        if self.maximize is not None and self.minimize is not None:
+            raise Conflict("give maximize or minimize, not both. To weigh two metrics, write an expression.")
+        return self
 
 
 @dataclass(frozen=True)
@@ -42,9 +85,9 @@ class Goal:
         return self.target.limits if self.target else UNBOUNDED
 
     @property
-    def aim(self) -> Aim:
+    def aim(self) -> Constraint:
         centred = self.target is not None and self.target.target is not None
-        return Aim(*self.limits, centred, self.metric.binary and not self.sign, self.sign)
+        return Constraint(*self.limits, centred, self.metric.binary and not self.sign, self.sign)
 
     def estimate(self, results: Mapping[str, Result], confidence: float = CONFIDENCE) -> Estimate:
         return estimate_of(results[self.scenario], self.metric, confidence)
@@ -80,11 +123,11 @@ class Problem:
             name: scenario.changed(self.values(setting), "tune") for name, scenario in self.scenarios.items()
         }
 
-    def reading(self, results: Mapping[str, Result]) -> Reading:
+    def reading(self, results: Mapping[str, Result]) -> Observation:
         runs, errors = next(iter(results.values())).count, [goal.error(results) for goal in self.goals]
         if any(map(math.isnan, errors)):
-            return Reading(runs)
-        return Reading(runs, [goal.estimate(results) for goal in self.goals], errors)
+            return Observation(runs)
+        return Observation(runs, [goal.estimate(results) for goal in self.goals], errors)
 
     def notes(self, inactive: Inactive) -> list[str]:
         varied = [variable.key for variable in self.variables]

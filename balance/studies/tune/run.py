@@ -2,26 +2,88 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from itertools import repeat
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from balance.loading.studies import StudyLike
 from balance.run import store
-from balance.run.manifest import report_manifest
+from balance.run.manifest import Manifest, report_manifest
 from balance.run.progress import progress_bar, warn
+from balance.run.viewed import Viewed
 from balance.run.workers import Workers
-from balance.stats.verdicts import worst
+from balance.scenario.edits import resolved
+from balance.scenario.model import Scenario
+from balance.stats.intervals import NO_ESTIMATE
+from balance.stats.verdicts import Verdict, worst
 from balance.studies.bands import constant_note, require_known_words
-from balance.studies.tune.export import write_answers
-from balance.studies.tune.player import Attempt, Player
+from balance.studies.tune.evaluator import Attempt, Evaluator
 from balance.studies.tune.problem import Problem, open_problem
-from balance.studies.tune.result import Tuning
 from balance.studies.tune.search import Search
+from balance.studies.tune.surrogates import Observation
 from balance.studies.tune.variables import Setting
 
 _FINALISTS = 4
+
+
+@dataclass(frozen=True, repr=False)
+class Tuning(Viewed):
+    """`met` says whether fresh runs confirmed every target. If not, `values` is the nearest setting found.
+
+    `tried` counts the settings, and `runs` the runs of the search and its confirmation. `notes` has the
+    scenarios' warnings, the varied parameters that changed no run of a small probe, and what the runs cannot rule out.
+    """
+
+    verdict: Verdict
+    values: dict[str, Any]
+    scenarios: dict[str, Scenario]
+    tried: int
+    exhaustive: bool
+    problem: Problem
+    _rows: list[dict[str, Any]]
+    folder: Path | None = None
+    _manifest: Manifest = field(default_factory=dict)
+    files: list[Path] = field(default_factory=list)
+    runs: int = 0
+    _readings: dict[Setting, Observation] = field(default_factory=dict)
+    _responses: list[list[pd.DataFrame]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def met(self) -> bool:
+        return self.verdict == "pass"
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        """Those of `values` that differ from today's."""
+        today = self.problem.scenarios.values()
+        return {
+            key: value for key, value in self.values.items() if any(_moves(one, key, value) for one in today)
+        }
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """A row for each `setting` tried and each figure: the keys, and the estimate from the `runs` that it got."""
+        return pd.DataFrame(
+            {"setting": number, **self.problem.values(setting)}
+            | {"scenario": goal.scenario, "metric": goal.metric.name, **found._asdict(), "runs": reading.runs}
+            for number, (setting, reading) in enumerate(self._readings.items())
+            for goal, found in zip(self.problem.goals, reading.estimates or repeat(NO_ESTIMATE), strict=False)
+        )
+
+    def summary(self) -> pd.DataFrame:
+        """A row for each target and scenario: today's figure, and the answer's on fresh seeds, with 95 % intervals.
+
+        The rows of an objective come last, and have no `min` or `max`.
+        """
+        return pd.DataFrame(self._rows)
+
+
+def _moves(today: Scenario, key: str, value: Any) -> bool:
+    return any(today[name] != new for name, new in resolved(today, {key: value}).items())
 
 
 def tune(
@@ -54,20 +116,13 @@ def tune(
     with workers:
         warn(notes := problem.notes(problem.inactive_variables(workers)))
         study = solve(problem, workers)
-    study = replace(study, notes=[*notes, *study.notes])
-    if folder:
-        from balance.studies.tune.report import tuning_page
-
-        with store.claim(folder, manifest) as write:
-            study = replace(study, folder=folder, files=write_answers(study, folder, write))
-            write(store.REPORT, tuning_page(study).html())
-    return study
+    return replace(study, notes=[*notes, *study.notes], folder=folder, _manifest=manifest)
 
 
 def solve(problem: Problem, workers: Workers) -> Tuning:
     """Search, and confirm each finalist on a fresh seed, until one passes or no hope is left."""
     with progress_bar("Settings tried", problem.budget, workers.progress) as advance:
-        player = Player(problem, workers, advance)
+        player = Evaluator(problem, workers, advance)
         today = player.play(problem.scenarios, problem.seed, problem.runs)
         for goal in problem.goals:
             require_known_words(today.values(), goal.metric)

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import special
 
 from balance.stats.surrogate import Array
-from balance.studies.tune.beliefs import Aim, Beliefs, Outlook, Reading
+from balance.studies.tune.surrogates import Constraint, Observation, Prediction, Surrogates
 from balance.studies.tune.variables import Setting, Variable
 
 FIRST_RUNS = 30
@@ -36,14 +36,14 @@ class Search:
     def __init__(
         self,
         variables: Sequence[Variable],
-        aims: Sequence[Aim],
-        measure: Callable[[Setting, int], Reading],
+        aims: Sequence[Constraint],
+        measure: Callable[[Setting, int], Observation],
         runs: int,
         budget: int,
         seed: int,
     ) -> None:
-        self.variables, self.beliefs = variables, Beliefs(variables, aims, runs)
-        self.tried: dict[Setting, Reading] = {}
+        self.variables, self.beliefs = variables, Surrogates(variables, aims, runs)
+        self.tried: dict[Setting, Observation] = {}
         self.home = tuple(variable.home for variable in variables)
         self._measure, self._runs, self._budget = measure, runs, budget
         self._optimizes = any(aim.sign for aim in aims)
@@ -77,7 +77,7 @@ class Search:
             self._try_new(list(itertools.product(*map(range, self._sizes))))
         return finalist
 
-    def reject(self, setting: Setting, reading: Reading) -> None:
+    def reject(self, setting: Setting, reading: Observation) -> None:
         """Learn from a finalist that was not confirmed."""
         self._closed.add(setting)
         if reading.runs > self.tried[setting].runs:
@@ -178,7 +178,7 @@ class Search:
             elif not self._polish(settings[best]):
                 return settings[best]
 
-    def _gains(self, outlook: Outlook, saving: Array, spread: float) -> Array:
+    def _gains(self, outlook: Prediction, saving: Array, spread: float) -> Array:
         """Give each setting's expected improvement on the best, or 0 where that is too small to pursue."""
         chance = np.exp(outlook.log_safe)
         if not self._optimizes:

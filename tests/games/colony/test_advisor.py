@@ -7,7 +7,7 @@ from pandas.testing import assert_frame_equal
 
 import balance
 from balance.games.colony.game import GAME
-from balance.studies.advise.moves import offered
+from balance.studies.advise.race import offered
 
 # The mod's ceilings, by the level of the hut.
 SWORDS = {1: "stone", 2: "iron", 3: "diamond", 4: "netherite", 5: "netherite"}

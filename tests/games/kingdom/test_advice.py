@@ -1,6 +1,6 @@
 import balance
 from balance.games.kingdom.game import GAME
-from balance.studies.advise.moves import offered
+from balance.studies.advise.race import offered
 
 OWN = {"player.strategy": "own", "strategies.own.build": ["market", "barracks", "upgrade market", "inn"]}
 

@@ -11,7 +11,8 @@ from balance.document.blocks import Block, Finding, Section, Table
 from balance.games.colony.report.aggregates import scenario_of
 from balance.games.colony.report.validation import NO_DATA_ON
 from balance.games.colony.scenario.posterior import POSTERIOR
-from balance.run.result import Result, estimate_of, estimate_text, metric_named
+from balance.run.metrics import metric_named
+from balance.run.result import Result, estimate_of, estimate_text
 from balance.stats.intervals import Estimate, mean_interval
 from balance.stats.moments import Moments
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from balance.document import style
-from balance.document.player import Moment, Player
+from balance.document.replay_viewer import Moment, Player
 from balance.games.colony.engine.campaign import QUANTITIES
 from balance.games.colony.studies.replay import ENDINGS, ColonyReplay
 

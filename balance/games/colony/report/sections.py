@@ -16,8 +16,8 @@ from balance.games.colony.rules.calendar import rain_chance
 from balance.games.colony.rules.raiders import REFLECTED_ABOVE
 from balance.games.colony.studies.outlook import is_saved
 from balance.run.aggregates import counts
-from balance.run.plots import survival
 from balance.run.result import Result, estimate_text
+from balance.views.figures import survival
 
 _OUTCOMES = {
     "beaten": "Beaten: no raider was left.",

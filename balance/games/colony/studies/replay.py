@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from balance.core.formatting import counted, percent
-from balance.document.player import Player
+from balance.document.replay_viewer import Player
 from balance.game import Replay
 from balance.games.colony.engine import campaign, course, state
 from balance.games.colony.rules import calendar

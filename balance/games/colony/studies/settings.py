@@ -7,7 +7,7 @@ from balance.games.colony.studies.outlook import NEXT_RAIDS, Outlook, is_saved, 
 
 if TYPE_CHECKING:
     from balance.run.result import Result
-    from balance.studies.tune.result import Tuning
+    from balance.studies.tune.run import Tuning
 
 SEARCHES = "settings"
 SAFE_SHARE = 0.8

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from balance.document import style
-from balance.document.player import Moment, Player
+from balance.document.replay_viewer import Moment, Player
 from balance.games.kingdom.engine.world.enums import Activity, Entry, Flag, Job, Stage
 from balance.games.kingdom.engine.world.terrain import CELL, GRID
 from balance.games.kingdom.forecast.timetable import spoken

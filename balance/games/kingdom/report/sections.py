@@ -10,8 +10,8 @@ from balance.games.kingdom.forecast.timetable import spoken
 from balance.games.kingdom.report import aggregates as data
 from balance.games.kingdom.report import plots
 from balance.games.kingdom.rules.clock import clock
-from balance.run.plots import survival
 from balance.run.result import Result, curve, estimate_text
+from balance.views.figures import survival
 
 _GOALS = {
     "survive": "hold out",

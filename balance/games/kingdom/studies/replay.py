@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from balance.document.player import Player
+from balance.document.replay_viewer import Player
 from balance.game import Replay
 from balance.games.kingdom.engine.world.enums import (
     Entry,

@@ -1,21 +1,23 @@
-"""What sets the lost runs apart, and which runs are worst, median and best."""
+"""Which runs are the worst, median and best, and which conditions predict a lost run."""
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
 from balance.core.errors import InputError, brief
-from balance.core.formatting import percent, with_interval
-from balance.document.blocks import Block, Finding, Section
 from balance.game.playing import goal_of
-from balance.run.result import Result, metric_named, report_of
-from balance.stats.intervals import Estimate, proportion
-from balance.stats.subgroups import Clause, Rule, covers, find_rules
+from balance.run.metrics import metric_named
+from balance.run.result import Result, report_of
+from balance.stats.intervals import Estimate, mean_interval, proportion
+from balance.stats.moments import Moments
+from balance.stats.subgroups import Rule, covers, find_rules
+from balance.studies.sweep.result import Sweep, estimates_of, swept_keys
 
 _MAX_RUNS = 40_000
 _MIN_LOST = 10
+_MAX_CELL_RUNS, _MIN_CELL_RUNS, _MIN_CELLS = 1000, 10, 4
 
 
 def notable_runs(result: Result) -> dict[str, int]:
@@ -64,35 +66,33 @@ def checked_rules(result: Result) -> Iterator[tuple[Rule, float, Estimate, Estim
             left &= ~inside
 
 
-def in_words(rule: Rule, phrase: Callable[[str], str]) -> str:
-    """`phrase` names a feature: as a statement if it is true or false, and else as a thing."""
-    return " and ".join(_clause_words(clause, phrase(clause.feature)) for clause in rule)
+def failing_regions(sweep: Sweep) -> Iterator[tuple[Rule, int, Estimate, Estimate]]:
+    """Find rules over the swept keys on the even runs, and give the rates of those that hold on the odd ones.
 
-
-def _clause_words(clause: Clause, name: str) -> str:
-    if isinstance(clause.value, bool):
-        return name if clause.value else f"it is not so that {name}"
-    value = (
-        f"{clause.value:,.4g}"
-        if isinstance(clause.value, float) and abs(clause.value) < 1e4
-        else clause.value
-    )
-    relation = {"==": "is", ">=": "is at least", "<=": "is at most"}[clause.relation]
-    return f"{name} {relation} {value}"
-
-
-def failure_sections(result: Result) -> list[Section]:
-    causes = report_of(result).causes()
-    if not causes or not 0 < result.summary().loc[goal_of(result.game), "estimate"] < 1:
-        return []
-    blocks: list[Block] = [
-        Finding(
-            f"{'Of the others, where' if index else 'Where'} {in_words(rule, causes.__getitem__)} "
-            f"({percent(share, 0)} of runs), {with_interval(*within, 'share')} are lost, against "
-            f"{with_interval(*rest, 'share')} of the rest."
+    Cells share their random numbers, so each run's number gives one figure: its rate of loss over a region.
+    """
+    goal, count = goal_of(sweep.game), min(_MAX_CELL_RUNS, *(cell.count for cell in sweep))
+    if (
+        not goal
+        or len(sweep) < _MIN_CELLS
+        or count < _MIN_CELL_RUNS
+        or estimates_of(sweep, goal)["estimate"].nunique() < 2
+    ):
+        return
+    column = metric_named(sweep.game, goal).column
+    lost = np.array([~next(cell.chunks("runs", [column]))[column].to_numpy(bool)[:count] for cell in sweep])
+    keys = {key: sweep.cells[key] for key in swept_keys(sweep)}
+    features = {
+        key: (one if one.dtype.kind in "iuf" else one.astype(str)).to_numpy() for key, one in keys.items()
+    }
+    left = np.ones(len(sweep), bool)
+    for rule in find_rules(features, lost[:, ::2].sum(axis=1), lost[:, ::2].shape[1]):
+        inside = covers(rule, features) & left
+        if not (others := left & ~inside).any():
+            continue
+        within, rest = (
+            mean_interval(Moments.of(lost[cells, 1::2].mean(axis=0)), (0, 1)) for cells in (inside, others)
         )
-        for index, (rule, share, within, rest) in enumerate(checked_rules(result))
-    ]
-    method = "The rules were found on half of the runs, and their rates are from the other half."
-    none = "No fact of a run's start clearly does. More runs may find one."
-    return [Section("What sets the lost runs apart", [*blocks, method] if blocks else [none], "model")]
+        if within.low > rest.high:
+            yield rule, int(inside.sum()), within, rest
+            left = others

@@ -1,9 +1,10 @@
-"""Taking the best move, again and again, and confirming the plan on fresh runs."""
+"""Building a plan greedily, one best move at a time, and confirming it on fresh runs."""
 
 import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -12,27 +13,69 @@ from balance.core.errors import InputError, whole_number
 from balance.game import Changes, Metric
 from balance.game.playing import blockers
 from balance.game.registry import game_of
-from balance.loading.listing import changes_toml
 from balance.loading.scenarios import ScenarioLike, load
 from balance.loading.studies import MAX_SEED, MIN_RUNS_FOR_A_VERDICT
 from balance.run import store
-from balance.run.manifest import report_manifest
-from balance.run.metrics import is_mean
+from balance.run.manifest import Manifest, report_manifest
+from balance.run.metrics import is_mean, metric_named
 from balance.run.progress import warn
-from balance.run.result import Result, estimate_of, metric_named
+from balance.run.result import Result, estimate_of
+from balance.run.viewed import Viewed
 from balance.run.workers import Cell, Workers
-from balance.scenario.model import Scenario
+from balance.scenario.model import Scenario, differences
 from balance.stats.intervals import RARE_EVENT_RUNS
-from balance.studies.advise.moves import offered
-from balance.studies.advise.race import Objective, Standing, race
-from balance.studies.advise.result import START, Advice
+from balance.studies.advise.race import Objective, Standing, offered, race
 from balance.studies.space import assumed_dimensions, evaluate, point, unit_sample
 
+START = "As it is"
 MAX_STEPS, MAX_MOVE_RUNS = 50, 100_000
 _USUAL_RUNS_SHARE, _MAX_USUAL_RUNS = 0.2, 1000
 _CONFIRMING_FACTOR = 2
 _MODELS, _MODEL_RUNS_DIVISOR = 16, 8
 _SEED_STRIDE = 1_000_003
+
+
+@dataclass(frozen=True, repr=False)
+class Advice(Viewed):
+    """The `plan` lists the moves taken, in order, and `scenario` is the `start` after them.
+
+    `moves` has every first move, the best first: its `gain` with `low` and `high`, and the `runs` that it got. A
+    gain is above 0 when the metric is better, also where that means lower.
+    """
+
+    start: Scenario
+    scenario: Scenario
+    metric: Metric
+    minimize: bool
+    moves: pd.DataFrame
+    plan: list[str]
+    seed: int
+    notes: list[str]
+    caveats: list[str]
+    _plays: pd.DataFrame
+    folder: Path | None = None
+    _manifest: Manifest = field(default_factory=dict)
+    files: list[Path] = field(default_factory=list)
+
+    def summary(self) -> pd.DataFrame:
+        """A row for the start, each `step` of the plan, and any other play, all on a fresh seed.
+
+        Each has the metric's `estimate` and its `gain` over the start. A step also has the plausible `models` that
+        were tried, and those in which it `helps`.
+        """
+        return self._plays.copy()
+
+    @property
+    def changes(self) -> dict[str, Any]:
+        """The keys that the plan changes, with their new values."""
+        return {
+            key: new for key, (_, new) in differences(self.start.values(), self.scenario.values()).items()
+        }
+
+    @property
+    def confirmed(self) -> bool:
+        """Whether the whole plan clearly gained on the fresh seed."""
+        return bool(self.plan) and bool(self._plays.iloc[len(self.plan)]["gain_low"] > 0)
 
 
 def advise(
@@ -83,7 +126,7 @@ def advise(
         others = {name: start.changed(values, "advice") for name, values in offer.alternatives.items()}
         plays = _confirm([(START, start), *plan], others, objective, runs, seeds, workers)
     last = plan[-1][1] if plan else start
-    advice = Advice(
+    return Advice(
         start,
         last,
         measured,
@@ -94,15 +137,9 @@ def advise(
         list(start.notes),
         [*blockers(game, start), *offer.caveats],
         plays,
+        folder,
+        manifest,
     )
-    if folder:
-        from balance.studies.advise.report import advice_page
-
-        with store.claim(folder, manifest) as write:
-            file = write(offer.file_name, changes_toml(last, folder, heading=repr(advice)))
-            advice = replace(advice, folder=folder, files=[file])
-            write(store.REPORT, advice_page(advice).html())
-    return advice
 
 
 def _game_moves(scenario: Scenario) -> Changes | None:

@@ -1,4 +1,4 @@
-"""Playing a tuning's settings: a few runs for the search, and fresh ones to confirm a finalist."""
+"""Simulating a tuning's settings: a few runs each for the search, and fresh runs to confirm a candidate."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -12,9 +12,9 @@ from balance.run.workers import Cell, Workers
 from balance.scenario.model import Scenario
 from balance.stats.verdicts import Verdict, corrected_confidence, runs_to_decide, worst
 from balance.studies.bands import verdict_of
-from balance.studies.tune.beliefs import Reading
 from balance.studies.tune.problem import Goal, Problem
 from balance.studies.tune.search import FIRST_RUNS
+from balance.studies.tune.surrogates import Observation
 from balance.studies.tune.variables import Setting
 
 _CONFIRMING_FACTORS = 2, 64
@@ -30,7 +30,7 @@ class Attempt(NamedTuple):
     results: dict[str, Result]
 
 
-class Player:
+class Evaluator:
     """Keeps every run that a tuning has made, so that none is made twice."""
 
     def __init__(
@@ -49,7 +49,7 @@ class Player:
         self._workers.fill([(cell, runs) for cell in cells], quiet=True)
         return {name: cell.result(runs) for name, cell in zip(scenarios, cells, strict=True)}
 
-    def measure(self, setting: Setting, runs: int) -> Reading:
+    def measure(self, setting: Setting, runs: int) -> Observation:
         """Play a setting on a seed of its own, so that the surrogate can average the settings' errors away."""
         if setting not in self._seeds:
             self._seeds[setting] = (self._problem.seed + len(self._seeds)) % MAX_SEED
@@ -57,7 +57,7 @@ class Player:
         try:
             scenarios = self._problem.tuned(setting)
         except InputError:  # values that cannot go together are simply no answer
-            return Reading(0)
+            return Observation(0)
         reading = self._problem.reading(self.play(scenarios, self._seeds[setting], runs))
         if not reading.estimates and FIRST_RUNS <= runs < self._problem.runs:  # its data may only be rare
             return self.measure(setting, self._problem.runs)

@@ -1,7 +1,9 @@
-"""Which parameters move a metric, and how far our assumptions leave its value open."""
+"""Sensitivity analysis: which parameters move a metric, and how uncertain the assumptions leave it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,19 +15,19 @@ from balance.game.registry import game_of
 from balance.loading.scenarios import ScenarioLike, load
 from balance.loading.studies import MAX_SEED
 from balance.run import store
-from balance.run.manifest import report_manifest
-from balance.run.metrics import lacks_a_bound, level_of
+from balance.run.manifest import Manifest, report_manifest
+from balance.run.metrics import lacks_a_bound, level_of, metric_named
 from balance.run.progress import warn
-from balance.run.result import Result, estimate_of, metric_named, values_of
+from balance.run.result import Result, estimate_of, values_of
+from balance.run.viewed import Viewed
 from balance.run.workers import Cell, Workers
 from balance.scenario.edits import matching, places
 from balance.scenario.model import Scenario
-from balance.stats.intervals import RARE_EVENT_RUNS, runs_to_sample_tail
+from balance.stats.intervals import RARE_EVENT_RUNS, Estimate, runs_to_sample_tail
 from balance.stats.sobol import sobol
 from balance.stats.verdicts import corrected_confidence
-from balance.studies.compare.result import difference
+from balance.studies.compare import difference
 from balance.studies.inactive import identical_runs, study_notes
-from balance.studies.sensitivity.result import Sensitivity
 from balance.studies.space import (
     Dimension,
     assumed_dimensions,
@@ -40,6 +42,32 @@ MAX_SAMPLES, MAX_POINT_RUNS, MAX_TOP = 4096, 100_000, 32
 _RUNS_DIVISOR = 50
 _MODELS = 64
 _POINTS_AT_ONCE = 512
+
+
+@dataclass(frozen=True, repr=False)
+class Sensitivity(Viewed):
+    """`tornado` and `sobol` are indexed by key. `models` has a row for each joint sample of all the keys."""
+
+    scenario: Scenario
+    metric: Metric
+    runs: int
+    seed: int
+    of_assumptions: bool
+    estimate: Estimate
+    tornado: pd.DataFrame
+    sobol: pd.DataFrame
+    models: pd.DataFrame
+    notes: list[str]
+    folder: Path | None = None
+    _manifest: Manifest = field(default_factory=dict)
+
+    @property
+    def plausible_range(self) -> tuple[float, float]:
+        """The middle 90 % of the metric's values when all the keys vary together."""
+        low, high = self.models["estimate"].quantile([0.05, 0.95])
+        return float(low), float(high)
+
+
 Play = Callable[[Sequence[Mapping[str, Any]], str], list[Result]]
 
 
@@ -120,15 +148,9 @@ def sensitivity(
         indices = _sobol(scenario, movers if samples else [], measured, samples, count, seed, workers)
     estimate, notes = estimate_of(usual, measured), study_notes([scenario], varied, inactive)
     warn(note for note in notes if note not in early_notes)
-    study = Sensitivity(
-        scenario, measured, count, seed, not vary, estimate, tornado, indices, models, notes, folder
+    return Sensitivity(
+        scenario, measured, count, seed, not vary, estimate, tornado, indices, models, notes, folder, manifest
     )
-    if folder:
-        from balance.studies.sensitivity.report import sensitivity_page
-
-        with store.claim(folder, manifest) as write:
-            write(store.REPORT, sensitivity_page(study).html())
-    return study
 
 
 def _values(points: Sequence[Mapping[str, Any]], metric: Metric, play: Play, label: str) -> list[float]:

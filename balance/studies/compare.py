@@ -1,42 +1,57 @@
-"""The difference between two results, in figures and in words."""
+"""Comparing two scenarios by their paired differences, with common random numbers."""
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from balance.core.formatting import NO_DATA, Number, change, counted, figures
-from balance.document.blocks import Block, Section, Table
-from balance.document.html import Shown
+from balance.core.errors import InputError, whole_number
 from balance.game import Game, Metric
 from balance.game.playing import goal_of
-from balance.run.metrics import level_of
+from balance.game.registry import comparable, game_of
+from balance.loading.scenarios import ScenarioLike, load
+from balance.loading.studies import MAX_RUNS, MAX_SEED
+from balance.run import store
+from balance.run.cells import run_cells, study_manifest
+from balance.run.limits import refuse_oversized
+from balance.run.metrics import level_of, metric_named
+from balance.run.progress import warn
 from balance.run.result import (
     Result,
+    as_list,
     bounds_of,
     checked_confidence,
     estimate_of,
+    first_runs,
     metric_in,
     metrics_in,
     moments_of,
-    rules_in_use,
     same_runs,
     unseen_reach,
     values_of,
 )
+from balance.run.resuming import folder_to_fill
+from balance.run.simulate import simulate
+from balance.run.stopping import StoppingRule
 from balance.run.tables import RUNS, Span
-from balance.scenario.model import differences, show_value, worded
+from balance.run.viewed import Viewed
+from balance.run.workers import Cell, Workers
+from balance.scenario.model import Scenario, differences
 from balance.stats.intervals import CONFIDENCE, NO_ESTIMATE, Estimate
 from balance.stats.paired import paired_difference, paired_proportions
 from balance.stats.verdicts import corrected_confidence, independent_difference
 from balance.studies.inactive import identical_runs, study_notes
+from balance.studies.space import assumed_dimensions, point, unit_sample
+
+MODELS, MAX_MODELS = 64, 1024
+_MODEL_RUNS_DIVISOR = 25
 
 
-class Comparison(Shown):
+class Comparison(Viewed):
     """`a` and `b` are the two results. Every difference is b less a."""
 
     def __init__(self, manifest: Mapping[str, Any], results: Sequence[Result], folder: Path | None) -> None:
@@ -118,15 +133,6 @@ class Comparison(Shown):
             rows, columns=["metric", "a", "b", "difference", "low", "high", "unit"]
         ).set_index("metric")
 
-    def __repr__(self) -> str:
-        return f"<comparison: {headline(self)}>"
-
-    def sections(self) -> list[Section]:
-        return [
-            Section(headline(self), rules_in_use([self.a.scenario, self.b.scenario])),
-            *comparison_sections(self),
-        ]
-
 
 def table_confidence(game: Game, asked: Sequence[Metric]) -> float:
     """Give the confidence of each row that holds the whole table to a 5 % chance of any false finding."""
@@ -191,67 +197,126 @@ def clear_changes(study: Comparison) -> list[Metric]:
     return sorted((one for one in distinct_metrics(study) if one.name in rows.index), key=size, reverse=True)
 
 
-def headline(study: Comparison) -> str:
-    runs = counted(study.a.count, "run")
-    seeds = (
-        f"seed {study.a.seed}" if study.a.seed == study.b.seed else f"seeds {study.a.seed} and {study.b.seed}"
-    )
-    return f"{study.a.scenario.name} (a) and {study.b.scenario.name} (b), {runs} each, {seeds}"
+def compare(
+    a: ScenarioLike | Result,
+    b: ScenarioLike | Result,
+    *,
+    metrics: Sequence[str] = (),
+    runs: int | None = None,
+    seed: int = 1,
+    jobs: int = -1,
+    out: store.Out = None,
+    resume: bool = False,
+    precision: Mapping[str, float | str] | None = None,
+    max_runs: int | None = None,
+    robust: bool | int = False,
+    model_runs: int | None = None,
+    scheduler: str | None = None,
+    batch_size: int | None = None,
+    progress: bool | None = None,
+) -> Comparison:
+    """Estimate each metric of `b` less that of `a`, with common random numbers.
 
+    Args:
+        a, b: Scenarios to play, or results, such as cells of a sweep. Two results are compared over the runs
+            that both have. A scenario beside a result is played with that result's seed and runs.
+        metrics: Expressions to compare too, as `Result.estimate` takes them.
+        robust: Repeat the comparison under this many plausible sets of the assumed values; True means 64.
+        model_runs: Runs for each of those.
 
-def _direction(low: float, high: float) -> str:
-    if np.isnan(low):
-        return NO_DATA
-    return "higher" if low > 0 else "lower" if high < 0 else "no clear change"
-
-
-def comparison_sections(study: Comparison) -> list[Section]:
-    changes = [
-        [key, *(show_value(worded(study.a.scenario, key, value)) for value in (a, b))]
-        for key, a, b in study.parameters.itertuples()
-    ]
-    if study.a.ruleset != study.b.ruleset:
-        changes.insert(0, ["ruleset version", show_value(study.a.ruleset), show_value(study.b.ruleset)])
-    rows = []
-    for metric, repeats in distinct_metrics(study).items():
-        name = " = ".join(one.name for one in (metric, *repeats))
-        row = study._summary.loc[metric.name]
-        verdict = _direction(row.low, row.high)
-        sides = (figures(side, row.low, row.high, metric.unit)[0] for side in (row.a, row.b))
-        rows.append([name, *sides, *change(row.difference, row.low, row.high, metric.unit), verdict])
-    what: list[Block] = [Table(["Key", "a", "b"], changes)] if changes else []
-    caption = "The intervals are widened so that all hold together, 95 times in 100"
-    sections = [
-        Section("What differs", what or ["No parameter differs."]),
-        Section(
-            "Paired differences", [Table(["Metric", "a", "b", "b − a", "Interval", "In b"], rows, caption)]
-        ),
-    ]
-    return sections if study.robustness is None else [*sections, _robust_section(study, study.robustness)]
-
-
-def _robust_section(study: Comparison, robustness: pd.DataFrame) -> Section:
-    table = robustness.join(study._summary)
-    table = table[
-        (table["difference"].abs() > 0) & table.index.isin([one.name for one in distinct_metrics(study)])
-    ]
-    moved = table.loc[
-        [one.name for one in sorted(clear_changes(study), key=lambda one: one.basis != "model")]
-    ]
-    sentences = [
-        f"{name} is {'higher' if row.difference > 0 else 'lower'} in b under {row.same_sign} of "
-        f"{row.models} plausible models."
-        for name, row in moved.head(3).iterrows()
-    ] or ["No metric clearly differs under the usual assumptions, so there is no sign to keep."]
-    rows = [
-        [
-            name,
-            Number(f"{row.same_sign} of {row.models}", row.same_sign),
-            row.clear,
-            row.opposite,
-            Number(" to ".join(change(end, row.low, row.high, row.unit)[0] for end in (row.least, row.most))),
+    The other options are those of `simulate`. `precision` applies to the difference.
+    """
+    scenarios = [side.scenario if isinstance(side, Result) else load(side) for side in (a, b)]
+    if scenarios[0].game != scenarios[1].game:
+        raise InputError(
+            f"A {scenarios[0].game} cannot be compared with a {scenarios[1].game}: their metrics differ."
+        )
+    if made := next((side for side in (a, b) if isinstance(side, Result)), None):
+        if runs or out or precision or robust:
+            raise InputError(
+                "A result is compared as it is. For runs, out, precision or robust, give its .scenario."
+            )
+        sides = [
+            side
+            if isinstance(side, Result)
+            else simulate(
+                side, runs=made.count, seed=made.seed, jobs=jobs, scheduler=scheduler, progress=progress
+            )
+            for side in (a, b)
         ]
-        for name, row in table.iterrows()
+        return Comparison(
+            {"metrics": metrics}, [first_runs(side, min(one.count for one in sides)) for side in sides], None
+        )
+
+    game, seed = game_of(scenarios[0]), whole_number("seed", seed, 0, MAX_SEED)
+    if not comparable(game, game_of(scenarios[1])):
+        raise InputError(
+            f"The two versions of the game {game.name} have different metrics, so they cannot be compared."
+        )
+    rule = StoppingRule.of(game, runs, precision, max_runs)
+    models = (
+        0 if robust is False else MODELS if robust is True else whole_number("robust", robust, 2, MAX_MODELS)
+    )
+    usual_runs = min(rule.checkpoints[0], max(2, game.default_runs // _MODEL_RUNS_DIVISOR))
+    model_runs = whole_number(
+        "model_runs", usual_runs if model_runs is None else model_runs, 1, MAX_RUNS // MAX_MODELS
+    )
+    asked = [metric_named(game, text) for text in (*as_list(metrics), *(precision or ()))]
+    asked = [metric for metric in dict.fromkeys(asked) if metric not in game.metrics]
+    manifest = study_manifest("comparison", scenarios, seed) | {"metrics": [metric.name for metric in asked]}
+    name = " vs ".join(one.name for one in scenarios)
+    folder = store.planned_folder(out, name, manifest)
+    refuse_oversized([(scenario, rule.checkpoints[0]) for scenario in scenarios], folder)
+    warn(notes := study_notes(scenarios, differences(*(one.values() for one in scenarios))))
+
+    def play(cells: list[Cell]) -> list[Result]:
+        results = rule.play([cells], workers, partial(difference, confidence=table_confidence(game, asked)))
+        if models:
+            manifest["models"] = _across_models(
+                scenarios, [*asked, *game.metrics], models, model_runs, seed, workers
+            )
+        return results
+
+    with (
+        Workers(jobs, scheduler, batch_size, progress) as workers,
+        folder_to_fill(
+            out, name, manifest, scenarios, workers, most_runs=rule.checkpoints[-1], resume=resume
+        ) as folder,
+    ):
+        results = run_cells(scenarios, manifest, folder, play)
+    study = Comparison(manifest, results, folder)
+    warn(note for note in study.notes if note not in notes)
+    return study
+
+
+def _across_models(
+    scenarios: Sequence[Scenario],
+    metrics: Sequence[Metric],
+    models: int,
+    runs: int,
+    seed: int,
+    workers: Workers,
+) -> list[dict[str, object]]:
+    """Compare under each model. Each has a seed of its own, so that one odd sample cannot sway them all."""
+    space = assumed_dimensions(*scenarios)
+    pairs = [
+        [
+            Cell(scenario.changed(point(space, row)), (seed + index) % MAX_SEED, keep_details=False)
+            for scenario in scenarios
+        ]
+        for index, row in enumerate(unit_sample("sobol", len(space), models, seed), 1)
     ]
-    header = ["Metric", "Same sign", "Of those, clear of zero", "Opposite sign", "Range of b − a"]
-    return Section("Under other assumptions", [*sentences, *([Table(header, rows)] if rows else [])], "model")
+    workers.fill([(cell, runs) for pair in pairs for cell in pair], "Other plausible models")
+    rows: list[dict[str, object]] = []
+    for index, pair in enumerate(pairs):
+        a, b = (cell.result(runs) for cell in pair)
+        for metric in metrics:
+            found = (None if np.isnan(value) else value for value in difference(a, b, metric))
+            rows.append(
+                {
+                    "model": index,
+                    "metric": metric.name,
+                    **dict(zip(("difference", "low", "high"), found, strict=True)),
+                }
+            )
+    return rows

@@ -1,10 +1,11 @@
-"""Advice, as data and in words."""
+"""The view of advice: its sections, page and scenario file."""
 
-from dataclasses import dataclass, field
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
+from matplotlib.axes import Axes
 
 from balance.core.formatting import (
     NO_DATA,
@@ -17,65 +18,18 @@ from balance.core.formatting import (
     span,
     with_interval,
 )
-from balance.document.blocks import Block, Cell, Finding, Section, Table
-from balance.document.html import Shown
-from balance.game import Metric
-from balance.run.result import rules_in_use
-from balance.scenario.model import Scenario, differences
+from balance.document import style
+from balance.document.blocks import Block, Cell, Chart, Finding, Section, Table, noted
+from balance.document.page import Page
+from balance.game.registry import game_of
+from balance.loading.listing import changes_toml
+from balance.studies.advise.plan import Advice
+from balance.views.common import assumptions, rules_in_use
 
-START = "As it is"
 _SHOWN = 12
 _NEAR_BEST = 0.005
 _HOLDS = 0.9
-
-
-@dataclass(frozen=True, repr=False)
-class Advice(Shown):
-    """The `plan` lists the moves taken, in order, and `scenario` is the `start` after them.
-
-    `moves` has every first move, the best first: its `gain` with `low` and `high`, and the `runs` that it got. A
-    gain is above 0 when the metric is better, also where that means lower.
-    """
-
-    start: Scenario
-    scenario: Scenario
-    metric: Metric
-    minimize: bool
-    moves: pd.DataFrame
-    plan: list[str]
-    seed: int
-    notes: list[str]
-    caveats: list[str]
-    _plays: pd.DataFrame
-    folder: Path | None = None
-    files: list[Path] = field(default_factory=list)
-
-    def summary(self) -> pd.DataFrame:
-        """A row for the start, each `step` of the plan, and any other play, all on a fresh seed.
-
-        Each has the metric's `estimate` and its `gain` over the start. A step also has the plausible `models` that
-        were tried, and those in which it `helps`.
-        """
-        return self._plays.copy()
-
-    @property
-    def changes(self) -> dict[str, Any]:
-        """The keys that the plan changes, with their new values."""
-        return {
-            key: new for key, (_, new) in differences(self.start.values(), self.scenario.values()).items()
-        }
-
-    @property
-    def confirmed(self) -> bool:
-        """Whether the whole plan clearly gained on the fresh seed."""
-        return bool(self.plan) and bool(self._plays.iloc[len(self.plan)]["gain_low"] > 0)
-
-    def __repr__(self) -> str:
-        return " ".join(findings(self))
-
-    def sections(self) -> list[Section]:
-        written = [Section("Written", list(map(str, self.files)))] if self.files else []
-        return [*advice_sections(self), *written]
+_BARS = 12
 
 
 def findings(advice: Advice) -> list[str]:
@@ -125,7 +79,7 @@ def _robustness(steps: pd.DataFrame) -> list[str]:
     ]
 
 
-def advice_sections(advice: Advice) -> list[Section]:
+def _plan_sections(advice: Advice) -> list[Section]:
     blocks: list[Block] = [*map(Finding, findings(advice)), *advice.caveats, *rules_in_use([advice.start])]
     sections = [Section(f"Advice for {advice.start.name}", blocks)]
     if len(advice._plays) > 1:
@@ -167,3 +121,67 @@ def moves_table(advice: Advice, most: int | None = None) -> Table:
     caption = f"The best {len(rows)} of {total}" if len(rows) < len(advice.moves) else f"All {total}"
     header = ["Move", "Gain", *(fact.replace("_", " ").capitalize() for fact in facts), "Runs"]
     return Table(header, rows, f"{caption}. Weak ones get few runs", folded=most is None)
+
+
+def advice_sections(advice: Advice) -> list[Section]:
+    written = [Section("Written", list(map(str, advice.files)))] if advice.files else []
+    return [*_plan_sections(advice), *written]
+
+
+def advice_text(advice: Advice) -> str:
+    return " ".join(findings(advice))
+
+
+def advice_page(advice: Advice) -> Page:
+    head, *rest = _plan_sections(advice)
+    plays, moves = (
+        advice.summary(),
+        advice.moves.head(_BARS).rename(columns={"move": "play", "gain": "estimate"}),
+    )
+    sections = [Section("Advice", head.blocks)]
+    if len(plays) > 1:
+        colours = [style.GREY if pd.isna(step) or not step else style.BLUE for step in plays["step"]]
+        plays["play"] = [
+            f"{row.step:.0f}. {row.play}" if row.step > 0 else row.play for row in plays.itertuples()
+        ]
+        chart = _bars(plays, advice.metric.name, advice.metric.unit, colours)
+        sections.append(replace(rest[0], blocks=[chart, *rest[0].blocks]))
+    if len(moves):
+        chart = _bars(moves, f"Gain in {advice.metric.name}", advice.metric.unit, [style.SKY])
+        whole = [moves_table(advice)] if len(advice.moves) > _BARS else []
+        sections.append(replace(rest[-1], blocks=[chart, *rest[-1].blocks, *whole]))
+    sections += [Section("Notes", noted(advice.notes))] if advice.notes else []
+    verb = "lower" if advice.minimize else "raise"
+    subtitle = f"The moves that best {verb} {advice.metric.name}, searched with seed {advice.seed}"
+    return Page(
+        f"{game_of(advice.start).title} advice",
+        advice.start.name,
+        subtitle,
+        [*sections, *assumptions(advice.start)],
+    )
+
+
+def _bars(rows: pd.DataFrame, label: str, unit: str, colours: list[str]) -> Chart:
+    return Chart(
+        partial(_draw, rows, label, unit, colours), f"{label}, with intervals", (9, 0.9 + 0.38 * len(rows))
+    )
+
+
+def _draw(rows: pd.DataFrame, label: str, unit: str, colours: list[str], ax: Axes) -> None:
+    ax.barh(
+        range(len(rows)),
+        rows["estimate"],
+        0.6,
+        xerr=style.error_bars(rows),
+        color=colours,
+        error_kw={"linewidth": 0.8},
+    )
+    ax.set_yticks(range(len(rows)), [style.wrapped(name, 54) for name in rows["play"]], fontsize=9)
+    ax.set(xlabel=label, ylim=(len(rows) - 0.5, -0.5))
+    ax.grid(False, axis="y")
+    style.in_unit(ax.xaxis, unit)
+
+
+def advice_files(advice: Advice, folder: Path) -> dict[str, str | bytes]:
+    name = game_of(advice.start).moves(advice.start).file_name
+    return {name: changes_toml(advice.scenario, folder, heading=advice_text(advice))}

@@ -1,4 +1,4 @@
-"""What the runs so far say of every setting, tried or not."""
+"""The tuner's surrogate models, which predict each metric at any setting from the settings simulated so far."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ _ALWAYS_ADAPT = 60
 _RULED_OUT = 3.0  # standard errors outside a band
 
 
-class Reading(NamedTuple):
+class Observation(NamedTuple):
     """One setting's figures from so many runs, one for each aim. It has none if it is invalid or gave no data."""
 
     runs: int
@@ -27,7 +27,7 @@ class Reading(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Aim:
+class Constraint:
     """A band for one figure, and whether to head for its centre. `sign` is 1 to minimize it, and -1 to maximize."""
 
     least: float = -math.inf
@@ -61,7 +61,7 @@ class Aim:
         )
 
 
-class Outlook(NamedTuple):
+class Prediction(NamedTuple):
     """For each of some settings: the log chances that it meets the targets, and that it does so with room to spare.
 
     `inside` says whether its expected figures lie well within them. `miss` is how far they lie outside, and `cost`
@@ -77,10 +77,10 @@ class Outlook(NamedTuple):
     cost_error: Array
 
 
-class Beliefs:
+class Surrogates:
     """A surrogate for each aim. `runs` sets the room to keep from a limit: two standard errors of so many runs."""
 
-    def __init__(self, variables: Sequence[Variable], aims: Sequence[Aim], runs: int) -> None:
+    def __init__(self, variables: Sequence[Variable], aims: Sequence[Constraint], runs: int) -> None:
         self._aims, self._runs = aims, runs
         self._coordinates = [variable.coordinates() for variable in variables]
         inputs = np.repeat(np.arange(len(variables)), [one.shape[1] for one in self._coordinates])
@@ -89,7 +89,7 @@ class Beliefs:
         self._margins = [0.0] * len(aims)
         self._exact: list[dict[Setting, float]] = [{} for _ in aims]
 
-    def errors_outside(self, reading: Reading) -> float:
+    def errors_outside(self, reading: Observation) -> float:
         """Tell by how many standard errors a reading lies outside its worst band. Within all, it is negative."""
         worst = -math.inf if reading.estimates else math.inf
         for aim, found, error in zip(self._aims, reading.estimates, reading.errors, strict=False):
@@ -97,10 +97,10 @@ class Beliefs:
             worst = max(worst, max(least - value, value - most) / max(error, 1e-12))
         return worst
 
-    def rules_out(self, reading: Reading) -> bool:
+    def rules_out(self, reading: Observation) -> bool:
         return self.errors_outside(reading) > _RULED_OUT
 
-    def update(self, readings: Mapping[Setting, Reading]) -> None:
+    def update(self, readings: Mapping[Setting, Observation]) -> None:
         """Fit the readings, of which at least one must have figures. Of very many, take the most promising."""
         valid = [setting for setting, reading in readings.items() if reading.estimates]
         self._all_valid = len(valid) == len(readings)
@@ -132,7 +132,7 @@ class Beliefs:
                 mean[row], deviation[row] = value, 1e-12 * max(1.0, abs(value))
         return mean, deviation
 
-    def outlook(self, settings: Any) -> Outlook:
+    def outlook(self, settings: Any) -> Prediction:
         log_met, log_safe, miss, miss_error, cost, cost_error = np.zeros((6, len(settings)))
         inside = np.ones(len(settings), bool)
         for index, (aim, margin) in enumerate(zip(self._aims, self._margins, strict=True)):
@@ -152,7 +152,7 @@ class Beliefs:
         if not self._all_valid:
             valid = self._validity.predict(self._points(settings))[0]
             log_met, log_safe = (one + np.log(np.clip(1.25 * valid, 1e-3, 1)) for one in (log_met, log_safe))
-        return Outlook(log_met, log_safe, inside, miss, miss_error, cost, cost_error)
+        return Prediction(log_met, log_safe, inside, miss, miss_error, cost, cost_error)
 
     def _points(self, settings: Any) -> Array:
         return np.hstack(

@@ -1,28 +1,127 @@
-"""Holding a gate's scenarios to its checks."""
+"""Running a gate: simulating its scenarios until each check has a verdict."""
 
 import math
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from balance.core.errors import InputError, brief
 from balance.game import Metric
 from balance.game.playing import blockers
 from balance.loading.studies import MIN_RUNS_FOR_A_VERDICT, StudyLike
 from balance.run import store
-from balance.run.manifest import report_manifest
+from balance.run.manifest import Manifest, report_manifest
 from balance.run.progress import warn
 from balance.run.result import Result, bounds_of, estimate_of, moments_of
 from balance.run.stopping import needs_more_runs, play_until
+from balance.run.viewed import Viewed
 from balance.run.workers import Workers
-from balance.stats.intervals import RARE_EVENT_RUNS
-from balance.stats.verdicts import independent_difference, judge, runs_to_decide
+from balance.scenario.model import differences, notes_of
+from balance.stats.intervals import RARE_EVENT_RUNS, Estimate
+from balance.stats.verdicts import Verdict, independent_difference, judge, runs_to_decide, worst
 from balance.studies.bands import constant_note, require_known_words, verdict_of
 from balance.studies.gate.baseline import Entry, read_baseline
-from balance.studies.gate.cases import Case, Gate, open_gate, runs_for_an_interval
-from balance.studies.gate.result import GateResult, Outcome, Trial
-from balance.studies.gate.spec import Check
+from balance.studies.gate.spec import Case, Check, Gate, open_gate, runs_for_an_interval
 from balance.studies.gate.update import write_baseline
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One check at the checkpoint that settled it. `judged` is the change for a tolerance, and else the estimate."""
+
+    check: Check
+    metric: Metric
+    verdict: Verdict
+    runs: int
+    now: Estimate
+    before: Estimate | None
+    judged: Estimate
+    runs_needed: float
+    no_data: str = ""
+    """Why the metric has no data, which fails the check."""
+    unbounded: bool = False
+    """Whether it is inconclusive because its runs are too few for a mean with no known bound."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One scenario's outcomes, and what it was when the baseline was written."""
+
+    result: Result
+    outcomes: list[Outcome]
+    before: Entry | None
+
+    @property
+    def faults(self) -> list[str]:
+        """What the game would not take as it is written in the scenario's files. Each fails the gate."""
+        return [str(note) for note in notes_of(self.result.scenario) if note.fails_gate]
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        failed: list[Verdict] = ["fail"] * len(self.faults)
+        return [outcome.verdict for outcome in self.outcomes] + failed
+
+    @property
+    def changes(self) -> dict[str, tuple[Any, Any]]:
+        """The values before and now. A key that the baseline lacks counts only if the scenario sets it."""
+        if self.before is None:
+            return {}
+        scenario, before = self.result.scenario, self.before
+        known = before.scenario.keys() | scenario.origins.keys()
+        now = {key: value for key, value in scenario.values().items() if key in known}
+        return differences(
+            {"ruleset version": before.ruleset, **before.scenario},
+            {"ruleset version": self.result.ruleset, **now},
+        )
+
+
+@dataclass(frozen=True, repr=False)
+class GateResult(Viewed):
+    """`passed` is false if any check failed, or, when `strict`, was inconclusive."""
+
+    name: str
+    seed: int
+    strict: bool
+    trials: list[Trial]
+    command: tuple[str, ...]
+    notes: list[str]
+    folder: Path | None = None
+    _manifest: Manifest = field(default_factory=dict)
+
+    @property
+    def verdict(self) -> Verdict:
+        return worst([verdict for trial in self.trials for verdict in trial.verdicts])
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict == "pass" or (self.verdict == "inconclusive" and not self.strict)
+
+    def summary(self) -> pd.DataFrame:
+        """A row a check. `low` and `high` are corrected, and bound the change where the check has a tolerance."""
+        return pd.DataFrame(
+            {
+                "scenario": one.check.scenario,
+                "metric": one.metric.name,
+                "verdict": one.verdict,
+                "estimate": one.now.estimate,
+                "baseline": one.before.estimate if one.before else math.nan,
+                "low": one.judged.low,
+                "high": one.judged.high,
+                "min": one.check.min,
+                "max": one.check.max,
+                "tolerance": one.check.tolerance,
+                "runs": one.runs,
+                "runs_needed": one.runs_needed,
+            }
+            for trial in self.trials
+            for one in trial.outcomes
+        )
+
+    def __repr__(self) -> str:
+        return f"<gate {self.name!r}: {self.verdict}>"
 
 
 def check(
@@ -68,15 +167,9 @@ def check(
         if one.verdict == "pass"
         for note in constant_note(trial.result, one.metric)
     ]
-    result = GateResult(
-        opened.file.name, opened.seed, strict, trials, command, [*opened.notes, *constants], folder
+    return GateResult(
+        opened.file.name, opened.seed, strict, trials, command, [*opened.notes, *constants], folder, manifest
     )
-    if folder:
-        from balance.studies.gate.report import write_gate
-
-        with store.claim(folder, manifest) as write:
-            write_gate(result, write)
-    return result
 
 
 def _baseline_for(gate: Gate) -> dict[str, Entry]:

@@ -1,49 +1,58 @@
-"""The report of one scenario: the frame that every game fills."""
+"""The view of one scenario's result. A game's `Report` can replace or add to its parts."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
 
-from balance.core.formatting import NO_DATA, counted, number, ordinal, percent, span
+from balance.core.formatting import NO_DATA, counted, figures, number, ordinal, percent, with_interval
 from balance.core.privacy import shown
-from balance.document.blocks import Block, Chart, Command, Finding, Section, Table, command, noted
+from balance.document.blocks import Bar, Block, Cell, Chart, Command, Finding, Section, Table, command, noted
 from balance.document.page import Page
-from balance.game.playing import time_unit
-from balance.run import plots
-from balance.run.breakdowns import breakdown_sections
-from balance.run.failures import failure_sections, notable_runs
-from balance.run.result import (
-    Result,
-    basis_labels,
-    curve,
-    estimate_text,
-    report_of,
-    rules_in_use,
-    summary_table,
-)
-from balance.scenario.model import Scenario, parameter_table, value_text
-from balance.scenario.origins import DEFAULT
+from balance.game import Metric
+from balance.game.playing import goal_of, time_unit
+from balance.run.result import Result, curve, estimate_of, estimate_text, report_of
+from balance.studies.failures import checked_rules, notable_runs
+from balance.views.common import assumptions, basis_labels, in_words, provenance, rules_in_use
+from balance.views.figures import histogram, survival, timeline
 
 _MAX_FINDINGS = 4
 _MAX_CHARTS = 9
 _COLUMNS = 3
-_UNSURE = {
-    "fitted": (
-        "Fitted values",
-        "These are estimated from records of real play, and the plausible range is what those records leave open. "
-        "A value that is drawn differs from run to run, so its uncertainty is part of every result.",
-    ),
-    "assumed": (
-        "Assumptions",
-        "The game does not document these values, so they are the modeller's judgement. "
-        "Comparisons between scenarios depend on them less than levels do. "
-        "The command balance sensitivity shows how far they move an answer.",
-    ),
-}
+_SHOWN = 8
+
+
+def run_sections(result: Result) -> list[Section]:
+    own = report_of(result).overview().sections
+    asked = (
+        [Section("Your metrics", [summary_table(result, result._own_metrics)])] if result._own_metrics else []
+    )
+    return [
+        *own,
+        Section(headline(result), [*rules_in_use([result.scenario]), summary_table(result)]),
+        *asked,
+    ]
+
+
+def headline(result: Result) -> str:
+    return f"{result.scenario.name}: {counted(result.count, 'run')}, seed {result.seed}"
+
+
+def summary_table(result: Result, metrics: Sequence[Metric] | None = None) -> Table:
+    labels = basis_labels(result.game)
+    rows = [
+        [
+            metric.name,
+            *figures(*estimate_of(result, metric), metric.unit),
+            metric.description,
+            *([labels[metric.basis][0]] if labels else []),
+        ]
+        for metric in metrics or result.game.metrics
+    ]
+    return Table(["Metric", "Estimate", "95 % interval", "Meaning", *(["Rests on"] if labels else [])], rows)
 
 
 def run_page(result: Result) -> Page:
@@ -58,7 +67,7 @@ def run_page(result: Result) -> Page:
         ),
         *(_sections(result) if own is None else own),
         *failure_sections(result),
-        *breakdown_sections(result.breakdown(), "run"),
+        *breakdown_sections(result.breakdown()),
         Section("All metrics", [summary_table(result)]),
         *([_notable_runs(result)] if report.ranking else []),
         *assumptions(result.scenario),
@@ -89,9 +98,9 @@ def _findings(result: Result) -> list[Finding]:
 def _sections(result: Result) -> list[Section]:
     """Draw what any game has: its timeline, and the spread of its columns."""
     curves = [
-        Chart(partial(plots.survival, result), "The share of runs still standing")
+        Chart(partial(survival, result), "The share of runs still standing")
         if one.name == "survival"
-        else Chart(partial(plots.timeline, result, quantity=one.name), f"{one.label} through time", (9, 2.8))
+        else Chart(partial(timeline, result, quantity=one.name), f"{one.label} through time", (9, 2.8))
         for one in result.game.curves[:_MAX_CHARTS]
     ]
     names = [metric.name for metric in result.game.metrics if not metric.binary][:_MAX_CHARTS]
@@ -99,7 +108,7 @@ def _sections(result: Result) -> list[Section]:
 
     def draw(figure: Figure) -> None:
         for place, name in enumerate(names, 1):
-            plots.histogram(result, figure.add_subplot(rows, min(_COLUMNS, len(names)), place), metric=name)
+            histogram(result, figure.add_subplot(rows, min(_COLUMNS, len(names)), place), metric=name)
 
     spread: list[Block] = [
         "The share of runs with each value.",
@@ -150,35 +159,56 @@ def _as_typed(folder: Path) -> str:
     return f"./{text}" if text.startswith("-") else text
 
 
-def assumptions(scenario: Scenario) -> list[Section]:
-    """List the fitted values and the assumed ones, each in a section if there are any."""
-    sections = []
-    for source, (title, text) in _UNSURE.items():
-        rows = [
-            [
-                one.key,
-                value_text(one),
-                span(*one.declared.plausible) if one.declared.plausible else "",
-                one.declared.description,
-            ]
-            for one in scenario.parameters()
-            if one.declared.source == source
-        ]
-        caption = counted(len(rows), f"{source} value")
-        table = Table(["Key", "Value", "Plausible", "Meaning"], rows, caption, folded=len(rows) > 40)
-        sections += [Section(title, [text, table])] if rows else []
-    return sections
+def run_files(result: Result, _: Path) -> Mapping[str, str]:
+    return report_of(result).overview().files
 
 
-def provenance(result: Result, title: str = "Scenario, seed and versions") -> Section:
-    parameters = list(result.scenario.parameters())
-    given = [one for one in parameters if one.origin != DEFAULT]
+def failure_sections(result: Result) -> list[Section]:
+    causes = report_of(result).causes()
+    if not causes or not 0 < result.summary().loc[goal_of(result.game), "estimate"] < 1:
+        return []
     blocks: list[Block] = [
-        f"Made by balance {result.version} with {result.game.name} ruleset {result.ruleset}, "
-        f"seed {result.seed} and {counted(result.count, 'run')}. "
-        "The same scenario, seed and ruleset give the same runs with any number of workers.",
+        Finding(
+            f"{'Of the others, where' if index else 'Where'} {in_words(rule, causes.__getitem__)} "
+            f"({percent(share, 0)} of runs), {with_interval(*within, 'share')} are lost, against "
+            f"{with_interval(*rest, 'share')} of the rest."
+        )
+        for index, (rule, share, within, rest) in enumerate(checked_rules(result))
     ]
-    if given:
-        blocks.append(parameter_table(given, "The values that this scenario sets", folded=len(given) > 25))
-    blocks.append(parameter_table(parameters, f"All {len(parameters):,} parameters", folded=True))
-    return Section(title, blocks)
+    method = "The rules were found on half of the runs, and their rates are from the other half."
+    none = "No fact of a run's start clearly does. More runs may find one."
+    return [Section("What sets the lost runs apart", [*blocks, method] if blocks else [none], "model")]
+
+
+def breakdown_sections(frame: pd.DataFrame) -> list[Section]:
+    blocks: list[Block] = [_bars(name, rows) for name, rows in frame.groupby("breakdown", sort=False)]
+    return (
+        [
+            Section(
+                "Breakdowns",
+                ["Means per run. Damage counts the hit points really lost.", *blocks],
+                "model",
+            )
+        ]
+        if blocks
+        else []
+    )
+
+
+def _bars(name: str, items: pd.DataFrame) -> Table:
+    shown = items.nlargest(_SHOWN, "estimate").sort_values("estimate", ascending=False)
+    rows: list[list[Cell]] = [
+        [
+            row.item.replace("_", " "),
+            Bar(percent(row.share, 0), row.share),
+            with_interval(row.estimate, row.low, row.high),
+        ]
+        for row in shown.itertuples()
+    ]
+    if len(items) > len(shown):
+        rest = 1 - shown["share"].sum()
+        rows.append([counted(len(items) - len(shown), "other"), Bar(percent(rest, 0), rest), ""])
+    by = name.partition("_by_")[2]
+    return Table(
+        [by.replace("_", " ").capitalize(), "Share", "Mean"], rows, name.replace("_", " ").capitalize()
+    )

@@ -1,24 +1,36 @@
-"""A gate's verdicts, as data and in words, for the terminal, Markdown, JUnit and HTML alike."""
+"""The view of a gate's verdicts, for the terminal, HTML, Markdown and JUnit."""
 
 import math
 from collections import Counter
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from xml.etree import ElementTree
 
 import pandas as pd
 
-from balance.core.formatting import NO_DATA, band_text, change_with_interval, counted, figures
-from balance.document.blocks import Block, Cell, Command, Finding, Section, Status, Table, command, noted
-from balance.document.html import Shown
-from balance.game import Metric
-from balance.run.result import Result, rules_in_use
+from balance.core.formatting import NO_DATA, band_text, change_with_interval, counted, figures, printable
+from balance.document.blocks import (
+    Block,
+    Cell,
+    Chart,
+    Command,
+    Finding,
+    Section,
+    Status,
+    Table,
+    command,
+    noted,
+)
+from balance.document.markdown import to_markdown
+from balance.document.page import Page
+from balance.game.playing import featured_curves
 from balance.run.stopping import unbounded_text
-from balance.scenario.model import differences, notes_of, show_value
-from balance.stats.intervals import Estimate
-from balance.stats.verdicts import Verdict, worst
-from balance.studies.gate.baseline import Entry
-from balance.studies.gate.spec import Check
+from balance.scenario.model import show_value
+from balance.studies.gate.baseline import curve_points
+from balance.studies.gate.check import GateResult, Outcome, Trial
+from balance.studies.gate.update import BaselineUpdate
+from balance.views.common import rules_in_use
+from balance.views.figures import before_and_after
 
 FAULT = "files as written"
 _MAX_CHANGES = 20
@@ -27,104 +39,6 @@ _WORDS = {
     "fail": Status("FAIL", "bad"),
     "inconclusive": Status("inconclusive"),
 }
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """One check at the checkpoint that settled it. `judged` is the change for a tolerance, and else the estimate."""
-
-    check: Check
-    metric: Metric
-    verdict: Verdict
-    runs: int
-    now: Estimate
-    before: Estimate | None
-    judged: Estimate
-    runs_needed: float
-    no_data: str = ""
-    """Why the metric has no data, which fails the check."""
-    unbounded: bool = False
-    """Whether it is inconclusive because its runs are too few for a mean with no known bound."""
-
-
-@dataclass(frozen=True)
-class Trial:
-    """One scenario's outcomes, and what it was when the baseline was written."""
-
-    result: Result
-    outcomes: list[Outcome]
-    before: Entry | None
-
-    @property
-    def faults(self) -> list[str]:
-        """What the game would not take as it is written in the scenario's files. Each fails the gate."""
-        return [str(note) for note in notes_of(self.result.scenario) if note.fails_gate]
-
-    @property
-    def verdicts(self) -> list[Verdict]:
-        failed: list[Verdict] = ["fail"] * len(self.faults)
-        return [outcome.verdict for outcome in self.outcomes] + failed
-
-    @property
-    def changes(self) -> dict[str, tuple[Any, Any]]:
-        """The values before and now. A key that the baseline lacks counts only if the scenario sets it."""
-        if self.before is None:
-            return {}
-        scenario, before = self.result.scenario, self.before
-        known = before.scenario.keys() | scenario.origins.keys()
-        now = {key: value for key, value in scenario.values().items() if key in known}
-        return differences(
-            {"ruleset version": before.ruleset, **before.scenario},
-            {"ruleset version": self.result.ruleset, **now},
-        )
-
-
-@dataclass(frozen=True, repr=False)
-class GateResult(Shown):
-    """`passed` is false if any check failed, or, when `strict`, was inconclusive."""
-
-    name: str
-    seed: int
-    strict: bool
-    trials: list[Trial]
-    command: tuple[str, ...]
-    notes: list[str]
-    folder: Path | None = None
-
-    @property
-    def verdict(self) -> Verdict:
-        return worst([verdict for trial in self.trials for verdict in trial.verdicts])
-
-    @property
-    def passed(self) -> bool:
-        return self.verdict == "pass" or (self.verdict == "inconclusive" and not self.strict)
-
-    def summary(self) -> pd.DataFrame:
-        """A row a check. `low` and `high` are corrected, and bound the change where the check has a tolerance."""
-        return pd.DataFrame(
-            {
-                "scenario": one.check.scenario,
-                "metric": one.metric.name,
-                "verdict": one.verdict,
-                "estimate": one.now.estimate,
-                "baseline": one.before.estimate if one.before else math.nan,
-                "low": one.judged.low,
-                "high": one.judged.high,
-                "min": one.check.min,
-                "max": one.check.max,
-                "tolerance": one.check.tolerance,
-                "runs": one.runs,
-                "runs_needed": one.runs_needed,
-            }
-            for trial in self.trials
-            for one in trial.outcomes
-        )
-
-    def __repr__(self) -> str:
-        return f"<gate {self.name!r}: {self.verdict}>"
-
-    def sections(self) -> list[Section]:
-        return gate_sections(self)
 
 
 def gate_headline(gate: GateResult) -> str:
@@ -251,3 +165,71 @@ def gate_sections(gate: GateResult) -> list[Section]:
         Section(gate_headline(gate), [verdict_table(gate), *noted(gate.notes)]),
         *(section for section in scenarios if section.blocks),
     ]
+
+
+def gate_files(gate: GateResult, _: Path) -> dict[str, str | bytes]:
+    return {"summary.md": to_markdown(gate_sections(gate)), "junit.xml": to_junit(gate)}
+
+
+def gate_page(gate: GateResult) -> Page:
+    sections = [
+        Section("Verdicts", [Finding(gate_headline(gate) + "."), verdict_table(gate), *noted(gate.notes)])
+    ]
+    for trial in gate.trials:
+        game = trial.result.game
+        points = {"Baseline": trial.before.curves} if trial.before else {}
+        points["Now"] = {name: curve_points(trial.result, name) for name in featured_curves(game)}
+        curves = {
+            label: {
+                name: pd.DataFrame(columns, dtype=float).set_index("time")
+                for name, columns in by_name.items()
+            }
+            for label, by_name in points.items()
+        }
+        chart = Chart(
+            partial(before_and_after, game, curves), "Curves before and after", (9, 3), whole_figure=True
+        )
+        sections.append(
+            Section(
+                f"Scenario {trial.result.scenario.name}",
+                [*details(gate, trial), *([chart] if featured_curves(game) else [])],
+            )
+        )
+    subtitle = (
+        f"Seed {gate.seed}. "
+        "The table's intervals are widened for the number of checks and checkpoints; the bands are 95 %."
+    )
+    return Page("Balance gate", gate.name, subtitle, sections)
+
+
+def to_junit(gate: GateResult) -> bytes:
+    """An inconclusive check is skipped, or under `strict` a failure."""
+    root = ElementTree.Element("testsuites", name=printable(gate.name))
+    for trial in gate.trials:
+        name = printable(trial.result.scenario.name)
+        suite = ElementTree.SubElement(root, "testsuite", name=name)
+        for outcome in trial.outcomes:
+            case = ElementTree.SubElement(
+                suite, "testcase", classname=name, name=f"{outcome.metric.name}: {limit_text(outcome)}"
+            )
+            if outcome.verdict != "pass":
+                tag = "failure" if outcome.verdict == "fail" or gate.strict else "skipped"
+                problem = ElementTree.SubElement(
+                    case, tag, message=f"{outcome.verdict}: {explanation(outcome)}"
+                )
+                lines = [explanation(outcome), *changes_text(trial), reproduction(gate, trial).text]
+                problem.text = "\n".join(map(printable, lines))
+        for count, fault in enumerate(trial.faults, 1):
+            testcase = ElementTree.SubElement(suite, "testcase", classname=name, name=f"{FAULT} {count}")
+            ElementTree.SubElement(testcase, "failure", message=printable(fault)).text = printable(fault)
+    for element in (root, *root):
+        for attribute, tag in (("tests", "testcase"), ("failures", "failure"), ("skipped", "skipped")):
+            element.set(attribute, str(len(element.findall(f".//{tag}"))))
+        element.set("errors", "0")
+    del root.attrib["skipped"]  # the schema has it only on a suite
+    ElementTree.indent(root)
+    return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)) + b"\n"
+
+
+def update_sections(update: BaselineUpdate) -> list[Section]:
+    return [Section("", [Table(["Scenario", "Runs"], list(update.runs.items()))])]

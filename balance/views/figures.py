@@ -1,4 +1,4 @@
-"""Figures of one result, for any game."""
+"""The figures of one result, for any game."""
 
 from collections.abc import Mapping
 

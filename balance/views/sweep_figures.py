@@ -14,10 +14,10 @@ from matplotlib.ticker import MaxNLocator
 from balance.core.errors import InputError, suggest
 from balance.core.formatting import number, percent
 from balance.document import style
-from balance.run.plots import survival_axes
 from balance.run.result import Result, curve, mean_curve, metric_in
 from balance.studies.sweep.ranking import Ranking
 from balance.studies.sweep.result import Sweep, cell_labels, estimates_of, is_crossed, swept_keys
+from balance.views.figures import survival_axes
 
 MAX_LINES = 8
 MAX_ROWS = 30

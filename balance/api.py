@@ -1,0 +1,111 @@
+"""The public functions that join a study to its view, by computing a result and then writing its files.
+
+Views are imported only when something is written, because Matplotlib is slow to import.
+"""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import ParamSpec, TypeVar
+
+from balance.core.errors import InputError
+from balance.core.writing import write_output
+from balance.game import Replay, Validation
+from balance.run.csv_files import write_tables
+from balance.run.result import Result
+from balance.run.store import REPORT, Out, PathLike, claim
+from balance.studies import sensitivity as sensitivity_study
+from balance.studies import validate as validation_study
+from balance.studies.advise import plan as advice_study
+from balance.studies.advise.plan import Advice
+from balance.studies.compare import Comparison
+from balance.studies.failures import run_named
+from balance.studies.gate import check as gate_study
+from balance.studies.gate.check import GateResult
+from balance.studies.sensitivity import Sensitivity
+from balance.studies.stored import one_result, read
+from balance.studies.sweep.result import Sweep
+from balance.studies.tune import run as tuning_study
+from balance.studies.tune.run import Tuning
+
+Arguments = ParamSpec("Arguments")
+Study = TypeVar("Study", GateResult, Sensitivity, Tuning, Advice, Validation)
+
+
+def _with_output(compute: Callable[Arguments, Study]) -> Callable[Arguments, Study]:
+    """Wrap a study that stores no tables, so that it writes its report and files if `out` gave it a folder."""
+
+    @functools.wraps(compute)
+    def run_and_write(*arguments: Arguments.args, **options: Arguments.kwargs) -> Study:
+        study = compute(*arguments, **options)
+        if study.folder:
+            from balance.views.registry import view_of
+
+            view = view_of(study)
+            with claim(study.folder, study._manifest) as write:
+                written = [write(name, content) for name, content in view.files(study, study.folder).items()]
+                write(REPORT, view.page(study).html())
+            if isinstance(study, Advice | Tuning):
+                study.files.extend(written)
+        return study
+
+    return run_and_write
+
+
+advise = _with_output(advice_study.advise)
+check = _with_output(gate_study.check)
+sensitivity = _with_output(sensitivity_study.sensitivity)
+tune = _with_output(tuning_study.tune)
+validate = _with_output(validation_study.validate)
+
+
+def report(
+    study: Result | Sweep | Comparison | GateResult | Sensitivity | Tuning | Advice | Validation,
+    path: PathLike | None = None,
+    *,
+    csv: bool = False,
+) -> Path:
+    """Write a self-contained HTML report, by default into the study's folder, and return its path.
+
+    With `csv`, also write the tables of a result or a sweep beside it, for a spreadsheet. A `path` that holds
+    anything but an unchanged report is refused.
+    """
+    from balance.views.registry import view_of
+
+    view = view_of(study)
+    if csv and not isinstance(study, Result | Sweep):
+        raise InputError("Only a result or a sweep has tables to write as CSV.")
+    if path is not None:
+        written = write_output(Path(path), view.page(study).html(), exact=True)
+    elif study.folder:
+        written = write_output(study.folder / REPORT, view.page(study).html())
+    else:
+        raise InputError("This study is not in a folder, so give the report a path.")
+    if isinstance(study, Result | Sweep):
+        in_own_folder = written.parent == study.folder
+        if in_own_folder:
+            for name, text in view.files(study, written.parent).items():
+                write_output(written.with_name(name), text)
+        if csv:
+            write_tables(study, written.parent, work="" if in_own_folder else written.name)
+    return written
+
+
+def replay(
+    study: Result | Sweep | Comparison | PathLike, run: int | str, *, cell: int | None = None, out: Out = None
+) -> Replay:
+    """Play one run again, with its event log.
+
+    Args:
+        study: A result, sweep or comparison, or its folder.
+        run: The run's number, from 0, or "worst", "median" or "best".
+        cell: Which cell of a sweep; in a comparison, 0 for a and 1 for b.
+        out: A folder for its picture and page, or True for the result's own. The replay's `files` names both.
+    """
+    result = one_result(study if isinstance(study, Result | Sweep | Comparison) else read(study), cell)
+    played = result.replay(run_named(result, run))
+    if out:
+        from balance.views.replay import write_replay
+
+        write_replay(result, played, (result.folder or Path()) if out is True else Path(out))
+    return played

@@ -1,1 +1,0 @@
-"""The paired difference between two scenarios."""

@@ -1,1 +1,0 @@
-"""Which parameters move a metric."""

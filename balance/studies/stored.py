@@ -1,0 +1,46 @@
+"""Opening a stored study, and choosing one result from it."""
+
+from pathlib import Path
+
+from balance.core.errors import InputError, whole_number
+from balance.run import store
+from balance.run.cells import open_cells
+from balance.run.manifest import read_manifest, readable
+from balance.run.result import Result
+from balance.studies.compare import Comparison
+from balance.studies.sweep.result import Sweep, cell_labels
+
+_CELLS_NAMED = 8
+
+
+def read(folder: store.PathLike) -> Result | Sweep | Comparison:
+    """Open the result, sweep or comparison that `out=` or `--out` stored. Tables stay on disk until first used."""
+    folder = Path(folder)
+    manifest = read_manifest(folder)
+    with readable(folder):
+        kind = manifest["kind"]
+        if kind in ("run", "cell"):
+            return store.open_result(folder)
+        if kind in ("sweep", "comparison"):
+            return (Sweep if kind == "sweep" else Comparison)(manifest, open_cells(folder, manifest), folder)
+    raise InputError(
+        f"{folder} holds the report of a {kind}, and no tables. Repeat its command to make that again."
+    )
+
+
+def one_result(study: Result | Sweep | Comparison, cell: int | None) -> Result:
+    results = (
+        [study.a, study.b]
+        if isinstance(study, Comparison)
+        else [study]
+        if isinstance(study, Result)
+        else list(study)
+    )
+    if cell is None and len(results) > 1:
+        labels = cell_labels(study) if isinstance(study, Sweep) else [one.scenario.name for one in results]
+        named = "; ".join(f"{number} is {label}" for number, label in enumerate(labels[:_CELLS_NAMED]))
+        raise InputError(
+            f"{study.folder or 'The study'} holds {len(results):,} scenarios: choose one with --cell, from 0 to "
+            f"{len(results) - 1}. Cell {named}."
+        )
+    return results[whole_number("cell", cell or 0, 0, len(results) - 1)]

@@ -1,0 +1,19 @@
+"""The view of a replay: a picture, and a page that plays the run."""
+
+from pathlib import Path
+
+from balance.core.writing import digest, write_output
+from balance.document.page import picture
+from balance.game import Replay
+from balance.run.result import Result
+
+
+def write_replay(result: Result, played: Replay, folder: Path) -> None:
+    """Write a replay's picture and page, and record their paths in its `files`."""
+    scenario, path = result.scenario, folder / f"replay-{played.run}.png"
+    subtitle = f"Seed {result.seed}. One run shows what can happen, not how often. {scenario._rules_in_use()}"
+    title = f"{scenario.name}: run {played.run}"
+    page = played.player().html(f"{result.game.title} · replay", title, subtitle.strip())
+    work = digest(scenario.fingerprint(), result.seed, result.ruleset)
+    played.files["picture"] = write_output(path, picture(played.draw, "png"), work)
+    played.files["page"] = write_output(path.with_suffix(".html"), page, work)
