@@ -28,6 +28,7 @@ from .loading.listing import export as export
 from .loading.listing import show as show
 from .loading.scenarios import load as load
 from .loading.scenarios import variants as variants
+from .run.options import Options as Options
 from .run.result import Result as Result
 from .run.simulate import simulate as simulate
 from .scenario.layers import Layer as Layer

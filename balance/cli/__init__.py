@@ -13,22 +13,7 @@ from typing import Annotated, Any
 
 import typer
 
-from balance.cli import (
-    advise,
-    check,
-    compare,
-    forecast,
-    output,
-    replay,
-    report,
-    run,
-    sensitivity,
-    show,
-    streams,
-    sweep,
-    tune,
-    validate,
-)
+from balance.cli import output, scenarios, streams, studies
 from balance.core.errors import InputError
 from balance.core.formatting import printable
 from balance.core.version import VERSION
@@ -100,18 +85,18 @@ def _with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
 
 
 for _command in (
-    run.run,
-    show.show,
-    forecast.forecast,
-    replay.replay,
-    report.report,
-    sweep.sweep,
-    compare.compare,
-    check.check,
-    sensitivity.sensitivity,
-    tune.tune,
-    validate.validate,
-    advise.advise,
+    scenarios.run,
+    scenarios.show,
+    scenarios.forecast,
+    scenarios.replay,
+    scenarios.report,
+    studies.sweep,
+    studies.compare,
+    studies.check,
+    studies.sensitivity,
+    studies.tune,
+    studies.validate,
+    studies.advise,
 ):
     app.command()(_with_plain_errors(_command))
 

@@ -1,9 +1,11 @@
 """Options that several commands share, and turning them into arguments of the Python API."""
 
+import functools
+import inspect
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
 
@@ -12,6 +14,9 @@ from balance.core.reading import parse_value, split_assignment, split_list
 from balance.scenario.origins import Overrides
 
 SCENARIO_HELP = "A preset, a scenario file, a game's .py file, a server's settings or a world folder."
+Given = dict[str, Any]
+Command = Callable[..., None]
+
 Source = Annotated[str, Argument(metavar="SCENARIO", help=SCENARIO_HELP)]
 Folder = Annotated[Path, Argument(metavar="DIR", help="A folder that --out wrote.")]
 Sets = Annotated[
@@ -22,40 +27,100 @@ Sets = Annotated[
         help="Change a key, such as nights=90 or 'monsters.*.hp=+10%'. Repeatable.",
     ),
 ]
-Runs = Annotated[int | None, Option(help="Runs of each scenario; with --precision, the runs to start with.")]
-Seed = Annotated[int, Option(help="The same seed gives the same runs.")]
-OwnSeed = Annotated[
-    int | None, Option("--seed", help="The same seed gives the same runs. [default: the file's, or 1]")
+Seed = Annotated[
+    int | None, Option(help="The same seed gives the same runs. [default: that of the study's file, or 1]")
 ]
-Jobs = Annotated[int, Option(help="Workers; -1 is one a core. The results do not depend on it.")]
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="The folder for the output. [default: under reports/]")
 ]
-Resume = Annotated[
-    bool,
-    Option("--resume", help="For your own game: reuse the folder's runs if a sample of them still matches."),
-]
 Json = Annotated[bool, Option("--json", help="Print JSON in place of tables.")]
-Precision = Annotated[
-    list[str] | None,
-    Option(
-        metavar="METRIC=HALF_WIDTH",
-        help="Double the runs until this interval is so narrow; 10% is relative. Repeatable.",
-    ),
-]
 Metrics = Annotated[
     list[str] | None,
     Option("--metric", metavar="EXPRESSION", help="Also estimate this, such as 'raids > 20'. Repeatable."),
 ]
-MaxRuns = Annotated[
-    int | None, Option(help="The budget for --precision. [default: 20 times the game's usual runs]")
-]
-Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Send the batches to this Dask scheduler.")]
-
 ColonyId = Annotated[int | None, Option("--colony", metavar="ID", help="Which colony of a world save.")]
 Csv = Annotated[bool, Option("--csv", help="Also write the tables as CSV, for a spreadsheet.")]
 
 _RANGE = re.compile(r"([+-]?[\d.]*\d%?)\.\.([+-]?[\d.]*\d%?)(?::([\d.]*\d%?))?")
+
+
+def common(
+    runs: Annotated[
+        int | None, Option(help="Runs of each scenario; with --precision, the runs to start with.")
+    ] = None,
+    seed: Seed = None,
+    jobs: Annotated[
+        int, Option(help="The number of workers, or -1 for one per core. Results never depend on it.")
+    ] = -1,
+    out: Out = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Send the batches to this Dask scheduler.")
+    ] = None,
+) -> Given:
+    """The options of every study."""
+    return {
+        "runs": runs,
+        "seed": seed,
+        "jobs": jobs,
+        "out": out or True,
+        "scheduler": scheduler,
+        "progress": True,
+    }
+
+
+def storing(
+    resume: Annotated[
+        bool,
+        Option(
+            "--resume", help="For your own game: reuse the folder's runs if a sample of them still matches."
+        ),
+    ] = False,
+    precision: Annotated[
+        list[str] | None,
+        Option(
+            metavar="METRIC=HALF_WIDTH",
+            help="Double the runs until the metric's interval has this half-width; 10% is relative. Repeatable.",
+        ),
+    ] = None,
+    max_runs: Annotated[
+        int | None,
+        Option(help="The most runs that --precision may use. [default: 20 times the game's default]"),
+    ] = None,
+) -> Given:
+    """The further options of the studies that store their runs."""
+    return {"resume": resume, "precision": precisions(precision), "max_runs": max_runs}
+
+
+def shared(*groups: Callable[..., Given], **helps: str) -> Callable[[Command], Command]:
+    """Add groups of options to a command, which receives them in `**given` as arguments of the Python API.
+
+    Args:
+        groups: Functions whose parameters declare the options, and that convert their values.
+        helps: The command's own help for any of those options.
+    """
+    declared = {group: inspect.signature(group).parameters for group in groups}
+
+    def described(option: inspect.Parameter) -> inspect.Parameter:
+        if option.name not in helps:
+            return option
+        return option.replace(
+            annotation=Annotated[get_args(option.annotation)[0], Option(help=helps[option.name])]
+        )
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def call(**values: Any) -> None:
+            for group, names in declared.items():
+                values |= group(**{name: values.pop(name) for name in names})
+            command(**values)
+
+        *own, _ = inspect.signature(command).parameters.values()
+        added = [described(option) for options in declared.values() for option in options.values()]
+        call.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+        call.__annotations__ = {option.name: option.annotation for option in (*own, *added)}
+        return call
+
+    return decorate
 
 
 def assignments(texts: Sequence[str] | None, option: str = "--set", example: str = "KEY=VALUE") -> Overrides:

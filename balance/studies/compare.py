@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ from balance.run import store
 from balance.run.cells import run_cells, study_manifest
 from balance.run.limits import refuse_oversized
 from balance.run.metrics import level_of, metric_named
+from balance.run.options import Options, seed_from, takes_options, workers_from
 from balance.run.progress import warn
 from balance.run.result import (
     Result,
@@ -197,23 +198,15 @@ def clear_changes(study: Comparison) -> list[Metric]:
     return sorted((one for one in distinct_metrics(study) if one.name in rows.index), key=size, reverse=True)
 
 
+@takes_options
 def compare(
     a: ScenarioLike | Result,
     b: ScenarioLike | Result,
     *,
     metrics: Sequence[str] = (),
-    runs: int | None = None,
-    seed: int = 1,
-    jobs: int = -1,
-    out: store.Out = None,
-    resume: bool = False,
-    precision: Mapping[str, float | str] | None = None,
-    max_runs: int | None = None,
     robust: bool | int = False,
     model_runs: int | None = None,
-    scheduler: str | None = None,
-    batch_size: int | None = None,
-    progress: bool | None = None,
+    **options: Unpack[Options],
 ) -> Comparison:
     """Estimate each metric of `b` less that of `a`, with common random numbers.
 
@@ -224,7 +217,7 @@ def compare(
         robust: Repeat the comparison under this many plausible sets of the assumed values; True means 64.
         model_runs: Runs for each of those.
 
-    The other options are those of `simulate`. `precision` applies to the difference.
+    `precision` applies to the difference.
     """
     scenarios = [side.scenario if isinstance(side, Result) else load(side) for side in (a, b)]
     if scenarios[0].game != scenarios[1].game:
@@ -232,28 +225,26 @@ def compare(
             f"A {scenarios[0].game} cannot be compared with a {scenarios[1].game}: their metrics differ."
         )
     if made := next((side for side in (a, b) if isinstance(side, Result)), None):
-        if runs or out or precision or robust:
+        if options["runs"] or options["out"] or options["precision"] or robust:
             raise InputError(
                 "A result is compared as it is. For runs, out, precision or robust, give its .scenario."
             )
         sides = [
             side
             if isinstance(side, Result)
-            else simulate(
-                side, runs=made.count, seed=made.seed, jobs=jobs, scheduler=scheduler, progress=progress
-            )
+            else simulate(side, **options | {"runs": made.count, "seed": made.seed, "max_runs": None})
             for side in (a, b)
         ]
         return Comparison(
             {"metrics": metrics}, [first_runs(side, min(one.count for one in sides)) for side in sides], None
         )
 
-    game, seed = game_of(scenarios[0]), whole_number("seed", seed, 0, MAX_SEED)
+    game, seed = game_of(scenarios[0]), seed_from(options)
     if not comparable(game, game_of(scenarios[1])):
         raise InputError(
             f"The two versions of the game {game.name} have different metrics, so they cannot be compared."
         )
-    rule = StoppingRule.of(game, runs, precision, max_runs)
+    rule = StoppingRule.of(game, options["runs"], options["precision"], options["max_runs"])
     models = (
         0 if robust is False else MODELS if robust is True else whole_number("robust", robust, 2, MAX_MODELS)
     )
@@ -261,11 +252,11 @@ def compare(
     model_runs = whole_number(
         "model_runs", usual_runs if model_runs is None else model_runs, 1, MAX_RUNS // MAX_MODELS
     )
-    asked = [metric_named(game, text) for text in (*as_list(metrics), *(precision or ()))]
+    asked = [metric_named(game, text) for text in (*as_list(metrics), *(options["precision"] or ()))]
     asked = [metric for metric in dict.fromkeys(asked) if metric not in game.metrics]
     manifest = study_manifest("comparison", scenarios, seed) | {"metrics": [metric.name for metric in asked]}
     name = " vs ".join(one.name for one in scenarios)
-    folder = store.planned_folder(out, name, manifest)
+    folder = store.planned_folder(options["out"], name, manifest)
     refuse_oversized([(scenario, rule.checkpoints[0]) for scenario in scenarios], folder)
     warn(notes := study_notes(scenarios, differences(*(one.values() for one in scenarios))))
 
@@ -278,9 +269,15 @@ def compare(
         return results
 
     with (
-        Workers(jobs, scheduler, batch_size, progress) as workers,
+        workers_from(options) as workers,
         folder_to_fill(
-            out, name, manifest, scenarios, workers, most_runs=rule.checkpoints[-1], resume=resume
+            options["out"],
+            name,
+            manifest,
+            scenarios,
+            workers,
+            most_runs=rule.checkpoints[-1],
+            resume=options["resume"],
         ) as folder,
     ):
         results = run_cells(scenarios, manifest, folder, play)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from balance.loading.studies import MAX_SEED
 from balance.run import store
 from balance.run.manifest import Manifest, report_manifest
 from balance.run.metrics import lacks_a_bound, level_of, metric_named
+from balance.run.options import ReportOptions, seed_from, takes_options, workers_from
 from balance.run.progress import warn
 from balance.run.result import Result, estimate_of, values_of
 from balance.run.viewed import Viewed
@@ -71,6 +72,7 @@ class Sensitivity(Viewed):
 Play = Callable[[Sequence[Mapping[str, Any]], str], list[Result]]
 
 
+@takes_options
 def sensitivity(
     scenario: ScenarioLike,
     *,
@@ -78,12 +80,7 @@ def sensitivity(
     vary: Mapping[str, Any] | Sequence[str] | None = None,
     samples: int = 64,
     top: int = 6,
-    runs: int | None = None,
-    seed: int = 1,
-    jobs: int = -1,
-    out: store.Out = None,
-    scheduler: str | None = None,
-    progress: bool | None = None,
+    **options: Unpack[ReportOptions],
 ) -> Sensitivity:
     """Vary parameters one at a time, then together, always with common random numbers.
 
@@ -94,10 +91,9 @@ def sensitivity(
         samples: Base samples for the Sobol indices, a power of two. 0 leaves the indices out.
         top: How many of the tornado's largest movers get Sobol indices.
         runs: Runs at each point. By default they rise for a mean that a rare event sways.
-        out: A folder for the report, or True for one under `reports/`.
     """
-    scenario, seed = load(scenario), whole_number("seed", seed, 0, MAX_SEED)
-    game = game_of(scenario)
+    scenario, seed = load(scenario), seed_from(options)
+    game, runs = game_of(scenario), options["runs"]
     measured = metric_named(game, metric)
     count = whole_number(
         "runs", max(2, game.default_runs // _RUNS_DIVISOR) if runs is None else runs, 2, MAX_POINT_RUNS
@@ -120,8 +116,8 @@ def sensitivity(
     varied = [one.key for one in space] if vary else []
     warn(early_notes := study_notes([scenario], varied))
 
-    with Workers(jobs, scheduler, progress=progress) as workers:
-        folder = store.folder_for(out, f"{scenario.name} sensitivity", manifest)
+    with workers_from(options) as workers:
+        folder = store.folder_for(options["out"], f"{scenario.name} sensitivity", manifest)
 
         if runs is None and lacks_a_bound(measured):
             (pilot,) = evaluate([scenario], RARE_EVENT_RUNS, seed, workers, "Looking for rare events")

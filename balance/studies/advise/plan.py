@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -18,6 +18,7 @@ from balance.loading.studies import MAX_SEED, MIN_RUNS_FOR_A_VERDICT
 from balance.run import store
 from balance.run.manifest import Manifest, report_manifest
 from balance.run.metrics import is_mean, metric_named
+from balance.run.options import ReportOptions, seed_from, takes_options, workers_from
 from balance.run.progress import warn
 from balance.run.result import Result, estimate_of
 from balance.run.viewed import Viewed
@@ -78,6 +79,7 @@ class Advice(Viewed):
         return bool(self.plan) and bool(self._plays.iloc[len(self.plan)]["gain_low"] > 0)
 
 
+@takes_options
 def advise(
     scenario: ScenarioLike,
     *,
@@ -85,12 +87,7 @@ def advise(
     steps: int | None = None,
     minimize: bool | None = None,
     moves: Callable[[Any], Changes] | None = None,
-    runs: int | None = None,
-    seed: int = 1,
-    jobs: int = -1,
-    out: store.Out = None,
-    scheduler: str | None = None,
-    progress: bool | None = None,
+    **options: Unpack[ReportOptions],
 ) -> Advice:
     """Find what to do next: race the game's moves, take the best, repeat, and confirm the plan on a fresh seed.
 
@@ -101,16 +98,16 @@ def advise(
             direction the game does not declare.
         moves: In place of the game's, a function from a scenario to `{"a move's name": {key: value}}`.
         runs: The most runs that one move gets in a race.
-        out: A folder for the report and the advised scenario, or True for one under `reports/`.
+        out: The folder gets the report and the advised scenario.
     """
-    start, seed = load(scenario), whole_number("seed", seed, 0, MAX_SEED)
+    start, seed = load(scenario), seed_from(options)
     game = game_of(start)
     offer = game.moves(start)
     steps = whole_number("steps", offer.steps if steps is None else steps, 1, MAX_STEPS)
     usual = min(_MAX_USUAL_RUNS, int(_USUAL_RUNS_SHARE * game.default_runs))
     runs = whole_number(
         "runs",
-        max(usual, MIN_RUNS_FOR_A_VERDICT) if runs is None else runs,
+        max(usual, MIN_RUNS_FOR_A_VERDICT) if options["runs"] is None else options["runs"],
         MIN_RUNS_FOR_A_VERDICT,
         MAX_MOVE_RUNS,
     )
@@ -120,8 +117,8 @@ def advise(
     warn(start.notes)
 
     seeds = ((seed + count * _SEED_STRIDE) % MAX_SEED for count in itertools.count())
-    with Workers(jobs, scheduler, progress=progress) as workers:
-        folder = store.folder_for(out, f"{start.name} advice", manifest)
+    with workers_from(options) as workers:
+        folder = store.folder_for(options["out"], f"{start.name} advice", manifest)
         plan, first = _search(start, moves or _game_moves, objective, steps, runs, seeds, workers)
         others = {name: start.changed(values, "advice") for name, values in offer.alternatives.items()}
         plays = _confirm([(START, start), *plan], others, objective, runs, seeds, workers)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
@@ -14,6 +14,7 @@ from balance.game.playing import blockers
 from balance.loading.studies import MIN_RUNS_FOR_A_VERDICT, StudyLike
 from balance.run import store
 from balance.run.manifest import Manifest, report_manifest
+from balance.run.options import ReportOptions, takes_options, workers_from
 from balance.run.progress import warn
 from balance.run.result import Result, bounds_of, estimate_of, moments_of
 from balance.run.stopping import needs_more_runs, play_until
@@ -124,6 +125,7 @@ class GateResult(Viewed):
         return f"<gate {self.name!r}: {self.verdict}>"
 
 
+@takes_options
 def check(
     gate: StudyLike,
     *,
@@ -131,11 +133,7 @@ def check(
     strict: bool = False,
     only: str | None = None,
     overrides: Mapping[str, Any] | None = None,
-    runs: int | None = None,
-    seed: int | None = None,
-    jobs: int = -1,
-    out: store.Out = None,
-    progress: bool | None = None,
+    **options: Unpack[ReportOptions],
 ) -> GateResult:
     """Hold metrics to design bands, or to a baseline.
 
@@ -145,16 +143,18 @@ def check(
         strict: Fail on an inconclusive check too.
         only: Check just this one of the gate's scenarios.
         overrides: Values by dotted key, for each scenario that has the key.
-        runs, seed: In place of the file's.
-        out: A folder for `report.html`, `summary.md` and `junit.xml`, or True for one under `reports/`.
+        runs: The runs at the first checkpoint.
+        out: The folder gets `report.html`, `summary.md` and `junit.xml`.
     """
     if update and only is not None:
         raise InputError("update writes every scenario: drop only.")
-    opened = open_gate(gate, overrides, runs, seed, only)
-    manifest = report_manifest("gate", "" if isinstance(gate, Mapping) else store.place(Path(gate), out))
+    opened = open_gate(gate, overrides, options["runs"], options["seed"], only)
+    manifest = report_manifest(
+        "gate", "" if isinstance(gate, Mapping) else store.place(Path(gate), options["out"])
+    )
     warn(opened.notes)
-    with Workers(jobs, progress=progress) as workers:
-        folder = store.folder_for(out, opened.file.name, manifest)
+    with workers_from(options) as workers:
+        folder = store.folder_for(options["out"], opened.file.name, manifest)
         if update:
             write_baseline(opened, workers)
         entries = _baseline_for(opened)

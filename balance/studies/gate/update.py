@@ -4,11 +4,12 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from balance.core.errors import InputError, brief
 from balance.game import Metric
 from balance.loading.studies import MIN_RUNS_FOR_A_VERDICT, StudyLike
+from balance.run.options import WorkOptions, takes_options, workers_from
 from balance.run.progress import warn
 from balance.run.result import Result, estimate_of, moments_of
 from balance.run.stopping import needs_more_runs, play_until, unbounded_text
@@ -27,19 +28,17 @@ class BaselineUpdate(Viewed):
     runs: dict[str, int]
 
 
+@takes_options
 def update_baseline(
     gate: StudyLike,
     *,
     overrides: Mapping[str, Any] | None = None,
-    runs: int | None = None,
-    seed: int | None = None,
-    jobs: int = -1,
-    progress: bool | None = None,
+    **options: Unpack[WorkOptions],
 ) -> BaselineUpdate:
     """Write a gate's baseline, and check nothing. The arguments are those of `check`."""
-    opened = open_gate(gate, overrides, runs, seed)
+    opened = open_gate(gate, overrides, options["runs"], options["seed"])
     warn(opened.notes)
-    with Workers(jobs, progress=progress) as workers:
+    with workers_from(options) as workers:
         return write_baseline(opened, workers)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -13,17 +13,19 @@ from balance.run.cells import run_cells
 from balance.run.csv_files import write_tables
 from balance.run.limits import refuse_oversized
 from balance.run.manifest import write_manifest
+from balance.run.options import Options, takes_options, workers_from
 from balance.run.progress import warn
 from balance.run.resuming import folder_to_fill
 from balance.run.tables import FolderParts, Span
 from balance.run.viewed import Viewed
-from balance.run.workers import Workers, play_batch
+from balance.run.workers import play_batch
 from balance.studies.sweep.grid import Grid, plan_grid
 from balance.studies.sweep.result import Sweep, cases_of
 
 _PILOT_CELLS, _PILOT_RUNS = 6, 100
 
 
+@takes_options
 def sweep(
     scenario: ScenarioLike,
     grid: Mapping[Any, Any] | None = None,
@@ -32,16 +34,7 @@ def sweep(
     metrics: Sequence[str] = (),
     overrides: Mapping[str, Any] | None = None,
     colony: int | None = None,
-    runs: int | None = None,
-    seed: int | None = None,
-    jobs: int = -1,
-    out: store.Out = None,
-    resume: bool = False,
-    precision: Mapping[str, float | str] | None = None,
-    max_runs: int | None = None,
-    scheduler: str | None = None,
-    batch_size: int | None = None,
-    progress: bool | None = None,
+    **options: Unpack[Options],
 ) -> Sweep:
     """Simulate every combination of some keys' values. Every cell is validated before any runs.
 
@@ -52,24 +45,27 @@ def sweep(
         metrics: The metrics or expressions to feature, in place of the file's. The first ranks the cells.
         overrides, colony: As in `load`, for every cell.
 
-    The other options are those of `simulate`, and hold for each cell.
+    `runs` and `precision` apply to each cell.
     """
-    planned = plan_grid(scenario, grid, sample, overrides, seed, colony, metrics)
-    rule, manifest = planned.stopping_rule(runs, precision, max_runs), planned.manifest()
+    planned = plan_grid(scenario, grid, sample, overrides, options["seed"], colony, metrics)
+    rule, manifest = (
+        planned.stopping_rule(options["runs"], options["precision"], options["max_runs"]),
+        planned.manifest(),
+    )
     manifest["precise"] = [metric.name for metric in rule.half_widths if metric not in planned.game.metrics]
-    folder = store.planned_folder(out, planned.name, manifest)
+    folder = store.planned_folder(options["out"], planned.name, manifest)
     refuse_oversized([(cell, rule.checkpoints[0]) for cell in planned.scenarios], folder)
     warn(notes := planned.notes())
     with (
-        Workers(jobs, scheduler, batch_size, progress) as workers,
+        workers_from(options) as workers,
         folder_to_fill(
-            out,
+            options["out"],
             planned.name,
             manifest,
             planned.scenarios,
             workers,
             most_runs=rule.checkpoints[-1],
-            resume=resume,
+            resume=options["resume"],
         ) as folder,
     ):
         results = run_cells(
@@ -99,6 +95,7 @@ class SweepCost(Viewed):
     disk_bytes: float
 
 
+@takes_options
 def sweep_cost(
     scenario: ScenarioLike,
     grid: Mapping[Any, Any] | None = None,
@@ -106,22 +103,24 @@ def sweep_cost(
     sample: Mapping[str, Any] | None = None,
     overrides: Mapping[str, Any] | None = None,
     colony: int | None = None,
-    runs: int | None = None,
-    seed: int | None = None,
-    jobs: int = -1,
-    out: store.Out = None,
-    resume: bool = False,
-    precision: Mapping[str, float | str] | None = None,
-    max_runs: int | None = None,
+    **options: Unpack[Options],
 ) -> SweepCost:
     """List the cells that `sweep` would play, and estimate its time and disk. Nothing is written."""
-    planned = plan_grid(scenario, grid, sample, overrides, seed, colony)
-    checkpoints, manifest = planned.stopping_rule(runs, precision, max_runs).checkpoints, planned.manifest()
-    folder, workers = store.planned_folder(out, planned.name, manifest), Workers(jobs).count
+    planned = plan_grid(scenario, grid, sample, overrides, options["seed"], colony)
+    checkpoints, manifest = (
+        planned.stopping_rule(options["runs"], options["precision"], options["max_runs"]).checkpoints,
+        planned.manifest(),
+    )
+    folder, workers = (
+        store.planned_folder(options["out"], planned.name, manifest),
+        workers_from(options).count,
+    )
     warn(planned.notes())
     marks = {cell["folder"] for cell in manifest[store.CELLS]}
     names = (
-        store.cell_folders(folder, marks).values() if folder and (resume or planned.game.resumable) else ()
+        store.cell_folders(folder, marks).values()
+        if folder and (options["resume"] or planned.game.resumable)
+        else ()
     )
     stored = [FolderParts(folder / store.CELLS / name).stored for name in names if folder]
     lacking = len(marks) * checkpoints[0] - sum(min(checkpoints[0], count) for count in stored)

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from itertools import repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import pandas as pd
 
 from balance.loading.studies import StudyLike
 from balance.run import store
 from balance.run.manifest import Manifest, report_manifest
+from balance.run.options import ReportOptions, takes_options, workers_from
 from balance.run.progress import progress_bar, warn
 from balance.run.viewed import Viewed
 from balance.run.workers import Workers
@@ -86,16 +87,12 @@ def _moves(today: Scenario, key: str, value: Any) -> bool:
     return any(today[name] != new for name, new in resolved(today, {key: value}).items())
 
 
+@takes_options
 def tune(
     source: StudyLike,
     *,
     overrides: Mapping[str, Any] | None = None,
-    runs: int | None = None,
-    seed: int | None = None,
-    jobs: int = -1,
-    out: store.Out = None,
-    scheduler: str | None = None,
-    progress: bool | None = None,
+    **options: Unpack[ReportOptions],
 ) -> Tuning:
     """Find the smallest change of settings that meets some targets, or the best setting for an objective.
 
@@ -103,16 +100,16 @@ def tune(
         source: A tuning file's path, or a dict of the same shape. A target has `min`, `max` or both, or a
             `target` with a `tolerance`. `maximize` or `minimize` names an objective.
         overrides: Values by dotted key, for each scenario that has the key.
-        runs, seed: In place of the file's.
-        out: A folder for the report and the tuned files, or True for one under `reports/`.
+        runs: How precisely the search measures a setting, as a number of runs.
+        out: The folder gets the report and the tuned files.
     """
-    problem = open_problem(source, overrides, runs, seed)
+    problem = open_problem(source, overrides, options["runs"], options["seed"])
     asked = [(goal.scenario, goal.metric.name, *goal.limits) for goal in problem.goals]
     asked += [(goal.scenario, "sign", goal.sign, 0) for goal in problem.goals if goal.sign]
     ranges = [(variable.key, variable.values) for variable in problem.variables]
     manifest = report_manifest("tuning", *problem.scenarios.values(), ranges, asked, problem.seed)
-    workers = Workers(jobs, scheduler, progress=progress)
-    folder = store.folder_for(out, problem.name, manifest)
+    workers = workers_from(options)
+    folder = store.folder_for(options["out"], problem.name, manifest)
     with workers:
         warn(notes := problem.notes(problem.inactive_variables(workers)))
         study = solve(problem, workers)

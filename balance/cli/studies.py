@@ -1,0 +1,291 @@
+"""The commands for studies: `sweep`, `compare`, `check`, `sensitivity`, `tune`, `validate` and `advise`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+import balance
+from balance.cli import options, output
+from balance.core.errors import InputError
+from balance.core.reading import parse_value
+
+_GATE_FAILED = 1
+
+
+@options.shared(options.common, options.storing)
+def sweep(
+    source: Annotated[
+        str, Argument(metavar="FILE|SCENARIO", help="A sweep file, or a base scenario for --grid.")
+    ] = "colony",
+    grid: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=A,B", help="An axis: a list, or a range as 1..10 or 0..1:0.25. Repeatable."),
+    ] = None,
+    metrics: Annotated[
+        list[str] | None,
+        Option("--metric", help="A metric or expression to feature. The first ranks the cells. Repeatable."),
+    ] = None,
+    sets: options.Sets = None,
+    colony: options.ColonyId = None,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only list the cells, and estimate time and disk.")
+    ] = False,
+    csv: options.Csv = False,
+    as_json: options.Json = False,
+    **given: Any,
+) -> None:
+    """Simulate a grid of scenarios, all with common random numbers."""
+    given |= {"overrides": options.assignments(sets), "colony": colony}
+    if dry_run:
+        cost = balance.sweep_cost(source, options.grid(grid), **given)
+        return output.emit(as_json, cost, cost.sections())
+    study = balance.sweep(source, options.grid(grid), metrics=metrics or (), **given)
+    return output.emit_sweep(study, csv, as_json)
+
+
+@options.shared(options.common, options.storing)
+def compare(
+    a: Annotated[str, Argument(help=options.SCENARIO_HELP)],
+    b: Annotated[
+        str | None, Argument(help="The scenario to set against it; by default, A with --change.")
+    ] = None,
+    change: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=VALUE", help="Change a key in B only; --set changes both. Repeatable."),
+    ] = None,
+    metrics: options.Metrics = None,
+    sets: options.Sets = None,
+    robust: Annotated[
+        bool, Option("--robust", help="Repeat it under other plausible values of our assumptions.")
+    ] = False,
+    models: Annotated[
+        int | None, Option(help="How many sets of values --robust tries. [default: 64]")
+    ] = None,
+    model_runs: Annotated[int | None, Option(help="Runs for each of those.")] = None,
+    colony: options.ColonyId = None,
+    as_json: options.Json = False,
+    **given: Any,
+) -> None:
+    """Estimate each metric of B less that of A, with common random numbers."""
+    if b is None and not change:
+        raise InputError("Give a second scenario, or --change KEY=VALUE, to compare with.")
+    first = balance.load(a, options.assignments(sets), colony=colony)
+    second = first if b is None else balance.load(b, options.assignments(sets), colony=colony)
+    if change:
+        second = balance.load(second, options.assignments(change, "--change")).changed(
+            {}, name=f"{second.name}, changed"
+        )
+    study = balance.compare(
+        first,
+        second,
+        metrics=metrics or (),
+        robust=robust if models is None else models,
+        model_runs=model_runs,
+        **given,
+    )
+    path = balance.report(study)
+    data = {
+        "runs": study.a.count,
+        "seed": study.a.seed,
+        "report": path,
+        "parameters": study.parameters.to_dict("index"),
+        "metrics": study.summary().to_dict("index"),
+        **({} if study.robustness is None else {"robustness": study.robustness.to_dict("index")}),
+    }
+    output.emit(as_json, data | output.rules(first, second), study.sections(), report=path)
+
+
+@options.shared(options.common, runs="Runs at the first checkpoint. [default: the file's]")
+def check(
+    gate: Annotated[Path, Argument(help="A gate file.")],
+    update: Annotated[bool, Option("--update", help="Write the baseline, and check nothing.")] = False,
+    strict: Annotated[bool, Option("--strict", help="Fail on an inconclusive check too.")] = False,
+    only: Annotated[
+        str | None, Option(metavar="NAME", help="Check just this one of the gate's scenarios.")
+    ] = None,
+    sets: options.Sets = None,
+    as_json: options.Json = False,
+    **given: Any,
+) -> None:
+    """Hold metrics to design bands, or to a committed baseline."""
+    # CI logs get no progress lines.
+    given |= {"overrides": options.assignments(sets), "progress": None}
+    out = given.pop("out")
+    if update:
+        if only is not None:
+            raise InputError("--update writes every scenario: drop --only.")
+        written = balance.update_baseline(gate, **given)
+        return output.emit(as_json, written, written.sections(), baseline=written.baseline)
+    result = balance.check(gate, strict=strict, only=only, out=out, **given)
+    path, trials = (
+        output.report_in(result.folder),
+        {trial.result.scenario.name: trial for trial in result.trials},
+    )
+    data = {
+        "verdict": result.verdict,
+        "passed": result.passed,
+        "report": path,
+        "checks": result.summary(),
+        "changes": {name: trial.changes for name, trial in trials.items()},
+        "faults": {name: trial.faults for name, trial in trials.items()},
+    }
+    output.emit(
+        as_json,
+        data | output.rules(*(trial.result.scenario for trial in result.trials)),
+        result.sections(),
+        report=path,
+    )
+    raise Exit(0 if result.passed else _GATE_FAILED)
+
+
+@options.shared(options.common, runs="Runs at each point.")
+def sensitivity(
+    scenario: options.Source,
+    metric: Annotated[str, Option(help="The metric or expression to explain.")] = "survival",
+    vary: Annotated[
+        list[str] | None,
+        Option(
+            metavar="KEY[=LOW,HIGH]",
+            help="Vary this key in place of our assumptions: over its plausible range, or else by ±10 %. Repeatable.",
+        ),
+    ] = None,
+    samples: Annotated[
+        int, Option(help="Base samples for the Sobol indices, a power of two; 0 for none.")
+    ] = 64,
+    top: Annotated[int, Option(help="How many of the largest movers get Sobol indices.")] = 6,
+    sets: options.Sets = None,
+    colony: options.ColonyId = None,
+    as_json: options.Json = False,
+    **given: Any,
+) -> None:
+    """Show which parameters move a metric, and how far our assumptions leave it open."""
+    ranges = (text.partition("=") for text in vary or ())
+    study = balance.sensitivity(
+        balance.load(scenario, options.assignments(sets), colony=colony),
+        metric=metric,
+        vary={
+            key.strip(): parse_value(f"[{values.strip('[] ')}]") if "," in values else values.strip()
+            for key, _, values in ranges
+        },
+        samples=samples,
+        top=top,
+        **given,
+    )
+    path = output.report_in(study.folder)
+    data = {
+        "metric": metric,
+        **study.estimate._asdict(),
+        "plausible_range": study.plausible_range,
+        "runs": study.runs,
+        "seed": study.seed,
+        "report": path,
+        "tornado": study.tornado,
+        "sobol": study.sobol,
+    }
+    output.emit(as_json, data | output.rules(study.scenario), study.sections(), report=path)
+
+
+@options.shared(
+    options.common, runs="How precisely the search measures a setting, in runs. [default: the file's]"
+)
+def tune(
+    file: Annotated[Path, Argument(help="A tuning file.")],
+    sets: options.Sets = None,
+    as_json: options.Json = False,
+    **given: Any,
+) -> None:
+    """Find the smallest change of settings that meets some targets, or the best for an objective."""
+    study = balance.tune(
+        file,
+        overrides=options.assignments(sets),
+        **given,
+    )
+    path = output.report_in(study.folder)
+    data = {
+        "met": study.met,
+        "values": study.values,
+        "changes": study.changes,
+        "targets": study.summary(),
+        "tried": study.tried,
+        "runs": study.runs,
+        "history": study.history,
+        "files": study.files,
+        "report": path,
+    }
+    output.emit(as_json, data | output.rules(*study.scenarios.values()), study.sections(), report=path)
+
+
+def validate(
+    source: Annotated[
+        str, Argument(help="A world folder, the history command's text or log, or a table of raids.")
+    ],
+    scenario: Annotated[
+        str | None, Option(help="For a text or log: the save, preset or scenario file that met those raids.")
+    ] = None,
+    sets: options.Sets = None,
+    runs: Annotated[
+        int, Option(help="Battles for each raid, in each band of what the records leave open.")
+    ] = 400,
+    seed: Annotated[int, Option(help="The same seed gives the same runs.")] = 1,
+    out: options.Out = None,
+    colony: options.ColonyId = None,
+    as_json: options.Json = False,
+) -> None:
+    """Hold real raids against the rules and the simulator, and explain each surprise."""
+    study = balance.validate(
+        source,
+        scenario=scenario,
+        overrides=options.assignments(sets),
+        colony=colony,
+        runs=runs,
+        seed=seed,
+        out=out or True,
+    )
+    path = output.report_in(study.folder)
+    data = {
+        "runs": runs,
+        "seed": seed,
+        "report": path,
+        "raids": study.raids.to_dict("records"),
+        "totals": study.totals.to_dict("index"),
+    }
+    output.emit(as_json, data, study.sections(), report=path)
+
+
+@options.shared(options.common, runs="The most runs that one move gets.")
+def advise(
+    scenario: options.Source,
+    metric: Annotated[str | None, Option(help="What to better. [default: the game's choice]")] = None,
+    steps: Annotated[
+        int | None, Option(help="The most moves to take. [default: 3, and 5 for a kingdom]")
+    ] = None,
+    minimize: Annotated[
+        bool | None,
+        Option("--minimize/--maximize", help="Which way is better. [default: as the game declares]"),
+    ] = None,
+    sets: options.Sets = None,
+    colony: options.ColonyId = None,
+    as_json: options.Json = False,
+    **given: Any,
+) -> None:
+    """Find what to build or change next, and confirm it on fresh runs."""
+    advice = balance.advise(
+        balance.load(scenario, options.assignments(sets), colony=colony),
+        metric=metric,
+        steps=steps,
+        minimize=minimize,
+        **given,
+    )
+    path = output.report_in(advice.folder)
+    data = {
+        "metric": advice.metric.name,
+        "plan": advice.plan,
+        "confirmed": advice.confirmed,
+        "changes": advice.changes,
+        "plays": advice.summary(),
+        "moves": advice.moves,
+        "files": advice.files,
+        "report": path,
+    }
+    output.emit(as_json, data | output.rules(advice.start), advice.sections(), report=path)
