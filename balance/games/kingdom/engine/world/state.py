@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from balance.core.compile import Record, Records, before_compiling
+from balance.core.compile import Records, first_record
 from balance.core.records import record
 from balance.games.kingdom.engine.combat import abilities, assault, attacks, casting, damage
 from balance.games.kingdom.engine.heroes import (
@@ -101,15 +101,5 @@ def _packed(scenario: Setup) -> NDArray[np.uint8]:
     return worlds.view(np.uint8)[:PACKED_BYTES].copy()
 
 
-def world_of(worlds: Records) -> Record:
-    """Take the one world from the array that a kernel is given."""
-    return worlds[0]
-
-
-def _shorten_type() -> None:
-    from balance.games.kingdom.engine.world.short_type import give_short_type
-
-    give_short_type(world_of)
-
-
-before_compiling(_shorten_type)
+world_of = first_record
+"""Takes the one world from the array that a kernel is given."""
