@@ -67,8 +67,8 @@ def report(
 ) -> Path:
     """Write a self-contained HTML report, by default into the study's folder, and return its path.
 
-    With `csv`, also write the tables of a result or a sweep beside it, for a spreadsheet. A `path` that holds
-    anything but an unchanged report is refused.
+    With `csv`, also write the tables of a result or a sweep beside it. An existing file at `path` is replaced only if
+    it is an unchanged report.
     """
     from balance.views.registry import view_of
 
@@ -94,7 +94,7 @@ def report(
 def replay(
     study: Result | Sweep | Comparison | PathLike, run: int | str, *, cell: int | None = None, out: Out = None
 ) -> Replay:
-    """Play one run again, with its event log.
+    """Simulate one run of a study again, and return it with its event log.
 
     Args:
         study: A result, sweep or comparison, or its folder.

@@ -32,27 +32,29 @@ def ours(table, seed):
     return study.runs, study.met and is_right(study.problem, study.scenarios["arena"])
 
 
-def distance(goal, reading, index, runs):
+def distance(goal, observation, index, runs):
     """Give how far an estimate lies outside its band, less a margin, as a share of the band."""
-    (least, most), value = goal.limits, reading.estimates[index].estimate
-    margin = min(2 * reading.errors[index] * math.sqrt(reading.runs / runs), 0.3 * (most - least))
+    (least, most), value = goal.limits, observation.estimates[index].estimate
+    margin = min(2 * observation.errors[index] * math.sqrt(observation.runs / runs), 0.3 * (most - least))
     scale = most - least if math.isfinite(most - least) else min(abs(least), abs(most))
     return max(0, least + margin - value, value - most + margin) / scale
 
 
 def optunas(table, seed, trial_runs):
     problem = open_problem(table, None, None, seed)
-    player = Evaluator(problem, Workers(1, progress=False))
+    evaluator = Evaluator(problem, Workers(1, progress=False))
     study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=seed))
     for _ in range(problem.budget):
         trial = study.ask()
         setting = tuple(trial.suggest_int(one.key, 0, len(one.values) - 1) for one in problem.variables)
-        reading = player.measure(setting, trial_runs)
-        miss = sum(distance(goal, reading, index, problem.runs) for index, goal in enumerate(problem.goals))
+        observation = evaluator.measure(setting, trial_runs)
+        miss = sum(
+            distance(goal, observation, index, problem.runs) for index, goal in enumerate(problem.goals)
+        )
         study.tell(trial, miss)
-        if miss == 0 and set(player.confirm(setting, 1).verdicts) == {"pass"}:
-            return player.runs, is_right(problem, problem.tuned(setting)["arena"])
-    return player.runs, False
+        if miss == 0 and set(evaluator.confirm(setting, 1).verdicts) == {"pass"}:
+            return evaluator.runs, is_right(problem, problem.tuned(setting)["arena"])
+    return evaluator.runs, False
 
 
 def main(seeds):

@@ -58,7 +58,7 @@ def parameters_page() -> str:
         ]
         sections += [
             Section(
-                f"{name.capitalize()} metrics", [Table(["Metric", "Unit", "Meaning", "Rests on"], metrics)]
+                f"{name.capitalize()} metrics", [Table(["Metric", "Unit", "Meaning", "Source"], metrics)]
             ),
             Section(
                 f"{name.capitalize()} parameters",

@@ -1,6 +1,6 @@
-"""The `balance` command: thin wrappers over the Python API.
+"""The `balance` command, which is a thin layer over the Python API.
 
-The package loads its functions on first use, so that `balance --help` answers at once.
+The API's functions are imported on first use, so that `balance --help` answers quickly.
 """
 
 import errno
@@ -46,6 +46,7 @@ def _main_options(
 
 
 def _about(error: OSError) -> str:
+    """Write the message for an error from the operating system."""
     where = f"{error.filename}: " if error.filename else ""
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return (
@@ -60,6 +61,8 @@ def _about(error: OSError) -> str:
 
 
 def _with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
+    """Wrap a command, so that each kind of error prints a message and sets its own exit code."""
+
     @functools.wraps(command)
     def guarded(*arguments: Any, **options: Any) -> None:
         try:

@@ -1,4 +1,4 @@
-"""Options that several commands share, and turning them into arguments of the Python API."""
+"""The options that several commands share, and their conversion to arguments of the Python API."""
 
 import functools
 import inspect
@@ -124,12 +124,13 @@ def shared(*groups: Callable[..., Given], **helps: str) -> Callable[[Command], C
 
 
 def assignments(texts: Sequence[str] | None, option: str = "--set", example: str = "KEY=VALUE") -> Overrides:
+    """Parse `KEY=VALUE` options into overrides."""
     pairs = (split_assignment(text, option, example) for text in texts or ())
     return Overrides({key: parse_value(value) for key, value in pairs}, option)
 
 
 def precisions(texts: Sequence[str] | None) -> dict[str, Any]:
-    """Split each at its last =, as an expression may hold others."""
+    """Parse `METRIC=HALF_WIDTH` options. Each is split at its last `=`, since an expression may contain others."""
     found = {}
     for text in texts or ():
         metric, _, width = text.rpartition("=")

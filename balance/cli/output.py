@@ -28,7 +28,7 @@ class _Warnings(logging.Handler):
 
 @contextmanager
 def printing_warnings() -> Iterator[None]:
-    """Print each warning that a study logs, once."""
+    """Print each distinct warning that is logged during the block."""
     _LOG.addHandler(handler := _Warnings())
     try:
         yield
@@ -56,13 +56,13 @@ def emit(as_json: bool, data: Any, sections: Sequence[Section], **written: Path)
 
 
 def report_in(folder: Path | None) -> Path:
-    """Name the report of a study that wrote its own."""
+    """Return the path of the report that a study wrote into its folder."""
     path = (folder or Path()) / "report.html"
     return last_output(path) or path
 
 
 def rules(*scenarios: "balance.Scenario") -> dict[str, Any]:
-    """Name the rules in use for JSON, in a game that has several sets of them."""
+    """Return the JSON entry that names the version of the game's rules, if the game has several."""
     from balance.views.common import rules_in_use
 
     return {"rules": texts} if (texts := rules_in_use(scenarios)) else {}
@@ -73,3 +73,11 @@ def emit_sweep(study: "balance.Sweep", csv: bool, as_json: bool) -> None:
     path = balance.report(study, csv=csv)
     data = {"seed": study.seed, "report": path, "cells": study.cells, "summary": study.summary()}
     emit(as_json, data | rules(*(cell.scenario for cell in study)), study.sections(), report=path)
+
+
+def default_source(table: str | None) -> Any:
+    """Choose the scenario for `show` when none is named: that of the game that has `table`, or else the default."""
+    from balance.loading.listing import sheet_reader
+    from balance.loading.scenarios import DEFAULT_PRESET
+
+    return DEFAULT_PRESET if table is None else sheet_reader(table)[0]

@@ -75,7 +75,9 @@ def show(
             raise InputError(f"Say what to write to {out}: --toml, --json, or --csv with a table's name.")
     loaded = None
     if scenario or sets:
-        loaded = balance.load(scenario or _usual_source(table), options.assignments(sets), colony=colony)
+        loaded = balance.load(
+            scenario or output.default_source(table), options.assignments(sets), colony=colony
+        )
         output.warn(loaded.notes)
     if out:
         if as_json:
@@ -95,10 +97,6 @@ def show(
         output.emit(as_json, listing.data, listing.sections())
 
 
-def _usual_source(table: str | None) -> str:
-    return "colony" if table is None else "kingdom"
-
-
 def forecast(
     scenario: options.Source,
     sets: options.Sets = None,
@@ -108,7 +106,7 @@ def forecast(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Give exact answers: when raids come, how large, and what blocks them.
+    """Calculate what follows exactly from the rules, such as when raids come and how large they are.
 
     A world is forecast for all its colonies, and a server file for each of the four colony sizes.
     """
@@ -126,7 +124,7 @@ def replay(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Play one stored run again, as an event log, a picture and a page to watch."""
+    """Simulate one stored run again, and write its event log, a picture and an animated page."""
     played = balance.replay(folder, run, cell=cell, out=True)
     log = Table(["When", "What"], played.events[["when", "text"]].to_numpy().tolist())
     section = Section(

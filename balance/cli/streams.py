@@ -1,4 +1,4 @@
-"""Standard output and error that outlive their reader, and that spell out the signs their encoding lacks."""
+"""Standard output and error that survive a closed pipe, and that replace characters which their encoding lacks."""
 
 import codecs
 import errno
@@ -22,7 +22,7 @@ _PLAINLY = "balance.plainly"
 
 
 class _Pipe(io.FileIO):
-    """Drops what is written once the reader has gone, as after `| head`, so that the exit code still tells."""
+    """A stream that discards output once its reader has gone, as after `| head`, so that the exit code is kept."""
 
     failed = False
     essential = True
@@ -39,11 +39,13 @@ class _Pipe(io.FileIO):
 
 
 def _plainly(error: Any) -> tuple[str, int]:
+    """Replace characters that the stream cannot encode with ASCII."""
     lacking = error.object[error.start : error.end]
     return "".join(_PLAIN_SIGNS.get(sign, "?") for sign in lacking), error.end
 
 
 def prepare() -> None:
+    """Replace `sys.stdout` and `sys.stderr` with such streams."""
     codecs.register_error(_PLAINLY, _plainly)
     for name in ("stdout", "stderr"):
         stream = getattr(sys, name)

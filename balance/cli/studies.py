@@ -48,7 +48,7 @@ def sweep(
 def compare(
     a: Annotated[str, Argument(help=options.SCENARIO_HELP)],
     b: Annotated[
-        str | None, Argument(help="The scenario to set against it; by default, A with --change.")
+        str | None, Argument(help="The scenario to compare it with; by default, A with --change.")
     ] = None,
     change: Annotated[
         list[str] | None,
@@ -62,12 +62,12 @@ def compare(
     models: Annotated[
         int | None, Option(help="How many sets of values --robust tries. [default: 64]")
     ] = None,
-    model_runs: Annotated[int | None, Option(help="Runs for each of those.")] = None,
+    model_runs: Annotated[int | None, Option(help="Runs for each set of values that --robust tries.")] = None,
     colony: options.ColonyId = None,
     as_json: options.Json = False,
     **given: Any,
 ) -> None:
-    """Estimate each metric of B less that of A, with common random numbers."""
+    """Estimate each metric of B minus that of A, with common random numbers."""
     if b is None and not change:
         raise InputError("Give a second scenario, or --change KEY=VALUE, to compare with.")
     first = balance.load(a, options.assignments(sets), colony=colony)
@@ -108,7 +108,7 @@ def check(
     as_json: options.Json = False,
     **given: Any,
 ) -> None:
-    """Hold metrics to design bands, or to a committed baseline."""
+    """Check metrics against fixed limits or a committed baseline, as a regression test."""
     # CI logs get no progress lines.
     given |= {"overrides": options.assignments(sets), "progress": None}
     out = given.pop("out")
@@ -153,13 +153,13 @@ def sensitivity(
     samples: Annotated[
         int, Option(help="Base samples for the Sobol indices, a power of two; 0 for none.")
     ] = 64,
-    top: Annotated[int, Option(help="How many of the largest movers get Sobol indices.")] = 6,
+    top: Annotated[int, Option(help="How many of the most influential parameters get Sobol indices.")] = 6,
     sets: options.Sets = None,
     colony: options.ColonyId = None,
     as_json: options.Json = False,
     **given: Any,
 ) -> None:
-    """Show which parameters move a metric, and how far our assumptions leave it open."""
+    """Show which parameters move a metric, and how uncertain the model's assumptions leave it."""
     ranges = (text.partition("=") for text in vary or ())
     study = balance.sensitivity(
         balance.load(scenario, options.assignments(sets), colony=colony),
@@ -221,18 +221,18 @@ def validate(
         str, Argument(help="A world folder, the history command's text or log, or a table of raids.")
     ],
     scenario: Annotated[
-        str | None, Option(help="For a text or log: the save, preset or scenario file that met those raids.")
+        str | None, Option(help="For a text or log: the save, preset or scenario file of the raided colony.")
     ] = None,
     sets: options.Sets = None,
     runs: Annotated[
-        int, Option(help="Battles for each raid, in each band of what the records leave open.")
+        int, Option(help="Battles to simulate for each raid and each quantile bin of its unrecorded values.")
     ] = 400,
     seed: Annotated[int, Option(help="The same seed gives the same runs.")] = 1,
     out: options.Out = None,
     colony: options.ColonyId = None,
     as_json: options.Json = False,
 ) -> None:
-    """Hold real raids against the rules and the simulator, and explain each surprise."""
+    """Compare recorded raids with the rules and with the model's predictions."""
     study = balance.validate(
         source,
         scenario=scenario,
@@ -256,7 +256,7 @@ def validate(
 @options.shared(options.common, runs="The most runs that one move gets.")
 def advise(
     scenario: options.Source,
-    metric: Annotated[str | None, Option(help="What to better. [default: the game's choice]")] = None,
+    metric: Annotated[str | None, Option(help="The metric to improve. [default: the game's choice]")] = None,
     steps: Annotated[
         int | None, Option(help="The most moves to take. [default: 3, and 5 for a kingdom]")
     ] = None,

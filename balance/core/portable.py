@@ -1,7 +1,7 @@
 """Elementary functions that give the same bits on every machine, for rules and kernels.
 
 IEEE 754 fixes the results of + - * / and sqrt, but each C library rounds exp, log, pow, sin and cos in its own
-way, and one last bit can turn a run into another game. These use range reduction and a Taylor series, and are
+way, and a difference in the last bit can change a whole run. These use range reduction and a Taylor series, and are
 accurate to a few units in the last place.
 """
 

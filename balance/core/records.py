@@ -1,4 +1,4 @@
-"""Scenario groups as NumPy records, so that an engine reads each figure under its scenario name."""
+"""Packing groups of parameters into NumPy records, so that an engine reads each value under its parameter's name."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,11 +11,11 @@ from pydantic.fields import FieldInfo
 
 Layout = np.dtype[np.void]
 NONE = -1
-"""Stands for none in a record."""
+"""Represents None in a record."""
 
 
 def record(**fields: Any) -> Layout:
-    """Lay out a record. A field is `int`, `float`, `bool`, another record, or one of these and a length."""
+    """Build a record's dtype. Each field is `int`, `float`, `bool` or a record, or a tuple of one and a length."""
     wide = {int: np.int64, float: np.float64}
     described: list[Any] = [
         (name, wide.get(kind[0], kind[0]), kind[1])
@@ -27,7 +27,7 @@ def record(**fields: Any) -> Layout:
 
 
 def listing(kind: Any, longest: int) -> Layout:
-    """Lay out a list: its `count`, and room for its `items`."""
+    """Build the dtype of a list: its `count`, and an array of `longest` `items`."""
     return record(count=int, items=(kind, longest))
 
 
@@ -56,10 +56,10 @@ def alternatives(annotation: Any) -> Iterator[Any]:
 
 @dataclass(frozen=True)
 class Packer:
-    """Lays out and fills the records of one game. Choices and ids become indices, and none becomes `NONE`.
+    """Builds and fills one game's records. Choices and ids become indices, and None becomes `NONE`.
 
     Args:
-        longest: The room in a list, by the type of its items. Lists of other types are left out.
+        longest: The maximum length of a list, by the type of its items. Lists of other types are left out.
         clock: For a unit, the function that turns it into the engine's whole numbers, as seconds into ticks.
         renamed: Names in the record, for keys that Python or NumPy reserves.
         skipped: Keys that the engine never reads.
@@ -71,7 +71,7 @@ class Packer:
     skipped: Sequence[str] = ()
 
     def layout(self, group: type[BaseModel], without: str = "", **extra: Any) -> Layout:
-        """Lay out a group's parameters, less those named. An optional group gains the flag `present`."""
+        """Build the dtype for a group's parameters, except those in `without`. An optional group gains `present`."""
         fields = {
             self.renamed.get(name, name): self._kind(info)
             for name, info in group.model_fields.items()
@@ -94,7 +94,7 @@ class Packer:
         return first if first in (bool, float) and _unit(info) not in self.clock else int
 
     def pack(self, target: Any, group: BaseModel, ids: Mapping[str, Sequence[str]] | None = None) -> None:
-        """Copy a group into its record. `ids` has the table behind a key, and under "" the usual one."""
+        """Copy a group into its record. `ids` lists the valid ids for each key, and the default list under ""."""
         for name, info in type(group).model_fields.items():
             value, place = getattr(group, name), self.renamed.get(name, name)
             if place not in target.dtype.names:

@@ -40,25 +40,25 @@ def _fraction(bits: Key) -> float:
 
 @kernel
 def stream(seed: int, run: int, purpose: int, occasion: int) -> Key:
-    """The key of one stream of draws."""
+    """Return the key of one stream of random draws."""
     return _output(_output(_output(_output(np.uint64(0), seed), run), purpose), occasion)
 
 
 @kernel
 def uniform(key: Key, index: int) -> float:
-    """Draw number `index` of a stream, uniform on [0, 1)."""
+    """Return draw number `index` of a stream, uniform on [0, 1)."""
     return _fraction(_output(key, index))
 
 
 @kernel
 def draw(holder: Record) -> float:
-    """The next draw of the stream in a record's `rng_state` field (uint64), uniform on [0, 1)."""
+    """Return the next draw, uniform on [0, 1), of the stream whose state is in a record's uint64 field `rng_state`."""
     holder.rng_state += _GOLDEN
     return _fraction(_mix(holder.rng_state))
 
 
 def uniforms(seed: int, runs: ArrayLike, purpose: int, occasion: ArrayLike) -> NDArray[np.float64]:
-    """Take the first draw of each run's stream, all at once in NumPy."""
+    """Return the first draw of each run's stream, vectorised in NumPy."""
     key: Any = np.zeros(1, np.uint64)
     for part in (seed, runs, purpose, occasion, 0):
         key = _mix(key + (np.array(part, ndmin=1).astype(np.uint64) + np.uint64(1)) * _GOLDEN)
@@ -67,10 +67,11 @@ def uniforms(seed: int, runs: ArrayLike, purpose: int, occasion: ArrayLike) -> N
 
 @inlined_rule
 def draw_below(holder: Record, count: int) -> int:
-    """A whole number from 0 to `count` - 1."""
+    """Draw a whole number from 0 to `count` - 1."""
     return int(draw(holder) * count)
 
 
 @inlined_rule
 def draw_exponential(holder: Record, mean: float) -> float:
+    """Draw from the exponential distribution with this mean."""
     return -mean * log(1.0 - draw(holder))

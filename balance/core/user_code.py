@@ -79,7 +79,7 @@ def place_of(function: Callable[..., Any]) -> tuple[str, int]:
 
 
 @contextmanager
-def blamed_on(file: str, line: int = 0) -> Iterator[None]:
+def error_context(file: str, line: int = 0) -> Iterator[None]:
     """Turn any error into an `InputError` that names the last line of `file` in its traceback."""
     if file.startswith(_PACKAGE):
         yield

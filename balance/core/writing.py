@@ -72,7 +72,7 @@ def write_output(path: Path, content: Content, work: str = "", *, exact: bool = 
     """Write an output file without overwriting the user's work, and return the path that was used.
 
     If the file at `path` must be kept, or another program holds it open, the new one gets a numbered name
-    such as `raids-2.csv`, with a warning.
+    such as `runs-2.csv`, with a warning.
 
     Args:
         work: What the file is made for. A file that was written for other work is kept.

@@ -1,4 +1,4 @@
-"""A replay as one offline page: a drawing that plays, beside the event log."""
+"""The replay viewer: one offline page with an animated drawing beside the event log."""
 
 import base64
 import gzip
@@ -12,9 +12,9 @@ from balance.core.formatting import printable
 
 
 class Moment(NamedTuple):
-    """A line of the event log, `at` a place on the slider, about those named in `who`.
+    """One line of the event log, at position `at` on the slider, about the units named in `who`.
 
-    A `minor` line is shown only while one of them is followed.
+    A `minor` line is shown only while the viewer follows one of those units.
     """
 
     at: float
@@ -27,8 +27,8 @@ class Moment(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Player:
-    """What a game puts on a replay's page.
+class Viewer:
+    """The content of a replay's page, which a game supplies.
 
     Attributes:
         length: Where the slider ends. It starts at 0, in any unit.
@@ -47,7 +47,7 @@ class Player:
     speeds: Mapping[str, float]
     topics: Mapping[str, str] = field(default_factory=dict)
     chapters: Sequence[float] = ()
-    chapter_noun: str = "raid"
+    chapter_noun: str = "chapter"
     cast: Mapping[str, str] = field(default_factory=dict)
     script: Path | None = None
     data: Any = None
@@ -62,7 +62,7 @@ class Player:
         )
 
     def packed(self) -> str:
-        """Write the recording as JSON, gzip and Base64, in which no text of a user's can be taken for markup."""
+        """Encode the recording as JSON, gzip and Base64, so that no user's text can be read as markup."""
         recording = {
             "length": self.length,
             "moments": [one._replace(text=printable(one.text)) for one in self.moments],
@@ -74,9 +74,9 @@ class Player:
         return base64.b64encode(gzip.compress(text.encode(), 6, mtime=0)).decode()
 
 
-def log_player(events: Any) -> Player:
-    """Play an event log with no drawing, in about a minute."""
+def log_viewer(events: Any) -> Viewer:
+    """Make a viewer with no drawing, which plays an event log in about a minute."""
     moments = [Moment(float(one.time), str(one.when), str(one.text), "") for one in events.itertuples()]
     length = max((one.at for one in moments), default=0) or 1
     speeds = {"Slow": length / 240, "Normal": length / 60, "Fast": length / 15}
-    return Player(length, sorted(moments, key=lambda one: one.at), speeds)
+    return Viewer(length, sorted(moments, key=lambda one: one.at), speeds)

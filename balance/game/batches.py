@@ -79,7 +79,7 @@ class Batch:
         """Draw one number from 0 to 1 for each run. The same purpose and occasion always give the same draws.
 
         Args:
-            purpose: A name for what is drawn, such as "raid".
+            purpose: A name for what is drawn, such as "weather".
             occasion: A whole number, such as the day, or one for each run.
         """
         from balance.core.rng import uniforms

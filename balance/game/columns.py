@@ -32,7 +32,7 @@ def _array(name: object, values: Any, runs: int, horizon: int | None) -> NDArray
     column = f"the column {brief(name)}"
     if not isinstance(name, str) or not name.isidentifier() or name in _RESERVED:
         raise InputError(
-            f"{column} needs another name: one word, such as heroes_lost, and none of {_RESERVED}"
+            f"{column} needs another name: one word, such as units_lost, and none of {_RESERVED}"
         )
     try:
         array = np.asarray(values)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from balance.document.blocks import Finding, Section
 from balance.document.html import Shown
-from balance.document.replay_viewer import Player, log_player
+from balance.document.replay_viewer import Viewer, log_viewer
 from balance.game.batches import Tables
 
 if TYPE_CHECKING:
@@ -69,9 +69,9 @@ class Replay:
     def draw(self, figure: Figure) -> None:
         """Draw the run's picture on a Matplotlib figure."""
 
-    def player(self) -> Player:
+    def viewer(self) -> Viewer:
         """Describe what the run's page plays; by default the event log alone."""
-        return log_player(self.events)
+        return log_viewer(self.events)
 
 
 class Validation(Shown):
@@ -125,10 +125,12 @@ class Report:
         result: The first of them. Its `follow_up` holds what `Game.follow_up` found.
         ranking: The columns of `runs` that order runs from worst to best, each with whether more is better.
         headings: The columns that the table of the worst, median and best runs shows, with their headings.
+        durations: Those of its columns that hold a length of the game's time.
     """
 
     ranking: ClassVar[Mapping[str, bool]] = {}
     headings: ClassVar[Mapping[str, str]] = {}
+    durations: ClassVar[Sequence[str]] = ("lasted",)
 
     def __init__(self, stored: Mapping[str, Any]) -> None:
         self.stored, self.result = stored, next(iter(stored.values()))

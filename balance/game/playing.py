@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from balance.core.errors import InputError
-from balance.core.user_code import blamed_on, place_of
+from balance.core.user_code import error_context, place_of
 from balance.game import columns
 from balance.game.batches import SHARE, UNBOUNDED, Batch, Curve, Metric, Tables
 from balance.scenario.model import Scenario
@@ -30,13 +30,13 @@ def play(game: Game, scenario: Scenario, seed: int, start: int, stop: int) -> Ta
     import pyarrow as pa
 
     batch = Batch(seed, range(start, stop))
-    with blamed_on(*place_of(game.simulate)):
+    with error_context(*place_of(game.simulate)):
         returned = game.simulate(scenario, batch)
         if isinstance(returned, Tables):
             return returned
         found = columns.checked(returned, len(batch), _horizon(game, scenario))
     like = _trial(game)
-    with blamed_on(*place_of(game.simulate)):
+    with error_context(*place_of(game.simulate)):
         columns.require_alike(found, like)
     times, curves = columns.timeline({name: found[name] for name in like}, _horizon(game, scenario))
     series = np.stack(list(curves.values()), axis=-1) if curves else np.zeros((0, len(times), 0))
@@ -52,7 +52,7 @@ def _trial(game: Game) -> columns.Columns:
     """Simulate the defaults briefly, to learn the columns, and that runs are independent."""
     if game not in _TRIALS:
         scenario = game.scenario.build({})
-        with blamed_on(*place_of(game.simulate)):
+        with error_context(*place_of(game.simulate)):
             horizon = _horizon(game, scenario)
             together = columns.checked(
                 game.simulate(scenario, Batch(0, range(_TRIAL_RUNS))), _TRIAL_RUNS, horizon

@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 from balance.core.errors import InputError, brief, suggest
 from balance.core.formatting import listed
 from balance.core.reading import MAX_TEXT_BYTES, read_bytes
-from balance.core.user_code import blamed_on, fresh_imports
+from balance.core.user_code import error_context, fresh_imports
 from balance.core.writing import digest
 from balance.game import Game
 from balance.scenario.model import Scenario
@@ -46,7 +46,7 @@ def game_named(name: str) -> Game:
     if name in BUILT_IN:
         game = as_game(import_module(f"balance.games.{name}.game").GAME)
     elif point := _installed().get(name):
-        with blamed_on(f"The installed game {name} ({point.value})"):
+        with error_context(f"The installed game {name} ({point.value})"):
             game = as_game(point.load())
     else:
         raise InputError(f"Unknown game '{name}'. {suggest(name, game_names())}")
@@ -113,7 +113,7 @@ def game_in(path: Path) -> Game:
     module = ModuleType(f"balance_game_{digest(path.resolve())}")
     module.__file__ = str(path.resolve())
     linecache.checkcache()
-    with fresh_imports(), blamed_on(str(path)):
+    with fresh_imports(), error_context(str(path)):
         sys.modules[module.__name__] = module
         exec(compile(source, path, "exec", dont_inherit=True), vars(module))
         own = [one for one in vars(module).values() if is_game_object(one) and _is_from(one, module)]

@@ -13,6 +13,7 @@ from balance.core.privacy import home_folder, masked
 from balance.core.writing import write_output
 from balance.document.blocks import Block, Section, Table
 from balance.document.html import Shown
+from balance.game import Game, Reader
 from balance.game.registry import all_games, game_named, game_names, game_of, source_of
 from balance.loading.presets import describe_preset, presets_of
 from balance.loading.scenarios import DEFAULT_PRESET, ScenarioLike, load
@@ -78,7 +79,7 @@ def export(
 
     Args:
         scenario: With None, the main preset of the game that has the table.
-        table: Such as "monsters".
+        table: The name of one of the game's sheets.
         out: A file to write the text to as well, in UTF-8. One that you made or have edited is refused.
     """
     if table is None:
@@ -106,16 +107,21 @@ def _toml(scenario: Scenario, folder: Path) -> str:
 
 def _table_csv(scenario: ScenarioLike | None, table: str) -> str:
     """Write a table of the scenario, or without one, of the main preset of the first game that has the table."""
-    table, known = table.strip().lower(), dict[str, None]()
     loaded = load(scenario) if scenario else None
-    for game in chain([game_of(loaded)] if loaded else [], all_games()):
+    game, reader = sheet_reader(table, *([game_of(loaded)] if loaded else []))
+    if loaded and game is not game_of(loaded):
+        raise InputError(f"The table {table} is for a {game.name}, and {loaded.name} is a {loaded.game}.")
+    return reader.export(loaded or load(game))
+
+
+def sheet_reader(table: str, *preferred: Game) -> tuple[Game, Reader]:
+    """Find the first game that has a table as a sheet, and the reader of that sheet."""
+    table, known = table.strip().lower(), dict[str, None]()
+    for game in chain(preferred, all_games()):
         readers = {one.key.removeprefix(_SHEETS): one for one in game.readers if one.key.startswith(_SHEETS)}
         known |= dict.fromkeys(readers)
-        if table not in readers:
-            continue
-        if loaded and game is not game_of(loaded):
-            raise InputError(f"The table {table} is for a {game.name}, and {loaded.name} is a {loaded.game}.")
-        return readers[table].export(loaded or load(game))
+        if table in readers:
+            return game, readers[table]
     raise InputError(f"There is no table {brief(table)}. {suggest(table, known)}")
 
 

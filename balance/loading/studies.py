@@ -111,7 +111,7 @@ class StudyFile:
         """The `[scenarios.NAME]` tables. Each override goes to the scenarios of the game that has its key."""
         if not tables:
             raise self.error(
-                'there is no scenario. Add one, such as [scenarios.town] with extends = "colony/town".'
+                'there is no scenario. Add one, such as [scenarios.base] with extends = "PRESET".'
             )
         drafts = {
             name: draft_from_table(table, Origin(f"{self.where} [scenarios.{name}]", "file"), self.folder)

@@ -1,4 +1,4 @@
-"""One function for each figure. Each takes its subject and an optional `ax`, and returns the axes.
+"""The public figures. Each function takes its subject and an optional `ax`, and returns the axes.
 
 Figures for one game only are in `plots.colony` and `plots.kingdom`.
 """

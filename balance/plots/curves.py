@@ -15,10 +15,10 @@ from balance.views.sweep_figures import survival_curves
 
 @style.figure
 def survival(result: Result | Comparison | Sweep | Sequence[Result] | Mapping[str, Result], ax: Axes) -> None:
-    """Draw the share of runs still standing through time, with its interval.
+    """Plot the share of runs that are still alive over time, with its confidence band.
 
-    One result also gets its game's own marks. A comparison, a sweep, a list of results or a dict of them by
-    label gets a curve for each.
+    A single result also gets its game's own marks. A comparison, a sweep, a list of results or a dict of results by
+    label gets one curve for each result.
     """
     if isinstance(result, Result):
         one_survival_curve(result, ax)

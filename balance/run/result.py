@@ -104,8 +104,8 @@ class Result(Viewed):
         """Estimate a metric, or an expression over the columns of `runs`. The answer has `estimate`, `low` and `high`.
 
         Args:
-            expression: A mean such as "guards_lost + 2 * civilians_lost", the chance of a condition such as
-                "heroes_lost > 100", or "median(won_at)" or "quantile(civilians_lost, 0.99)".
+            expression: A mean such as "wounded + 2 * dead", the chance of a condition such as
+                "dead > 100", or "median(lasted)" or "quantile(dead, 0.99)".
             confidence: That of the interval.
         """
         return estimate_of(self, metric_in(self, expression), checked_confidence(confidence))

@@ -1,4 +1,4 @@
-"""Relative edits (`+10%`), wildcards (`monsters.*.hp`) and items of lists (`level.waves.4.size`)."""
+"""Relative edits (`+10%`), wildcards (`units.*.hp`) and items of lists (`level.waves.4.size`)."""
 
 import copy
 import math
@@ -136,7 +136,7 @@ def resolved(scenario: Group, edits: Mapping[str, Any]) -> dict[str, Any]:
             plain[key] = given  # a new entry of a table, or a mistake that validation will name
             continue
         found = matching(key, known)
-        if Relative.of(given) and "*" in key:  # a monster with no ranged attack has no range to lengthen
+        if Relative.of(given) and "*" in key:  # a unit with no ranged attack has no range to lengthen
             found = {name: place for name, place in found.items() if place.is_number} or found
         for name, place in found.items():
             value = _edited(name, place, given)

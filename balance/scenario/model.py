@@ -31,7 +31,7 @@ class Parameter:
 
 
 class Scenario(Group):
-    """Every parameter of one case. Read one with `scenario["nights"]`; make one with `load`.
+    """Every parameter of one case. Read one with `scenario["days"]`; make one with `load`.
 
     For a game of your own, subclass it, and declare each parameter with `documented`, `assumed` or `chosen`.
     """

@@ -83,7 +83,7 @@ def fitted(default: Any, description: str, unit: str, limits: Range, plausible: 
 
 
 def chosen(default: Any, description: str, unit: str = "", limits: Range | None = None) -> Any:
-    """Declare a part of the question being asked, such as the horizon or the size of a colony."""
+    """Declare a part of the question being asked, such as the horizon or the size of an army."""
     return _field(default, Declaration(description, "chosen", unit, limits))
 
 

@@ -1,1 +1,1 @@
-"""Questions that take several scenarios, or a verdict. Each study has a folder."""
+"""Studies: analyses that simulate several scenarios, or that reach a verdict. They compute tables for the views."""

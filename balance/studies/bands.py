@@ -1,4 +1,4 @@
-"""What gates and tunings share: a metric held to a band."""
+"""Judging a metric against limits, for gates and tunings."""
 
 import math
 from collections.abc import Iterable
@@ -20,11 +20,11 @@ from balance.stats.verdicts import Verdict, judge
 def verdict_of(
     result: Result, metric: Metric, found: Estimate, limits: Bounds, confidence: float, last: bool
 ) -> Verdict:
-    """Judge an interval, widened by what a rare event that no run has met yet could do.
+    """Judge an interval against limits, after widening it for rare events that no run has shown.
 
-    At the `last` checkpoint, a figure that sat on a limit in every run passes too. No interval could pass there,
-    yet a rule may well hold the figure to it. The edges of a share are left out: to ask for 100 % is to ask for a
-    proof of "always".
+    At the `last` checkpoint, a metric that equalled a limit in every run also passes: no interval could pass there,
+    but a rule of the game may well fix that value. This does not apply to a proportion of 0 or 1, because no sample
+    can prove "never" or "always".
     """
     below, above = unseen_margins(result, metric, confidence)
     widened = found._replace(
@@ -39,7 +39,7 @@ def verdict_of(
 
 
 def constant_note(result: Result, metric: Metric) -> list[str]:
-    """Say what the runs cannot rule out, if they all gave one figure."""
+    """Return a warning about the exceptions that cannot be ruled out, if a metric was equal in every run."""
     moments = moments_of(result, metric)
     if not moments.constant or (metric.bounds == SHARE and moments.mean in SHARE):
         return []
@@ -50,7 +50,7 @@ def constant_note(result: Result, metric: Metric) -> list[str]:
 
 
 def require_known_words(results: Iterable[Result], metric: Metric) -> None:
-    """Refuse an expression with a word that no result's column can hold: its verdict would follow from a typo."""
+    """Refuse an expression that compares a text column with a word that it never takes, which is likely a typo."""
     if isinstance(metric, Expression) and metric.term.words:
         heads = (next(result.chunks(RUNS, columns_of(metric))) for result in results)
         if all(causes := [list(unknown_words(metric, head)) for head in heads]):
@@ -58,6 +58,7 @@ def require_known_words(results: Iterable[Result], metric: Metric) -> None:
 
 
 def banded_metric(check: Band, scenario: Scenario) -> Metric:
+    """Find the metric that a check or target names, and refuse a percentage given as the limit of a proportion."""
     metric = metric_named(game_of(scenario), check.metric)
     given = [getattr(check, name, None) or 0 for name in ("min", "max", "target", "tolerance")]
     if metric.bounds == SHARE and (max(given) > 1 or given[2] < 0):

@@ -53,7 +53,7 @@ _MODEL_RUNS_DIVISOR = 25
 
 
 class Comparison(Viewed):
-    """`a` and `b` are the two results. Every difference is b less a."""
+    """The paired differences between two results, `a` and `b`. Every difference is b minus a."""
 
     def __init__(self, manifest: Mapping[str, Any], results: Sequence[Result], folder: Path | None) -> None:
         self.a, self.b = results
@@ -80,9 +80,9 @@ class Comparison(Viewed):
         )
 
     def summary(self) -> pd.DataFrame:
-        """By metric: `a`, `b`, their `difference`, its interval from `low` to `high`, and the `unit`.
+        """Return a row for each metric: `a`, `b`, their `difference`, its interval (`low`, `high`) and the `unit`.
 
-        The intervals are widened so that all of them hold together, 95 times in 100.
+        The intervals are Bonferroni-corrected, so that they hold simultaneously with 95 % confidence.
         """
         return self._summary.copy()
 
@@ -101,8 +101,11 @@ class Comparison(Viewed):
 
     @property
     def robustness(self) -> pd.DataFrame | None:
-        """With `robust=`, by metric: the `models` with data, those in which the difference has the `same_sign` or
-        the `opposite` one, those whose interval is `clear` of zero on the same side, and the `least` and `most`.
+        """With `robust=`, how each metric's difference varies over plausible sets of the assumed values.
+
+        The columns count the `models` (sets) with data, those in which the difference has the `same_sign` or the
+        `opposite` one, and those in which it is significant with the same sign (`clear`). `least` and `most` give its
+        range.
         """
         if not self._models:
             return None
@@ -136,12 +139,12 @@ class Comparison(Viewed):
 
 
 def table_confidence(game: Game, asked: Sequence[Metric]) -> float:
-    """Give the confidence of each row that holds the whole table to a 5 % chance of any false finding."""
+    """Return the confidence level per row that gives the whole table a family-wise error rate of 5 %."""
     return corrected_confidence(len({*game.metrics, *asked}))
 
 
 def difference(a: Result, b: Result, metric: Metric, confidence: float = CONFIDENCE) -> Estimate:
-    """Estimate a metric of `b` less that of `a`: a mean run by run, and a quantile from its two intervals."""
+    """Estimate a metric of `b` minus that of `a`. A mean is paired by run, and a quantile is treated as independent."""
     if not all(moments_of(side, metric).count for side in (a, b)):
         return NO_ESTIMATE
     if level_of(metric) is None:
@@ -176,7 +179,7 @@ def _survival_difference(a: Result, b: Result) -> pd.DataFrame:
 
 
 def distinct_metrics(study: Comparison) -> dict[Metric, list[Metric]]:
-    """Map each metric to those that only repeat it, as victory repeats survival in free play."""
+    """Map each distinct metric to the other metrics that have exactly the same statistics in both results."""
     groups: dict[object, list[Metric]] = {}
     for metric in study._metrics:
         sides = [moments_of(side, metric) for side in (study.a, study.b)]
@@ -188,7 +191,7 @@ def distinct_metrics(study: Comparison) -> dict[Metric, list[Metric]]:
 
 
 def clear_changes(study: Comparison) -> list[Metric]:
-    """List the metrics that clearly differ, the largest change first, in standard deviations of a run."""
+    """List the metrics that differ significantly, by decreasing effect size in standard deviations of one run."""
 
     def size(metric: Metric) -> float:
         both = moments_of(study.a, metric) + moments_of(study.b, metric)
@@ -208,14 +211,14 @@ def compare(
     model_runs: int | None = None,
     **options: Unpack[Options],
 ) -> Comparison:
-    """Estimate each metric of `b` less that of `a`, with common random numbers.
+    """Estimate each metric of `b` minus that of `a`, with common random numbers.
 
     Args:
-        a, b: Scenarios to play, or results, such as cells of a sweep. Two results are compared over the runs
-            that both have. A scenario beside a result is played with that result's seed and runs.
+        a, b: Scenarios to simulate, or results, such as cells of a sweep. Two results are compared over the runs
+            that both have. A scenario beside a result is simulated with that result's seed and runs.
         metrics: Expressions to compare too, as `Result.estimate` takes them.
         robust: Repeat the comparison under this many plausible sets of the assumed values; True means 64.
-        model_runs: Runs for each of those.
+        model_runs: The runs for each of those sets.
 
     `precision` applies to the difference.
     """
@@ -294,7 +297,7 @@ def _across_models(
     seed: int,
     workers: Workers,
 ) -> list[dict[str, object]]:
-    """Compare under each model. Each has a seed of its own, so that one odd sample cannot sway them all."""
+    """Repeat the comparison under plausible sets of the assumed values, each with an independent seed."""
     space = assumed_dimensions(*scenarios)
     pairs = [
         [

@@ -21,7 +21,7 @@ _MAX_CELL_RUNS, _MIN_CELL_RUNS, _MIN_CELLS = 1000, 10, 4
 
 
 def notable_runs(result: Result) -> dict[str, int]:
-    """Number the `worst`, `median` and `best` runs, by the game's ranking."""
+    """Return the numbers of the `worst`, `median` and `best` runs, by the game's ranking."""
     if not (ranking := report_of(result).ranking):
         raise InputError(f"The game {result.game.name} does not rank its runs: give a run's number.")
     runs = pd.concat(chunk.filter(["run", *ranking]) for chunk in result.chunks("runs"))
@@ -34,7 +34,7 @@ def notable_runs(result: Result) -> dict[str, int]:
 
 
 def run_named(result: Result, run: int | str) -> int:
-    """Take a run's number, or the word for a notable one."""
+    """Convert "worst", "median", "best" or a number in text to a run's number."""
     if not isinstance(run, str):
         return run
     if (word := run.strip().lower()).removeprefix("-").isdecimal():
@@ -45,10 +45,10 @@ def run_named(result: Result, run: int | str) -> int:
 
 
 def checked_rules(result: Result) -> Iterator[tuple[Rule, float, Estimate, Estimate]]:
-    """Find rules on the even runs, and keep those that hold on the odd ones.
+    """Find rules that predict a lost run on the even-numbered runs, and yield those that hold on the odd ones.
 
-    Each comes with the share of the odd runs that it covers, and the rates of loss in those and in the rest. A later
-    rule speaks only of the runs that the earlier ones leave.
+    Each rule comes with the share of the odd runs that it covers, and the loss rates inside and outside it. A later
+    rule applies only to the runs that the earlier rules do not cover.
     """
     game = result.game
     runs = next(itertools.islice(result.chunks("runs"), 1)).head(_MAX_RUNS)
@@ -67,9 +67,10 @@ def checked_rules(result: Result) -> Iterator[tuple[Rule, float, Estimate, Estim
 
 
 def failing_regions(sweep: Sweep) -> Iterator[tuple[Rule, int, Estimate, Estimate]]:
-    """Find rules over the swept keys on the even runs, and give the rates of those that hold on the odd ones.
+    """Find regions of the swept parameters where runs are lost: fitted on even runs, and validated on odd ones.
 
-    Cells share their random numbers, so each run's number gives one figure: its rate of loss over a region.
+    Each rule comes with its number of cells, and the loss rates inside and outside it. Cells share their random
+    numbers, so the sampling unit is the run's number, whose value is its loss rate over the region's cells.
     """
     goal, count = goal_of(sweep.game), min(_MAX_CELL_RUNS, *(cell.count for cell in sweep))
     if (

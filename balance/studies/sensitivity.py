@@ -47,7 +47,10 @@ _POINTS_AT_ONCE = 512
 
 @dataclass(frozen=True, repr=False)
 class Sensitivity(Viewed):
-    """`tornado` and `sobol` are indexed by key. `models` has a row for each joint sample of all the keys."""
+    """The result of a sensitivity study.
+
+    `tornado` and `sobol` are indexed by parameter. `models` has a row for each joint sample of all the parameters.
+    """
 
     scenario: Scenario
     metric: Metric
@@ -82,15 +85,15 @@ def sensitivity(
     top: int = 6,
     **options: Unpack[ReportOptions],
 ) -> Sensitivity:
-    """Vary parameters one at a time, then together, always with common random numbers.
+    """Measure how parameters move a metric, by varying them one at a time and then together.
 
     Args:
         metric: A metric's name, or an expression as `Result.estimate` takes it.
         vary: Keys, or keys with their `[low, high]` or a percentage such as "10%". A key alone takes its plausible
             range, or ±10 % if it has none. By default, every assumed parameter over its plausible range.
         samples: Base samples for the Sobol indices, a power of two. 0 leaves the indices out.
-        top: How many of the tornado's largest movers get Sobol indices.
-        runs: Runs at each point. By default they rise for a mean that a rare event sways.
+        top: How many of the most influential parameters get Sobol indices.
+        runs: Runs at each point. The default rises for a mean that is dominated by a rare event.
     """
     scenario, seed = load(scenario), seed_from(options)
     game, runs = game_of(scenario), options["runs"]
@@ -160,9 +163,9 @@ def _values(points: Sequence[Mapping[str, Any]], metric: Metric, play: Play, lab
 def _tornado(
     space: Sequence[Dimension], usual: Result, at_ends: Sequence[Result], metric: Metric
 ) -> pd.DataFrame:
-    """Each key at both ends of its range: the paired change from the scenario as it is, with its interval.
+    """Tabulate the paired change in the metric with each parameter at both ends of its range.
 
-    The intervals are widened to hold together, so that no key out of many stands out by chance.
+    The intervals are Bonferroni-corrected, so that no parameter among many stands out by chance.
     """
     results = iter(at_ends)
     rows = []
@@ -195,7 +198,7 @@ def _halves(result: Result, metric: Metric) -> list[float]:
 
 
 class _NoData(Exception):
-    """The metric is missing at some point, and Sobol's estimators have no way round that."""
+    """The metric has no data at some point, so the Sobol indices cannot be estimated."""
 
 
 def _sobol(
@@ -207,7 +210,7 @@ def _sobol(
     seed: int,
     workers: Workers,
 ) -> pd.DataFrame:
-    """Each sample has a seed of its own, so that the bootstrap over samples sees the simulation's noise too."""
+    """Tabulate the Sobol indices. Each base sample has its own seed, so the bootstrap includes simulation noise."""
 
     def model(fractions: Any) -> Any:
         values, at_once = [], max(1, _POINTS_AT_ONCE // fractions.shape[1])

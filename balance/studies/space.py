@@ -1,4 +1,4 @@
-"""Keys that a study may vary, and sampling their ranges."""
+"""The parameters that a study varies, and sampling their ranges."""
 
 import math
 import re
@@ -26,7 +26,10 @@ _USUAL_CHANGE = "10%"
 
 @dataclass(frozen=True)
 class Dimension:
-    """A key with a range of whole or real numbers, or with `choices`. A `relative` range is in per cent."""
+    """One varied parameter, with a range of whole or real numbers, or with `choices`.
+
+    The ends of a `relative` range are percentage changes.
+    """
 
     key: str
     low: float = 0
@@ -36,17 +39,17 @@ class Dimension:
     relative: bool = False
 
     def at(self, fraction: float) -> Any:
-        """The value so far along, from 0 to 1. Whole numbers and choices each get an equal share."""
+        """Map a fraction from 0 to 1 to a value. Each whole number or choice gets an equal part of that interval."""
         if self.choices:
             return self.choices[min(int(fraction * len(self.choices)), len(self.choices) - 1)]
         if self.whole:
             return int(min(self.high, self.low + math.floor(fraction * (self.high - self.low + 1))))
-        return self.spelt(
+        return self.as_value(
             min(self.high, max(self.low, float(f"{self.low + fraction * (self.high - self.low):.6g}")))
         )
 
-    def spelt(self, number: float) -> float | str:
-        """Write a real number of the range as a scenario takes it."""
+    def as_value(self, number: float) -> float | str:
+        """Convert a number in the range to a scenario's value: a float, or a relative edit such as "+5%"."""
         return (
             f"{np.format_float_positional(number + 0.0, trim='-', sign=True)}%"
             if self.relative
@@ -59,10 +62,10 @@ def ranges_by_key(ranges: Mapping[str, Any]) -> list[tuple[str, Any]]:
 
 
 def dimensions(scenario: Scenario, ranges: Mapping[str, Any]) -> list[Dimension]:
-    """Read each key's range or choices.
+    """Parse each parameter's range or choices.
 
-    Two numbers or two percentages are a range, and one percentage goes either way. Any other list, or
-    `{choices = [...]}`, gives choices. None is the plausible range, or ±10 % for a key that has none.
+    Two numbers or two percentages are a range, and a single percentage means plus or minus that much. Any other list,
+    or `{choices = [...]}`, gives choices. None means the plausible range, or ±10 % if there is none.
     """
     known, found = places(scenario), {}
     for one in scenario.parameters():  # a game may give a table's cell a range of its own
@@ -116,7 +119,7 @@ def _dimension(key: str, given: Any, named: Sequence[Place]) -> Dimension:
 
 
 def require_movement(dimension: Dimension, named: Sequence[Place]) -> None:
-    """Refuse a relative range under which all the values that it names round back to themselves."""
+    """Refuse a relative range that is so narrow that every value it matches rounds back to itself."""
     ends = [Relative(1 + end / 100) for end in (dimension.low, dimension.high)]
     if dimension.relative and not any(place.moved_by(end) for place in named for end in ends):
         raise InputError(
@@ -126,7 +129,7 @@ def require_movement(dimension: Dimension, named: Sequence[Place]) -> None:
 
 
 def _around(key: str, place: Place, share: float) -> Dimension:
-    """Range a share either way from a value, within its limits. A whole number moves by at least 1."""
+    """Make a range of ± `share` around a parameter's value, within its limits. A whole number moves by at least 1."""
     least, most = place.declared.limits or (-math.inf, math.inf)
     step = max(1, round(abs(place.value) * share)) if place.whole else abs(place.value) * share
     low, high = (float(f"{place.value + change:.12g}") for change in (-step, step))
@@ -134,7 +137,7 @@ def _around(key: str, place: Place, share: float) -> Dimension:
 
 
 def assumed_dimensions(*scenarios: Scenario) -> list[Dimension]:
-    """The assumed and fitted parameters over their plausible ranges, except those that the user has set."""
+    """List the assumed and fitted parameters with their plausible ranges, except those that the user has set."""
     first, *others = scenarios
     values, other_values = first.values(), [other.values() for other in others]
     own = {
@@ -158,6 +161,7 @@ def assumed_dimensions(*scenarios: Scenario) -> list[Dimension]:
 
 
 def unit_sample(method: str, size: int, points: int, seed: int) -> NDArray[np.float64]:
+    """Draw points in the unit cube of `size` dimensions, by Latin hypercube ("lhs") or Sobol sequence ("sobol")."""
     from scipy.stats import qmc
 
     engine = {"lhs": qmc.LatinHypercube, "sobol": qmc.Sobol}[method](size, rng=seed)
@@ -167,6 +171,7 @@ def unit_sample(method: str, size: int, points: int, seed: int) -> NDArray[np.fl
 
 
 def point(space: Sequence[Dimension], fractions: Iterable[float]) -> dict[str, Any]:
+    """Map a point in the unit cube to parameter values by key."""
     return {
         dimension.key: dimension.at(fraction) for dimension, fraction in zip(space, fractions, strict=True)
     }
@@ -175,7 +180,7 @@ def point(space: Sequence[Dimension], fractions: Iterable[float]) -> dict[str, A
 def evaluate(
     scenarios: Sequence[Scenario], runs: int, seed: int, workers: Workers, label: str, quiet: bool = False
 ) -> list[Result]:
-    """Results with metrics but no raids, all with common random numbers. Equal scenarios are simulated once."""
+    """Simulate scenarios with common random numbers, keeping only their metrics. Equal scenarios share their runs."""
     marks = [(type(scenario), scenario.fingerprint()) for scenario in scenarios]
     cells = {
         mark: Cell(scenario, seed, keep_details=False)

@@ -14,7 +14,7 @@ _CELLS_NAMED = 8
 
 
 def read(folder: store.PathLike) -> Result | Sweep | Comparison:
-    """Open the result, sweep or comparison that `out=` or `--out` stored. Tables stay on disk until first used."""
+    """Open the result, sweep or comparison that `out=` or `--out` stored. Tables are read from disk on first use."""
     folder = Path(folder)
     manifest = read_manifest(folder)
     with readable(folder):
@@ -29,6 +29,7 @@ def read(folder: store.PathLike) -> Result | Sweep | Comparison:
 
 
 def one_result(study: Result | Sweep | Comparison, cell: int | None) -> Result:
+    """Return the result of one cell. The cell must be given if the study has several."""
     results = (
         [study.a, study.b]
         if isinstance(study, Comparison)

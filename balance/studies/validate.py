@@ -1,4 +1,4 @@
-"""Holding what really happened in a game against its simulator."""
+"""Comparing records of real play with a game's simulation."""
 
 import os
 from collections.abc import Mapping
@@ -29,14 +29,14 @@ def validate(
     seed: int = 1,
     out: store.Out = None,
 ) -> Validation:
-    """Check real raids against the rules, and fight each again to see how likely its losses were.
+    """Compare records of real play with the game's rules, and simulate each to see how likely its outcome was.
 
     Args:
-        source: A world save, the text or log of the game's history command, or a table of raids.
-        scenario: What met the raids of a text, and whatever a table leaves out.
-        overrides: Values by dotted key, laid on the save or the scenario.
-        colony: The id of one colony in a save; by default, all of them.
-        runs: Battles for each raid, in each band of what the records leave open.
+        source: A file of records that the game reads, such as a save, a log or a table.
+        scenario: The scenario in which the records were made, for whatever they leave out.
+        overrides: Values by dotted key, applied to the save or the scenario.
+        colony: The id of one case in a save; by default, all of them.
+        runs: Simulations of each record, for each quantile bin of the values that the records do not give.
         out: A folder for the report and `raids.csv`, or True for one under `reports/`.
     """
     runs, seed = whole_number("runs", runs, 1, MAX_RUNS), whole_number("seed", seed, 0, MAX_SEED)

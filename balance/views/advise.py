@@ -33,6 +33,7 @@ _BARS = 12
 
 
 def findings(advice: Advice) -> list[str]:
+    """Summarise the advice in a few sentences."""
     name, unit, plays = advice.metric.name, advice.metric.unit, advice._plays
     start, end = plays.iloc[0], plays.iloc[len(advice.plan)]
     now = with_interval(start.estimate, start.low, start.high, unit)
@@ -42,11 +43,11 @@ def findings(advice: Advice) -> list[str]:
     near_best = unit == "share" and abs(float(start.estimate) - best) <= _NEAR_BEST
     if not advice.plan:
         if near_best:
-            return [f"Nothing needs doing: {name} is already {now}, and no move clearly betters that."]
+            return [f"Nothing needs doing: {name} is already {now}, and no move clearly improves that."]
         if advice.moves.empty:
             return [f"There is no move to make. {name} is {now}."]
         return [
-            f"Nothing helps: none of {counted(len(advice.moves), 'move')} clearly betters {name}, which is {now}. "
+            f"Nothing helps: none of {counted(len(advice.moves), 'move')} clearly improves {name}, which is {now}. "
             f"More than {counted(int(advice.moves['runs'].max()), 'run')} for each may find a small gain."
         ]
     then, gain = (
@@ -75,7 +76,7 @@ def _robustness(steps: pd.DataFrame) -> list[str]:
     counts = [f"step {row.step:.0f} helps in {row.helps:.0f}" for row in shaky.itertuples()]
     return [
         f"It does not hold in all of {models} plausible models: {listed(counts)}. "
-        "With few runs each, a small gain can hide."
+        "With few runs each, a small gain can be lost in the noise."
     ]
 
 
@@ -106,7 +107,7 @@ def _plays_table(advice: Advice) -> Table:
 
 
 def moves_table(advice: Advice, most: int | None = None) -> Table:
-    """List the first moves. Any column after `runs` is a fact of the game's that the move changes."""
+    """Tabulate the first moves. Each column after `runs` is the change in one of the game's exact `facts`."""
     facts = list(advice.moves.columns[list(advice.moves).index("runs") + 1 :])
     rows: list[list[Cell]] = [
         [
@@ -120,7 +121,7 @@ def moves_table(advice: Advice, most: int | None = None) -> Table:
     total = counted(len(advice.moves), "move")
     caption = f"The best {len(rows)} of {total}" if len(rows) < len(advice.moves) else f"All {total}"
     header = ["Move", "Gain", *(fact.replace("_", " ").capitalize() for fact in facts), "Runs"]
-    return Table(header, rows, f"{caption}. Weak ones get few runs", folded=most is None)
+    return Table(header, rows, f"{caption}. Weak moves are dropped after a few runs", folded=most is None)
 
 
 def advice_sections(advice: Advice) -> list[Section]:

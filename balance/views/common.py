@@ -13,13 +13,13 @@ from balance.stats.subgroups import Clause, Rule
 _UNSURE = {
     "fitted": (
         "Fitted values",
-        "These are estimated from records of real play, and the plausible range is what those records leave open. "
+        "These are estimated from records of real play, and the plausible range is the uncertainty of that estimate. "
         "A value that is drawn differs from run to run, so its uncertainty is part of every result.",
     ),
     "assumed": (
         "Assumptions",
         "The game does not document these values, so they are the modeller's judgement. "
-        "Comparisons between scenarios depend on them less than levels do. "
+        "Comparisons between scenarios depend on them less than absolute values do. "
         "The command balance sensitivity shows how far they move an answer.",
     ),
 }
@@ -46,6 +46,7 @@ def assumptions(scenario: Scenario) -> list[Section]:
 
 
 def provenance(result: Result, title: str = "Scenario, seed and versions") -> Section:
+    """Make the section that records a result's versions, seed and parameter values."""
     parameters = list(result.scenario.parameters())
     given = [one for one in parameters if one.origin != DEFAULT]
     blocks: list[Block] = [
@@ -72,12 +73,12 @@ def basis_labels(game: Game) -> Mapping[Basis, tuple[str, str]]:
 
 
 def rules_in_use(scenarios: Iterable[Scenario]) -> list[str]:
-    """Say which of a game's sets of rules the scenarios play, each once."""
+    """Return one sentence for each distinct version of the game's rules that the scenarios use."""
     return list(filter(None, dict.fromkeys(one._rules_in_use() for one in scenarios)))
 
 
 def in_words(rule: Rule, phrase: Callable[[str], str]) -> str:
-    """`phrase` names a feature: as a statement if it is true or false, and else as a thing."""
+    """Write a rule in words. `phrase` gives a statement for a true-or-false feature, and a noun for any other."""
     return " and ".join(_clause_words(clause, phrase(clause.feature)) for clause in rule)
 
 

@@ -60,7 +60,7 @@ def _difference_sections(study: Comparison) -> list[Section]:
         sides = (figures(side, row.low, row.high, metric.unit)[0] for side in (row.a, row.b))
         rows.append([name, *sides, *change(row.difference, row.low, row.high, metric.unit), verdict])
     what: list[Block] = [Table(["Key", "a", "b"], changes)] if changes else []
-    caption = "The intervals are widened so that all hold together, 95 times in 100"
+    caption = "The intervals are Bonferroni-corrected, and hold together with 95 % confidence"
     sections = [
         Section("What differs", what or ["No parameter differs."]),
         Section(
@@ -82,7 +82,7 @@ def _robust_section(study: Comparison, robustness: pd.DataFrame) -> Section:
         f"{name} is {'higher' if row.difference > 0 else 'lower'} in b under {row.same_sign} of "
         f"{row.models} plausible models."
         for name, row in moved.head(3).iterrows()
-    ] or ["No metric clearly differs under the usual assumptions, so there is no sign to keep."]
+    ] or ["No metric clearly differs under the default assumptions, so there is no difference to test."]
     rows = [
         [
             name,
@@ -114,7 +114,9 @@ def comparison_page(study: Comparison) -> Page:
     )
     charts = [chart] if featured_curves(game) else []
     if not study.survival_difference.empty:
-        charts.append(Chart(partial(survival_difference, study), "Survival in b less that in a", (9, 3.2)))
+        charts.append(
+            Chart(partial(survival_difference, study), "Survival in b minus survival in a", (9, 3.2))
+        )
     findings = findings[:_MAX_FINDINGS] or [Finding("No metric clearly differs.")]
     sections = [
         Section(
@@ -136,12 +138,12 @@ def comparison_page(study: Comparison) -> Page:
 
 @style.figure
 def survival_difference(study: Comparison, ax: Axes) -> None:
-    """Draw the survival curve of b less that of a, paired run by run, with its 95 % interval at each time."""
+    """Plot the paired difference of the survival curves, b minus a, with a pointwise 95 % band."""
     if study.survival_difference.empty:
         return style.no_data(ax, "The game has no survival curve.")
     points = 100 * study.survival_difference.rename(columns={"difference": "mean"})
     ax.axhline(0, color=style.INK, linewidth=1)
     style.band(ax, points, style.BLUE, steps=True, linewidth=2)
-    ax.set(title="Survival in b less that in a", ylabel="Percentage points")
+    ax.set(title="Survival in b minus survival in a", ylabel="Percentage points")
     time_axis(study.game, ax)
     return None

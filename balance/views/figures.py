@@ -32,7 +32,7 @@ def survival_axes(game: Game, ax: Axes) -> None:
 
 @style.figure
 def survival(result: Result, ax: Axes) -> None:
-    """Draw the share of runs still standing through time, with its interval and the game's own marks."""
+    """Plot the share of runs that are still alive over time, with its confidence band and the game's own marks."""
     style.band(ax, curve(result, "survival"), style.BLUE, _label(result, "survival"), steps=True, linewidth=2)
     survival_axes(result.game, ax)
     report_of(result).mark_survival(ax)
@@ -53,7 +53,7 @@ def _label(result: Result, name: str) -> str:
 
 @style.figure
 def histogram(result: Result, ax: Axes, *, metric: str) -> None:
-    """Draw how a metric, or an expression, is spread over the runs."""
+    """Plot the distribution of a metric or an expression over the runs."""
     measured = metric_in(result, metric)
     ends = pd.concat(pd.Series(values).agg(["min", "max"]) for values in values_of(result, measured))
     ax.set_title(metric)
@@ -73,7 +73,7 @@ def histogram(result: Result, ax: Axes, *, metric: str) -> None:
 
 
 def before_and_after(game: Game, curves: Mapping[str, Mapping[str, pd.DataFrame]], figure: Figure) -> None:
-    """A panel for each of the game's curves. `curves` goes by label, and then by quantity."""
+    """Draw a panel for each featured curve. `curves` maps a legend label to the curves by name."""
     quantities = {quantity.name: quantity for quantity in game.curves}
     for ax, name in zip(
         figure.subplots(1, len(featured_curves(game)), squeeze=False)[0], featured_curves(game), strict=True

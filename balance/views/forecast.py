@@ -1,4 +1,4 @@
-"""Forecasting scenarios, which needs no runs."""
+"""Forecasts, which a game calculates without simulation: showing several side by side, and writing their page."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -43,10 +43,10 @@ class Forecasts(Forecast, Mapping[str, Forecast]):
 
 
 def forecast(scenario: ScenarioLike | Mapping[str, ScenarioLike], *, out: "Out" = None) -> Forecast:
-    """Work out what the game's rules give for the starting state, exactly and with no sampling.
+    """Calculate what the game's rules give for a scenario's starting state, exactly and without simulation.
 
     Args:
-        scenario: Anything that `load` takes. A save with several colonies, or a dict of scenarios such as
+        scenario: Anything that `load` takes. A save with several cases, or a dict of scenarios such as
             `variants` gives, returns a dict of forecasts that shows them side by side.
         out: A folder for a page of it, or True for one under `reports/`.
     """

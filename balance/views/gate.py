@@ -62,7 +62,7 @@ def limit_text(outcome: Outcome) -> str:
 
 
 def _figures(outcome: Outcome) -> tuple[str, str, str]:
-    """The baseline, the figure now, and what was judged, with its interval."""
+    """Format the baseline's estimate, the current estimate, and the interval that was judged."""
     unit = outcome.metric.unit
     now, interval = figures(*outcome.now, unit, 3)
     before = figures(outcome.before.estimate, *outcome.now[1:], unit, 3)[0] if outcome.before else NO_DATA
@@ -74,6 +74,7 @@ def _figures(outcome: Outcome) -> tuple[str, str, str]:
 
 
 def explanation(outcome: Outcome) -> str:
+    """Explain one check's verdict and, if it is inconclusive, what would decide it."""
     before, now, judged = _figures(outcome)
     name = outcome.metric.name
     if outcome.no_data:
@@ -103,6 +104,7 @@ def explanation(outcome: Outcome) -> str:
 
 
 def changes_text(trial: Trial) -> list[str]:
+    """List what has changed in a scenario since its baseline was written."""
     if trial.before is None:
         return ["There is no baseline for this scenario to show what changed."]
     changes = [
@@ -113,7 +115,7 @@ def changes_text(trial: Trial) -> list[str]:
         changes[_MAX_CHANGES:] = [f"And {counted(len(changes) - _MAX_CHANGES, 'more change')}."]
     return changes or [
         "No parameter and no ruleset version has changed since the baseline, "
-        "so look to the game's code, its data or the limit."
+        "so the cause is in the game's code, its data or the limit."
     ]
 
 
@@ -203,7 +205,10 @@ def gate_page(gate: GateResult) -> Page:
 
 
 def to_junit(gate: GateResult) -> bytes:
-    """An inconclusive check is skipped, or under `strict` a failure."""
+    """Write the verdicts as JUnit XML, with a suite for each scenario and a test case for each check.
+
+    An inconclusive check is skipped or, with `strict`, a failure.
+    """
     root = ElementTree.Element("testsuites", name=printable(gate.name))
     for trial in gate.trials:
         name = printable(trial.result.scenario.name)

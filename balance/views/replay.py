@@ -13,7 +13,7 @@ def write_replay(result: Result, played: Replay, folder: Path) -> None:
     scenario, path = result.scenario, folder / f"replay-{played.run}.png"
     subtitle = f"Seed {result.seed}. One run shows what can happen, not how often. {scenario._rules_in_use()}"
     title = f"{scenario.name}: run {played.run}"
-    page = played.player().html(f"{result.game.title} · replay", title, subtitle.strip())
+    page = played.viewer().html(f"{result.game.title} · replay", title, subtitle.strip())
     work = digest(scenario.fingerprint(), result.seed, result.ruleset)
     played.files["picture"] = write_output(path, picture(played.draw, "png"), work)
     played.files["page"] = write_output(path.with_suffix(".html"), page, work)

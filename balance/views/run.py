@@ -52,7 +52,7 @@ def summary_table(result: Result, metrics: Sequence[Metric] | None = None) -> Ta
         ]
         for metric in metrics or result.game.metrics
     ]
-    return Table(["Metric", "Estimate", "95 % interval", "Meaning", *(["Rests on"] if labels else [])], rows)
+    return Table(["Metric", "Estimate", "95 % interval", "Meaning", *(["Source"] if labels else [])], rows)
 
 
 def run_page(result: Result) -> Page:
@@ -78,6 +78,7 @@ def run_page(result: Result) -> Page:
 
 
 def _findings(result: Result) -> list[Finding]:
+    """Write the default findings, for a game that has none of its own."""
     texts = {
         metric.name: f"{metric.description}: {estimate_text(result, metric.name)}."
         for metric in result.game.metrics
@@ -96,9 +97,9 @@ def _findings(result: Result) -> list[Finding]:
 
 
 def _sections(result: Result) -> list[Section]:
-    """Draw what any game has: its timeline, and the spread of its columns."""
+    """Make the default charts, for a game that has none of its own: its curves, and histograms of its metrics."""
     curves = [
-        Chart(partial(survival, result), "The share of runs still standing")
+        Chart(partial(survival, result), "The share of runs still alive")
         if one.name == "survival"
         else Chart(partial(timeline, result, quantity=one.name), f"{one.label} through time", (9, 2.8))
         for one in result.game.curves[:_MAX_CHARTS]
@@ -128,7 +129,7 @@ def _notable_runs(result: Result) -> Section:
     runs = pd.concat(chunk[chunk["run"].isin(picks.values())] for chunk in chunks).set_index("run")
     formats: dict[str, Callable[[float], str]]
     formats = {metric.column: percent for metric in game.metrics if metric.unit == "share"}
-    formats |= dict.fromkeys(("lasted", "won_at"), partial(_duration, time_unit(game)))
+    formats |= dict.fromkeys(report.durations, partial(_duration, time_unit(game)))
     rows = [
         [
             label.capitalize(),
@@ -164,6 +165,7 @@ def run_files(result: Result, _: Path) -> Mapping[str, str]:
 
 
 def failure_sections(result: Result) -> list[Section]:
+    """Describe the starting conditions that predict a lost run, if the game names any such columns."""
     causes = report_of(result).causes()
     if not causes or not 0 < result.summary().loc[goal_of(result.game), "estimate"] < 1:
         return []
@@ -176,7 +178,7 @@ def failure_sections(result: Result) -> list[Section]:
         for index, (rule, share, within, rest) in enumerate(checked_rules(result))
     ]
     method = "The rules were found on half of the runs, and their rates are from the other half."
-    none = "No fact of a run's start clearly does. More runs may find one."
+    none = "No starting condition predicts a loss significantly. More runs may find one."
     return [Section("What sets the lost runs apart", [*blocks, method] if blocks else [none], "model")]
 
 
@@ -186,7 +188,7 @@ def breakdown_sections(frame: pd.DataFrame) -> list[Section]:
         [
             Section(
                 "Breakdowns",
-                ["Means per run. Damage counts the hit points really lost.", *blocks],
+                ["Means per run.", *blocks],
                 "model",
             )
         ]

@@ -65,7 +65,7 @@ def sensitivity_sections(study: Sensitivity) -> list[Section]:
     ]
     caption = (
         f"The {len(rows)} largest movers of {len(study.tornado)}; "
-        f"{len(study.tornado) - len(moving)} changed nothing. The intervals are widened to hold together"
+        f"{len(study.tornado) - len(moving)} changed nothing. The intervals are Bonferroni-corrected"
     )
     tornado: list[Block] = [
         Table(["Key", "Range", "Change at the low end", "At the high end"], rows, caption)
@@ -108,7 +108,7 @@ def sensitivity_page(study: Sensitivity) -> Page:
 
 @style.figure
 def tornado(study: Sensitivity, ax: Axes) -> None:
-    """How far the metric moves with each key at either end of its range, over the band of the sampling error."""
+    """Plot the metric with each parameter at both ends of its range, over a band that shows the sampling error."""
     rows, centre = study.tornado[study.tornado["swing"] > 0].head(_TORNADO_ROWS), study.estimate.estimate
     if rows.empty:
         return style.no_data(ax, f"No key moves {study.metric.name}.")
@@ -150,7 +150,7 @@ def tornado(study: Sensitivity, ax: Axes) -> None:
 
 @style.figure
 def sobol(study: Sensitivity, ax: Axes) -> None:
-    """The share of the metric's variance that each key explains, alone and with its interactions."""
+    """Plot the share of the metric's variance that each parameter explains, alone and with its interactions."""
     rows = study.sobol.sort_values("total", ascending=False)
     if rows.empty:
         return style.no_data(ax, "There are no Sobol indices.")

@@ -74,12 +74,12 @@ def sweep_sections(study: Sweep) -> list[Section]:
 
 
 def whole_file(study: Sweep) -> Overview:
-    """Give the game's own overview, if the sweep is just the cases of one save."""
+    """Return the game's own overview if the sweep consists of the cases of one save, and else an empty one."""
     return study.game.report(cases).overview() if (cases := cases_of(study)) else Overview()
 
 
 def ranked_table(study: Sweep, most_rows: int | None = None, folded: bool = False) -> Table:
-    """Cells from the highest first metric to the lowest. Past `most_rows`, the middle is left out."""
+    """Tabulate the cells by decreasing first metric. If there are more than `most_rows`, leave out the middle."""
     metrics, keys = metrics_of(study)[:_FEATURED], swept_keys(study)
     ranks = ranking_of(study, metrics[0]).ranks()
     order, sharing = (
@@ -133,7 +133,7 @@ def _finding(sweep: Sweep, metric: Metric) -> str:
         )
     if ranking.ends_tie:
         return f"Some cells clearly differ in {metric.name}, but its lowest and highest are too uncertain to name."
-    both = " Some cells tie with both ends: more runs may part them." * bool(
+    both = " Some cells tie with both ends: more runs may separate them." * bool(
         {*ranking.lowest} & {*ranking.highest}
     )
     lowest, highest = (
@@ -152,7 +152,7 @@ def _finding(sweep: Sweep, metric: Metric) -> str:
 
 
 def _strongest_axis(sweep: Sweep, metric: Metric) -> str:
-    """Name the axis whose least possible effect exceeds the greatest possible effect of every other, if one does."""
+    """Name the axis whose effect is significantly larger than that of every other axis, if there is one."""
     cells = pd.DataFrame(ranking_of(sweep, metric).intervals)
     means = {keys: cells.groupby(cell_labels(sweep, keys)).mean() for keys in sweep.axes}
     means = {keys: levels for keys, levels in means.items() if len(levels) > 1}
@@ -182,8 +182,8 @@ def region_findings(sweep: Sweep) -> list[Finding]:
 def _whole_file_page(sweep: Sweep, own: Sequence[Section]) -> Page:
     details: list[Block] = [ranked_table(sweep, folded=True), *noted(sweep.notes)]
     sections = [*own, Section("Details and notes", details), *assumptions(sweep[0].scenario)]
-    subtitle = f"{counted(len(sweep), 'case')}, each played forward {sweep[0].count:,} times"
-    return Page(f"{sweep.game.title} server", sweep.name, subtitle, sections)
+    subtitle = f"{counted(len(sweep), 'case')}, each simulated {sweep[0].count:,} times"
+    return Page(f"{sweep.game.title} overview", sweep.name, subtitle, sections)
 
 
 def sweep_page(sweep: Sweep) -> Page:
@@ -218,6 +218,7 @@ def sweep_page(sweep: Sweep) -> Page:
 
 
 def _along(sweep: Sweep, keys: Sequence[str], metrics: Sequence[Metric]) -> Section:
+    """Make the section that plots each metric against one axis."""
     numeric, columns = is_numeric(sweep, keys[0]), min(_COLUMNS, len(metrics))
     rows = -(-len(metrics) // columns)
     levels = min(MAX_ROWS + 1, len(set(cell_labels(sweep, keys))))
@@ -246,6 +247,7 @@ def _along(sweep: Sweep, keys: Sequence[str], metrics: Sequence[Metric]) -> Sect
 
 
 def _pairs(sweep: Sweep, metrics: Sequence[Metric]) -> list[Section]:
+    """Make the section of heat maps for pairs of axes."""
     pairs = list(
         itertools.combinations([keys[0] for keys in sweep.axes if len(set(cell_labels(sweep, keys))) > 1], 2)
     )

@@ -1,4 +1,4 @@
-"""Figures of a sweep. They stay readable from two cells to thousands."""
+"""The figures of a sweep, which stay readable from two cells to thousands."""
 
 import itertools
 from collections.abc import Sequence
@@ -54,7 +54,7 @@ def _colours(count: int, ordered: bool) -> list[Any]:
 
 @style.figure
 def sweep_survival(sweep: Sweep, ax: Axes) -> None:
-    """Draw every cell's survival curve. Among many, the highest and lowest are named, unless they tie with others."""
+    """Plot every cell's survival curve. Among many, only the highest, median and lowest are labelled."""
     names = cell_labels(sweep)
     if max(map(len, names)) > _MAX_LEGEND:  # cut short, two could read the same
         names = [f"cell {cell}, {name}" for cell, name in enumerate(names)]
@@ -106,10 +106,10 @@ def sweep_axis(
     legend: bool = True,
     order_by: str | None = None,
 ) -> None:
-    """A metric against one swept key, with intervals: a line for each setting of the other keys.
+    """Plot a metric against one swept key, with intervals, and a line for each setting of the other keys.
 
-    Where those are many, the cells are grey and the line is their mean. Cells share their random numbers, so the mean's
-    interval is taken as the mean of theirs, which can only be too wide. Sampled points are not joined.
+    If there are many such settings, the cells are grey and the line is their mean. Its interval is the mean of the
+    cells' intervals, which is conservative. Sampled points are not joined.
     """
     keys, numeric, rows = axis_of(sweep, key), is_numeric(sweep, key), estimates_of(sweep, metric)
     crossed = is_crossed(sweep, keys)
@@ -157,7 +157,7 @@ def _each_series(ax: Axes, rows: pd.DataFrame, numeric: bool, ordered: bool, **o
 
 
 def _placed_in_rows(rows: pd.DataFrame, ranking: pd.Series, ax: Axes) -> pd.DataFrame:
-    """Give each category a row. Many are sorted, and too many keep their two ends."""
+    """Assign each category a row. Many categories are sorted, and of too many only both ends are kept."""
     names = list(dict.fromkeys(rows["place"]))
     if len(names) > MAX_LINES:
         names = list(ranking.groupby(rows["place"]).mean().sort_values(ascending=False, kind="stable").index)
@@ -197,7 +197,7 @@ def _points(
 
 @style.figure
 def sweep_heatmap(sweep: Sweep, ax: Axes, *, x: str, y: str, metric: str = "survival") -> None:
-    """A metric over two swept keys, averaged over any others."""
+    """Plot a metric over two swept keys as a heat map, averaged over any other keys."""
     values = estimates_of(sweep, metric)["estimate"]
     grid = values.groupby([_levels(sweep, y), _levels(sweep, x)], observed=True).mean().unstack()
     unit = metric_in(sweep[0], metric).unit
@@ -231,7 +231,7 @@ def sweep_heatmap(sweep: Sweep, ax: Axes, *, x: str, y: str, metric: str = "surv
 
 
 def _levels(sweep: Sweep, key: str) -> pd.Series:
-    """Each cell's place on one side of a heat map. Sampled numbers fall into bins."""
+    """Return each cell's row or column in a heat map. Sampled numbers are binned."""
     names, values = pd.Series(cell_labels(sweep, axis_of(sweep, key), named=False)), sweep.cells[key]
     if not is_numeric(sweep, key):
         return pd.Series(pd.Categorical(names, names.unique()))

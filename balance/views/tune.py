@@ -33,6 +33,7 @@ _LETTERS = 96
 
 
 def conclusion(study: Tuning) -> str:
+    """State in a sentence or two whether the targets were met."""
     tried, last = counted(study.tried, "setting"), study.problem.goals[-1]
     if study.met and last.sign:
         within = " It meets every target, as fresh seeds confirm." if study.problem.goals[0].target else ""
@@ -67,7 +68,7 @@ def goal_text(goal: Goal) -> str:
 
 
 def _effort(study: Tuning) -> str:
-    dropped = sum(reading.runs <= FIRST_RUNS for reading in study._readings.values())
+    dropped = sum(observation.runs <= FIRST_RUNS for observation in study._observations.values())
     return f"It took {study.runs:,} runs in all. Of the settings, {dropped:,} needed no more than {FIRST_RUNS} runs."
 
 
@@ -134,7 +135,7 @@ def tuning_page(study: Tuning) -> Page:
 
 def _responses(study: Tuning) -> list[Section]:
     keys, sections = len(study.problem.variables), []
-    note = "Each line holds the other keys at the answer. The points do not, so they scatter around it."
+    note = "Each line fixes the other parameters at the answer. They vary among the points, which therefore scatter."
     for index, goal in enumerate(study.problem.goals[:_MAX_GOALS]):
         size = (9, 0.5 + 2.9 * math.ceil(keys / COLUMNS))
         chart = Chart(
@@ -154,13 +155,13 @@ def _history(study: Tuning) -> Table:
             *(
                 [
                     with_interval(*found, goal.metric.unit)
-                    for goal, found in zip(problem.goals, reading.estimates, strict=False)
+                    for goal, found in zip(problem.goals, observation.estimates, strict=False)
                 ]
                 or [NO_DATA] * len(problem.goals)
             ),
-            reading.runs,
+            observation.runs,
         ]
-        for number, (setting, reading) in enumerate(study._readings.items())
+        for number, (setting, observation) in enumerate(study._observations.items())
     ]
     figures = [
         goal.metric.name + (f" in {goal.scenario}" if len(problem.scenarios) > 1 else "")
@@ -192,7 +193,7 @@ def _response(study: Tuning, index: int, at: int, ax: Axes) -> None:
     places = np.array(variable.numbers or range(len(variable.values)))
     tried = [
         (setting[at], one.runs, *one.estimates[index])
-        for setting, one in study._readings.items()
+        for setting, one in study._observations.items()
         if one.estimates
     ]
     if not tried:
@@ -239,7 +240,7 @@ def _response(study: Tuning, index: int, at: int, ax: Axes) -> None:
 
 
 def tuning_files(study: Tuning, folder: Path) -> dict[str, str | bytes]:
-    """Write each scenario with the new values, and a copy of each of its game's own files that they change."""
+    """Return each scenario with its tuned values, and a rewritten copy of each game file that they change."""
     files: dict[str, str | bytes] = {}
 
     def add(name: str, content: str | bytes) -> None:

@@ -10,7 +10,7 @@ from balance.views.common import basis_labels
 
 
 def validation_page(study: Validation) -> Page:
-    subtitle = f"{counted(len(study.raids), 'real raid')}, fought again with seed {study.seed}"
+    subtitle = f"{counted(len(study.raids), 'record')}, simulated with seed {study.seed}"
     return Page(
         f"{study.game.title} validation",
         study.name,

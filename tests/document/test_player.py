@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from balance.document.replay_viewer import Moment, Player, log_player
+from balance.document.replay_viewer import Moment, Viewer, log_viewer
 from tests.browser import opened, position, slide
 
 MARKUP = "</script><img src=x onerror=alert(1)><!-- & {{ 7 * 7 }} Щит"
@@ -21,7 +21,7 @@ LOG = [
 def watch(browser, tmp_path):
     def open_page(moments=LOG, length=100, title="A run", cast=None, player=None):
         topics, cast = {"People": "red", "Weather": "blue"}, cast or {"Ann": "Ann", "Bo": "Bo"}
-        player = player or Player(
+        player = player or Viewer(
             length, moments, {"slow": 1, "usual": 10, "fast": 400}, topics, [15, 60], cast=cast
         )
         path = tmp_path / "replay.html"
@@ -97,6 +97,6 @@ def test_a_users_text_stays_text(watch):
 @pytest.mark.parametrize(("times", "clock"), [([], ""), ([3, 8], "day 8")])
 def test_a_game_with_no_drawing_plays_its_log(watch, times, clock):
     events = pd.DataFrame({"time": times, "when": [f"day {time}" for time in times], "text": "A storm."})
-    with watch(player=log_player(events)) as page:
+    with watch(player=log_viewer(events)) as page:
         slide(page, 8)
         assert (page.inner_text("#clock"), page.locator("#log button").count()) == (clock, len(times))

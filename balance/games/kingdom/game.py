@@ -73,6 +73,7 @@ class KingdomReport(Report):
         "lasted": True,
         "castle_damage": False,
     }
+    durations = ("lasted", "won_at")
     headings: ClassVar[Mapping[str, str]] = {
         "victory": "Goal met",
         "won_at": "Won after",

@@ -37,7 +37,7 @@ class Vocabulary:
     unread_headings: frozenset[str] = frozenset()
 
     def stat_under(self, heading: object) -> str | None:
-        """A heading may add the stat's own unit, but no other: `First raid (min)` is not in seconds."""
+        """A heading may add the stat's own unit, but no other: `Cooldown (min)` is not in seconds."""
         if not isinstance(heading, str) or not heading:
             return None
         if stat := self.headings.get(folded(heading)):

@@ -1,1 +1,1 @@
-"""What to do next: the moves that help most, in order."""
+"""Advice: the sequence of moves that improves a metric most."""

@@ -38,10 +38,10 @@ _SEED_STRIDE = 1_000_003
 
 @dataclass(frozen=True, repr=False)
 class Advice(Viewed):
-    """The `plan` lists the moves taken, in order, and `scenario` is the `start` after them.
+    """The result of `advise`. `plan` lists the moves taken, in order, and `scenario` is `start` after them.
 
-    `moves` has every first move, the best first: its `gain` with `low` and `high`, and the `runs` that it got. A
-    gain is above 0 when the metric is better, also where that means lower.
+    `moves` lists every possible first move, best first, with its `gain`, that gain's interval (`low`, `high`) and its
+    `runs`. A gain is positive when the metric improves, even if that means that it falls.
     """
 
     start: Scenario
@@ -59,10 +59,10 @@ class Advice(Viewed):
     files: list[Path] = field(default_factory=list)
 
     def summary(self) -> pd.DataFrame:
-        """A row for the start, each `step` of the plan, and any other play, all on a fresh seed.
+        """Return a row for the start, each `step` of the plan and each alternative, all simulated on a fresh seed.
 
-        Each has the metric's `estimate` and its `gain` over the start. A step also has the plausible `models` that
-        were tried, and those in which it `helps`.
+        Each has the metric's `estimate` and its `gain` over the start. A step also has the number of plausible
+        `models` (sets of assumed values) that were tried, and the number in which it `helps`.
         """
         return self._plays.copy()
 
@@ -75,7 +75,7 @@ class Advice(Viewed):
 
     @property
     def confirmed(self) -> bool:
-        """Whether the whole plan clearly gained on the fresh seed."""
+        """Whether the whole plan's gain was significant on the fresh seed."""
         return bool(self.plan) and bool(self._plays.iloc[len(self.plan)]["gain_low"] > 0)
 
 
@@ -89,11 +89,11 @@ def advise(
     moves: Callable[[Any], Changes] | None = None,
     **options: Unpack[ReportOptions],
 ) -> Advice:
-    """Find what to do next: race the game's moves, take the best, repeat, and confirm the plan on a fresh seed.
+    """Find what to do next: rank the game's moves, take the best, repeat, and confirm the plan on a fresh seed.
 
     Args:
-        metric: What to better. By default the game chooses.
-        steps: The most moves to take: by default 3, or 5 for a kingdom. It stops when no move clearly helps.
+        metric: The metric to improve. By default the game chooses.
+        steps: The most moves to take; by default the game's choice. The search stops when no move helps significantly.
         minimize: Whether lower is better. It is required for an expression, and for any metric whose
             direction the game does not declare.
         moves: In place of the game's, a function from a scenario to `{"a move's name": {key: value}}`.
@@ -171,7 +171,7 @@ def _search(
     while len(plan) < steps and (entrants := offered(current, offer)):
         standings, finalists = race(current, entrants, objective, runs, next(seeds), workers)
         first = first if plan else _move_rows(start, entrants, standings)
-        # The race picked what looked best on its own seed, so only another can vouch for it.
+        # The race's estimates have selection bias, so its best moves are checked on another seed.
         before, *afters = evaluate(
             [current, *map(entrants.__getitem__, finalists)], runs, next(seeds), workers, "Checking"
         )
@@ -183,7 +183,7 @@ def _search(
 
 
 def _winner(objective: Objective, before: Result, afters: Mapping[str, Result]) -> str | None:
-    """Pick the largest clear gain. Where most runs fail whatever is done, clear progress by the guide will do."""
+    """Choose the largest significant gain. If there is none and most runs are lost, use the guide's gain."""
     gains = {name: objective.gain(before, after) for name, after in afters.items()}
     if (
         not any(gain.low > 0 for gain in gains.values())
@@ -222,7 +222,7 @@ def _confirm(
     seeds: Iterator[int],
     workers: Workers,
 ) -> pd.DataFrame:
-    """Play the start, each step and the other plays on a fresh seed."""
+    """Simulate the start, each step and the alternatives on a fresh seed, and tabulate them."""
     plays = [*path, *others.items()]
     seed = next(seeds)
     cells = [Cell(one, seed, keep_details=False) for _, one in plays]

@@ -25,7 +25,7 @@ Offer = Callable[[Any], Changes | None]
 
 
 def offered(scenario: Scenario, offer: Offer) -> dict[str, Scenario]:
-    """Apply each move. One that changes nothing, repeats another or breaks a rule of the scenario is left out."""
+    """Apply each move to a scenario, leaving out duplicates, moves that change nothing and invalid moves."""
     moves = offer(scenario)
     moves = dict(_parameter_steps(scenario)) if moves is None else moves
     if not isinstance(moves, Mapping) or not all(isinstance(values, Mapping) for values in moves.values()):
@@ -48,7 +48,7 @@ def offered(scenario: Scenario, offer: Offer) -> dict[str, Scenario]:
 
 
 def _parameter_steps(scenario: Scenario) -> Iterator[tuple[str, dict[str, Any]]]:
-    """For a game with no moves of its own: one step either way in each chosen parameter but the horizon."""
+    """Yield the default moves: one step in each direction for every chosen parameter except the horizon."""
     for one in scenario.parameters():
         if one.declared.source == "chosen" and one.key != game_of(scenario).horizon:
             for value in _neighbours(one):
@@ -70,17 +70,17 @@ def _neighbours(parameter: Parameter) -> list[Any]:
 
 @dataclass(frozen=True)
 class Objective:
-    """A metric to raise or lower. The `guide` is a steadier sign of progress, of which more is better."""
+    """A metric to raise or lower. `guide` is an optional, less noisy measure of progress, where higher is better."""
 
     metric: Metric
     minimize: bool
     guide: Metric | None
 
     def gain(self, before: Result, after: Result) -> Estimate:
-        """Estimate how much better `after` is.
+        """Estimate the improvement from `before` to `after`.
 
-        A mean's interval allows for one more run as extreme as any seen. One at the metric's very bound would
-        hide every small gain, such as a tenth of a point on a loss of 1 %.
+        A mean is treated as unbounded, so its pseudo-observation is the most extreme value seen. One at the metric's
+        bound would hide every small gain, such as a tenth of a point on a loss of 1 %.
         """
         metric = self.metric if self.metric.binary else replace(self.metric, bounds=UNBOUNDED)
         return difference(*((after, before) if self.minimize else (before, after)), metric)
@@ -91,7 +91,7 @@ class Objective:
 
 @dataclass(frozen=True)
 class Standing:
-    """One entrant's gains over the start, after so many `runs`."""
+    """One move's gains over the starting scenario, estimated from `runs` runs."""
 
     gain: Estimate
     guide: Estimate
@@ -131,7 +131,7 @@ def race(
     for count in doubling(min(runs, max(_FIRST_RUNS, runs >> _ROUNDS)), runs):
         play(field, count)
         field = _by_promise(field, standings)[: max(_FINALISTS, math.ceil(_KEPT_SHARE * len(field)))]
-    # A move that dropped out must not lead on the strength of a few lucky runs.
+    # An eliminated move may lead by luck in its few runs, so simulate it further.
     while standings[leader := _by_gain(standings)[0]].runs < runs:
         play([leader], min(runs, 2 * standings[leader].runs))
     finalists = _by_promise([name for name, one in standings.items() if one.runs == runs], standings)
@@ -147,7 +147,7 @@ def _by_gain(standings: Mapping[str, Standing]) -> list[str]:
 
 
 def _by_promise(names: list[str], standings: Mapping[str, Standing]) -> list[str]:
-    """Rank by both gains, each in units of its spread, since a rare win says little in a few runs."""
+    """Rank moves by both gains, each divided by its standard deviation, since a rare win says little in few runs."""
     gains = np.nan_to_num([(standings[name].gain.estimate, standings[name].guide.estimate) for name in names])
     spread = gains.std(axis=0)
     scores = (gains / np.where(spread > 0, spread, 1)) @ [2, 1]

@@ -1,4 +1,4 @@
-"""A gate's baseline: small JSON that reads well in a diff."""
+"""Reading and writing a gate's baseline, as JSON that is readable in a diff."""
 
 import json
 import math
@@ -31,10 +31,11 @@ class _Strict(BaseModel):
     model_config = ConfigDict(frozen=True, allow_inf_nan=False, strict=True)
 
 
-class Figure(_Strict):
-    """One metric. A mean keeps the `least` and `most` of its runs, which the earliest baselines lack.
+class BaselineMetric(_Strict):
+    """One metric in a baseline.
 
-    A quantile keeps its interval, from `low` to `high`, at the `confidence` of the gate that wrote it.
+    A mean stores the range of its runs (`least`, `most`), which the earliest baselines lack. A quantile stores its
+    interval (`low`, `high`) at the `confidence` of the gate that wrote it.
     """
 
     estimate: float
@@ -47,7 +48,7 @@ class Figure(_Strict):
     confidence: float = Field(CONFIDENCE, gt=0.5, lt=1)
 
     @classmethod
-    def of(cls, result: Result, metric: Metric, confidence: float) -> "Figure | None":
+    def of(cls, result: Result, metric: Metric, confidence: float) -> "BaselineMetric | None":
         """Record a metric, if it has the data for an interval."""
         moments = moments_of(result, metric)
         if level_of(metric) is None:
@@ -69,7 +70,7 @@ class Figure(_Strict):
         )
 
     def interval(self, metric: Metric, bounds: Bounds, confidence: float) -> Estimate:
-        """Give its interval. That of a quantile is stretched, should the gate have gained checks since."""
+        """Return the interval at `confidence`. A quantile's stored interval is widened if that is now higher."""
         middle = self.estimate
         if self.low is not None and self.high is not None:
             stretch = max(1.0, z_quantile(confidence) / z_quantile(self.confidence))
@@ -85,14 +86,14 @@ class Figure(_Strict):
         return mean_interval(moments, bounds, metric.binary, confidence)
 
 
-class Entry(_Strict):
-    """One scenario. Its values are kept as they were, and never validated, so any later release can read them."""
+class BaselineScenario(_Strict):
+    """One scenario in a baseline. Its parameter values are never validated, so that any later release can read them."""
 
     game: str
     ruleset: int
     revision: str = ""  # part of format 1, and unused
     seed: int
-    metrics: dict[str, Figure]
+    metrics: dict[str, BaselineMetric]
     curves: dict[str, dict[str, list[float]]]
     scenario: dict[str, Any]
 
@@ -100,7 +101,7 @@ class Entry(_Strict):
 class Baseline(_Strict):
     product: str
     format: int
-    scenarios: dict[str, Entry]
+    scenarios: dict[str, BaselineScenario]
 
 
 def _rounded(value: float, digits: int) -> float:
@@ -108,6 +109,7 @@ def _rounded(value: float, digits: int) -> float:
 
 
 def curve_points(result: Result, quantity: str) -> dict[str, list[float]]:
+    """Sample a few points of a curve, rounded for storage."""
     points = curve(result, quantity).dropna()
     points = points.iloc[
         np.unique(np.linspace(0, len(points) - 1, min(len(points), _CURVE_POINTS)).astype(int))
@@ -116,10 +118,14 @@ def curve_points(result: Result, quantity: str) -> dict[str, list[float]]:
     return {"time": [float(time) for time in points.index], **columns}
 
 
-def entry_for(result: Result, checked: Sequence[Metric] = (), confidence: float = CONFIDENCE) -> Entry:
+def baseline_scenario(
+    result: Result, checked: Sequence[Metric] = (), confidence: float = CONFIDENCE
+) -> BaselineScenario:
     """Record a scenario with the game's metrics, and the `checked` expressions."""
-    figures = {one.name: Figure.of(result, one, confidence) for one in (*result.game.metrics, *checked)}
-    return Entry(
+    figures = {
+        one.name: BaselineMetric.of(result, one, confidence) for one in (*result.game.metrics, *checked)
+    }
+    return BaselineScenario(
         game=result.game.name,
         ruleset=result.ruleset,
         seed=result.seed,
@@ -129,7 +135,8 @@ def entry_for(result: Result, checked: Sequence[Metric] = (), confidence: float 
     )
 
 
-def read_baseline(path: Path, remedy: str) -> dict[str, Entry]:
+def read_baseline(path: Path, remedy: str) -> dict[str, BaselineScenario]:
+    """Read a baseline. `remedy` tells the user how to write a new one if it is corrupt."""
     data = read_bytes(path, _MAX_BYTES)
     try:
         found = json.loads(data)
@@ -186,13 +193,13 @@ def refuse_other_file(path: Path, scenarios: Sequence[str]) -> None:
     raise InputError(f"{path} {cause}, so it is left as it is. Name another file, or delete that one.")
 
 
-def write_baseline(path: Path, entries: Mapping[str, Entry]) -> None:
+def write_baseline(path: Path, entries: Mapping[str, BaselineScenario]) -> None:
     baseline = Baseline(product=PRODUCT, format=FORMAT, scenarios=dict(sorted(entries.items())))
     write_atomically(path, _laid_out(baseline.model_dump(exclude_defaults=True)) + "\n")
 
 
 def _laid_out(value: Any, indent: str = "") -> str:
-    """JSON with a line for each metric, curve and parameter."""
+    """Format JSON with one line for each metric, curve and parameter."""
     if not isinstance(value, dict) or not value or "estimate" in value:
         return json.dumps(value, ensure_ascii=False)
     inner = indent + "  "

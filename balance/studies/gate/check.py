@@ -24,14 +24,17 @@ from balance.scenario.model import differences, notes_of
 from balance.stats.intervals import RARE_EVENT_RUNS, Estimate
 from balance.stats.verdicts import Verdict, independent_difference, judge, runs_to_decide, worst
 from balance.studies.bands import constant_note, require_known_words, verdict_of
-from balance.studies.gate.baseline import Entry, read_baseline
+from balance.studies.gate.baseline import BaselineScenario, read_baseline
 from balance.studies.gate.spec import Case, Check, Gate, open_gate, runs_for_an_interval
 from balance.studies.gate.update import write_baseline
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """One check at the checkpoint that settled it. `judged` is the change for a tolerance, and else the estimate."""
+    """The result of one check, at the checkpoint that decided it.
+
+    `judged` is what was compared with the limits: the change from the baseline for a tolerance, and else `now`.
+    """
 
     check: Check
     metric: Metric
@@ -49,15 +52,15 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Trial:
-    """One scenario's outcomes, and what it was when the baseline was written."""
+    """One scenario's outcomes, and its entry in the baseline (`before`)."""
 
     result: Result
     outcomes: list[Outcome]
-    before: Entry | None
+    before: BaselineScenario | None
 
     @property
     def faults(self) -> list[str]:
-        """What the game would not take as it is written in the scenario's files. Each fails the gate."""
+        """The settings in the scenario's files that the real game would reject or ignore. Each fails the gate."""
         return [str(note) for note in notes_of(self.result.scenario) if note.fails_gate]
 
     @property
@@ -67,7 +70,7 @@ class Trial:
 
     @property
     def changes(self) -> dict[str, tuple[Any, Any]]:
-        """The values before and now. A key that the baseline lacks counts only if the scenario sets it."""
+        """The old and new value of each changed parameter. One that the baseline lacks counts only if it is set."""
         if self.before is None:
             return {}
         scenario, before = self.result.scenario, self.before
@@ -81,7 +84,7 @@ class Trial:
 
 @dataclass(frozen=True, repr=False)
 class GateResult(Viewed):
-    """`passed` is false if any check failed, or, when `strict`, was inconclusive."""
+    """The verdicts of a gate. `passed` is false if any check failed or, with `strict`, was inconclusive."""
 
     name: str
     seed: int
@@ -101,7 +104,11 @@ class GateResult(Viewed):
         return self.verdict == "pass" or (self.verdict == "inconclusive" and not self.strict)
 
     def summary(self) -> pd.DataFrame:
-        """A row a check. `low` and `high` are corrected, and bound the change where the check has a tolerance."""
+        """Return a row for each check.
+
+        `low` and `high` are the Bonferroni-corrected interval of the estimate, or of its change if the check has a
+        tolerance.
+        """
         return pd.DataFrame(
             {
                 "scenario": one.check.scenario,
@@ -135,7 +142,7 @@ def check(
     overrides: Mapping[str, Any] | None = None,
     **options: Unpack[ReportOptions],
 ) -> GateResult:
-    """Hold metrics to design bands, or to a baseline.
+    """Check metrics against fixed limits or a baseline.
 
     Args:
         gate: A gate file's path, or a dict of the same shape.
@@ -158,7 +165,7 @@ def check(
         if update:
             write_baseline(opened, workers)
         entries = _baseline_for(opened)
-        trials = [_try(case, entries.get(case.name), opened.seed, workers) for case in opened.cases]
+        trials = [_run_trial(case, entries.get(case.name), opened.seed, workers) for case in opened.cases]
     command = ("check", opened.file.where, *opened.options, *(["--strict"] if strict else []))
     constants = [
         note
@@ -172,8 +179,8 @@ def check(
     )
 
 
-def _baseline_for(gate: Gate) -> dict[str, Entry]:
-    """Everything that can be wrong with the baseline is found before any run."""
+def _baseline_for(gate: Gate) -> dict[str, BaselineScenario]:
+    """Read the gate's baseline, and raise any error in it before simulating."""
     needs = [(case, metric) for case in gate.cases for check, metric in case.checks if check.tolerance]
     if gate.baseline is None or not gate.baseline.exists():
         if needs:
@@ -192,12 +199,13 @@ def _baseline_for(gate: Gate) -> dict[str, Entry]:
         if not metric.bounds[0] <= figure.estimate <= metric.bounds[1]:
             raise InputError(
                 f"The baseline {gate.baseline} is corrupt: its {metric.name} is impossible. "
-                f"To mend it, {gate.remedy}"
+                f"To repair it, {gate.remedy}"
             )
     return entries
 
 
-def _try(case: Case, before: Entry | None, seed: int, workers: Workers) -> Trial:
+def _run_trial(case: Case, before: BaselineScenario | None, seed: int, workers: Workers) -> Trial:
+    """Simulate one scenario from checkpoint to checkpoint, until all its checks are decided."""
     outcomes: dict[int, Outcome] = {}
 
     def settled(_: int, results: list[Result]) -> bool:
@@ -210,7 +218,10 @@ def _try(case: Case, before: Entry | None, seed: int, workers: Workers) -> Trial
     return Trial(result, list(outcomes.values()), before)
 
 
-def _judged(case: Case, result: Result, one: Check, metric: Metric, entry: Entry | None) -> Outcome:
+def _judged(
+    case: Case, result: Result, one: Check, metric: Metric, entry: BaselineScenario | None
+) -> Outcome:
+    """Judge one check on the runs so far."""
     require_known_words([result], metric)
     confidence = case.confidence
     now = estimate_of(result, metric, confidence)
@@ -220,7 +231,7 @@ def _judged(case: Case, result: Result, one: Check, metric: Metric, entry: Entry
         before = figure.interval(metric, bounds_of(result, metric), confidence)
 
     if (count := moments_of(result, metric).count) == 0:
-        # Raids that have stopped are a finding. A check that could never have data is a mistake in the gate.
+        # Data that has disappeared fails the check. A check that could never have data is an error in the gate.
         causes = blockers(result.game, result.scenario) or (["The baseline has some."] if before else [])
         if not causes:
             raise case.no_data(result, metric)

@@ -31,6 +31,8 @@ BUDGET_FACTOR = 32
 
 
 class Check(Band):
+    """One `[[checks]]` table of a gate file."""
+
     scenario: str = chosen(..., "The scenario's name in this file.")
     tolerance: float | None = chosen(
         None, "How far the metric may move from the baseline.", "", (1e-12, 1e12)
@@ -47,7 +49,9 @@ class Check(Band):
 
 class GateFile(Group):
     runs: int = chosen(1000, "Runs at the first checkpoint.", "", (MIN_RUNS_FOR_A_VERDICT, MAX_RUNS))
-    max_runs: int | None = chosen(None, "The budget of a scenario.", "", (MIN_RUNS_FOR_A_VERDICT, MAX_RUNS))
+    max_runs: int | None = chosen(
+        None, "The most runs for one scenario.", "", (MIN_RUNS_FOR_A_VERDICT, MAX_RUNS)
+    )
     seed: int = chosen(1, "The seed.", "", (0, MAX_SEED))
     baseline: str | None = chosen(None, "The baseline's path.")
     scenarios: dict[str, Any] = chosen({}, "Scenarios by name.")
@@ -69,7 +73,7 @@ class GateFile(Group):
 
 @dataclass(frozen=True)
 class Case:
-    """One scenario of a gate, with its checks and its checkpoints."""
+    """One scenario of a gate, with its checks, its checkpoints and the confidence level of each interval."""
 
     name: str
     scenario: Scenario
@@ -83,14 +87,14 @@ class Case:
     def no_data(self, result: Result, metric: Metric) -> InputError:
         return InputError(
             f"{metric.name} has no data in {result.count:,} runs of the scenario {brief(self.name)}, "
-            "so it cannot be checked. No run had the raids that it needs: "
+            "so it cannot be checked. No run gave it a value: "
             "see balance forecast, lengthen the horizon, or drop the check."
         )
 
 
 @dataclass(frozen=True)
 class Gate:
-    """`notes` are its warnings, and `options` are what was given beside the file, as a command would take them."""
+    """A validated gate. `notes` are its warnings, and `options` the command-line options that reproduce it."""
 
     file: StudyFile
     seed: int
@@ -112,6 +116,7 @@ def open_gate(
     seed: int | None = None,
     only: str | None = None,
 ) -> Gate:
+    """Read and validate a gate file. The other arguments override what the file says."""
     file, notes = StudyFile.open(source, "gate").with_every_case("checks", overrides, OWN_KEYS)
     settings = file.validated(GateFile)
     if not settings.checks:
@@ -137,7 +142,7 @@ def open_gate(
             checkpoints = _checkpoints(settings, name, runs, [metric for _, metric in checks])
         except InputError as error:
             raise file.error(f"scenario {brief(name)}: {error}") from None
-        notes += [*scenario.notes, *_blind_spots(name, checks)]
+        notes += [*scenario.notes, *_ineffective_checks(name, checks)]
         if checks:
             confidence = corrected_confidence(len(settings.checks) * len(checkpoints))
             cases.append(Case(name, scenario, checkpoints, checks, confidence))
@@ -159,14 +164,15 @@ def _shown(value: Any) -> Any:
 
 
 def runs_for_an_interval(metric: Metric, confidence: float) -> float:
-    """Count the runs with data that a quantile needs before its interval has two ends."""
+    """Return the runs with data that a quantile needs for both ends of its interval to be finite."""
     level = level_of(metric) or 0.5
     return math.log((1 - confidence) / 2) / math.log(max(level, 1 - level))
 
 
-def _blind_spots(name: str, checks: Sequence[tuple[Check, Metric]]) -> list[str]:
+def _ineffective_checks(name: str, checks: Sequence[tuple[Check, Metric]]) -> list[str]:
+    """Return warnings about a scenario with no checks, and about checks that cannot fail."""
     if not checks:
-        return [f"no check names the scenario {brief(name)}, so nothing holds it."]
+        return [f"no check names the scenario {brief(name)}, so it is not checked."]
     return [
         f"the check of {metric.name} in {brief(name)} allows every possible value, so it can never fail."
         + (" Write 1 % as 0.01." if metric.bounds == SHARE else "")

@@ -43,14 +43,14 @@ def update_baseline(
 
 
 def write_baseline(gate: Gate, workers: Workers) -> BaselineUpdate:
-    """Simulate each scenario until its tolerances can be resolved, and only then write the file."""
+    """Simulate each scenario until it is precise enough for its tolerances, and then write the baseline."""
     if gate.baseline is None:
         raise gate.file.error('it names no baseline to update. Add baseline = "baseline.json".')
     baseline.refuse_other_file(gate.baseline, [case.name for case in gate.cases])
     checks = sum(len(case.checks) for case in gate.cases)
     results = {case.name: _resolved(case, gate.seed, checks, workers) for case in gate.cases}
     entries = {
-        case.name: baseline.entry_for(
+        case.name: baseline.baseline_scenario(
             results[case.name], [metric for _, metric in case.checks], case.confidence
         )
         for case in gate.cases
@@ -60,6 +60,8 @@ def write_baseline(gate: Gate, workers: Workers) -> BaselineUpdate:
 
 
 def _resolved(case: Case, seed: int, checks: int, workers: Workers) -> Result:
+    """Simulate one scenario until its intervals are narrow enough, or raise an error that says what it would take."""
+
     def widest(result: Result) -> tuple[float, Check]:
         excess = ((_excess(case, result, check, metric, checks), check) for check, metric in case.checks)
         return max(excess, key=lambda pair: pair[0])
@@ -89,7 +91,7 @@ def _resolved(case: Case, seed: int, checks: int, workers: Workers) -> Result:
 
 
 def _excess(case: Case, result: Result, check: Check, metric: Metric, checks: int) -> float:
-    """How many times too wide the estimate's interval is for the check's tolerance."""
+    """Return the ratio of the estimate's half-width to the half-width that the check's tolerance needs."""
     if moments_of(result, metric).count == 0:
         raise case.no_data(result, metric)
     if check.tolerance is None:

@@ -1,4 +1,4 @@
-"""From a sweep as written to its validated cells."""
+"""Expanding a sweep's axes into validated scenarios, one for each cell."""
 
 import itertools
 import math
@@ -32,7 +32,7 @@ from balance.studies.sweep.spec import AXIS_TABLES, BASE_AXIS, MAX_CELLS, Axis, 
 
 @dataclass(frozen=True)
 class Grid:
-    """`labels` holds each cell's swept keys. `axes` groups the keys that move together."""
+    """A sweep's cells. `labels` holds each cell's swept values, and `axes` groups the keys that vary together."""
 
     name: str
     settings: SweepFile
@@ -51,7 +51,7 @@ class Grid:
     def stopping_rule(
         self, runs: int | None, precision: Mapping[str, float | str] | None, max_runs: int | None
     ) -> StoppingRule:
-        """What is given here wins over what the sweep's file says."""
+        """Build the stopping rule. These arguments override the sweep file's values."""
         file = self.settings
         return StoppingRule.of(
             self.game,
@@ -88,7 +88,7 @@ def plan_grid(
     choice: int | None = None,
     metrics: Sequence[str] = (),
 ) -> Grid:
-    """`source` is a sweep file, to which the other arguments add, or else the base scenario."""
+    """Build a sweep's grid. `source` is the base scenario, or a sweep file that the other arguments add to."""
     from_file, given = is_sweep_file(source), axes_of({} if grid is None else grid)
     file = StudyFile.open(source if from_file else {}, "sweep")  # type: ignore[arg-type]
     settings = file.validated(SweepFile)
@@ -102,13 +102,13 @@ def plan_grid(
         folders = dict.fromkeys((key for axis in settings.axes() for key in axis.keys), file.folder)
         axes = [*settings.axes(), *given]
         sampled = settings.sample if sample is None else StudyFile.open(sample, "sample").validated(Sample)
-        _refuse_unsound(axes, sampled, flatten(overrides or {}))
+        _check_axes(axes, sampled, flatten(overrides or {}))
     except InputError as error:
         raise (file.error(str(error)) if from_file else error) from None
 
     def base(given: ScenarioLike | None, folder: Path) -> Draft:
         if given is None:
-            raise file.error('there is no base scenario. Add one, such as scenario = "colony/town".')
+            raise file.error('there is no base scenario. Add one, such as scenario = "PRESET".')
         found = base_draft if base_draft and given is source else draft(given, folder, choice=choice)
         return found.overlaid(settings.set, Origin(file.where, "file"), file.folder).overlaid(
             overrides or {}, origin_of(overrides)
@@ -162,7 +162,7 @@ def plan_grid(
     )
 
 
-def _refuse_unsound(axes: Sequence[Axis], sample: Sample | None, fixed: Mapping[str, Any]) -> None:
+def _check_axes(axes: Sequence[Axis], sample: Sample | None, fixed: Mapping[str, Any]) -> None:
     keys = [key for axis in axes for key in axis.keys]
     keys += [key for key, _ in ranges_by_key(sample.ranges)] if sample else []
     if not keys:
@@ -190,7 +190,7 @@ def _items(value: Any) -> Sequence[Any]:
 
 
 def _labels(values: Mapping[str, Any], scenario: Scenario, names: Mapping[str, str]) -> dict[str, Any]:
-    """The values as the scenario took them, so `Hard` is `hard`. A list becomes text, which pandas can group by."""
+    """Return a cell's swept values as its scenario normalised them. A list becomes text, so pandas can group by it."""
     resolved = scenario.values()
     labels = {}
     for key, given in values.items():

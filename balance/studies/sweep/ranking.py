@@ -1,4 +1,4 @@
-"""Ranking many results by one metric, without mistaking the luckiest for the best."""
+"""Ranking many results by one metric, with a correction for multiple comparisons."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,11 +13,11 @@ from balance.studies.compare import difference
 
 
 class Ranking:
-    """The cells in `order`, from the lowest estimate to the highest. Those with no data are left out.
+    """The cells with data, in `order` from the lowest estimate to the highest.
 
-    A difference is clear if two cells' `intervals` lie apart, or their paired difference is clear of zero. Each test
-    gets half of a 5 % chance of error, shared by Bonferroni's rule among all cells or pairs and all metrics. So it
-    holds for whichever cells and metric the data happens to single out.
+    Two cells differ significantly if their `intervals` do not overlap, or if their paired difference excludes zero.
+    Each of those two tests has an error rate of 2.5 %, Bonferroni-corrected over all cells or pairs and all metrics.
+    So the result holds for whichever cells and metric the data singles out.
 
     Args:
         asked: The expressions that are examined beside the game's own metrics.
@@ -32,14 +32,14 @@ class Ranking:
         self._confidence = corrected_confidence(tests * max(1, cells * (cells - 1) // 2))
         known = [cell for cell, one in enumerate(self.intervals) if not np.isnan(one.estimate)]
         self.order = sorted(known, key=lambda cell: self.intervals[cell].estimate)
-        # Among many cells, some agree in a few runs by chance. That proves nothing, unless no cell varies at all.
+        # A small sample can be constant by chance. Distrust its zero-width interval, unless every cell is constant.
         exact = [cell for cell in known if self.intervals[cell].half_width == 0]
         few = {cell for cell in exact if moments_of(results[cell], metric).count < FEW}
         self._unproven = few if len(exact) < len(known) else set()
 
     @cached_property
     def clear(self) -> bool:
-        """Whether some two cells clearly differ."""
+        """Whether any two cells differ significantly."""
         if not (cells := [cell for cell in self.order if cell not in self._unproven]):
             return False
         surely_low = min(cells, key=lambda cell: self.intervals[cell].high)
@@ -48,20 +48,20 @@ class Ranking:
 
     @cached_property
     def lowest(self) -> list[int]:
-        """The lowest cell, and those after it as far as the last that is not clearly higher."""
+        """The lowest cell, followed by the cells up to the last one that is not significantly higher."""
         places = reversed(range(len(self.order)))
         last = next((at for at in places if not self._below(self.order[0], self.order[at])), -1)
         return self.order[: last + 1]
 
     @cached_property
     def highest(self) -> list[int]:
-        """The highest cell, and those before it as far as the first that is not clearly lower."""
+        """The highest cell, followed by the cells down to the last one that is not significantly lower."""
         first = next((at for at, cell in enumerate(self.order) if not self._below(cell, self.order[-1])), 0)
         return self.order[first:][::-1]
 
     @property
     def ends_tie(self) -> bool:
-        """Whether the lowest cell and the highest do not clearly differ."""
+        """Whether the lowest and highest cells do not differ significantly."""
         return len(self.highest) == len(self.order)
 
     def ranks(self) -> dict[int, int]:

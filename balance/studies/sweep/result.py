@@ -22,7 +22,10 @@ from balance.studies.sweep.ranking import Ranking
 
 
 class Sweep(Viewed):
-    """The cells of a sweep. Its frames have `cell` and the swept keys as columns; `sweep[3]` is one cell's result."""
+    """The result of a sweep.
+
+    Its data frames have `cell` and the swept keys as columns. `sweep[3]` is one cell's result.
+    """
 
     def __init__(self, manifest: Mapping[str, Any], results: Sequence[Result], folder: Path | None) -> None:
         self.name: str = manifest["name"]
@@ -52,7 +55,7 @@ class Sweep(Viewed):
 
     @property
     def cells(self) -> pd.DataFrame:
-        """A row a cell, with its number of `runs`."""
+        """A row for each cell, with its swept values and its number of `runs`."""
         return self._labels.assign(runs=[result.count for result in self])
 
     @cached_property
@@ -123,7 +126,7 @@ def cases_of(study: Sweep) -> dict[str, Result]:
 
 
 def _label_column(values: list[Any]) -> Any:
-    """Keep a column of one type. An axis of several becomes ordered text, which sorts and can be stored."""
+    """Make the column of one swept key. Values of mixed types become an ordered categorical, which can be stored."""
     given = [value for value in values if value is not None]
     if len({"number" if type(value) in (int, float) else type(value) for value in given}) < 2:
         return values
@@ -135,9 +138,10 @@ def _label_column(values: list[Any]) -> Any:
 
 
 def metrics_of(study: Sweep) -> list[Metric]:
-    """List the metrics to show, of which the first ranks the cells.
+    """List the metrics to show. The first ranks the cells.
 
-    They are those that the sweep features, or else those that differ clearly between cells, or else at all.
+    They are the metrics that the sweep features, or else those that differ significantly between cells, or else all
+    that differ.
     """
     if study._metrics:
         return metrics_in(study[0], study._metrics)
@@ -149,7 +153,7 @@ def metrics_of(study: Sweep) -> list[Metric]:
 
 
 def differing_metrics(study: Sweep) -> tuple[list[str], list[str]]:
-    """Name the metrics in which some two cells clearly differ, and then the others that differ."""
+    """Return the names of the metrics that differ significantly between cells, and of the others that differ."""
     differs = study._summary.groupby("metric", sort=False)["estimate"].nunique() > 1
     clear = {name: ranking_of(study, metric_in(study[0], name)).clear for name in differs.index[differs]}
     return [name for name in clear if clear[name]], [name for name in clear if not clear[name]]
@@ -167,9 +171,9 @@ def swept_keys(study: Sweep) -> list[str]:
 
 
 def is_crossed(study: Sweep, keys: Sequence[str]) -> bool:
-    """Whether each value of `keys` meets every setting of the other keys, as in a grid but not in a sample.
+    """Tell whether every value of `keys` occurs with every setting of the other keys, as in a full factorial grid.
 
-    Only then does a mean over the other keys show the effect of these alone.
+    Only then does a mean over the other keys show the main effect of these.
     """
     others = [key for key in swept_keys(study) if key not in keys]
     own, rest, both = (
@@ -186,7 +190,7 @@ def estimates_of(study: Sweep, metric: str) -> pd.DataFrame:
 
 
 def cell_labels(study: Sweep, keys: Sequence[str] | None = None, named: bool = True) -> list[str]:
-    """Each cell in words, such as `max_raiders 40, difficulty hard`."""
+    """Describe each cell in words, such as `speed 40, difficulty hard`."""
     keys = swept_keys(study) if keys is None else keys
     ends = [key.rpartition(".")[2] for key in swept_keys(study)]
     names = [key.rpartition(".")[2] if ends.count(key.rpartition(".")[2]) == 1 else key for key in keys]

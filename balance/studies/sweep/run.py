@@ -41,9 +41,9 @@ def sweep(
     Args:
         scenario: The base scenario, or the path of a sweep file.
         grid: Values by key. The key "scenario" varies the base itself, and a tuple of keys moves as one axis.
-        sample: Such as `{"method": "sobol", "points": 64, "ranges": {"nights": [40, 160]}}`.
+        sample: Such as `{"method": "sobol", "points": 64, "ranges": {"days": [40, 160]}}`.
         metrics: The metrics or expressions to feature, in place of the file's. The first ranks the cells.
-        overrides, colony: As in `load`, for every cell.
+        overrides, colony: As in `load`, applied to every cell.
 
     `runs` and `precision` apply to each cell.
     """
@@ -83,7 +83,7 @@ def sweep(
 
 @dataclass(frozen=True)
 class SweepCost(Viewed):
-    """A sweep's `cells` and `runs`, and what the `runs_to_make` would take with so many `workers`."""
+    """The estimated cost of a sweep: the `seconds` and `disk_bytes` of the `runs_to_make`, with this many `workers`."""
 
     name: str
     cells: list[dict[str, Any]]
@@ -105,7 +105,7 @@ def sweep_cost(
     colony: int | None = None,
     **options: Unpack[Options],
 ) -> SweepCost:
-    """List the cells that `sweep` would play, and estimate its time and disk. Nothing is written."""
+    """List the cells that `sweep` would simulate, and estimate its time and disk space. Nothing is written."""
     planned = plan_grid(scenario, grid, sample, overrides, options["seed"], colony)
     checkpoints, manifest = (
         planned.stopping_rule(options["runs"], options["precision"], options["max_runs"]).checkpoints,
@@ -124,7 +124,7 @@ def sweep_cost(
     )
     stored = [FolderParts(folder / store.CELLS / name).stored for name in names if folder]
     lacking = len(marks) * checkpoints[0] - sum(min(checkpoints[0], count) for count in stored)
-    seconds, size = _price_of_a_run(planned, checkpoints[0])
+    seconds, size = _cost_per_run(planned, checkpoints[0])
     first, last = (len(planned.labels) * checkpoints[end] for end in (0, -1))
     return SweepCost(
         planned.name,
@@ -138,7 +138,7 @@ def sweep_cost(
     )
 
 
-def _price_of_a_run(grid: Grid, runs: int) -> tuple[float, float]:
+def _cost_per_run(grid: Grid, runs: int) -> tuple[float, float]:
     """Time a small batch of a few cells, and give the mean seconds and bytes."""
     seconds, sizes = [], []
     for index in np.unique(np.linspace(0, len(grid.scenarios) - 1, _PILOT_CELLS).astype(int)):

@@ -1,4 +1,4 @@
-"""Sweep files, and the axes of a grid however they are written."""
+"""The format of a sweep file, and parsing the axes of a grid."""
 
 import itertools
 import math
@@ -51,7 +51,7 @@ class Axis:
 
 
 def axes_of(grid: Mapping[Any, Any]) -> list[Axis]:
-    """A tuple of keys takes a tuple of values at each point."""
+    """Parse a grid's axes. An axis whose key is a tuple takes a tuple of values at each point."""
     if not isinstance(grid, Mapping):
         raise InputError(f"A grid is a dict of keys and their values, not {brief(grid)}.")
     return [_axis(key, given) for key, given in dotted(grid, _MARKERS)]
@@ -99,7 +99,7 @@ def _values(name: str, given: Any) -> list[Any]:
 
 
 def _range(name: str, given: Mapping[str, Any]) -> Iterable[float | str]:
-    """Both ends are included. Decimal arithmetic keeps 0.1 + 0.2 at 0.3."""
+    """Expand `{from, to, step}`, including both ends. Decimal arithmetic makes 0.1 + 0.2 exactly 0.3."""
     parts: list[Any] = [given.get("from"), given.get("to"), given.get("step", 1)]
     if all(isinstance(part, str) and part.endswith("%") for part in parts[:2]):
         plain = {key: parse_value(str(part).removesuffix("%")) for key, part in given.items()}

@@ -19,11 +19,11 @@ from balance.studies.tune.variables import Setting
 
 _CONFIRMING_FACTORS = 2, 64
 _FRESH_SEED_OFFSET = 1_000_003
-_FUTILE = 4  # give up a finalist that would need this many times the most runs
+_FUTILE = 4  # abandon a candidate that would need this many times the maximum runs
 
 
 class Attempt(NamedTuple):
-    """A finalist, with a verdict for each goal and its fresh results by scenario."""
+    """A candidate's confirmation: a verdict for each goal, and the fresh results by scenario."""
 
     setting: Setting
     verdicts: list[Verdict]
@@ -31,7 +31,7 @@ class Attempt(NamedTuple):
 
 
 class Evaluator:
-    """Keeps every run that a tuning has made, so that none is made twice."""
+    """Simulates a tuning's settings, and keeps their runs so that none is simulated twice."""
 
     def __init__(
         self, problem: Problem, workers: Workers, advance: Callable[[int], None] = lambda _: None
@@ -50,24 +50,26 @@ class Evaluator:
         return {name: cell.result(runs) for name, cell in zip(scenarios, cells, strict=True)}
 
     def measure(self, setting: Setting, runs: int) -> Observation:
-        """Play a setting on a seed of its own, so that the surrogate can average the settings' errors away."""
+        """Simulate a setting on its own seed, so that the settings' errors are independent for the surrogate."""
         if setting not in self._seeds:
             self._seeds[setting] = (self._problem.seed + len(self._seeds)) % MAX_SEED
             self._advance(1)
         try:
             scenarios = self._problem.tuned(setting)
-        except InputError:  # values that cannot go together are simply no answer
+        except InputError:  # an invalid combination of values is an infeasible setting
             return Observation(0)
-        reading = self._problem.reading(self.play(scenarios, self._seeds[setting], runs))
-        if not reading.estimates and FIRST_RUNS <= runs < self._problem.runs:  # its data may only be rare
+        observation = self._problem.observation(self.play(scenarios, self._seeds[setting], runs))
+        if (
+            not observation.estimates and FIRST_RUNS <= runs < self._problem.runs
+        ):  # the metric may have data in only a few runs
             return self.measure(setting, self._problem.runs)
-        return reading
+        return observation
 
     def confirm(self, setting: Setting, attempt: int) -> Attempt:
-        """Judge a finalist on a fresh seed, as the search picked what looked best on its own.
+        """Judge a candidate on a fresh seed, since the search's own estimates have selection bias.
 
-        A wrong pass needs one particular limit to be misjudged, so the goals need no correction. Each attempt
-        may use half of the 5 % that is left.
+        A false pass needs one particular limit to be misjudged, so the goals need no correction (an
+        intersection-union test). Each attempt spends half of what is left of the 5 % error rate.
         """
         problem = self._problem
         first, budget = (factor * problem.runs for factor in _CONFIRMING_FACTORS)

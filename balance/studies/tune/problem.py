@@ -73,7 +73,7 @@ class TuningFile(Group):
 
 @dataclass(frozen=True)
 class Goal:
-    """One target in one scenario, or the objective there: `sign` is then 1 to minimize, and -1 to maximize."""
+    """One target in one scenario, or the objective there, for which `sign` is 1 to minimize and -1 to maximize."""
 
     scenario: str
     target: Target | None
@@ -85,7 +85,7 @@ class Goal:
         return self.target.limits if self.target else UNBOUNDED
 
     @property
-    def aim(self) -> Constraint:
+    def constraint(self) -> Constraint:
         centred = self.target is not None and self.target.target is not None
         return Constraint(*self.limits, centred, self.metric.binary and not self.sign, self.sign)
 
@@ -93,7 +93,10 @@ class Goal:
         return estimate_of(results[self.scenario], self.metric, confidence)
 
     def error(self, results: Mapping[str, Result]) -> float:
-        """Give the estimate's standard error. Where the runs' own spread would mislead, the interval gives it."""
+        """Return the estimate's standard error.
+
+        For a quantile or a constant sample, it is derived from the interval.
+        """
         moments, width = moments_of(results[self.scenario], self.metric), self.estimate(results).half_width
         if (level_of(self.metric) or moments.constant) and math.isfinite(width):
             return width / z_quantile()
@@ -102,6 +105,8 @@ class Goal:
 
 @dataclass(frozen=True)
 class Problem:
+    """A validated tuning. `budget` is the most settings to try, and `left_out` warns of cases that were skipped."""
+
     name: str
     question: str
     scenarios: dict[str, Scenario]
@@ -123,7 +128,7 @@ class Problem:
             name: scenario.changed(self.values(setting), "tune") for name, scenario in self.scenarios.items()
         }
 
-    def reading(self, results: Mapping[str, Result]) -> Observation:
+    def observation(self, results: Mapping[str, Result]) -> Observation:
         runs, errors = next(iter(results.values())).count, [goal.error(results) for goal in self.goals]
         if any(map(math.isnan, errors)):
             return Observation(runs)
@@ -165,6 +170,7 @@ class Problem:
 def open_problem(
     source: StudyLike, overrides: Mapping[str, Any] | None, runs: int | None, seed: int | None
 ) -> Problem:
+    """Read and validate a tuning file. The other arguments override what the file says."""
     file, left_out = StudyFile.open(source, "tuning").with_every_case("targets", overrides)
     settings = file.validated(TuningFile)
     drafts = file.drafts(settings.scenarios, overrides)
@@ -212,14 +218,14 @@ def _variables(vary: Mapping[str, Any], scenarios: Sequence[Scenario]) -> list[V
     space, *_ = (dimensions(scenario, vary) for scenario in scenarios)
     known = [places(scenario) for scenario in scenarios]
 
-    def spelt(key: str, choice: Any) -> Any:
+    def as_value(key: str, choice: Any) -> Any:
         """Check a choice, and spell it as the scenario would."""
         changed = scenarios[0].changed({key: choice}, "vary")
         return choice if is_edit(key, choice) else changed[key]
 
     return [
         Variable.of(
-            replace(one, choices=tuple(spelt(one.key, choice) for choice in one.choices)),
+            replace(one, choices=tuple(as_value(one.key, choice) for choice in one.choices)),
             [place for some in known for place in matching(one.key, some).values()],
         )
         for one in space

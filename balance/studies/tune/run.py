@@ -27,15 +27,16 @@ from balance.studies.tune.search import Search
 from balance.studies.tune.surrogates import Observation
 from balance.studies.tune.variables import Setting
 
-_FINALISTS = 4
+_MAX_CANDIDATES = 4
 
 
 @dataclass(frozen=True, repr=False)
 class Tuning(Viewed):
-    """`met` says whether fresh runs confirmed every target. If not, `values` is the nearest setting found.
+    """The result of a tuning. `met` says whether fresh runs confirmed every target.
 
-    `tried` counts the settings, and `runs` the runs of the search and its confirmation. `notes` has the
-    scenarios' warnings, the varied parameters that changed no run of a small probe, and what the runs cannot rule out.
+    If they did not, `values` is the nearest setting found. `tried` counts the settings, and `runs` the runs of the
+    search and its confirmation. `notes` has the scenarios' warnings, the varied parameters that changed no run of a
+    small probe, and what the runs cannot rule out.
     """
 
     verdict: Verdict
@@ -49,7 +50,7 @@ class Tuning(Viewed):
     _manifest: Manifest = field(default_factory=dict)
     files: list[Path] = field(default_factory=list)
     runs: int = 0
-    _readings: dict[Setting, Observation] = field(default_factory=dict)
+    _observations: dict[Setting, Observation] = field(default_factory=dict)
     _responses: list[list[pd.DataFrame]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -67,16 +68,23 @@ class Tuning(Viewed):
 
     @property
     def history(self) -> pd.DataFrame:
-        """A row for each `setting` tried and each figure: the keys, and the estimate from the `runs` that it got."""
+        """A row for each `setting` tried and each metric, with the parameter values, the estimate and its `runs`."""
         return pd.DataFrame(
             {"setting": number, **self.problem.values(setting)}
-            | {"scenario": goal.scenario, "metric": goal.metric.name, **found._asdict(), "runs": reading.runs}
-            for number, (setting, reading) in enumerate(self._readings.items())
-            for goal, found in zip(self.problem.goals, reading.estimates or repeat(NO_ESTIMATE), strict=False)
+            | {
+                "scenario": goal.scenario,
+                "metric": goal.metric.name,
+                **found._asdict(),
+                "runs": observation.runs,
+            }
+            for number, (setting, observation) in enumerate(self._observations.items())
+            for goal, found in zip(
+                self.problem.goals, observation.estimates or repeat(NO_ESTIMATE), strict=False
+            )
         )
 
     def summary(self) -> pd.DataFrame:
-        """A row for each target and scenario: today's figure, and the answer's on fresh seeds, with 95 % intervals.
+        """Return a row for each target and scenario: the metric today and at the answer, with 95 % intervals.
 
         The rows of an objective come last, and have no `min` or `max`.
         """
@@ -117,22 +125,24 @@ def tune(
 
 
 def solve(problem: Problem, workers: Workers) -> Tuning:
-    """Search, and confirm each finalist on a fresh seed, until one passes or no hope is left."""
+    """Search, and confirm each candidate on a fresh seed, until one passes or the search gives up."""
     with progress_bar("Settings tried", problem.budget, workers.progress) as advance:
-        player = Evaluator(problem, workers, advance)
-        today = player.play(problem.scenarios, problem.seed, problem.runs)
+        evaluator = Evaluator(problem, workers, advance)
+        today = evaluator.play(problem.scenarios, problem.seed, problem.runs)
         for goal in problem.goals:
             require_known_words(today.values(), goal.metric)
-        aims = [goal.aim for goal in problem.goals]
-        search = Search(problem.variables, aims, player.measure, problem.runs, problem.budget, problem.seed)
+        constraints = [goal.constraint for goal in problem.goals]
+        search = Search(
+            problem.variables, constraints, evaluator.measure, problem.runs, problem.budget, problem.seed
+        )
         attempts: list[Attempt] = []
-        while len(attempts) < _FINALISTS and (setting := search.propose()) is not None:
-            attempts.append(attempt := player.confirm(setting, len(attempts) + 1))
+        while len(attempts) < _MAX_CANDIDATES and (setting := search.propose()) is not None:
+            attempts.append(attempt := evaluator.confirm(setting, len(attempts) + 1))
             if worst(attempt.verdicts) == "pass":
                 break
-            search.reject(setting, problem.reading(attempt.results))
+            search.reject(setting, problem.observation(attempt.results))
         best = min(
-            attempts or [player.confirm(search.nearest(), 1)],
+            attempts or [evaluator.confirm(search.nearest(), 1)],
             key=lambda one: (one.verdicts.count("fail"), one.verdicts.count("inconclusive")),
         )
     rows = [
@@ -162,8 +172,8 @@ def solve(problem: Problem, workers: Workers) -> Tuning:
         search.exhaustive,
         problem,
         rows,
-        runs=player.runs,
-        _readings=search.tried,
+        runs=evaluator.runs,
+        _observations=search.tried,
         _responses=_responses(problem, search, best.setting),
         notes=[
             note
@@ -175,18 +185,18 @@ def solve(problem: Problem, workers: Workers) -> Tuning:
 
 
 def _responses(problem: Problem, search: Search, answer: Setting) -> list[list[pd.DataFrame]]:
-    """Fit each goal's figure along each key, with the other keys at the answer."""
-    if not any(reading.estimates for reading in search.tried.values()):
+    """Predict each goal's metric along each parameter, with the other parameters fixed at the answer."""
+    if not any(observation.estimates for observation in search.tried.values()):
         return []
-    search.beliefs.update(search.tried)
+    search.surrogates.update(search.tried)
 
     def curve(index: int, at: int) -> pd.DataFrame:
         goal, levels = problem.goals[index], range(len(problem.variables[at].values))
-        mean, deviation = search.beliefs.response(
+        mean, deviation = search.surrogates.response(
             index, [(*answer[:at], one, *answer[at + 1 :]) for one in levels]
         )
         ends = {"mean": mean, "low": mean - 2 * deviation, "high": mean + 2 * deviation}
-        return pd.DataFrame({name: goal.aim.unscaled(one) for name, one in ends.items()}).clip(
+        return pd.DataFrame({name: goal.constraint.unscaled(one) for name, one in ends.items()}).clip(
             *goal.metric.bounds
         )
 

@@ -1,7 +1,7 @@
-"""Searching for settings that meet some targets, in as few runs as it can. Knows nothing of games.
+"""Bayesian optimisation over discrete settings with noisy constraints, in as few runs as possible.
 
-Every setting starts with a few runs. A surrogate pools them all, and each step spends runs where they promise
-most: on a new setting, or on doubling those of one that is still in doubt.
+Every setting starts with a few runs, and a surrogate model is fitted to them all. Each step then spends runs where
+they promise most: on a new setting, or on doubling the runs of one that is still uncertain.
 """
 
 import itertools
@@ -17,36 +17,42 @@ from balance.studies.tune.surrogates import Constraint, Observation, Prediction,
 from balance.studies.tune.variables import Setting, Variable
 
 FIRST_RUNS = 30
+"""The runs that a new setting gets."""
 _MOST_RUNS_FACTOR = 16
+"""One setting gets at most this many times `runs`."""
 _CANDIDATES = 1000
-_NEAREST = 3  # misses that get enough runs to be told apart
-_COARSE = 200  # a variable with no more values than this is polished step by step
+"""The untried settings that are scored in each step."""
+_NEAREST = 3
+"""When no setting meets the targets, this many of the closest get enough runs to be told apart."""
+_COARSE = 200
+"""A variable with at most this many values is also refined one step at a time."""
 _SURE, _WORTH_CONFIRMING, _HOPELESS = math.log(0.95), math.log(0.2), math.log(0.005)
+"""Log probabilities of meeting the targets: to be a candidate, to be one as a last resort, and to get more runs."""
 
 
 class Search:
-    """Proposes finalists, one after another.
+    """Proposes candidates for confirmation, one after another.
 
     Args:
-        measure: Plays a setting up to so many runs.
-        runs: The precision to work to. A setting in doubt may get several times as many.
+        measure: Simulates a setting up to a number of runs, and returns its observation.
+        runs: Sets the precision of the search. An uncertain setting may get several times as many runs.
         budget: The most settings to try.
     """
 
     def __init__(
         self,
         variables: Sequence[Variable],
-        aims: Sequence[Constraint],
+        constraints: Sequence[Constraint],
         measure: Callable[[Setting, int], Observation],
         runs: int,
         budget: int,
         seed: int,
     ) -> None:
-        self.variables, self.beliefs = variables, Surrogates(variables, aims, runs)
+        self.variables, self.surrogates = variables, Surrogates(variables, constraints, runs)
         self.tried: dict[Setting, Observation] = {}
         self.home = tuple(variable.home for variable in variables)
         self._measure, self._runs, self._budget = measure, runs, budget
-        self._optimizes = any(aim.sign for aim in aims)
+        self._optimizes = any(constraint.sign for constraint in constraints)
         self._sizes = [len(variable.values) for variable in variables]
         self._rng = np.random.default_rng(seed)
         self._closed: set[Setting] = set()  # ruled out, or already proposed
@@ -65,8 +71,8 @@ class Search:
         return np.asarray(np.sum(changes, axis=0).round(12))
 
     def propose(self) -> Setting | None:
-        """Search until a setting is worth confirming. Give None if none is."""
-        if not self.tried and self._today_will_do():
+        """Search until a setting is worth confirming, and return it. Return None if there is none."""
+        if not self.tried and self._current_suffices():
             return self.home
         self._explore()
         while (
@@ -77,31 +83,31 @@ class Search:
             self._try_new(list(itertools.product(*map(range, self._sizes))))
         return finalist
 
-    def reject(self, setting: Setting, reading: Observation) -> None:
-        """Learn from a finalist that was not confirmed."""
+    def reject(self, setting: Setting, observation: Observation) -> None:
+        """Exclude a candidate that was not confirmed, and keep its better observation for the surrogate."""
         self._closed.add(setting)
-        if reading.runs > self.tried[setting].runs:
-            self.tried[setting] = reading
+        if observation.runs > self.tried[setting].runs:
+            self.tried[setting] = observation
 
     def nearest(self) -> Setting:
-        """Find the least change among the settings that miss the targets by as little as any, within the noise."""
-        if not (valid := [setting for setting, reading in self.tried.items() if reading.estimates]):
+        """Return the smallest change among the settings that come closest to the targets, within sampling error."""
+        if not (valid := [setting for setting, observation in self.tried.items() if observation.estimates]):
             return self.home
-        self.beliefs.update(self.tried)
-        for index in np.argsort(self.beliefs.outlook(valid).miss, kind="stable")[:_NEAREST]:
+        self.surrogates.update(self.tried)
+        for index in np.argsort(self.surrogates.predict(valid).miss, kind="stable")[:_NEAREST]:
             if self.tried[valid[index]].runs < self._runs:
                 self._play(valid[index], self._runs)
-        self.beliefs.update(self.tried)
-        outlook = self.beliefs.outlook(valid)
-        close = outlook.miss <= (outlook.miss + 3 * outlook.miss_error).min() + 1e-9
+        self.surrogates.update(self.tried)
+        prediction = self.surrogates.predict(valid)
+        close = prediction.miss <= (prediction.miss + 3 * prediction.miss_error).min() + 1e-9
         return valid[int(np.argmin(np.where(close, self.change(valid), np.inf)))]
 
     def _play(self, setting: Setting, runs: int = FIRST_RUNS) -> None:
         """Give a new setting its first runs, or double those of an old one."""
         before = self.tried[setting].runs if setting in self.tried else 0
-        reading = self.tried[setting] = self._measure(setting, max(runs, 2 * before))
-        self._spent += reading.runs - before
-        if self.beliefs.rules_out(reading):
+        observation = self.tried[setting] = self._measure(setting, max(runs, 2 * before))
+        self._spent += observation.runs - before
+        if self.surrogates.rules_out(observation):
             self._closed.add(setting)
 
     def _try_new(self, settings: Sequence[Setting]) -> None:
@@ -109,16 +115,17 @@ class Search:
             if setting not in self.tried and len(self.tried) < self._budget:
                 self._play(setting)
 
-    def _today_will_do(self) -> bool:
+    def _current_suffices(self) -> bool:
+        """Tell whether the current setting is likely to meet the targets already."""
         self._play(self.home, self._runs)
-        while abs(outside := self.beliefs.errors_outside(self.tried[self.home])) < 2:
+        while abs(outside := self.surrogates.errors_outside(self.tried[self.home])) < 2:
             if self._optimizes or self.tried[self.home].runs >= 4 * self._runs:
                 break
             self._play(self.home)
         return outside < -1 and not self._optimizes
 
     def _explore(self) -> None:
-        """Try each key at both ends, and then spread a few settings over the whole space."""
+        """Make the initial design: each parameter at both ends, and then a small Latin hypercube."""
         if self._explored:
             return
         self._explored, count = True, len(self._sizes) + 1
@@ -133,16 +140,16 @@ class Search:
             self._try_new([tuple(self._rng.integers(self._sizes).tolist())])
 
     def _pursue(self) -> Setting | None:
-        """Find a setting that surely meets the targets, and then better it for as long as that is worth the runs."""
-        if not any(reading.estimates for reading in self.tried.values()):
+        """Find a setting that very probably meets the targets, and then improve it while the runs are worthwhile."""
+        if not any(observation.estimates for observation in self.tried.values()):
             return None
         keys = len(self._sizes)
         allowance = max(2 * self._runs, 8 * FIRST_RUNS) * keys * (3 if self._optimizes else 1)
         patience, deadline = 5 + 5 * keys, math.inf
         while True:
-            self.beliefs.update(self.tried)
+            self.surrogates.update(self.tried)
             settings = self._candidates()
-            outlook, change = self.beliefs.outlook(settings), self.change(settings)
+            prediction, change = self.surrogates.predict(settings), self.change(settings)
             runs = np.array([self.tried[one].runs if one in self.tried else 0 for one in settings])
             standing = np.array([one not in self._closed for one in settings])
             known = (runs > 0) & np.array(
@@ -153,18 +160,20 @@ class Search:
             ready = (
                 standing
                 & (runs > 0)
-                & (outlook.log_met > _SURE)
-                & (outlook.inside | (runs >= 4 * self._runs) | done)
+                & (prediction.log_met > _SURE)
+                & (prediction.inside | (runs >= 4 * self._runs) | done)
             )
-            spread = float(np.ptp(outlook.cost[runs > 0])) or 1.0
-            cost = outlook.cost / spread + 0.003 * change if self._optimizes else change
+            spread = float(np.ptp(prediction.cost[runs > 0])) or 1.0
+            cost = prediction.cost / spread + 0.003 * change if self._optimizes else change
 
             if not ready.any():
-                # A setting that has runs is favoured, so that they gather rather than scatter.
-                scores = np.logaddexp(outlook.log_safe, outlook.log_met - 3) - 2 * cost + 0.3 * (runs > 0)
-                patience -= not (playable & (outlook.log_met > _HOPELESS)).any()
+                # Favour settings that already have runs, so that one of them reaches certainty.
+                scores = (
+                    np.logaddexp(prediction.log_safe, prediction.log_met - 3) - 2 * cost + 0.3 * (runs > 0)
+                )
+                patience -= not (playable & (prediction.log_met > _HOPELESS)).any()
                 if patience < 0 or not playable.any() or self._spent > self._budget * max(self._runs, 400):
-                    chances = np.where(standing & (runs > 0), outlook.log_met, -np.inf)
+                    chances = np.where(standing & (runs > 0), prediction.log_met, -np.inf)
                     return settings[int(np.argmax(chances))] if chances.max() > _WORTH_CONFIRMING else None
                 self._leader = settings[int(np.argmax(np.where(playable, scores, -np.inf)))]
                 self._play(self._leader)
@@ -172,25 +181,29 @@ class Search:
 
             best = int(np.argmin(np.where(ready, cost, np.inf)))
             self._leader, deadline = settings[best], min(deadline, self._spent + allowance)
-            gains = playable * self._gains(outlook, cost[best] - cost, spread)
+            gains = playable * self._gains(prediction, cost[best] - cost, spread)
             if gains.max() > 0 and self._spent < deadline:
                 self._play(settings[int(np.argmax(gains * np.where(runs > 0, 1.2, 1)))])
             elif not self._polish(settings[best]):
                 return settings[best]
 
-    def _gains(self, outlook: Prediction, saving: Array, spread: float) -> Array:
+    def _gains(self, prediction: Prediction, saving: Array, spread: float) -> Array:
         """Give each setting's expected improvement on the best, or 0 where that is too small to pursue."""
-        chance = np.exp(outlook.log_safe)
+        chance = np.exp(prediction.log_safe)
         if not self._optimizes:
             worthwhile = (chance * saving > 0.02) | ((chance > 0.35) & (saving > 0.002))
             return np.asarray(chance * saving * worthwhile)
-        error = outlook.cost_error / spread
+        error = prediction.cost_error / spread
         z = saving / error
         gains = chance * error * (z * special.ndtr(z) + np.exp(-z * z / 2) / math.sqrt(2 * math.pi))
         return np.asarray(gains * (gains > 0.001))
 
     def _polish(self, best: Setting) -> bool:
-        """Try each key back at today's value, halfway there and one step there: a surrogate smooths over edges."""
+        """Try moving each parameter back to its current value: fully, halfway and by one step.
+
+        The surrogate smooths over thresholds, so it can miss such a smaller change. Return whether anything was
+        tried.
+        """
         before = len(self.tried)
         for at, (variable, index) in enumerate(zip(self.variables, best, strict=True)):
             coarse = variable.numbers and len(variable.values) <= _COARSE
@@ -200,7 +213,9 @@ class Search:
         return len(self.tried) > before
 
     def _candidates(self) -> list[Setting]:
-        """List the settings to weigh: all, or else those tried, some anywhere, and some near the leader."""
+        """List the settings to score: all of them if they are few, or else those tried, random ones and neighbours
+        of the best.
+        """
         if math.prod(self._sizes) <= _CANDIDATES + 1:
             return list(itertools.product(*map(range, self._sizes)))
         shape, sizes = (_CANDIDATES // 2, len(self._sizes)), np.array(self._sizes)

@@ -19,7 +19,10 @@ _RULED_OUT = 3.0  # standard errors outside a band
 
 
 class Observation(NamedTuple):
-    """One setting's figures from so many runs, one for each aim. It has none if it is invalid or gave no data."""
+    """One setting's estimates and standard errors, one for each constraint.
+
+    Both are empty if it is invalid or has no data.
+    """
 
     runs: int
     estimates: Sequence[Estimate] = ()
@@ -28,7 +31,10 @@ class Observation(NamedTuple):
 
 @dataclass(frozen=True)
 class Constraint:
-    """A band for one figure, and whether to head for its centre. `sign` is 1 to minimize it, and -1 to maximize."""
+    """The limits on one metric, or the objective if `sign` is 1 (minimize) or -1 (maximize).
+
+    With `centred`, the search aims at the middle of the limits. `binary` marks a proportion.
+    """
 
     least: float = -math.inf
     most: float = math.inf
@@ -37,20 +43,22 @@ class Constraint:
     sign: int = 0
 
     def scaled(self, value: float) -> float:
-        """Put a chance on the arcsine scale, where its noise is the same everywhere."""
+        """Apply the arcsine square root transform to a proportion, which stabilises its variance."""
         return math.asin(math.sqrt(min(1.0, max(0.0, value)))) if self.binary else value
 
     def unscaled(self, values: Array) -> Array:
         return np.square(np.sin(np.clip(values, 0, math.pi / 2))) if self.binary else values
 
     def observed(self, estimate: float, error: float, runs: int) -> tuple[float, float]:
-        """Give an estimate and its standard error on that scale, after Anscombe."""
+        """Transform an estimate and its standard error, with Anscombe's correction for a proportion."""
         if not self.binary:
             return estimate, error
         return self.scaled((estimate * runs + 3 / 8) / (runs + 3 / 4)), 0.5 / math.sqrt(runs + 0.5)
 
     def band(self, margin: float = 0.0, most_share: float = 0.0) -> tuple[float, float]:
-        """Give the scaled limits, each moved inwards by a margin of at most a share of the band's width."""
+        """Return the transformed limits, each moved inwards by `margin`, but by at most `most_share` of their
+        distance.
+        """
         least, most = self.scaled(self.least), self.scaled(self.most)
         room = most_share * (most - least) if most_share else 0.0
         margin = room if self.centred else min(margin, room)
@@ -62,10 +70,11 @@ class Constraint:
 
 
 class Prediction(NamedTuple):
-    """For each of some settings: the log chances that it meets the targets, and that it does so with room to spare.
+    """The surrogates' predictions, with one element for each setting.
 
-    `inside` says whether its expected figures lie well within them. `miss` is how far they lie outside, and `cost`
-    is the objective, lower being better. Each has its standard deviation.
+    `log_met` is the log probability of meeting the targets, and `log_safe` that of meeting them with a margin.
+    `inside` says whether the predicted means are within that margin. `miss` is their distance outside the limits, and
+    `cost` is the objective, where lower is better. `miss_error` and `cost_error` are standard deviations.
     """
 
     log_met: Array
@@ -78,72 +87,80 @@ class Prediction(NamedTuple):
 
 
 class Surrogates:
-    """A surrogate for each aim. `runs` sets the room to keep from a limit: two standard errors of so many runs."""
+    """A Gaussian process for each constraint. The margin kept from a limit is two standard errors of `runs` runs."""
 
-    def __init__(self, variables: Sequence[Variable], aims: Sequence[Constraint], runs: int) -> None:
-        self._aims, self._runs = aims, runs
+    def __init__(self, variables: Sequence[Variable], constraints: Sequence[Constraint], runs: int) -> None:
+        self._constraints, self._runs = constraints, runs
         self._coordinates = [variable.coordinates() for variable in variables]
         inputs = np.repeat(np.arange(len(variables)), [one.shape[1] for one in self._coordinates])
-        self._models = [Surrogate(inputs) for _ in aims]
+        self._models = [Surrogate(inputs) for _ in constraints]
         self._validity, self._all_valid = Surrogate(inputs), True
-        self._margins = [0.0] * len(aims)
-        self._exact: list[dict[Setting, float]] = [{} for _ in aims]
+        self._margins = [0.0] * len(constraints)
+        self._exact: list[dict[Setting, float]] = [{} for _ in constraints]
 
-    def errors_outside(self, reading: Observation) -> float:
-        """Tell by how many standard errors a reading lies outside its worst band. Within all, it is negative."""
-        worst = -math.inf if reading.estimates else math.inf
-        for aim, found, error in zip(self._aims, reading.estimates, reading.errors, strict=False):
-            (value, error), (least, most) = aim.observed(found.estimate, error, reading.runs), aim.band()
+    def errors_outside(self, observation: Observation) -> float:
+        """Return the standard errors by which an observation misses its worst limit. It is negative if it meets all."""
+        worst = -math.inf if observation.estimates else math.inf
+        for constraint, found, error in zip(
+            self._constraints, observation.estimates, observation.errors, strict=False
+        ):
+            (value, error), (least, most) = (
+                constraint.observed(found.estimate, error, observation.runs),
+                constraint.band(),
+            )
             worst = max(worst, max(least - value, value - most) / max(error, 1e-12))
         return worst
 
-    def rules_out(self, reading: Observation) -> bool:
-        return self.errors_outside(reading) > _RULED_OUT
+    def rules_out(self, observation: Observation) -> bool:
+        return self.errors_outside(observation) > _RULED_OUT
 
-    def update(self, readings: Mapping[Setting, Observation]) -> None:
-        """Fit the readings, of which at least one must have figures. Of very many, take the most promising."""
-        valid = [setting for setting, reading in readings.items() if reading.estimates]
-        self._all_valid = len(valid) == len(readings)
-        adapt = len(readings) <= _ALWAYS_ADAPT or len(readings) % 8 == 0
+    def update(self, observations: Mapping[Setting, Observation]) -> None:
+        """Fit the observations, at least one of which must have data. If there are too many, fit the most promising."""
+        valid = [setting for setting, observation in observations.items() if observation.estimates]
+        self._all_valid = len(valid) == len(observations)
+        adapt = len(observations) <= _ALWAYS_ADAPT or len(observations) % 8 == 0
         if not self._all_valid:
-            recent = list(readings)[-_MAX_FITTED:]
-            flags = np.array([float(bool(readings[one].estimates)) for one in recent])
+            recent = list(observations)[-_MAX_FITTED:]
+            flags = np.array([float(bool(observations[one].estimates)) for one in recent])
             self._validity.fit(self._points(recent), flags, np.full(len(flags), 0.1), adapt)
         if len(valid) > _MAX_FITTED:
-            valid = sorted(valid, key=lambda one: not self.rules_out(readings[one]))[-_MAX_FITTED:]
-        runs = np.array([readings[one].runs for one in valid])
-        for index, (aim, model) in enumerate(zip(self._aims, self._models, strict=True)):
-            chosen = (readings[one] for one in valid)
+            valid = sorted(valid, key=lambda one: not self.rules_out(observations[one]))[-_MAX_FITTED:]
+        runs = np.array([observations[one].runs for one in valid])
+        for index, (constraint, model) in enumerate(zip(self._constraints, self._models, strict=True)):
+            chosen = (observations[one] for one in valid)
             values, errors = np.transpose(
-                [aim.observed(one.estimates[index].estimate, one.errors[index], one.runs) for one in chosen]
+                [
+                    constraint.observed(one.estimates[index].estimate, one.errors[index], one.runs)
+                    for one in chosen
+                ]
             )
             model.fit(self._points(valid), values, errors, adapt)
-            nearest = np.argsort(np.abs(np.subtract.outer(values, aim.band())).min(axis=1))[:3]
+            nearest = np.argsort(np.abs(np.subtract.outer(values, constraint.band())).min(axis=1))[:3]
             self._margins[index] = 2 * float(np.median((errors * np.sqrt(runs / self._runs))[nearest]))
             self._exact[index] = {
                 one: value for one, value, error in zip(valid, values, errors, strict=True) if not error
             }
 
     def response(self, index: int, settings: Any) -> tuple[Array, Array]:
-        """Give one aim's expected figure at each setting, on its own scale, with the standard deviation."""
+        """Predict one constraint's transformed metric at each setting, as a mean and a standard deviation."""
         mean, deviation = self._models[index].predict(self._points(settings))
         for row, setting in enumerate(np.asarray(settings).tolist() if self._exact[index] else ()):
             if (value := self._exact[index].get(tuple(setting))) is not None:
                 mean[row], deviation[row] = value, 1e-12 * max(1.0, abs(value))
         return mean, deviation
 
-    def outlook(self, settings: Any) -> Prediction:
+    def predict(self, settings: Any) -> Prediction:
         log_met, log_safe, miss, miss_error, cost, cost_error = np.zeros((6, len(settings)))
         inside = np.ones(len(settings), bool)
-        for index, (aim, margin) in enumerate(zip(self._aims, self._margins, strict=True)):
+        for index, (constraint, margin) in enumerate(zip(self._constraints, self._margins, strict=True)):
             mean, deviation = self.response(index, settings)
-            if aim.sign:
-                cost, cost_error = cost + aim.sign * mean, np.hypot(cost_error, deviation)
+            if constraint.sign:
+                cost, cost_error = cost + constraint.sign * mean, np.hypot(cost_error, deviation)
                 continue
-            (least, most), (low, high) = aim.band(), aim.band(margin, 0.3)
+            (least, most), (low, high) = constraint.band(), constraint.band(margin, 0.3)
             log_met += _log_chance(mean, deviation, least, most)
-            # To challenge the best takes more room than to be it, so that the search settles.
-            log_safe += _log_chance(mean, deviation, *aim.band(1.3 * margin, 0.38))
+            # A challenger needs a wider margin than the best setting does, so that the search converges.
+            log_safe += _log_chance(mean, deviation, *constraint.band(1.3 * margin, 0.38))
             inside &= (low <= mean) & (mean <= high)
             # As a share of the band's width, or of its one limit, so that figures in different units add up.
             scale = max(most - least if math.isfinite(most - least) else min(abs(least), abs(most)), 1e-6)
@@ -161,7 +178,7 @@ class Surrogates:
 
 
 def _log_chance(mean: Array, deviation: Array, least: float, most: float) -> Array:
-    """Give the log of the chance that a normal value lies in a band, which stays finite far outside it."""
+    """Return the log probability that a normal variable lies between two limits, which stays finite in the tails."""
     low, high = (least - mean) / deviation, (most - mean) / deviation
     near, far = special.log_ndtr(np.where(low > 0, [-low, -high], [high, low]))
     return np.asarray(near + np.log(np.maximum(-np.expm1(far - near), 1e-300)))

@@ -1,4 +1,4 @@
-"""The settings that a tuning may try, and how large a change each is."""
+"""The values that a tuning may try for each parameter, and the size of each change."""
 
 import math
 from collections.abc import Sequence
@@ -19,9 +19,9 @@ _MAX_LEVELS = 1000
 
 @dataclass(frozen=True)
 class Variable:
-    """The values that one key may take, and how large a change each is: 1 is the width of its range.
+    """The candidate `values` of one parameter, and the size of each change as a share of its range (`changes`).
 
-    `numbers` places each value on a line. Choices have none.
+    `numbers` gives each value's position on a line, and is empty for choices. `today` has the current values.
     """
 
     key: str
@@ -32,7 +32,7 @@ class Variable:
 
     @classmethod
     def of(cls, dimension: Dimension, named: Sequence[Place]) -> "Variable":
-        """List the values to try for the places that a key names in the scenarios. A real moves in round steps."""
+        """List the values to try, given the places that the key matches. Real numbers move in round steps."""
         require_movement(dimension, named)
         today = [place.value for place in named]
         if dimension.choices:
@@ -51,7 +51,7 @@ class Variable:
         numbers = sorted({float(value) for value in (low, high, *levels, *present) if low <= value <= high})
         if dimension.relative:
             numbers = _distinct(numbers, [place for place in named if place.is_number])
-        values = [int(number) if dimension.whole else dimension.spelt(number) for number in numbers]
+        values = [int(number) if dimension.whole else dimension.as_value(number) for number in numbers]
         changes = np.abs(np.subtract.outer(numbers, present or [low])).mean(axis=1) / (high - low)
         return cls(dimension.key, values, changes.tolist(), numbers, list(today))
 
@@ -61,14 +61,14 @@ class Variable:
         return int(np.argmin(self.changes))
 
     def coordinates(self) -> NDArray[np.float64]:
-        """Give a row for each value: its place from 0 to 1, or for choices a column each, 1 apart."""
+        """Encode each value for the surrogate: a position from 0 to 1, or for choices a one-hot row at distance 1."""
         if not self.numbers:
             return np.eye(len(self.values)) / math.sqrt(2)
         return np.asarray((np.array(self.numbers)[:, None] - self.numbers[0]) / (np.ptp(self.numbers) or 1))
 
 
 def _distinct(percentages: Sequence[float], named: Sequence[Place]) -> list[float]:
-    """Of the percentages that round to the same values, keep the one nearest to the change that they really make."""
+    """Among percentages that round to the same values, keep the one closest to the actual change."""
     alike: dict[tuple[float, ...], list[float]] = {}
     for one in percentages:
         rounded = tuple(Relative(1 + one / 100).applied(place.value, place.whole) for place in named)

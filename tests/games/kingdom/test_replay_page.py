@@ -27,7 +27,7 @@ def siege(tmp_path_factory):
 @pytest.fixture(scope="module")
 def drawn(siege):
     """The data that the page's script is given."""
-    return siege.player().data
+    return siege.viewer().data
 
 
 def told(stage, kind):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from balance.document import style
-from balance.document.replay_viewer import Moment, Player
+from balance.document.replay_viewer import Moment, Viewer
 from balance.games.colony.engine.campaign import QUANTITIES
 from balance.games.colony.studies.replay import ENDINGS, ColonyReplay
 
@@ -25,7 +25,7 @@ _NOTE = (
 )
 
 
-def player(replay: ColonyReplay) -> Player:
+def viewer(replay: ColonyReplay) -> Viewer:
     events, raids, spent = replay.events, [], 0.0
     places = events["time"].to_numpy() * _NIGHT
     for raid in replay.batch.raids.to_pandas().itertuples():
@@ -43,12 +43,13 @@ def player(replay: ColonyReplay) -> Player:
     ]
     series = dict(zip(QUANTITIES, replay.batch.sums[:, :, 1].T.tolist(), strict=True))
     data = {name: series[name] for name in ("citizens", "guards", "raid_level", "step")}
-    return Player(
+    return Viewer(
         round(float(replay.scenario.nights * _NIGHT + spent), 2),
         moments,
         {"¼×": 0.25, "½×": 0.5, "1×": 1, "3×": 3, "10×": 10},
         _TOPICS,
         [raid["knots"][0] for raid in raids],
+        chapter_noun="raid",
         script=Path(__file__).with_suffix(".js"),
         data=data | {"raids": raids, "night": _NIGHT, "aftermath": _AFTERMATH},
         note=_NOTE,

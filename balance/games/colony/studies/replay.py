@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from balance.core.formatting import counted, percent
-from balance.document.replay_viewer import Player
+from balance.document.replay_viewer import Viewer
 from balance.game import Replay
 from balance.games.colony.engine import campaign, course, state
 from balance.games.colony.rules import calendar
@@ -59,10 +59,10 @@ class ColonyReplay(Replay):
 
         draw_replay(self, figure)
 
-    def player(self) -> Player:
-        from balance.games.colony.report.replay_page import player
+    def viewer(self) -> Viewer:
+        from balance.games.colony.report.replay_page import viewer
 
-        return player(self)
+        return viewer(self)
 
 
 def replay(scenario: ColonyScenario, seed: int, run: int) -> ColonyReplay:

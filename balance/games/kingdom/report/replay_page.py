@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from balance.document import style
-from balance.document.replay_viewer import Moment, Player
+from balance.document.replay_viewer import Moment, Viewer
 from balance.games.kingdom.engine.world.enums import Activity, Entry, Flag, Job, Stage
 from balance.games.kingdom.engine.world.terrain import CELL, GRID
 from balance.games.kingdom.forecast.timetable import spoken
@@ -58,7 +58,7 @@ _NOTE = (
 Track = dict[str, Any]
 
 
-def player(replay: KingdomReplay) -> Player:
+def viewer(replay: KingdomReplay) -> Viewer:
     scenario, cells = replay.scenario, np.arange(GRID * GRID).reshape(GRID, GRID)[window(replay.reach)]
     recording = record(scenario, replay.seed, replay.run, cells.ravel())
     frames, story = recording.frames, replay.story
@@ -85,7 +85,7 @@ def player(replay: KingdomReplay) -> Player:
         "ranks": ["", *scenario.ranks],
         "doing": [_DOING[one] for one in Activity],
     }
-    return Player(
+    return Viewer(
         length,
         moments,
         {"1×": 1, "3×": 3, "10×": 10, "30×": 30, "100×": 100},
@@ -95,6 +95,7 @@ def player(replay: KingdomReplay) -> Player:
             one.name: f"{one.name}, {one.hero_class}"
             for one in replay.heroes.sort_values("name").itertuples()
         },
+        chapter_noun="raid",
         script=Path(__file__).with_suffix(".js"),
         data=data,
         note=_NOTE.format(step=max(1, round(frames["tick"].diff().fillna(0).max() / SECOND))),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from balance.document.replay_viewer import Player
+from balance.document.replay_viewer import Viewer
 from balance.game import Replay
 from balance.games.kingdom.engine.world.enums import (
     Entry,
@@ -49,10 +49,10 @@ class KingdomReplay(Replay):
 
         draw_replay(self, figure)
 
-    def player(self) -> Player:
-        from balance.games.kingdom.report.replay_page import player
+    def viewer(self) -> Viewer:
+        from balance.games.kingdom.report.replay_page import viewer
 
-        return player(self)
+        return viewer(self)
 
 
 def replay(scenario: Kingdom, seed: int, run: int) -> KingdomReplay:
