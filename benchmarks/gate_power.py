@@ -21,7 +21,7 @@ SCENARIOS: dict[str, dict[str, Any]] = {
 }
 SHIFTS: dict[tuple[str, str], dict[str, Any]] = {
     ("calendar", "mean_gap"): {"server.average_nights": 15},
-    ("hamlet", "no_heavy_loss"): {"battle.find_seconds": 150},
+    ("hamlet", "no_heavy_loss"): {"server.raid_difficulty": 10, "world.difficulty": "hard"},
 }
 OTHER_CHECKS: list[dict[str, Any]] = [
     {"scenario": "calendar", "metric": "raids", "tolerance": 0.2},

@@ -28,7 +28,7 @@ def test_by_default_the_assumed_parameters_vary_but_not_those_that_the_user_set(
 
 
 def test_the_command_reports_the_range_beside_the_sampling_error(cli, tmp_path):
-    line = "sensitivity colony/village --set nights=30 --metric guards_lost --runs 30 --samples 8 --top 2"
+    line = "sensitivity colony/village --set nights=30 --metric guards_lost --runs 300 --samples 8 --top 2"
     found = json.loads(cli(f"{line} --out here --json").stdout)
     assert found["plausible_range"][1] - found["plausible_range"][0] > found["high"] - found["low"] > 0
     assert found["tornado"][0]["key"].startswith("battle.")
