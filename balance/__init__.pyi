@@ -3,15 +3,18 @@ from . import plots as plots
 from . import testing as testing
 from .api import advise as advise
 from .api import check as check
+from .api import compare as compare
 from .api import replay as replay
 from .api import report as report
 from .api import sensitivity as sensitivity
+from .api import tabulate as tabulate
 from .api import tune as tune
 from .api import validate as validate
 from .core.errors import InputError as InputError
 from .core.version import __version__ as __version__
 from .game import Batch as Batch
 from .game import Case as Case
+from .game import Choices as Choices
 from .game import Curve as Curve
 from .game import Forecast as Forecast
 from .game import Game as Game
@@ -40,8 +43,8 @@ from .scenario.parameters import chosen as chosen
 from .scenario.parameters import documented as documented
 from .stats.intervals import Estimate as Estimate
 from .studies.advise.plan import Advice as Advice
+from .studies.cases import ByCase as ByCase
 from .studies.compare import Comparison as Comparison
-from .studies.compare import compare as compare
 from .studies.gate.check import GateResult as GateResult
 from .studies.gate.update import update_baseline as update_baseline
 from .studies.sensitivity import Sensitivity as Sensitivity
@@ -49,5 +52,6 @@ from .studies.stored import read as read
 from .studies.sweep.result import Sweep as Sweep
 from .studies.sweep.run import sweep as sweep
 from .studies.sweep.run import sweep_cost as sweep_cost
+from .studies.tabulate import Tabulation as Tabulation
 from .studies.tune.run import Tuning as Tuning
 from .views.forecast import forecast as forecast

@@ -4,9 +4,10 @@ Views are imported only when something is written, because Matplotlib is slow to
 """
 
 import functools
+import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from balance.core.errors import InputError
 from balance.core.writing import write_output
@@ -14,10 +15,13 @@ from balance.game import Replay, Validation
 from balance.run.csv_files import write_tables
 from balance.run.result import Result
 from balance.run.store import REPORT, Out, PathLike, claim
+from balance.studies import compare as comparison_study
 from balance.studies import sensitivity as sensitivity_study
+from balance.studies import tabulate as tabulation_study
 from balance.studies import validate as validation_study
 from balance.studies.advise import plan as advice_study
 from balance.studies.advise.plan import Advice
+from balance.studies.cases import ByCase, cases_in, for_each_case
 from balance.studies.compare import Comparison
 from balance.studies.failures import run_named
 from balance.studies.gate import check as gate_study
@@ -25,11 +29,13 @@ from balance.studies.gate.check import GateResult
 from balance.studies.sensitivity import Sensitivity
 from balance.studies.stored import one_result, read
 from balance.studies.sweep.result import Sweep
+from balance.studies.tabulate import Tabulation
 from balance.studies.tune import run as tuning_study
 from balance.studies.tune.run import Tuning
 
 Arguments = ParamSpec("Arguments")
-Study = TypeVar("Study", GateResult, Sensitivity, Tuning, Advice, Validation)
+Study = TypeVar("Study", GateResult, Sensitivity, Tuning, Advice, Tabulation, Validation)
+One = TypeVar("One", Comparison, Advice, Tabulation)
 
 
 def _with_output(compute: Callable[Arguments, Study]) -> Callable[Arguments, Study]:
@@ -52,7 +58,36 @@ def _with_output(compute: Callable[Arguments, Study]) -> Callable[Arguments, Stu
     return run_and_write
 
 
-advise = _with_output(advice_study.advise)
+def _by_case(study: Callable[Arguments, One], kind: str, *sources: str) -> Callable[Arguments, One]:
+    """Wrap a study of the scenarios named `sources`, so that a save with several cases gives a `ByCase`."""
+
+    def run_and_report(*scenarios: Any, **options: Any) -> One:
+        found = study(*scenarios, **options)
+        if isinstance(found, Comparison) and found.folder:
+            report(found)
+        return found
+
+    @functools.wraps(study)
+    def run(*arguments: Any, **given: Any) -> Any:
+        options = inspect.signature(study).bind(*arguments, **given).arguments
+        sides = [cases_in(options.pop(name)) for name in sources]
+        if all(len(side) == 1 for side in sides):
+            return study(*(one for side in sides for one in side.values()), **options)
+        found = for_each_case(run_and_report, kind, sides, options)
+        if found.folder:
+            report(found)
+        return found
+
+    run.__doc__ = (
+        f"{study.__doc__} A save with several cases, or a dict of scenarios such as `variants` gives, "
+        "returns a `ByCase` with the study of each."
+    )
+    return run
+
+
+advise = _by_case(_with_output(advice_study.advise), "advice", "scenario")
+compare = _by_case(comparison_study.compare, "comparison", "a", "b")
+tabulate = _by_case(_with_output(tabulation_study.tabulate), "table", "scenario")
 check = _with_output(gate_study.check)
 sensitivity = _with_output(sensitivity_study.sensitivity)
 tune = _with_output(tuning_study.tune)
@@ -60,7 +95,16 @@ validate = _with_output(validation_study.validate)
 
 
 def report(
-    study: Result | Sweep | Comparison | GateResult | Sensitivity | Tuning | Advice | Validation,
+    study: Result
+    | Sweep
+    | Comparison
+    | GateResult
+    | Sensitivity
+    | Tuning
+    | Advice
+    | Tabulation
+    | ByCase
+    | Validation,
     path: PathLike | None = None,
     *,
     csv: bool = False,

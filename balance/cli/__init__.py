@@ -100,6 +100,7 @@ for _command in (
     studies.tune,
     studies.validate,
     studies.advise,
+    studies.tabulate,
 ):
     app.command()(_with_plain_errors(_command))
 

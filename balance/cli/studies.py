@@ -1,5 +1,6 @@
-"""The commands for studies: `sweep`, `compare`, `check`, `sensitivity`, `tune`, `validate` and `advise`."""
+"""The commands for studies: `sweep`, `compare`, `check`, `sensitivity`, `tune`, `validate`, `advise` and `tabulate`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -70,12 +71,14 @@ def compare(
     """Estimate each metric of B minus that of A, with common random numbers."""
     if b is None and not change:
         raise InputError("Give a second scenario, or --change KEY=VALUE, to compare with.")
-    first = balance.load(a, options.assignments(sets), colony=colony)
-    second = first if b is None else balance.load(b, options.assignments(sets), colony=colony)
+    first = _cases(a, sets, colony)
+    second = first if b is None else _cases(b, sets, colony)
     if change:
-        second = balance.load(second, options.assignments(change, "--change")).changed(
-            {}, name=f"{second.name}, changed"
-        )
+        changes = options.assignments(change, "--change")
+        second = {
+            case: balance.load(one, changes).changed({}, name=f"{one.name}, changed")
+            for case, one in second.items()
+        }
     study = balance.compare(
         first,
         second,
@@ -85,15 +88,32 @@ def compare(
         **given,
     )
     path = balance.report(study)
-    data = {
+    output.emit(as_json, _by_case(study, _comparison_data) | {"report": path}, study.sections(), report=path)
+
+
+def _cases(source: str, sets: list[str] | None, choice: int | None) -> Any:
+    """Load each case of a save that holds several, or else the one scenario, in a dict."""
+    from balance.loading.scenarios import every_case
+
+    return every_case(source, options.assignments(sets), choice)
+
+
+def _by_case(study: Any, data_of: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:
+    """Give a study's data for JSON, or under `cases` that of each case."""
+    if not isinstance(study, balance.ByCase):
+        return data_of(study)
+    return {"cases": {case: data_of(one) for case, one in study.items()}, "notes": study.notes}
+
+
+def _comparison_data(study: "balance.Comparison") -> dict[str, Any]:
+    return {
         "runs": study.a.count,
         "seed": study.a.seed,
-        "report": path,
         "parameters": study.parameters.to_dict("index"),
         "metrics": study.summary().to_dict("index"),
         **({} if study.robustness is None else {"robustness": study.robustness.to_dict("index")}),
+        **output.rules(study.a.scenario, study.b.scenario),
     }
-    output.emit(as_json, data | output.rules(first, second), study.sections(), report=path)
 
 
 @options.shared(options.common, runs="Runs at the first checkpoint. [default: the file's]")
@@ -247,7 +267,7 @@ def validate(
         "runs": runs,
         "seed": seed,
         "report": path,
-        "raids": study.raids.to_dict("records"),
+        **{name: table.to_dict("records") for name, table in study.tables().items()},
         "totals": study.totals.to_dict("index"),
     }
     output.emit(as_json, data, study.sections(), report=path)
@@ -271,14 +291,18 @@ def advise(
 ) -> None:
     """Find what to build or change next, and confirm it on fresh runs."""
     advice = balance.advise(
-        balance.load(scenario, options.assignments(sets), colony=colony),
+        _cases(scenario, sets, colony),
         metric=metric,
         steps=steps,
         minimize=minimize,
         **given,
     )
     path = output.report_in(advice.folder)
-    data = {
+    output.emit(as_json, _by_case(advice, _advice_data) | {"report": path}, advice.sections(), report=path)
+
+
+def _advice_data(advice: "balance.Advice") -> dict[str, Any]:
+    return {
         "metric": advice.metric.name,
         "plan": advice.plan,
         "confirmed": advice.confirmed,
@@ -286,6 +310,27 @@ def advise(
         "plays": advice.summary(),
         "moves": advice.moves,
         "files": advice.files,
-        "report": path,
+        **output.rules(advice.start),
     }
-    output.emit(as_json, data | output.rules(advice.start), advice.sections(), report=path)
+
+
+@options.shared(options.common, runs="The runs of each cell. [default: 1,000]")
+def tabulate(
+    scenario: options.Source,
+    metric: Annotated[
+        str | None, Option(help="What to tabulate. [default: the game's measure of risk]")
+    ] = None,
+    sets: options.Sets = None,
+    colony: options.ColonyId = None,
+    as_json: options.Json = False,
+    **given: Any,
+) -> None:
+    """How many defenders, and in what gear? Tabulate the risk under a game's two main choices."""
+    study = balance.tabulate(_cases(scenario, sets, colony), metric=metric, **given)
+    path = output.report_in(study.folder)
+    output.emit(as_json, _by_case(study, _table_data) | {"report": path}, study.sections(), report=path)
+
+
+def _table_data(study: "balance.Tabulation") -> dict[str, Any]:
+    cells = study.summary().reset_index().to_dict("records")
+    return {"metric": study.metric.name, "runs": study.runs, "cells": cells, **output.rules(study.scenario)}

@@ -36,6 +36,11 @@ _LONG_KEY = re.compile(
 )
 
 
+def is_archive(path: Path) -> bool:
+    """Tell whether a path is named as a zip or tar archive is."""
+    return path.name.lower().endswith((".zip", ".mrpack", ".tar", ".tar.gz", ".tgz"))
+
+
 @contextmanager
 def opened(path: Path, label: str = "") -> Iterator[BufferedReader]:
     """A regular file, for reading only. Errors call it `label`, or else by its path."""

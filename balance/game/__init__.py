@@ -2,7 +2,7 @@
 
 from balance.game.base import Game
 from balance.game.batches import SHARE, UNBOUNDED, Batch, Curve, Metric, Tables, category
-from balance.game.extras import Changes, Forecast, Moves, Overview, Replay, Report, Validation
+from balance.game.extras import Changes, Choices, Forecast, Moves, Overview, Replay, Report, Validation
 from balance.game.function import simulator
 from balance.game.readers import Case, Reader
 
@@ -12,6 +12,7 @@ __all__ = [
     "Batch",
     "Case",
     "Changes",
+    "Choices",
     "Curve",
     "Forecast",
     "Game",

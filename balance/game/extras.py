@@ -91,6 +91,30 @@ class Validation(Shown):
         """List the sections of the validation's page."""
         return self.sections()
 
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Give the tables that are written as CSV and printed as JSON, by name."""
+        return {"raids": self.raids}
+
+
+@dataclass(frozen=True)
+class Choices:
+    """A table of scenarios for `tabulate`, whose rows and columns are two choices that a player makes.
+
+    Attributes:
+        question: What the table answers, as its title.
+        row_heading: What its rows vary.
+        cells: The changes to the scenario, by the labels of their row and column.
+        metric: The metric or expression to show in each cell, and `meaning` that in words.
+        caveats: Sentences to print under the table.
+    """
+
+    question: str
+    row_heading: str
+    cells: Mapping[tuple[str, str], Mapping[str, Any]]
+    metric: str
+    meaning: str
+    caveats: Sequence[str] = ()
+
 
 @dataclass(frozen=True)
 class Moves:
@@ -105,6 +129,7 @@ class Moves:
         facts: A function from a scenario to exact figures by name, whose change is shown for each move.
         caveats: Sentences to print with the advice.
         file_name: The name under which the advised scenario is written.
+        choices: A function from a scenario to the `Choices` that `tabulate` simulates.
     """
 
     changes: Changes | None = None
@@ -115,6 +140,7 @@ class Moves:
     facts: Callable[[Any], Mapping[str, float]] = lambda _: {}
     caveats: Sequence[str] = ()
     file_name: str = "advised.toml"
+    choices: Callable[[Any], Choices] | None = None
 
 
 class Report:

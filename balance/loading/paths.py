@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from balance.core.errors import InputError, brief
+from balance.core.reading import is_archive
 from balance.game.registry import all_games, game_names
 from balance.loading.presets import presets_of
 from balance.scenario.origins import Origin
@@ -58,4 +59,6 @@ def _located(name: str | os.PathLike[str], folder: Path) -> Path:
 
 
 def _exists(path: Path) -> bool:
-    return os.path.exists(path)  # noqa: PTH110 (the pathlib form raises for a name that is too long)
+    """A path through an archive counts: its reader will look inside."""
+    places = [path, *filter(is_archive, path.parents)]
+    return os.path.exists(path) or any(map(os.path.isfile, places))  # noqa: PTH110 (the pathlib form raises for a name that is too long)

@@ -11,7 +11,7 @@ from typing import Any
 from balance.core.errors import InputError, SeveralCases, brief, suggest, whole_number
 from balance.core.formatting import counted, listed
 from balance.core.keys import flatten
-from balance.core.reading import read_toml
+from balance.core.reading import is_archive, read_toml
 from balance.game import Game
 from balance.game.readers import Case, Reader, case_keys, case_layers
 from balance.game.registry import all_games, as_game, game_in, game_of, is_game_object
@@ -279,9 +279,10 @@ def _game_file(path: Path) -> Draft | None:
         for reader in game.readers:
             if reader.accepts(path):
                 return _read(game, reader, path)
-    if path.is_dir():
+    if path.is_dir() or is_archive(path) or not path.exists():
         kinds = [reader.description for game in all_games() for reader in game.readers if reader.description]
-        raise InputError(f"{path} is a folder, but not {listed(kinds, 'or')}.")
+        what = "a folder" if path.is_dir() else "an archive" if path.exists() else "in an archive"
+        raise InputError(f"{path} is {what}, but not {listed(kinds, 'or')}.")
     return None
 
 

@@ -46,6 +46,8 @@ def validate(
     if isinstance(source, str | os.PathLike):
         study.notes = [without_folders(note, Path(source)) for note in study.notes]
     warn(study.notes)
-    study._manifest = report_manifest("validation", study.name, b"".join(csv_file([study.raids])))
+    study._manifest = report_manifest(
+        "validation", study.name, *(b"".join(csv_file([table])) for table in study.tables().values())
+    )
     study.folder = store.folder_for(out, f"{study.name} validation", study._manifest)
     return study

@@ -10,14 +10,16 @@ from balance.document.page import Page
 from balance.game import Validation
 from balance.run.result import Result
 from balance.studies.advise.plan import Advice
+from balance.studies.cases import ByCase
 from balance.studies.compare import Comparison
 from balance.studies.gate.check import GateResult
 from balance.studies.gate.update import BaselineUpdate
 from balance.studies.sensitivity import Sensitivity
 from balance.studies.sweep.result import Sweep
 from balance.studies.sweep.run import SweepCost
+from balance.studies.tabulate import Tabulation
 from balance.studies.tune.run import Tuning
-from balance.views import advise, compare, gate, run, sensitivity, sweep, tune, validate
+from balance.views import advise, cases, compare, gate, run, sensitivity, sweep, tabulate, tune, validate
 
 
 def _no_page(study: object) -> NoReturn:
@@ -54,6 +56,8 @@ _VIEWS: dict[type, View] = {
     ),
     Tuning: View(tune.tuning_sections, tune.tuning_page, tune.tuning_text, tune.tuning_files),
     Advice: View(advise.advice_sections, advise.advice_page, advise.advice_text, advise.advice_files),
+    Tabulation: View(tabulate.tabulation_sections, tabulate.tabulation_page, tabulate.tabulation_text),
+    ByCase: View(cases.cases_sections, cases.cases_page, cases.cases_text),
     Validation: View(
         lambda study: study.sections(), validate.validation_page, files=validate.validation_files
     ),

@@ -21,4 +21,4 @@ def validation_page(study: Validation) -> Page:
 
 
 def validation_files(study: Validation, _: Path) -> dict[str, str | bytes]:
-    return {"raids.csv": b"".join(csv_file([study.raids]))}
+    return {f"{name}.csv": b"".join(csv_file([table])) for name, table in study.tables().items()}

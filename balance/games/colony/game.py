@@ -59,6 +59,7 @@ METRICS = (
     Metric("heavy_loss_share", "share", "Raids with heavy losses", bounds=SHARE, higher_is_better=False),
     Metric("guards_lost", "guards", "Guards killed in all", higher_is_better=False),
     Metric("civilians_lost", "civilians", "Civilians killed in all", higher_is_better=False),
+    Metric("deaths_outside_raids", "citizens", "Deaths outside raids in all", higher_is_better=False),
     Metric("tomes", "tomes", "Ancient tomes dropped in all", higher_is_better=True),
     Metric("weapons", "weapons", "Weapons dropped in all", higher_is_better=True),
     Metric("false_alarms", "nights", "Tome warnings with no raid", "mixed"),

@@ -122,7 +122,9 @@ def _run_columns(
         "cap_share": mean(raids["horde"] > scenario.server.max_raiders, every),
         "mean_loss_share": mean(raids["loss_share"], finished),
         "heavy_loss_share": mean(raids["loss_share"] > scenario.rules.heavy_losses, finished),
-        **{name: runs[name] for name in ("final_step", "final_level", "false_alarms")},
+        **{
+            name: runs[name] for name in ("final_step", "final_level", "false_alarms", "deaths_outside_raids")
+        },
         **{
             name: total(raids[name]).astype(np.int64)
             for name in ("guards_lost", "civilians_lost", "tomes", "weapons", "player_deaths")

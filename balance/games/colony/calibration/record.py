@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import accumulate
 
 from balance.core.records import new_record
 from balance.games.colony.engine import population
@@ -135,17 +136,26 @@ def records_modifiers(scenario: ColonyScenario) -> bool:
     return scenario.mod_build.era not in ("A", "B")
 
 
+def raid_numbers(history: Sequence[PastRaid]) -> list[int]:
+    """Number the raids as the game's own history does, which also lists those for which nobody came."""
+    return list(accumulate(raid.empty_before + 1 for raid in history))
+
+
 def recorded(
     label: str, history: Sequence[PastRaid], saved: Snapshot, nights_since: int = 0
 ) -> list[Recorded]:
     """Pair a history with the colony as it stood at its end, and replay the steps from the first."""
     raids: list[Recorded] = []
-    for number, raid in enumerate(history, 1):
+    for number, raid in zip(raid_numbers(history), history, strict=True):
         state = state_of(saved, raid.modifier > 0)
         step = state.colony.step
         if raids:
             step = calendar.step_after(raids[-1].step, raids[-1].loss_share, pack_settings(state))
-        least = _RECENT_SHARE * saved.raid_level * (number == len(history) and nights_since <= _RECENT_NIGHTS)
+        least = (
+            _RECENT_SHARE
+            * saved.raid_level
+            * (len(raids) + 1 == len(history) and nights_since <= _RECENT_NIGHTS)
+        )
         same_formula = state is state_of(saved, True)
         levels = (least, float(saved.raid_level)) if same_formula else (0.0, math.inf)
         step = min(calendar.HIGHEST_STEP, step + raid.empty_before)

@@ -4,13 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from balance.core.compile import Record, Records, inlined_rule, kernel, rule
+from balance.core.portable import log
 from balance.core.records import NONE
 from balance.core.rng import stream, uniform
 from balance.games.colony.engine import battle as fight
 from balance.games.colony.engine import course, defenders, deploy, population, response, state
-from balance.games.colony.rules import calendar, horde, raiders, tribes
+from balance.games.colony.rules import calendar, guards, horde, raiders, tribes
 
-PACE, PRESENCE, DECISION, HORDE, LANDING, FIGHT, EXPOSURE, EFFORT, POSTERIOR = range(9)
+PACE, PRESENCE, DECISION, HORDE, LANDING, FIGHT, EXPOSURE, EFFORT, POSTERIOR, OUTSIDE_RAIDS = range(10)
 """The purposes of the random streams. Those from DECISION to FIGHT are keyed by the raid's number."""
 
 _STAGE_DAYS = 100  # longer than any raid
@@ -39,7 +40,8 @@ RUN = np.dtype(
         *((name, "i8") for name in ("seed", "run", "raids", "last_night", "horde")),
         *((name, "i8") for name in ("false_alarms", "final_step", "final_level")),
         *((name, "i8") for name in ("first_rout", "first_heavy_loss", "first_cap")),  # nights; 0 for never
-        *((name, "i8") for name in ("deadly_raids", "nights_recovering")),
+        *((name, "i8") for name in ("deadly_raids", "nights_recovering", "deaths_outside_raids")),
+        ("until_death", "f8"),  # the cumulative hazard left before the next death outside raids
         ("over_cap", "f8"),
         ("drawn", state.DRAWN),
         ("recovering", "?"),
@@ -76,7 +78,9 @@ def play(
         presence = stream(run.seed, run.run, PRESENCE, 0)
         decisions = stream(run.seed, run.run, DECISION, 0)
         for night in range(1, battle.settings.nights + 1):
-            event = _pass_night(run, battle, _who_is_there(battle.settings, presence, night), decisions)
+            event = _pass_night(
+                run, battle, posts, _who_is_there(battle.settings, presence, night), decisions
+            )
             if event != calendar.QUIET:
                 entries = _enter(event_log, entries, night, NIGHTFALL, event)
             if event == calendar.LAUNCH:
@@ -112,7 +116,30 @@ def _begin(run: Record, battle: Record) -> None:
     population.reset(battle.people, battle.settings, uniform(stream(run.seed, run.run, PACE, 0), 0))
     open_calendar(run.calendar, battle.settings, battle.people.capacity)
     run.over_cap, run.final_step, battle.ledger = 1.0, run.calendar.step, run.ledger
-    battle.drawn = run.drawn
+    battle.drawn, run.until_death = run.drawn, _hazard_to_next_death(run)
+
+
+@rule
+def _hazard_to_next_death(run: Record) -> float:
+    return -log(1 - uniform(stream(run.seed, run.run, OUTSIDE_RAIDS, run.deaths_outside_raids), 0))
+
+
+@rule
+def _die_outside_raids(run: Record, battle: Record, posts: Records) -> None:
+    """Let today's victims die. Deaths are a Poisson process that strikes all citizens alike, and cost no points."""
+    people = battle.people
+    while run.until_death < 0 and population.citizens(people) > 0:
+        rolls = stream(run.seed, run.run, OUTSIDE_RAIDS, run.deaths_outside_raids)
+        before = int(uniform(rolls, 1) * population.citizens(people))
+        if before >= population.guards_serving(people):
+            population.lose_civilian(people, uniform(rolls, 2))
+        else:
+            post = population.filled_post(people, before)
+            population.lose_guard(people, post, posts[post].job != guards.CAVALRY)
+        run.deaths_outside_raids += 1
+        run.until_death += _hazard_to_next_death(run)
+    run.until_death = max(0.0, run.until_death)
+    population.take_census(people, battle.settings)
 
 
 @rule
@@ -136,12 +163,15 @@ def _who_is_there(settings: Record, presence: np.uint64, night: int) -> int:
 
 
 @inlined_rule
-def _pass_night(run: Record, battle: Record, present: int, decisions: np.uint64) -> int:
+def _pass_night(run: Record, battle: Record, posts: Records, present: int, decisions: np.uint64) -> int:
     if present == ABSENT:
         return calendar.QUIET
     people, settings, dates = battle.people, battle.settings, run.calendar
     if dates.nights_running == 0:
         population.pass_day(people, settings)
+        run.until_death -= settings.colony.death_rate * population.citizens(people)
+        if run.until_death < 0:
+            _die_outside_raids(run, battle, posts)
     allowed = present == MANAGER and calendar.raids_allowed(settings)
     # Counted from the window's start, so that a scenario with a later window still has the same draws.
     roll = uniform(decisions, dates.counter - settings.server.minimum_nights - dates.delay)

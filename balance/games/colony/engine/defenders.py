@@ -28,6 +28,14 @@ def update_research(research: Record, people: Record, settings: Record) -> None:
     research.retreat = _finished(given.retreat, tactics, progress)
     research.taunt = _finished(given.taunt, tactics, progress)
     research.arrows = _finished(given.arrows, 0, progress)
+    effect, totals = research.effect, settings.effects
+    effect.health = totals.health[research.health]
+    effect.melee_damage = totals.melee_damage[research.melee_damage]
+    effect.ranged_damage = totals.ranged_damage[research.ranged_damage]
+    effect.melee_armour = totals.melee_armour[research.melee_armour]
+    effect.ranged_armour = totals.ranged_armour[research.ranged_armour]
+    effect.blocking = totals.blocking[research.blocking]
+    effect.fleeing = totals.fleeing[research.fleeing]
 
 
 @rule

@@ -56,6 +56,8 @@ def land_horde(battle: Record, landing: Record, announced: int) -> bool:
     for _ in range(groups):
         water, fits = _landing_site(landing, site)
         tribe, way = tribes.choose_tribe(landing, site.biome, water, fits, battle.settings.era)
+        if battle.settings.raiders.tribe != tribes.ANY_TRIBE:
+            tribe, way = tribes.chosen_tribe(battle.settings.raiders.tribe)
         if way == tribes.ABORTED:
             return False
         land_group(battle, tribe, size, way == tribes.BY_SHIP)

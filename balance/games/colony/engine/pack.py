@@ -33,10 +33,11 @@ SIZE = record(
 )
 """A colony at the start or the end of its growth."""
 
-_PACKER = Packer(skipped=("mod_version", "minecraft", "refit"))
+_PACKER = Packer(skipped=("mod_version", "minecraft", "refit", "effects"))
 SETTINGS = _PACKER.layout(
     ColonyParameters,
     era=ERA,
+    effects=record(**dict.fromkeys(guards.EFFECT_LINES, (float, guards.LONGEST_LINE + 1))),
     start=SIZE,
     end=SIZE,
     day_ticks=int,
@@ -53,6 +54,8 @@ def pack_settings(scenario: ColonyParameters) -> Record:
     _PACKER.pack(settings, scenario)
     settings.era = era = scenario.mod_build.packed()
     settings.server.ranger_damage = scenario.server.ranger_damage or scenario.server.guard_damage
+    for line, totals in scenario.guards.effects:  # by the number finished; the largest total earned holds
+        settings.effects[line] = [max((0.0, *totals[:count])) for count in range(guards.LONGEST_LINE + 1)]
     settings.day_ticks = round(scenario.world.day_minutes * 60 * calendar.TICKS_PER_SECOND)
     settings.skill_points = sum(
         level.skill_points(one, era) for one in np.resize(colony.skill_sum, colony.adults)

@@ -121,6 +121,16 @@ def take_census(people: Record, settings: Record) -> None:
 
 
 @rule
+def filled_post(people: Record, before: int) -> int:
+    """Find the post of the serving guard who has so many serving guards before them."""
+    post = 0
+    while people.vacant[post] or before > 0:
+        before -= not people.vacant[post]
+        post += 1
+    return post
+
+
+@rule
 def lose_guard(people: Record, post: int, has_bed: bool) -> None:
     people.vacant[post], people.changed_on[post] = True, people.day
     people.vacancies += 1

@@ -191,7 +191,7 @@ def take_flight(battle: Record, unit: Record) -> None:
     unit.hittable[ARROW] = reached
     unit.hittable[MELEE] = battle.chase_share * reached
     if unit.kind != guards.CIVILIAN:
-        unit.damage_share = 1 - guards.FLEEING_RESEARCH[battle.research.fleeing]
+        unit.damage_share = 1 - battle.research.effect.fleeing
 
 
 @inlined_rule

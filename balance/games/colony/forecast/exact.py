@@ -15,7 +15,8 @@ from balance.games.colony.engine.pack import POST, pack_posts, pack_settings
 from balance.games.colony.forecast import text
 from balance.games.colony.forecast.figures import ForecastFigures
 from balance.games.colony.forecast.gaps import Gap, gap_distribution
-from balance.games.colony.forecast.warnings import blockers, odd_settings, overdue
+from balance.games.colony.forecast.tribes import landing_chances, ship_chance
+from balance.games.colony.forecast.warnings import blockers, obstacles, odd_settings, overdue
 from balance.games.colony.rules import calendar, guards, horde, level, raiders, tribes
 from balance.games.colony.scenario.model import ColonyScenario
 
@@ -58,7 +59,7 @@ def forecast(scenario: ColonyScenario) -> ColonyForecast:
         level_terms=_level_terms(people, settings),
         step=int(dates.step),
         blockers=blockers(scenario, raid_level),
-        warnings=odd_settings(scenario, places) + overdue(scenario, raid_level, gaps),
+        warnings=obstacles(scenario) + odd_settings(scenario, places) + overdue(scenario, raid_level, gaps),
         mean_gap=gaps["ordinary"].mean,
         gap_summary=[
             (case, gap.delay, gap.shortest, gap.longest, gap.mean, gap.mean * hours)
@@ -75,6 +76,12 @@ def forecast(scenario: ColonyScenario) -> ColonyForecast:
         raiders=[row for step in steps for row in _raider_rows(step, raid_level, settings)],
         guards=_guards(scenario, people, int(dates.step)),
         reflected_above=raiders.REFLECTED_ABOVE,
+        tribes=[
+            (tribes.TRIBES[tribe], way == tribes.BY_SHIP, chance)
+            for (tribe, way), chance in landing_chances(settings).items()
+            if way != tribes.ABORTED
+        ],
+        ship_chance=ship_chance(settings, raid_level, int(dates.step)),
     )
 
 

@@ -45,7 +45,8 @@ class ForecastFigures:
     `gaps` has a row for each case and gap, `steps` one for each step, and `raiders` one for each step,
     tribe and role. The cases are `next` (from the start), `ordinary`, `after_heavy_losses` and
     `after_first_raid_mercy`. `guards` has a row for each job, with the means of its guards' stats. A player's
-    hit over `reflected_above` can be reflected.
+    hit over `reflected_above` can be reflected. `tribes` has the chance of each tribe at a raid's first landing, and
+    `ship_chance` is the chance that the next raid brings a ship at any landing.
     """
 
     scenario: ColonyScenario = field(metadata={"json": False})
@@ -66,6 +67,8 @@ class ForecastFigures:
     raiders: _Table = _Table("step tribe role health armour damage interval speed player_hits")
     guards: _Table = _Table("job count health armour damage interval hits_to_kill hits_to_die", "job")
     reflected_above: float
+    tribes: _Table = _Table("tribe by_ship chance")
+    ship_chance: float
 
 
 def rows_of(figures: ForecastFigures, table: str) -> list[SimpleNamespace]:

@@ -6,6 +6,7 @@ import math
 from balance.core.formatting import NO_DATA, Number, fixed, number, percent, span
 from balance.document.blocks import Block, Section, Table
 from balance.games.colony.forecast.figures import ForecastFigures, rows_of
+from balance.games.colony.forecast.warnings import obstacles
 from balance.games.colony.rules.tribes import TRIBES
 
 CASES = {
@@ -24,6 +25,7 @@ def sections(forecast: ForecastFigures) -> list[Section]:
         _when(forecast),
         _level(forecast),
         _hordes(forecast),
+        _tribes(forecast),
         _raiders(forecast),
         *_guards(forecast),
     ]
@@ -39,6 +41,7 @@ def _outlook(forecast: ForecastFigures) -> Section:
     ordinary = next(gap for gap in rows_of(forecast, "gap_summary") if gap.case == "ordinary")
     now = next(row for row in rows_of(forecast, "steps") if row.step == forecast.step)
     blocks: list[Block] = [f"No raid can come now. {cause}" for cause in forecast.blockers]
+    doubts = [] if blocks else obstacles(forecast.scenario)
     if forecast.scenario.world.difficulty == "peaceful":
         blocks.append(
             "The gaps below hold once that changes. Peaceful makes the modifier 0, so set another "
@@ -47,8 +50,9 @@ def _outlook(forecast: ForecastFigures) -> Section:
     elif blocks:
         blocks.append("The figures below hold once that changes.")
     else:
+        verdict = " ".join(["The settings allow raids.", *doubts]) if doubts else "Nothing blocks raids."
         blocks.append(
-            f"Nothing blocks raids. At raid level {forecast.raid_level:,} and step {forecast.step}, "
+            f"{verdict} At raid level {forecast.raid_level:,} and step {forecast.step}, "
             f"the next horde numbers {span(now.horde_min, now.horde_max)}."
         )
     blocks += [
@@ -59,7 +63,7 @@ def _outlook(forecast: ForecastFigures) -> Section:
         f"{forecast.most_on_foot} raiders come on foot, as each landing's share is rounded up. "
         "Ships send waves, and so can bring more.",
         forecast.scenario._rules_in_use(),
-        *(f"Warning: {warning}" for warning in forecast.warnings),
+        *(f"Warning: {warning}" for warning in forecast.warnings if warning not in doubts),
     ]
     return Section(f"Forecast for {forecast.scenario.name}", blocks, "rules")
 
@@ -156,9 +160,23 @@ def _hordes(forecast: ForecastFigures) -> Section:
     return Section(f"Hordes at raid level {forecast.raid_level:,}", [Table(header, rows), note], "rules")
 
 
+def _tribes(forecast: ForecastFigures) -> Section:
+    landings = sorted(rows_of(forecast, "tribes"), key=lambda row: -row.chance)
+    rows = [[row.tribe, "by ship" if row.by_ship else "on foot", percent(row.chance)] for row in landings]
+    if (aborted := 1 - math.fsum(row.chance for row in landings)) > 1e-9:
+        rows.append(["nobody", "no room for a drowned ship", percent(aborted)])
+    note = (
+        f"The next raid brings a ship with a chance of {percent(forecast.ship_chance)}. The table is for a raid's "
+        "first landing; a large horde makes several. Both depend on world.biome and world.coast. "
+        "To ask about one tribe, set raiders.tribe."
+    )
+    return Section("Who comes", [Table(["Tribe", "How", "Chance"], rows), note], "rules")
+
+
 def _raiders(forecast: ForecastFigures) -> Section:
     scenario = forecast.scenario
     tribe = _HOME_TRIBES.get(scenario.world.biome, "barbarian")
+    tribe = tribe if scenario.raiders.tribe == "any" else scenario.raiders.tribe.removesuffix("_ship")
     stats = {(row.step, row.tribe, row.role): row for row in rows_of(forecast, "raiders")}
 
     def cells(step: int, tribe: str) -> list[Number]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from balance.core.formatting import counted
 from balance.games.colony.forecast.gaps import Gap
 from balance.games.colony.scenario.model import ColonyScenario
 
@@ -27,6 +28,25 @@ def blockers(scenario: ColonyScenario, raid_level: int) -> list[str]:
             f"The raid level is {raid_level}, under the {minimum} that a raid needs. "
             + ("Until the colony has grown that far, the" if grows else "The")
             + " tome's warnings are false alarms. Too small to be raided is not the same as safe.",
+        ),
+    ]
+    return [text for holds, text in causes if holds]
+
+
+def obstacles(scenario: ColonyScenario) -> list[str]:
+    """Name what may keep raids away although the settings allow them. The simulation leaves these out."""
+    colony = scenario.colony
+    place = {"nether": "the Nether", "end": "the End"}.get(colony.dimension, "a modded dimension")
+    causes = [
+        (
+            colony.called_off,
+            f"The server's logs show {counted(colony.called_off, 'raid')} called off, because none of the colony's "
+            "buildings was loaded. A raid lands only while a player or a chunk loader keeps one of its huts loaded.",
+        ),
+        (
+            colony.dimension != "overworld",
+            f"The colony is in {place}, and raids may not come there. They are reported not to spawn in the Nether "
+            "(ldtteam/minecolonies issue 8455; the cause is not confirmed).",
         ),
     ]
     return [text for holds, text in causes if holds]

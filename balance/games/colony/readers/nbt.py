@@ -1,7 +1,7 @@
 """Minecraft's binary format, NBT, read as a stream within limits.
 
-Only tags of the wanted names are kept. So memory stays small beside the data of other mods, and players'
-names are never taken in. The usual library, nbtlib, reads zeros past the end of a truncated file and
+Only tags of the wanted names are kept. So memory stays small beside the data of other mods.
+The usual library, nbtlib, reads zeros past the end of a truncated file and
 believes any declared length, which is why it is not used here.
 """
 
@@ -10,7 +10,7 @@ import io
 import struct
 import sys
 import zlib
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 from typing import Any, BinaryIO
 
 from balance.core.errors import InputError
@@ -28,7 +28,9 @@ _SIZES = {kind: number.size for kind, number in _NUMBERS.items()}
 _ARRAYS = {7: 1, 11: 3, 12: 4}  # the kind of their items
 _CHUNK = 1 << 20
 _LONGEST_HEAD = 1 << 18  # more than a tag with the longest name and text
-_LONGEST_KEPT_TEXT = 128  # an id is far shorter
+_LONGEST_KEPT_TEXT = 256  # ids and the sentences that describe deaths are shorter
+
+Filter = Callable[[Any], bool]
 
 
 class _Refusal(Exception):
@@ -38,10 +40,14 @@ class _Refusal(Exception):
 class NbtReader:
     """Keeps the tags in `names`, and every tag directly inside those in `open_names`.
 
-    The limits hold for all that one reader reads, so an archive of many files cannot multiply them.
+    In a list named in `filters`, it keeps only the items that pass that test. The limits hold for all that
+    one reader reads, so an archive of many files cannot multiply them.
     """
 
-    def __init__(self, names: Set[str], open_names: Set[str] = frozenset()) -> None:
+    def __init__(
+        self, names: Set[str], open_names: Set[str] = frozenset(), filters: Mapping[str, Filter] | None = None
+    ) -> None:
+        self._filters = {name.encode(): test for name, test in (filters or {}).items()}
         self._names = {name.encode() for name in {*names, *open_names}}
         self._open_names = {name.encode() for name in open_names}
         self._bytes = self._tags = self._kept = 0
@@ -80,12 +86,14 @@ class NbtReader:
             name = self._text()
             if keep_all or name in self._names:
                 self._count_kept(1)
-                found[_kept_text(name)] = self._value(kind, depth, name in self._open_names)
+                found[_kept_text(name)] = self._value(
+                    kind, depth, name in self._open_names, self._filters.get(name)
+                )
             else:
                 self._skip(kind, depth)
         raise _too_large(f"{MAX_TAGS_PER_COMPOUND:,} tags side by side")
 
-    def _value(self, kind: int, depth: int, keep_all: bool = False) -> Any:
+    def _value(self, kind: int, depth: int, keep_all: bool = False, test: Filter | None = None) -> Any:
         if kind in _NUMBERS:
             return _NUMBERS[kind].unpack(self._take(_NUMBERS[kind].size))[0]
         if kind == _STRING:
@@ -96,7 +104,16 @@ class NbtReader:
             return self._compound(depth + 1, keep_all)
         item, length = self._sequence(kind)
         self._count_kept(length)
-        return [self._value(item, depth + 1) for _ in range(length)]
+        if test is None:
+            return [self._value(item, depth + 1) for _ in range(length)]
+        passed = []
+        for _ in range(length):
+            before, value = self._kept, self._value(item, depth + 1)
+            if test(value):
+                passed.append(value)
+            else:
+                self._kept = before
+        return passed
 
     def _skip(self, kind: int, depth: int) -> None:
         if kind in _SIZES:

@@ -4,14 +4,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from balance.core.formatting import listed
+from balance.core.errors import InputError
+from balance.core.formatting import counted, listed
 from balance.document.blocks import Section, Table
 from balance.game import Case, Reader
 from balance.games.colony.scenario.model import VERSION, ColonyScenario
 from balance.games.colony.scenario.server_keys import SERVER_FILE, read_entries
 from balance.games.colony.scenario.world import Server
+from balance.scenario.layers import Layer
 from balance.scenario.model import provenance, show_value
-from balance.scenario.origins import Note
+from balance.scenario.origins import Note, Origin
 
 _SIZES = ("colony/hamlet", "colony/village", "colony/town", "colony/capital")
 
@@ -41,14 +43,56 @@ class PackReader(Reader):
     description = "a modpack with MineColonies"
 
     def accepts(self, path: Path) -> bool:
-        from balance.games.colony.readers.packs import pack_root
+        from balance.games.colony.readers.world import game_folder
 
-        return path.is_dir() and pack_root(path) is not None
+        return game_folder(path) is not None
 
     def read(self, path: Path) -> list[Case]:
-        from balance.games.colony.readers.packs import pack_layers
+        from balance.games.colony.readers.pack_changes import pack_changes
+        from balance.games.colony.readers.packs import mods_of, pack_layers, roots_of
+        from balance.games.colony.readers.world import game_folder, name_of
 
-        return [Case(path.resolve().name, pack_layers(path), "colony", variants=_SIZES)]
+        folder = game_folder(path) or path
+        changes, origin = pack_changes(roots_of(folder), mods_of(folder)), Origin.file(folder)
+        rest = Layer(origin, changes.values, [note.about(origin) for note in changes.notes])
+        return [Case(name_of(folder), [*pack_layers(folder), rest], "colony", variants=_SIZES)]
+
+
+class LogReader(Reader):
+    """Reads a server's log, or a folder of logs, for raids that were called off."""
+
+    description = "a server's logs"
+
+    def accepts(self, path: Path) -> bool:
+        from balance.games.colony.readers.archives import as_folder
+        from balance.games.colony.readers.logs import logs_in
+
+        path = as_folder(path)
+        return path.name.lower().endswith((".log", ".log.gz", ".log.txt")) or any(
+            map(logs_in, (path, path / "logs"))
+        )
+
+    def read(self, path: Path) -> list[Case]:
+        from balance.games.colony.readers.archives import as_folder
+        from balance.games.colony.readers.chat import read_log
+        from balance.games.colony.readers.logs import called_off, called_off_in, logs_in
+
+        path, origin = as_folder(path), Origin.file(path)
+        logs = logs_in(path) or logs_in(path / "logs")
+        counts = called_off_in(logs) if logs else called_off(read_log(path))
+        if not counts:
+            raise InputError(
+                f"{path} shows no raid that was called off. For other causes, give the world's folder. "
+                "For a raid history in a log, use balance validate."
+            )
+        each = listed(
+            [f"{counted(count, 'raid')} on colony {number}" for number, count in sorted(counts.items())[:100]]
+        )
+        text = (
+            f"the mod called off {each}. A log tells nothing else of a colony, so the figures are a preset's."
+        )
+        layer = Layer(origin, {"colony.called_off": counts.total()}, [Note(text, origin=origin)])
+        return [Case(path.name, [layer], "colony/town")]
 
 
 class ServerFileReader(Reader):
@@ -57,14 +101,16 @@ class ServerFileReader(Reader):
     key = SERVER_FILE
 
     def accepts(self, path: Path) -> bool:
+        from balance.games.colony.readers.archives import as_folder
         from balance.games.colony.readers.server import is_server_file
 
-        return is_server_file(path)
+        return is_server_file(as_folder(path))
 
     def read(self, path: Path) -> list[Case]:
+        from balance.games.colony.readers.archives import as_folder
         from balance.games.colony.readers.server import read_server_file
 
-        server = read_server_file(path)
+        server = read_server_file(as_folder(path))
         reading = read_entries(server.entries, None)
         errors = [Note(f"{path}, line {line}: {cause}") for line, cause in reading.refusals] + [
             Note(f"{path}: {conflict} Remove all but one, or set {VERSION}.", (VERSION,))
@@ -114,4 +160,4 @@ class ServerFileReader(Reader):
         return {path: rewritten(path, changes, build)} if changes else {}
 
 
-READERS = (WorldReader(), PackReader(), ServerFileReader())
+READERS = (WorldReader(), PackReader(), LogReader(), ServerFileReader())

@@ -10,8 +10,10 @@ from balance.game import Case
 from balance.games.colony.calibration.record import snapshot
 from balance.games.colony.calibration.rule_checks import contradiction
 from balance.games.colony.engine.pack import pack_settings
+from balance.games.colony.readers.pack_changes import CAP_RESEARCH
 from balance.games.colony.readers.packs import SETTINGS, copies_notes
 from balance.games.colony.readers.save_build import build_layer
+from balance.games.colony.readers.save_deaths import death_values, kill_values
 from balance.games.colony.readers.save_guards import guard_values
 from balance.games.colony.readers.save_history import land_values, landed_raids
 from balance.games.colony.readers.save_tags import MOD, Hut, SavedColony
@@ -24,8 +26,7 @@ from balance.scenario.layers import Layer, build_scenario
 from balance.scenario.origins import Note, Origin
 
 _FINISHED, _LOCKED = 2, 3
-_TOP_LEVEL, _TAVERN_BEDS, _FIRST_LIMIT = 5, 4, 25
-_LIMITS = {"outpost": 50, "hamlet": 100, "village": 150, "city": 500}
+_TOP_LEVEL, _TAVERN_BEDS, _FIRST_LIMIT, _LAST_LIMIT = 5, 4, 25, 500
 _TRAINEES = (f"{MOD}archertraining", f"{MOD}combattraining")
 _TWIN = 1000
 
@@ -50,8 +51,12 @@ def _numbered(colonies: list[SavedColony]) -> dict[int, SavedColony]:
 def _colony_layers(save: Save, colony: SavedColony) -> list[Layer]:
     origin = Origin(f"saved colony {colony.id} of {save.name}", "saved")
     (world, world_notes), version = _world_values(save), build_layer(save, colony)
+    world, world_notes = world | save.changes.values, world_notes + save.changes.notes
     build = build_named(version.values.get(VERSION, DEFAULT_BUILD), world.get("world.minecraft"))
-    values, notes = _colony_values(colony, build)
+    values, notes = _colony_values(colony, build, save.changes.citizen_cap)
+    for own_values, own_notes in (death_values(save, colony), kill_values(save)):
+        values, notes = values | own_values, notes + own_notes
+    values["colony.called_off"] = save.called_off[colony.id]
     others = [version, *(read_server_file(file).layer(saved=True) for file in save.settings[:1])]
     scenario = build_scenario(ColonyScenario, [Layer(origin, values | world), *others], origin.text)
     values |= world | _settled(colony, scenario)
@@ -65,16 +70,20 @@ def _colony_layers(save: Save, colony: SavedColony) -> list[Layer]:
     if sum(other.id == colony.id % _TWIN for other in save.colonies) > 1:
         text = f"several dimensions have a colony {colony.id % _TWIN}, so each later one's id gains {_TWIN}."
         notes.append(Note(text))
-    if colony.place != "overworld":
-        notes.append(Note(f"this colony is in the {colony.place}."))
     return [Layer(origin, values, [note.about(origin) for note in notes]), *others]
 
 
-def _colony_values(colony: SavedColony, build: Build) -> tuple[dict[str, Any], list[Note]]:
+def _colony_values(
+    colony: SavedColony, build: Build, citizen_cap: list[float]
+) -> tuple[dict[str, Any], list[Note]]:
     adults = [citizen for citizen in colony.citizens if not citizen.child]
     levels = [min(hut.level, _TOP_LEVEL) for hut in colony.huts]
     finished = {research.id for research in colony.research if research.state == _FINISHED}
-    limits = [limit for name, limit in _LIMITS.items() if f"{MOD}civilian/{name}" in finished]
+    extra = [
+        more
+        for name, more in zip(CAP_RESEARCH, citizen_cap, strict=True)
+        if f"{MOD}civilian/{name}" in finished
+    ]
     guards, notes = guard_values(colony, finished)
     raids = landed_raids(colony.history or [])
     land, land_note = land_values(raids, build)
@@ -87,12 +96,13 @@ def _colony_values(colony: SavedColony, build: Build) -> tuple[dict[str, Any], l
         "huts": [levels.count(hut_level) for hut_level in range(1, _TOP_LEVEL + 1)],
         "beds": sum(_beds(hut, build) for hut in colony.huts) + sleep_at_work,
         "research": len(finished),
-        "research_limit": max(limits, default=_FIRST_LIMIT),
+        "research_limit": min(_LAST_LIMIT, _FIRST_LIMIT + int(max(extra, default=0))),
         "raids_enabled": colony.raidable,
         "births": all(setting.value != 0 for setting in colony.settings if setting.key == f"{MOD}kidspawn"),
         "nights_since_raid": max(0, colony.nights_since_raid),
         "extra_delay": max(0, colony.delay or 0),
         "history": raids,
+        "dimension": colony.place.split()[0].lower(),
     }
     if colony.step is not None:
         values["step"] = min(calendar.HIGHEST_STEP, max(calendar.LOWEST_STEP, colony.step))
@@ -160,7 +170,7 @@ def _world_values(save: Save) -> tuple[dict[str, Any], list[Note]]:
         "world.daylight_cycle": save.level.daylight_cycle or raided,
     }
     values |= {"world.minecraft": save.level.version} if is_build(save.level.version) else {}
-    if raided and not save.level.daylight_cycle:
+    if raided and not save.level.daylight_cycle and "world.daylight_cycle" not in save.changes.values:
         text = (
             "doDaylightCycle is off, yet raids are on record, so another mod seems to move the clock, and nights "
             "are taken to fall. Set world.day_minutes to its day, or world.daylight_cycle = false if time has stopped."

@@ -21,7 +21,7 @@ from balance.scenario.origins import Note
 
 _SKILL_NUMBERS = {"agility": 3, "stamina": 4, "mana": 5, "adaptability": 6}
 _MAIN_SKILLS = {"ranger": "agility", "marksman": "agility", "druid": "mana"}  # else adaptability
-_RESEARCH_LINES = tomllib.loads((DATA / "research.toml").read_text(encoding="utf-8"))
+RESEARCH_CHAINS = tomllib.loads((DATA / "research.toml").read_text(encoding="utf-8"))
 _MAX_NAMED = 4
 
 
@@ -54,7 +54,7 @@ def guard_values(colony: SavedColony, finished: set[str]) -> tuple[dict[str, Any
 
 def research_depths(finished: set[str]) -> dict[str, int]:
     """Count the finished researches of each line, from their short names."""
-    return {line: len(finished.intersection(chain)) for line, chain in _RESEARCH_LINES.items()}
+    return {line: len(finished.intersection(chain)) for line, chain in RESEARCH_CHAINS.items()}
 
 
 def _job(citizen: Citizen) -> str | None:

@@ -2,15 +2,28 @@
 
 from typing import Any, TypeVar
 
-from pydantic import AliasChoices, AliasPath, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import (
+    AliasChoices,
+    AliasPath,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from balance.core.errors import InputError
+from balance.games.colony.readers.death_causes import Cause, classify
 from balance.games.colony.readers.nbt import NbtReader
 from balance.games.colony.rules.world import DIFFICULTIES
 
 MOD = "minecolonies:"
 COLONY_LISTS = ("minecolonies:colonymanager", "minecolonies")
 """Where a live file keeps its colonies, under `data`: up to Minecraft 1.20.1, and from 1.21."""
+
+KILLED = "mob_killed;entity.minecolonies."
+"""The start of the id under which a guard hut counts its kills of one of the mod's mobs."""
 
 _DIMENSIONS = {
     "minecraft:overworld": "overworld",
@@ -116,6 +129,60 @@ class Raid(_Tags):
     landings: list[Landing] | None = _at("spawnInfo", default=None)
 
 
+class _RecordTags(_Tags):
+    """The tags that are read from backups too."""
+
+
+class DayCount(_RecordTags):
+    day: int = _at("time")
+    quantity: int
+
+
+class Statistic(_RecordTags):
+    id: str
+    days: list[DayCount] = _at("stat", default=[])
+
+
+class HutRecords(_RecordTags):
+    stats: list[Statistic] = _at("building_modules", "stats_module", "stat_manager", default=[])
+
+
+class RaidTime(_RecordTags):
+    tick: int = _at("raidTime")
+
+
+class LoggedDeath(_RecordTags):
+    """An entry of the event log. Its sentence and its victim's name are reduced to a cause and a hash."""
+
+    day: int | None = None
+    cause: Cause
+    identity: int
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_names(cls, tags: Any) -> Any:
+        sentence, victim = str(tags.get("deathCause", "")), str(tags.get("citizenName", ""))
+        identity = hash((sentence, victim, str(tags.get("eventPos"))))
+        return {"day": tags.get("day"), "cause": classify(sentence, victim), "identity": identity}
+
+
+class Records(_RecordTags):
+    """What one copy of a colony holds of its deaths and kills."""
+
+    id: int
+    dimension: str = "minecraft:overworld"
+    center: Any = None
+    day: int | None = _at("colonyday", default=None)
+    history: list[RaidTime] | None = _at("raidhistory", default=None)
+    stats: list[Statistic] = _at("stat_manager", default=[])
+    deaths: list[LoggedDeath] = _at("event_desc_manager", "event_descs_list", default=[])
+    huts: list[HutRecords] = _at("buildingManager", "buildings", default=[])
+
+    def is_copy_of(self, other: "Records") -> bool:
+        """An abandoned colony's id is used again, so the centre must match too."""
+        return (self.id, self.dimension, self.center) == (other.id, other.dimension, other.center)
+
+
 class SavedColony(_Tags):
     id: int
     dimension: str = "minecraft:overworld"
@@ -130,6 +197,21 @@ class SavedColony(_Tags):
     research: list[Research] = _at("research", "researchTree", default=[])
     settings: list[Setting] = _at("townhall_settings", "settingslist", default=[])
     history: list[Raid] | None = _at("raidhistory", default=None)
+    records: Records | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_records(cls, tags: Any) -> Any:
+        return tags | {"records": tags} if isinstance(tags, dict) else tags
+
+    @field_validator("records", mode="wrap")
+    @classmethod
+    def _unless_damaged(cls, tags: Any, validate: Any) -> Any:
+        """A colony can still be simulated if its record of deaths is in an unknown form."""
+        try:
+            return validate(tags)
+        except ValidationError:
+            return None
 
     @property
     def place(self) -> str:
@@ -149,6 +231,8 @@ class Level(_Tags):
     daylight_cycle: bool = _at("Data", "GameRules", "doDaylightCycle", default=True)
     difficulty_word: str = _at("Data", "difficulty_settings", "difficulty", default="")  # from Minecraft 26
     time: int | None = _at("Data", "Time", default=None)
+    enabled_packs: list[str] = _at("Data", "DataPacks", "Enabled", default=[])
+    disabled_packs: list[str] = _at("Data", "DataPacks", "Disabled", default=[])
     mods: list[Mod] = _at("fml", "LoadingModList", default=[])
 
     @property
@@ -162,15 +246,39 @@ class Level(_Tags):
         return self.difficulty_word if self.difficulty_word in DIFFICULTIES else None
 
 
-def new_reader() -> NbtReader:
-    """A reader that keeps the tags declared above, and no others."""
-    names = {"data", "colonies", "lvl", *COLONY_LISTS}
-    for tags in [*_Tags.__subclasses__(), *Module.__subclasses__()]:
+def _is_death(event: Any) -> bool:
+    return isinstance(event, dict) and event.get("name") == "citizen_died"
+
+
+def _is_needed(statistic: Any) -> bool:
+    name = str(statistic.get("id")) if isinstance(statistic, dict) else ""
+    return name in ("death", "birth", "mobs_killed") or name.startswith(KILLED)
+
+
+def new_reader(records_only: bool = False) -> NbtReader:
+    """Make a reader that keeps the tags declared above, or just those of `Records`."""
+    names = {
+        "data",
+        "colonies",
+        "lvl",
+        *COLONY_LISTS,
+        "name",
+        "citizenName",
+        "deathCause",
+        "eventPos",
+        *"xyz",
+    }
+    others = [] if records_only else [*_Tags.__subclasses__(), *Module.__subclasses__()]
+    for tags in [*_RecordTags.__subclasses__(), *others]:
         for name, field in tags.model_fields.items():
             alias = field.validation_alias or name
             for choice in alias.choices if isinstance(alias, AliasChoices) else [alias]:
                 names.update(map(str, choice.path) if isinstance(choice, AliasPath) else [choice])
-    return NbtReader(names, open_names={"building_modules", "levels"})
+    return NbtReader(
+        names,
+        set() if records_only else {"building_modules", "levels"},
+        {"event_descs_list": _is_death, "stat_manager": _is_needed},
+    )
 
 
 Tags = TypeVar("Tags", bound=_Tags)

@@ -2,21 +2,32 @@
 
 import os
 import re
-import zipfile
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from balance.core.errors import InputError
 from balance.core.formatting import counted, listed
-from balance.core.reading import ZIP, opened, read_text
+from balance.core.reading import is_archive, opened, read_text
+from balance.games.colony.readers.archives import ArchivePath, as_folder, shallowest
+from balance.games.colony.readers.logs import called_off_in, logs_in
 from balance.games.colony.readers.nbt import NbtReader
-from balance.games.colony.readers.packs import jar_in, settings_copies
-from balance.games.colony.readers.save_tags import COLONY_LISTS, Level, SavedColony, new_reader, parsed
+from balance.games.colony.readers.pack_changes import PackChanges, pack_changes
+from balance.games.colony.readers.packs import INSTANCE_FOLDERS, is_pack, jar_among, mods_of, settings_copies
+from balance.games.colony.readers.save_tags import (
+    COLONY_LISTS,
+    Level,
+    Records,
+    SavedColony,
+    new_reader,
+    parsed,
+)
 
 LEVEL = "level.dat"
-MAX_ZIP_BYTES = 200_000_000
+MAX_BACKUPS = 30
 
 _PORT_FILE = "data/minecolonies/colony_manager.dat"  # in the unofficial ports to Minecraft 26
 _LIVE_FILES = (_PORT_FILE, "data/minecolonies_colony_manager.dat", "data/capabilities.dat")
@@ -27,7 +38,14 @@ _LEVEL_NAME = re.compile(r"^level-name[ \t]*[=:](.*)$", re.MULTILINE)
 
 @dataclass
 class Save:
-    """`settings` are the copies that the loader would take, the one in force first. It never reads the others."""
+    """A world save, and what lies round it.
+
+    Attributes:
+        world: Its folder, unless a colony file was given that lies in no world.
+        settings: The copies of the raid settings that the mod loader would take, the one in force first.
+        unread_settings: The copies that it never reads.
+        called_off: By colony id, the raids that the logs show were called off.
+    """
 
     name: str
     colonies: list[SavedColony] = field(default_factory=list)
@@ -36,6 +54,24 @@ class Save:
     settings: list[Path] = field(default_factory=list)
     unread_settings: list[Path] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    world: Path | None = None
+    changes: PackChanges = field(default_factory=PackChanges)
+    called_off: Counter[int] = field(default_factory=Counter)
+
+    @cached_property
+    def backups(self) -> tuple[list[Records], int]:
+        """The records in the mod's backups, oldest first, and the number of backups that could not be read."""
+        if self.world is None:
+            return [], 0
+        copies, failures = list[Records](), 0
+        for path in (*_backup_zips(self.world)[-MAX_BACKUPS:], *_backup_files(self.world)):
+            try:
+                copies += [
+                    parsed(Records, tags, "") for tags in _tags_in(path, "", new_reader(records_only=True))
+                ]
+            except InputError:
+                failures += 1
+        return copies, failures
 
     @property
     def last_raid(self) -> int | None:
@@ -50,32 +86,42 @@ class Save:
         )
 
 
+def game_folder(path: Path) -> Path | None:
+    """Find the world, server, instance or pack that a folder is, or that an archive holds at any depth."""
+    return shallowest(as_folder(path), lambda folder: has_world(folder) or is_pack(folder))
+
+
 def is_save(path: Path) -> bool:
-    if path.is_dir():
-        return has_world(path)
-    suffixes = {suffix.lower() for suffix in path.suffixes[-2:]}
-    if ".zip" not in suffixes:
-        return ".dat" in suffixes
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return any(name.endswith(".dat") for name in archive.namelist())
-    except (zipfile.BadZipFile, ValueError, RuntimeError, OSError):
-        return True
+    path = as_folder(path)
+    if not path.is_dir():
+        return ".dat" in (suffix.lower() for suffix in path.suffixes[-2:])
+    if folder := game_folder(path):
+        return has_world(folder)
+    return isinstance(path, ArchivePath) and bool(_colony_files(path))
+
+
+def name_of(folder: Path) -> str:
+    name = _absolute(folder).name
+    return re.sub(r"(\.tar)?\.\w+$", "", name) if is_archive(folder) else name
 
 
 def read_save(path: Path) -> Save:
-    """`path` is a world, a server's or game's folder, a colony file or a backup zip."""
+    """Read a world, a server's or game's folder, an archive of one, a colony file or one of the mod's backups."""
     try:
-        return _read_save(path)
+        return _read_save(game_folder(path) or as_folder(path))
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror}).") from None
 
 
 def _read_save(path: Path) -> Save:
-    whole = path.is_dir() or path.name == LEVEL
+    whole = has_world(path) or path.name == LEVEL
     folder = path if path.is_dir() else path.parent
-    world = _world_in(folder) if whole else _world_around(path)
-    save = Save(_absolute(world).name if world and whole else path.stem)
+    world = (
+        _world_in(folder)
+        if whole
+        else _world_around(Path(path) if is_archive(path) and Path(path).is_file() else path)
+    )
+    save = Save(name_of(world) if world and whole else path.stem, world=world)
     if world and whole:
         _find_colonies(world, save)
     else:
@@ -87,7 +133,7 @@ def _read_save(path: Path) -> Save:
         with opened(world / LEVEL) as file:
             save.level = parsed(Level, new_reader().read(file, str(world / LEVEL)), str(world / LEVEL))
     if world:
-        _find_settings(world, folder, save)
+        _read_surroundings(world, folder, save)
     return save
 
 
@@ -97,7 +143,7 @@ def _absolute(path: Path) -> Path:
 
 def _above(folder: Path) -> Path:
     """A relative path stays relative, so that reports do not show the user's home."""
-    return Path(os.path.normpath(folder / os.pardir))
+    return type(folder)(os.path.normpath(folder / os.pardir))
 
 
 def _is_world(folder: Path) -> bool:
@@ -105,36 +151,37 @@ def _is_world(folder: Path) -> bool:
 
 
 def has_world(folder: Path) -> bool:
-    return (
-        _is_world(folder) or bool(_worlds_under(folder)) or any(folder.glob("minecolonies/*/*/colony*.dat"))
-    )
+    return bool(_is_world(folder) or _named_world(folder) or _worlds_under(folder) or _backup_files(folder))
 
 
 def _worlds_under(folder: Path) -> list[Path]:
     """List the worlds of a server or game. One trimmed of its `level.dat` counts only if all are."""
+    places = ("*", "saves/*", *(f"{name}/saves/*" for name in INSTANCE_FOLDERS))
     for sign in (LEVEL, *_LIVE_FILES):
-        if files := [file for where in ("*", "saves/*") for file in folder.glob(f"{where}/{sign}")]:
+        if files := [file for where in places for file in folder.glob(f"{where}/{sign}")]:
             return sorted(file.parents[sign.count("/")] for file in files)
     return []
 
 
+def _named_world(folder: Path) -> Path | None:
+    """Find the world that a server's `server.properties` names."""
+    if not (folder / "server.properties").is_file():
+        return None
+    named = _LEVEL_NAME.search(read_text(folder / "server.properties"))
+    world = folder / (_unescaped(named[1].strip()) if named else "world")
+    return world if world.is_dir() and _is_world(world) else None
+
+
 def _world_in(folder: Path) -> Path:
-    if _is_world(folder):
-        return folder
-    if (folder / "server.properties").is_file():
-        named = _LEVEL_NAME.search(read_text(folder / "server.properties"))
-        name = _unescaped(named[1].strip()) if named else "world"
-        if (folder / name).is_dir() and _is_world(folder / name):
-            return folder / name
+    if world := folder if _is_world(folder) else _named_world(folder):
+        return world
     worlds = _worlds_under(folder)
     if len(worlds) > 1:
-        names = [str(world.relative_to(folder)) for world in worlds[:20]]
+        names = [
+            str(world if isinstance(world, ArchivePath) else world.relative_to(folder))
+            for world in worlds[:20]
+        ]
         raise InputError(f"{folder} holds {len(worlds)} worlds. Name one: {listed(names, 'or')}.")
-    if not worlds and not any(folder.glob("minecolonies/*/*/colony*.dat")):
-        raise InputError(
-            f"{folder} is a folder, but not a Minecraft world, server or modpack: it has no {LEVEL}, "
-            "and neither the mod's jar nor its settings."
-        )
     return worlds[0] if worlds else folder
 
 
@@ -193,9 +240,22 @@ def _live_files(world: Path) -> Iterator[tuple[Path, str]]:
             yield dimension / name, label
 
 
+def _backup_files(world: Path) -> list[Path]:
+    files = world.glob("minecolonies/*/*/colony*.dat")
+    return sorted(path for path in files if _COLONY_FILE.search(path.name))
+
+
+def _backup_zips(world: Path) -> list[Path]:
+    return sorted(world.glob("minecolonies/colonies-*.zip"))
+
+
 def _backups(world: Path) -> list[Path]:
-    files = [path for path in world.glob("minecolonies/*/*/*.dat") if _COLONY_FILE.search(path.name)]
-    return sorted(files) or sorted(world.glob("minecolonies/colonies-*.zip"))[-1:]
+    """List the files that hold the latest backup of each colony."""
+    return _backup_files(world) or _backup_zips(world)[-1:]
+
+
+def _colony_files(archive: Path) -> list[Path]:
+    return [path for path in archive.glob("**/colony*.dat") if _COLONY_FILE.search(path.name)]
 
 
 def _backup_advice(world: Path) -> str:
@@ -204,32 +264,17 @@ def _backup_advice(world: Path) -> str:
 
 
 def _colonies_in(path: Path, label: str, reader: NbtReader) -> list[SavedColony]:
-    with opened(path, label) as file:
-        zipped = file.peek(len(ZIP)).startswith(ZIP)
-        if zipped and path.stat().st_size > MAX_ZIP_BYTES:
-            raise InputError(f"{label} is over the limit of {MAX_ZIP_BYTES // 10**6} MB for a backup zip.")
-        roots = _zipped_roots(file, label, reader) if zipped else [reader.read(file, label)]
-    return [parsed(SavedColony, tags, label) for root in roots for tags in _colony_tags(root)]
+    return [parsed(SavedColony, tags, label) for tags in _tags_in(path, label, reader)]
 
 
-def _zipped_roots(file: Any, label: str, reader: NbtReader) -> list[dict[str, Any]]:
-    roots = []
-    try:
-        with zipfile.ZipFile(file) as archive:
-            if any(name.endswith(LEVEL) for name in archive.namelist()):
-                raise InputError(f"{label} is a zipped world. Unpack it, and give the folder.")
-            for entry in archive.infolist():
-                if not _COLONY_FILE.search(entry.filename):
-                    continue
-                if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                    raise NotImplementedError  # other methods unpack without bound
-                with archive.open(entry) as member:
-                    roots.append(reader.read(member, f"{label}: a colony file in it"))
-    except InputError:
-        raise
-    except (zipfile.BadZipFile, ValueError, RuntimeError, OSError):
-        raise InputError(f"{label} is truncated or damaged, or is not one of the mod's backups.") from None
-    return roots
+def _tags_in(path: Path, label: str, reader: NbtReader) -> Iterator[Any]:
+    """Give the tags of each colony in a file, or in an archive of colony files."""
+    path = as_folder(path)
+    is_several = isinstance(path, ArchivePath) and path.is_dir()
+    label = f"{label}: a colony file in it" if is_several else label
+    for one in _colony_files(path) if is_several else [path]:
+        with opened(one, label) as file:
+            yield from _colony_tags(reader.read(file, label))
 
 
 def _colony_tags(root: dict[str, Any]) -> list[Any]:
@@ -241,13 +286,17 @@ def _colony_tags(root: dict[str, Any]) -> list[Any]:
     return [tags for found in lists for tags in (found if isinstance(found, list) else [found])]
 
 
-def _find_settings(world: Path, given: Path, save: Save) -> None:
-    """Find the jar and the settings, in the world and in the server's or game's folder round it."""
+def _read_surroundings(world: Path, given: Path, save: Save) -> None:
+    """Read what bears on the world in the server's or game's folder round it: mods, settings and logs."""
     home = given if given in world.parents else _above(world)
-    home = _above(home) if _absolute(home).name == "saves" else home
-    save.jar = jar_in(home)
-    minecraft = save.level.version if save.level else ""
-    save.settings, save.unread_settings = settings_copies(home, world, minecraft)
+    home = _above(_above(world)) if _absolute(world).parent.name == "saves" else home
+    mods, level = mods_of(home), save.level or Level()
+    save.jar = jar_among(mods)
+    save.settings, save.unread_settings = settings_copies(home, world, level.version)
+    save.changes = pack_changes([home], mods, world, level.enabled_packs, level.disabled_packs)
+    logs, named = logs_in(home / "logs"), _named_world(home)
+    if logs and (named.name == _absolute(world).name if named else len(_worlds_under(home)) <= 1):
+        save.called_off = called_off_in(logs)  # a log does not say which of several worlds it is about
 
 
 def describe(colony: SavedColony) -> str:

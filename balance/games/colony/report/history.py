@@ -4,7 +4,13 @@ from functools import partial
 
 from balance.core.formatting import NO_DATA, counted, fixed, listed, number, span
 from balance.document.blocks import Block, Chart, Finding, Section, Table
-from balance.games.colony.calibration.record import before_last_raid, census, history_of, records_modifiers
+from balance.games.colony.calibration.record import (
+    before_last_raid,
+    census,
+    history_of,
+    raid_numbers,
+    records_modifiers,
+)
 from balance.games.colony.calibration.rule_checks import contradiction, horde_range
 from balance.games.colony.forecast.exact import forecast
 from balance.games.colony.report import history_plots as plots
@@ -96,7 +102,7 @@ def history_sections(result: Result) -> list[Section]:
             number(raid.losses),
             ", ".join(dict.fromkeys(raid.landings)).replace("_", " ") or NO_DATA,
         ]
-        for nth, raid in enumerate(history, 1)
+        for nth, raid in zip(raid_numbers(history), history, strict=True)
     ]
     blocks: list[Block] = [
         f"The save has {counted(len(history), 'raid')} on record that landed, left of the dashed line. "

@@ -3,6 +3,8 @@
 import math
 
 from balance.core.formatting import Number, counted, listed, number, span
+from balance.games.colony.forecast.warnings import obstacles
+from balance.games.colony.report.deaths import verdict
 from balance.games.colony.studies.outlook import NEXT_RAIDS, Outlook
 from balance.stats.intervals import Estimate
 
@@ -66,11 +68,13 @@ def next_raid(outlook: Outlook) -> str:
 
 def story(outlook: Outlook) -> list[str]:
     """Tell the rest, after the next raid."""
-    colony, flags, sentences = outlook.scenario.colony, outlook.flags, []
+    colony, flags, sentences = outlook.scenario.colony, outlook.flags, obstacles(outlook.scenario)
     if "overdue" in flags:
         sentences.append(
             f"It is overdue: {colony.nights_since_raid} quiet nights have passed, where {number(outlook.longest_gap)} "
-            "is the most. Perhaps no owner or officer has been online, or raiders find no place to land."
+            "is the most."
+            + " Perhaps no owner or officer has been online, or raiders find no place to land."
+            * (not sentences)
         )
     if "just routed" in flags or "just hit hard" in flags:
         what = "a rout: the raiders left in mercy" if "just routed" in flags else "a heavy loss"
@@ -102,6 +106,8 @@ def story(outlook: Outlook) -> list[str]:
         sentences.append("It needs stronger defences.")
     if "bored" in flags:
         sentences.append("Raids are no real threat to it.")
+    if colony.deaths:
+        sentences.append(verdict(colony.deaths))
     return sentences
 
 

@@ -5,11 +5,13 @@ from functools import partial
 
 from balance.core.formatting import counted, number, percent, span, with_interval
 from balance.document.blocks import Basis, Block, Chart, Finding, Section, Table
+from balance.games.colony.calibration.death_rate import USUAL_DEATH_RATE
 from balance.games.colony.engine.pack import pack_settings
 from balance.games.colony.forecast.exact import ColonyForecast, forecast
 from balance.games.colony.forecast.text import nights_range
 from balance.games.colony.report import aggregates as data
 from balance.games.colony.report import plots
+from balance.games.colony.report.deaths import death_sections
 from balance.games.colony.report.history import history_findings, history_sections, recent_loss
 from balance.games.colony.report.plausible import headline, range_findings, range_sections
 from balance.games.colony.rules.calendar import rain_chance
@@ -39,11 +41,17 @@ def findings(result: Result) -> list[Finding]:
             f"The first cannot come before night {number(exact.gap_summary.shortest['next'])}."
         ]
         quiet = f"No raid came in {counted(exact.scenario.nights, 'night')}."
-        return [*lead, *(Finding(f"{quiet} {cause}", "rules") for cause in causes), *warnings]
+        return [
+            *lead,
+            *(Finding(f"{quiet} {cause}", "rules") for cause in causes),
+            *_outside_raids(result),
+            *warnings,
+        ]
     return [
         *lead,
         *_danger(result),
         *range_findings(result),
+        *_outside_raids(result),
         *_growing_on(result),
         *_rhythm(result, exact),
         _hordes(result, exact),
@@ -84,6 +92,18 @@ def _danger(result: Result) -> list[Finding]:
                 f"{estimate('nights_to_recover')[0]} nights to replace the dead of a raid."
             )
     return [Finding(text, _loss_basis(result)) for text in texts]
+
+
+def _outside_raids(result: Result) -> list[Finding]:
+    rate = data.scenario_of(result).colony.death_rate
+    text = (
+        f"Apart from its losses in raids, a colony loses {estimate_text(result, 'deaths_outside_raids')} citizens "
+        f"outside them, at {number(rate, 2)} a citizen a day (colony.death_rate). Those cost no loss points."
+        if rate
+        else "Deaths outside raids are left out, though they are about four in five of real colonies' deaths. "
+        f"To simulate them at the usual rate, set colony.death_rate = {USUAL_DEATH_RATE}."
+    )
+    return [Finding(text, "model")]
 
 
 def _growing_on(result: Result) -> list[Finding]:
@@ -192,10 +212,11 @@ def sections(result: Result) -> list[Section]:
         ],
         _loss_basis(result),
     )
+    deaths = death_sections(data.scenario_of(result).colony)
     if result.summary().loc["raids", "estimate"] == 0:
-        return [standing, *history_sections(result)]
+        return [standing, *deaths, *history_sections(result)]
     raids = [_timing(result), _sizes(result), _losses(result), _steps(result), _tribes(result)]
-    return [standing, *range_sections(result), *history_sections(result), *raids]
+    return [standing, *range_sections(result), *deaths, *history_sections(result), *raids]
 
 
 def _timing(result: Result) -> Section:

@@ -9,6 +9,7 @@ from balance.document.blocks import Block, Cell, Chart, Finding, Section, Table
 from balance.game import Overview
 from balance.games.colony.forecast.text import nights_range
 from balance.games.colony.report import outlook_text, settings
+from balance.games.colony.report.deaths import death_sections
 from balance.games.colony.scenario.model import ColonyScenario
 from balance.games.colony.studies.outlook import NEXT_RAIDS, Outlook, is_saved, outlooks_of
 from balance.games.colony.studies.settings import SEARCHES
@@ -35,7 +36,7 @@ def overview(cases: Mapping[str, ColonyScenario], results: Sequence["Result"]) -
         blocks.append(settings.settings_table(first, folded=True))
     sections = [
         *([_colonies(outlooks)] if len(outlooks) > 1 else _recent_loss(results)),
-        *map(_for_its_player, outlooks),
+        *(_for_its_player(one, with_deaths=len(outlooks) > 1) for one in outlooks),
         Section("The server's settings", blocks),
     ]
     return Overview(sections, {CHAT_FILE: chat_message(outlooks)})
@@ -77,7 +78,7 @@ def _colonies(outlooks: Sequence[Outlook]) -> Section:
     return Section("Colonies", [Table(header, rows, cards=True), note])
 
 
-def _for_its_player(outlook: Outlook) -> Section:
+def _for_its_player(outlook: Outlook, with_deaths: bool) -> Section:
     colony = outlook.scenario.colony
     blocks: list[Block] = [
         Finding(outlook_text.next_raid(outlook)),
@@ -88,6 +89,8 @@ def _for_its_player(outlook: Outlook) -> Section:
         blocks.append(
             Chart(partial(_draw_wait, outlook), "The chance that the raid has come, by hours of play", (7, 2))
         )
+    if with_deaths:
+        blocks += [block for section in death_sections(colony) for block in section.blocks[1:]]
     size = f"{counted(colony.citizens, 'citizen')}, {counted(colony.guards, 'guard')}"
     return Section(f"{outlook.label}: {size}", blocks)
 

@@ -1,7 +1,7 @@
 """The post-mortem of real raids, in words, tables and a figure."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,8 @@ from balance.games.colony.calibration.predictions import RANGE, Fought, by_colon
 from balance.games.colony.calibration.record import Recorded
 from balance.games.colony.calibration.rule_checks import Surprise
 from balance.games.colony.readers.raid_table import DAY_TICKS
+from balance.games.colony.report.deaths import death_sections, raid_killers, verdict
+from balance.games.colony.scenario.colony import Colony
 from balance.games.colony.scenario.model import ColonyScenario
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ NO_DATA_ON = (
     "routs, of a colony that nobody helps, or of hordes over 81."
 )
 _MAX_TOLD, _MAX_CHARTS, _MAX_PRINTED = 8, 12, 60
+_DEATH_COLUMNS = ("day", "cause", "attacker", "raid", "in_raid", "role")
 _CAUSES = ("not allowed", "changed setting", "bad luck")
 
 
@@ -38,6 +41,8 @@ class ColonyValidation(Validation):
             points, `probability` is that of exactly the real loss, and `tail` that of as many points or more. All
             are given the colony's earlier raids alone. `cause` and `note` explain a surprise.
         totals: The same by colony and by kind of raid, with the mean `log_probability`.
+        deaths: A row for each death on a save's record: its `colony`, `day`, `cause`, `attacker` and `role`, the
+            `raid` that it can have fallen in, and whether it did (`in_raid`: yes, maybe, no or unknown).
     """
 
     def __init__(
@@ -48,21 +53,49 @@ class ColonyValidation(Validation):
         seed: int,
         notes: Sequence[str],
         model: ColonyScenario,
+        colonies: Mapping[str, Colony],
     ) -> None:
         self.name, self.runs, self.seed, self.notes = name, runs, seed, list(notes)
-        self._fought, self._model = fought, model
+        self._fought, self._model, self._colonies = fought, model, colonies
         self._surprises = [
             [*found, *_bad_luck(one, found)]
             for _, own in by_colony(fought)
             for one, found in zip(own, rule_checks.surprises([one.past for one in own]), strict=True)
         ]
-        self.totals = totals(fought)
-        self.raids = pd.DataFrame([_row(*pair) for pair in zip(fought, self._surprises, strict=True)])
+        self.totals = totals(fought) if fought else pd.DataFrame()
+        rows = [
+            _row(one, found) | {"killers": self._killers(one.past)}
+            for one, found in zip(fought, self._surprises, strict=True)
+        ]
+        self.raids = pd.DataFrame(rows, columns=None if rows else ["colony", "raid"])
+        deaths = [{"colony": label, **dict(death)} for label, one in colonies.items() for death in one.deaths]
+        self.deaths = pd.DataFrame(deaths, columns=["colony", *_DEATH_COLUMNS]).astype(
+            {"day": "Int64", "raid": "Int64"}
+        )
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return super().tables() | ({} if self.deaths.empty else {"deaths": self.deaths})
+
+    def _killers(self, past: Recorded) -> str:
+        deaths = self._colonies[past.colony].deaths if past.colony in self._colonies else ()
+        return raid_killers([death for death in deaths if death.raid == past.number])
+
+    def _death_sections(self) -> list[Section]:
+        titles = {label: f" of colony {label}" * (len(self._colonies) > 1) for label in self._colonies}
+        return [
+            section
+            for label, colony in self._colonies.items()
+            for section in death_sections(colony, f"What kills the colonists{titles[label]}")
+        ]
 
     def __repr__(self) -> str:
+        if not self._fought:
+            return " ".join(verdict(one.deaths) for one in self._colonies.values() if one.deaths)
         return " ".join(finding.text for finding in self._findings())
 
     def sections(self) -> list[Section]:
+        if not self._fought:
+            return self._death_sections()
         shown = self.raids if len(self.raids) <= _MAX_PRINTED else self.raids[self.raids["cause"] != ""]
         return [
             Section(f"Real raids of {self.name}", self._findings()),
@@ -70,9 +103,12 @@ class ColonyValidation(Validation):
                 "Raid by raid" if shown is self.raids else "The surprising raids", [self._raid_table(shown)]
             ),
             Section("Totals", [self._totals_table()]),
+            *self._death_sections(),
         ]
 
     def report_sections(self) -> list[Section]:
+        if not self._fought:
+            return [Section("Findings", noted(self.notes)), *self._death_sections()]
         colonies = list(self.raids.groupby("colony", sort=False))
         charts: list[Block] = [
             Chart(
@@ -91,6 +127,7 @@ class ColonyValidation(Validation):
         )
         return [
             Section("Findings", [*self._findings(), *noted(self.notes)]),
+            *self._death_sections(),
             Section("Losses, real and simulated", [method, *charts], "model"),
             Section(
                 "Totals", ["These predictions do not use the real losses.", self._totals_table()], "model"
@@ -112,6 +149,7 @@ class ColonyValidation(Validation):
         for past, found in told[:_MAX_TOLD]:
             name = f"Raid {past.number}" + f" of colony {past.colony}" * several
             if story := heavy_loss(past, name):
+                story += f" Killed by: {named}." if (named := self._killers(past)) else ""
                 legal = not any(one.cause == "not allowed" or not one.possible for one in found)
                 findings.append(Finding(f"{story} {_legal_size(past)}" if legal else story, "rules"))
             findings += [
@@ -149,7 +187,7 @@ class ColonyValidation(Validation):
         yield Finding(NO_DATA_ON, "model")
 
     def _raid_table(self, raids: pd.DataFrame, with_notes: bool = False) -> Table:
-        several = self.raids["colony"].nunique() > 1
+        several, with_killers = self.raids["colony"].nunique() > 1, bool(self.raids["killers"].any())
         header = ["Colony"] * several + [
             "Raid",
             "Day",
@@ -172,11 +210,12 @@ class ColonyValidation(Validation):
                     raid.cause or "ordinary",
                     "bad" if not raid.fits_rules else "open" if raid.cause else "good",
                 ),
+                *[raid.killers] * with_killers,
                 *[raid.note] * with_notes,
             ]
             for raid in raids.itertuples()
         ]
-        return Table(header + ["Why"] * with_notes, rows)
+        return Table(header + ["Killed by"] * with_killers + ["Why"] * with_notes, rows)
 
     def _totals_table(self) -> Table:
         rows = [

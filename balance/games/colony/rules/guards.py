@@ -22,15 +22,15 @@ RESEARCH_LINES = (
     *("health", "melee_damage", "ranged_damage", "melee_armour", "ranged_armour", "blocking", "fleeing"),
     *("critical_hits", "shields", "retreat", "taunt", "arrows"),
 )
-RESEARCH = np.dtype([(line, "i8") for line in RESEARCH_LINES], align=True)
-"""How many researches of each line are finished. That picks an entry of the lists below."""
+EFFECT_LINES = RESEARCH_LINES[:7]
+"""The lines whose effect grows with each research."""
+RESEARCH = np.dtype(
+    [*((line, "i8") for line in RESEARCH_LINES), ("effect", [(line, "f8") for line in EFFECT_LINES])],
+    align=True,
+)
+"""How many researches of each line are finished, and the `effect` that they add up to."""
+LONGEST_LINE = 6
 TACTICS_TIER = 3  # shields, retreat, taunts and critical hits
-
-HEALTH_RESEARCH = np.array([0.0, 2, 4, 6, 8, 10, 20])
-DAMAGE_RESEARCH = np.array([0.0, 0.5, 1, 1.5, 2, 4])
-ARMOUR_RESEARCH = np.array([0.0, 0.05, 0.1, 0.25, 0.5, 1])
-IGNORE_RESEARCH = np.array([0.0, 0.05, 0.1, 0.25, 0.5, 0.5])
-FLEEING_RESEARCH = np.array([0.0, 0.2, 0.3, 0.4, 0.75, 0.75])
 
 SWORDS = {"wood": 6.0, "gold": 6.0, "stone": 7.0, "iron": 8.0, "diamond": 9.0, "netherite": 10.0}
 """A knight's damage with each sword."""
@@ -70,12 +70,12 @@ def trains_as_knight(job: int) -> bool:
 @rule
 def ignore_chance(job: int, research: Record) -> float:
     """Give the chance that a citizen ignores a hit outright."""
-    return float(IGNORE_RESEARCH[research.blocking] * trains_as_knight(job))
+    return float(research.effect.blocking * trains_as_knight(job))
 
 
 @rule
 def citizen_health(research: Record) -> float:
-    return float(BASE_HEALTH + HEALTH_RESEARCH[research.health])
+    return float(BASE_HEALTH + research.effect.health)
 
 
 @rule
@@ -97,16 +97,14 @@ def guard_damage(guard: Record, research: Record, settings: Record) -> tuple[flo
     if not guard.armed:
         return 0.0, 0.0, 0.0
     if not shoots(guard.job):
-        hit = (
-            _weapon_damage(guard, era) + DAMAGE_RESEARCH[research.melee_damage]
-        ) * settings.server.guard_damage
+        hit = (_weapon_damage(guard, era) + research.effect.melee_damage) * settings.server.guard_damage
         hit = float(int(hit)) if era.whole_damage else hit
         # A huscarl strikes twice in one tick, so only the larger part lands: the one that ignores armour.
         return (0.0, hit * piercing, 1.0) if guard.job == HUSCARL else (0.0, hit, 0.0)
 
     arrows = guard.arrows and research.arrows > 0
     agility = float(guard.agility // 5) if era.whole_damage else guard.agility / 5
-    scaled = agility + guard.power + DAMAGE_RESEARCH[research.ranged_damage] + REAL_ARROW_DAMAGE * arrows
+    scaled = agility + guard.power + research.effect.ranged_damage + REAL_ARROW_DAMAGE * arrows
     factor, second = settings.server.ranger_damage * era.ranger_factor, 1.0
     if guard.job == MARKSMAN:
         # A real arrow hits again in the same tick, and only that hit's excess over the first counts.
@@ -136,8 +134,8 @@ def guard_interval(job: int, adaptability: int, era: Record) -> int:
 def guard_armour(job: int, research: Record, worn: float) -> float:
     if job in (DRUID, CAVALRY):
         return worn
-    finished = research.ranged_armour if shoots(job) else research.melee_armour
-    return float(int(worn * (1 + ARMOUR_RESEARCH[finished])))
+    bonus = research.effect.ranged_armour if shoots(job) else research.effect.melee_armour
+    return float(int(worn * (1 + bonus)))
 
 
 @rule

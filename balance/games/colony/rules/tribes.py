@@ -10,6 +10,9 @@ from balance.games.colony.rules.world import DESERT, JUNGLE, OCEAN, TAIGA
 TRIBES = ("barbarian", "egyptian", "amazon", "norsemen", "pirate", "drowned")
 BARBARIAN, EGYPTIAN, AMAZON, NORSEMEN, PIRATE, DROWNED = range(6)
 
+ANY_TRIBE, NORSEMEN_BY_SHIP = 0, 7
+"""The first and last choices of `raiders.tribe`. Those between are `TRIBES`."""
+
 DRY, SURFACE, SUBMERGED = range(3)
 NO_SHIP_FITS, SURFACE_SHIP_FITS, ANY_SHIP_FITS = range(3)
 ON_FOOT, BY_SHIP, ABORTED = range(3)
@@ -22,9 +25,32 @@ LANDING = np.dtype([("rng_state", "u8"), ("locked", "?")], align=True)
 def choose_tribe(landing: Record, biome: int, water: int, fits: int, era: Record) -> tuple[int, int]:
     """One group's tribe and way of coming. A lock to the drowned holds for the raid's later groups."""
     locks, roll = draw(landing) < era.surface_lock, draw_below(landing, 100)
-    if era.drowned and (water == SUBMERGED or (water == SURFACE and locks)):
+    if locks_in(water, locks, era):
         landing.locked = True
-    if landing.locked:
+    tribe, way = tribe_for(landing.locked, roll, biome, fits, era)
+    if tribe == BARBARIAN and era.norse_share > 0 and draw(landing) < era.norse_share:
+        return NORSEMEN, ON_FOOT
+    return tribe, way
+
+
+@rule
+def chosen_tribe(choice: int) -> tuple[int, int]:
+    """The tribe and way of coming that a value of `raiders.tribe` stands for."""
+    if choice == NORSEMEN_BY_SHIP:
+        return NORSEMEN, BY_SHIP
+    return int(choice - 1), BY_SHIP if choice - 1 >= PIRATE else ON_FOOT
+
+
+@rule
+def locks_in(water: int, surface_locks: bool, era: Record) -> bool:
+    """Tell whether a landing site locks the raid to the drowned."""
+    return bool(era.drowned and (water == SUBMERGED or (water == SURFACE and surface_locks)))
+
+
+@rule
+def tribe_for(locked: bool, roll: int, biome: int, fits: int, era: Record) -> tuple[int, int]:
+    """The tribe and way of coming for a roll from 0 to 99. Some builds then turn barbarians into norsemen."""
+    if locked:
         return DROWNED, BY_SHIP if fits == ANY_SHIP_FITS else ABORTED
     if fits != NO_SHIP_FITS:
         if biome == TAIGA or roll < 2:
@@ -34,7 +60,7 @@ def choose_tribe(landing: Record, biome: int, water: int, fits: int, era: Record
         return EGYPTIAN, ON_FOOT
     if biome == JUNGLE or roll == 5:
         return AMAZON, ON_FOOT
-    if biome == TAIGA or roll == 7 or (era.norse_share > 0 and draw(landing) < era.norse_share):
+    if biome == TAIGA or roll == 7:
         return NORSEMEN, ON_FOOT
     return BARBARIAN, ON_FOOT
 

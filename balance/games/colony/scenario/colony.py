@@ -9,11 +9,12 @@ from balance.games.colony.rules.level import MAX_CITIZENS, MAX_PLAYERS
 from balance.games.colony.rules.world import Difficulty
 from balance.games.colony.scenario.builds import build_named
 from balance.games.colony.scenario.guards import Guards
-from balance.games.colony.scenario.world import Server
+from balance.games.colony.scenario.world import MAX_DAY_MINUTES, SHARE, Server
 from balance.scenario.parameters import Group, assumed, chosen, documented
 from balance.scenario.validation import Conflict
 
 MAX_NIGHTS = 10_000
+MAX_DAY, MAX_DEATHS = 100_000, 5_000
 HEADS = (0, MAX_CITIZENS)
 JOB_KEYS = ("knights", "rangers", "druids", "huscarls", "marksmen", "cavalry")
 """The key that counts each of `rules.guards.JOBS`."""
@@ -37,13 +38,28 @@ class PastRaid(Group):
     empty_before: int = chosen(0, "Entries with no landing since the raid before.", "", (0, 1_000_000))
 
 
+class PastDeath(Group):
+    """One death on a save's record."""
+
+    day: int | None = chosen(
+        None, "The colony day; none if it is older than the statistics.", "", (0, MAX_DAY)
+    )
+    cause: Literal["raider", "mob", "drowning", "fire", "fall", "other", "unknown"] = chosen(
+        "unknown", "What killed the citizen."
+    )
+    attacker: str = chosen("", "The raider's tribe, or the mob's family, if one is named.")
+    role: Literal["", "melee", "archer", "chief"] = chosen("", "The raider's role.")
+    raid: int | None = chosen(None, "The number of the raid that it can have fallen in.", "", (1, 10**9))
+    in_raid: Literal["yes", "maybe", "no", "unknown"] = chosen("unknown", "Whether it fell in that raid.")
+
+
 class Snapshot(Group):
     """The colony and its settings as a save had them."""
 
     mod_version: str = chosen(..., "The mod's build.")
     minecraft: str | None = chosen(None, "The world's Minecraft version.")
     difficulty: Difficulty = chosen(..., "Minecraft's difficulty.")
-    day_minutes: float = chosen(20.0, "The length of a day.", "minutes", (1, 240))
+    day_minutes: float = chosen(20.0, "The length of a day.", "minutes", (1, MAX_DAY_MINUTES))
     managers: int = chosen(1, "Managers inside the colony.", "players", (0, MAX_PLAYERS))
     server: Server = Server()
     guards: Guards = Guards()
@@ -97,6 +113,22 @@ class Colony(Group):
     extra_delay: int = chosen(0, "The extra delay in force at the start.", "nights", (0, 1000))
     history: tuple[PastRaid, ...] = chosen(
         (), "Raids before the start, oldest first. The first decides the long delay."
+    )
+    deaths: tuple[PastDeath, ...] = chosen(
+        (), "Deaths before the start, oldest first. They are only reported."
+    )
+    days_on_record: int = chosen(0, "The days that those deaths cover.", "days", (0, MAX_DAY))
+    death_rate: float = chosen(
+        0.0,
+        "Deaths outside raids, for each citizen. A save gives its own; real colonies average 0.0017.",
+        "a day",
+        SHARE,
+    )
+    called_off: int = chosen(
+        0, "Raids that the server's logs show were called off. They are only reported.", "raids", (0, 10**9)
+    )
+    dimension: Literal["overworld", "nether", "end", "modded"] = chosen(
+        "overworld", "Where the colony lies. Outside the overworld it gets a caution."
     )
     snapshots: tuple[Snapshot, ...] = chosen(
         (), "The colony as saved, which met those raids whatever else is changed. The last counts."

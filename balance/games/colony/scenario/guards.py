@@ -3,10 +3,11 @@
 from typing import Annotated, Literal
 
 from balance.games.colony.scenario.world import SHARE
-from balance.scenario.parameters import Group, Unset, chosen
+from balance.scenario.parameters import Group, Unset, chosen, documented
 
 SKILL = (1, 99)
 ENCHANTMENT = (0, 255)
+EFFECT = (0, 10_000)
 
 Job = Literal["knight", "ranger", "druid", "huscarl", "marksman", "cavalry"]
 Sword = Literal["wood", "stone", "iron", "diamond", "netherite"]
@@ -80,6 +81,32 @@ class Research(Group):
     arrows: Researched = chosen(None, "Consume Arrows, which no tier includes.", "researches", (0, 1))
 
 
+class Effects(Group):
+    """Each line's total effect after its first research, its second, and so on. A datapack can change these."""
+
+    health: tuple[float, ...] = documented(
+        (2.0, 4.0, 6.0, 8.0, 10.0, 20.0), "Added to citizens' health.", "", EFFECT
+    )
+    melee_damage: tuple[float, ...] = documented(
+        (0.5, 1.0, 1.5, 2.0, 4.0), "Added to knights' damage.", "", EFFECT
+    )
+    ranged_damage: tuple[float, ...] = documented(
+        (0.5, 1.0, 1.5, 2.0, 4.0), "Added to rangers' damage.", "", EFFECT
+    )
+    melee_armour: tuple[float, ...] = documented(
+        (0.05, 0.1, 0.25, 0.5, 1.0), "The share added to knights' armour.", "", EFFECT
+    )
+    ranged_armour: tuple[float, ...] = documented(
+        (0.05, 0.1, 0.25, 0.5, 1.0), "The share added to rangers' armour.", "", EFFECT
+    )
+    blocking: tuple[float, ...] = documented(
+        (0.05, 0.1, 0.25, 0.5), "A knight's chance to ignore a hit.", "", SHARE
+    )
+    fleeing: tuple[float, ...] = documented(
+        (0.2, 0.3, 0.4, 0.75), "The share of damage spared in retreat.", "", SHARE
+    )
+
+
 class Guards(Group):
     skill: int = chosen(35, "The level of guards' main skills.", "", SKILL)
     sword: Sword = chosen("diamond", "Knights' swords.")
@@ -98,3 +125,4 @@ class Guards(Group):
     )
     refit: Refit = Refit()
     research: Research = Research()
+    effects: Effects = Effects()

@@ -146,6 +146,8 @@ class ColonyScenario(ColonyParameters):
         jobs = [key for key in ("huscarls", "marksmen", "cavalry") if getattr(self.colony, key)]
         if jobs and not rules["new_guards"]:
             yield f"{name} has no {listed(jobs, 'or')}: they are played as in era F. Set {VERSION} for all its rules."
+        if self.raiders.tribe == "drowned" and not rules["drowned"]:
+            yield f"{name} has no drowned pirates. They are simulated as in later builds."
         fewest = (
             rules["fewest_citizens"]
             if self.named_build and "fewest_citizens" not in self.mod_build.unsure

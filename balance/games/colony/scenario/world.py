@@ -1,6 +1,6 @@
 """What lies round a colony: the server, the world, the players and the mod's rules."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import field_validator, model_validator
 
@@ -11,6 +11,7 @@ from balance.scenario.parameters import Group, Unset, assumed, chosen, documente
 from balance.scenario.validation import Conflict
 
 SHARE = (0, 1)
+MAX_DAY_MINUTES = 1440
 Drawn = Annotated[float | None, Unset("drawn", "0")]
 """A value that each run draws afresh, unless the scenario sets it."""
 
@@ -50,7 +51,7 @@ class World(Group):
     )
     mob_spawning: bool = documented(True, "The game rule doMobSpawning, which raids need.")
     daylight_cycle: bool = documented(True, "The game rule doDaylightCycle. Without it, night never falls.")
-    day_minutes: float = chosen(20.0, "The length of a day and its night.", "minutes", (1, 240))
+    day_minutes: float = chosen(20.0, "The length of a day and its night.", "minutes", (1, MAX_DAY_MINUTES))
     rain: float = assumed(
         0.16, "The share of nightfalls with rain, which calls desert raids on 1.16.5.", "", SHARE, (0.1, 0.25)
     )
@@ -102,6 +103,11 @@ class Players(Group):
 
 
 class Raiders(Group):
+    tribe: Literal[
+        "any", "barbarian", "egyptian", "amazon", "norsemen", "pirate", "drowned", "norsemen_ship"
+    ] = chosen(
+        "any", "Makes every landing of this tribe, whatever the land. Pirates and the drowned come by ship."
+    )
     health: float = chosen(1.0, "Multiplies raiders' health, for packs that scale mobs.", "", (0.01, 100))
     damage: float = chosen(1.0, "Multiplies their damage.", "", (0, 100))
     armour: float = chosen(1.0, "Multiplies their armour, up to 30 points.", "", (0, 100))

@@ -16,6 +16,7 @@ from balance.games.colony.rules import guards as rules
 from balance.games.colony.scenario.builds import DATA
 from balance.games.colony.scenario.guards import Guard
 from balance.games.colony.scenario.model import ColonyScenario
+from balance.games.colony.studies.choices import guard_choices
 
 Move = tuple[str, dict[str, Any]]
 
@@ -49,6 +50,7 @@ def moves(scenario: ColonyScenario) -> Moves:
     return Moves(
         dict(move for kind in kinds for move in kind(scenario, serving)),
         metric="mean_loss_share",
+        choices=guard_choices,
         guide="-mean_loss_share",
         facts=lambda one: {"raid_level": int(_grown(one).level)},
         caveats=[

@@ -142,6 +142,8 @@ class Outlook:
             "just routed": self.last_losses > rules.rout_losses,
             "just hit hard": rules.heavy_losses < self.last_losses <= rules.rout_losses,
             "overdue": self.is_overdue,
+            "raids called off": bool(self.scenario.colony.called_off),
+            "outside the overworld": self.scenario.colony.dimension != "overworld",
             "too small": self.too_small,
             "raids blocked": len(self.exact.blockers) > self.too_small,
             "no armed guard": self.is_defenceless and not self.exact.blockers,

@@ -11,10 +11,12 @@ from typing import Any
 from balance.core.compile import Records
 from balance.core.errors import InputError
 from balance.core.formatting import counted
+from balance.core.reading import is_archive
 from balance.games.colony.calibration.battles import given_kills, grid_draws, outcomes
 from balance.games.colony.calibration.predictions import Fought
 from balance.games.colony.calibration.record import Recorded, history_of, recorded, snapshot
 from balance.games.colony.readers import chat
+from balance.games.colony.readers.logs import called_off
 from balance.games.colony.readers.raid_table import DAY_TICKS, read_table
 from balance.games.colony.readers.world import is_save
 from balance.games.colony.report.validation import ColonyValidation
@@ -41,13 +43,15 @@ def validate(
 ) -> ColonyValidation:
     notes: list[str] = []
     if path := _own_file(source):
-        name, cases = path.name, [_from_file(path, scenario, overrides, choice, notes)]
+        name, cases, colonies = path.name, [_from_file(path, scenario, overrides, choice, notes)], {}
     elif scenario is not None:
         raise InputError("A save or a scenario describes its own colony, so it takes no other scenario.")
     else:
-        name, cases = _from_scenarios(source, overrides, choice)
+        name, scenarios = _from_scenarios(source, overrides, choice)
+        cases = [(history_of(one, label), one) for label, one in scenarios.items()]
+        colonies = {label: one.colony for label, one in scenarios.items()}
     count = sum(len(raids) for raids, _ in cases)
-    if not count:
+    if not count and not any(colony.deaths for colony in colonies.values()):
         raise InputError(
             f"{name} has no raid on record that landed. The mod has kept a history only since September 2023."
         )
@@ -56,7 +60,7 @@ def validate(
     fought = [one for raids, model in cases for one in fought_again(raids, model, runs, seed)]
     notes += [note for raids, model in cases if raids for note in model.notes]
     notes += [f"{model.name} has no raid on record." for raids, model in cases if not raids]
-    return ColonyValidation(name, fought, runs, seed, notes, cases[0][1])
+    return ColonyValidation(name, fought, runs, seed, notes, cases[0][1], colonies)
 
 
 def fought_again(
@@ -79,6 +83,8 @@ def _own_file(source: ScenarioLike) -> Path | None:
     if not isinstance(source, str | os.PathLike):
         return None
     path = Path(source)
+    if is_archive(path):
+        return None
     if path.suffix.lower() in (*_TABLES, *_TEXTS):
         return path
     return (
@@ -109,6 +115,8 @@ def _from_file(
         raise InputError(
             f"{path} holds no raid history: no line has '{chat.START}'. Run /minecolonies colony raidhistory ID "
             "in the game and give its log, or give the world's folder."
+            + " It does show raids that were called off: balance forecast explains those."
+            * bool(called_off(text))
         )
     if scenario is None:
         raise InputError(
@@ -124,8 +132,7 @@ def _from_file(
 
 def _from_scenarios(
     source: ScenarioLike, overrides: Mapping[str, Any] | None, choice: int | None
-) -> tuple[str, list[Case]]:
+) -> tuple[str, dict[str, ColonyScenario]]:
     found = drafted(source, overrides, choice)
     each = {str(number): one for number, one in found.each_case().items()} or {found.name: found}
-    scenarios = {label: _colony(one.build()) for label, one in each.items()}
-    return found.name, [(history_of(one, label), one) for label, one in scenarios.items()]
+    return found.name, {label: _colony(one.build()) for label, one in each.items()}

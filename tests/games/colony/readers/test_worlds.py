@@ -1,8 +1,5 @@
 """Finding colonies and settings in a save, and refusing what is none."""
 
-import io
-import zipfile
-
 import pytest
 from hypothesis import given
 
@@ -10,21 +7,13 @@ import balance
 from balance import InputError
 from tests.fuzzing import damaged, seeded
 from tests.games.colony.readers import saves
-from tests.games.colony.readers.saves import OWNER, colony, encoded, live, world, write
+from tests.games.colony.readers.saves import OWNER, colony, encoded, live, world, write, zipped
 
 SETTINGS = "minecolonies-server.toml"
 
 
 def cap(path, raiders):
     return write(path / SETTINGS, f"[combat]\nmaxRaiders = {raiders}\n".encode())
-
-
-def zipped(entries):
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in entries.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
 
 
 @pytest.fixture
@@ -53,7 +42,7 @@ def test_a_colony_is_chosen_by_keyword_override_or_file(three, tmp_path):
 
 def test_choosing_a_colony_where_there_is_no_save_is_never_silent():
     assert "not a save" in balance.load("colony/town", colony=2).notes[0]
-    with pytest.raises(InputError, match="colony_id chooses within a world save"):
+    with pytest.raises(InputError, match="colony_id chooses within a save"):
         balance.load("colony/town", {"colony_id": 2})
 
 
@@ -162,7 +151,6 @@ def test_a_single_players_settings_lie_beside_the_saves(tmp_path, monkeypatch):
         ("colony1.dat", encoded({"id": 1, "citizenManager": {"citizens": []}}), "buildings is missing"),
         ("colony1.dat", b"hello", "not a Minecraft data file"),
         ("backup.zip", zipped({"colony1.dat": encoded(colony())})[:-30], "truncated or damaged"),
-        ("world.zip", zipped({"world/level.dat": b""}), "Unpack it"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
