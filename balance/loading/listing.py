@@ -25,7 +25,7 @@ _SHEETS = "sheets."
 
 @dataclass(frozen=True, repr=False)
 class Listing(Shown):
-    """What `show` found. `data` has it by key, or by preset."""
+    """The result of `show`. `data` holds the same rows, by parameter or by preset."""
 
     data: dict[str, Any]
     _sections: list[Section]
@@ -134,7 +134,7 @@ def changes_toml(scenario: Scenario, folder: Path, also: Collection[str] = (), h
 
 
 def extends_for(scenario: Scenario, folder: Path) -> str:
-    """Name the scenario's game as a file in `folder` must."""
+    """Give the value of `extends` with which a file in `folder` names the scenario's game."""
     source = Path(source_of(game_of(scenario)))
     if (
         source.anchor != folder.resolve().anchor

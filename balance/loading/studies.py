@@ -27,7 +27,7 @@ Model = TypeVar("Model", bound=Group)
 
 
 class Band(Group):
-    """A metric and the values that it may take."""
+    """A metric, and the limits within which it must lie."""
 
     metric: str = chosen(..., "The metric's name.")
     min: float | None = chosen(None, "The least allowed.")
@@ -78,9 +78,11 @@ class StudyFile:
     def with_every_case(
         self, users: str, overrides: Mapping[str, Any] | None, own_keys: Collection[str] = ()
     ) -> tuple[Self, list[str]]:
-        """Put each case of a save that holds several in place of the save, and return the notes of that too.
+        """Replace each scenario that is a save of several cases by one scenario for each case.
 
-        `users` is the list whose entries name scenarios. A case that cannot be raided is left out, unless none can.
+        `users` names the list, such as `checks`, whose entries refer to scenarios and are repeated likewise. A case
+        whose metrics would have no data is left out, unless all are. Returns the new file, and a warning for each
+        case left out.
         """
         tables, entries, notes = self.table.get("scenarios"), self.table.get(users), []
         if not isinstance(tables, Mapping) or not tables or not isinstance(entries, list | tuple):
@@ -108,7 +110,7 @@ class StudyFile:
         return InputError(f"{self.where}: {message}")
 
     def drafts(self, tables: Mapping[str, Any], overrides: Mapping[str, Any] | None) -> dict[str, Draft]:
-        """The `[scenarios.NAME]` tables. Each override goes to the scenarios of the game that has its key."""
+        """Open the `[scenarios.NAME]` tables. Each override goes to the scenarios whose game has its key."""
         if not tables:
             raise self.error(
                 'there is no scenario. Add one, such as [scenarios.base] with extends = "PRESET".'

@@ -27,7 +27,7 @@ class Relative(NamedTuple):
 
     @classmethod
     def of(cls, value: object) -> "Relative | None":
-        """Read `+10%`, `-10%`, `x1.5`, `+=5` or `-=5`. Anything else is no relative edit."""
+        """Parse `+10%`, `-10%`, `x1.5`, `+=5` or `-=5`. Give None for any other value."""
         if not isinstance(value, str) or not (match := _RELATIVE.fullmatch(value.strip())):
             return None
         sign, percent, _, factor, direction, amount = match.groups()
@@ -63,12 +63,12 @@ class Place(NamedTuple):
 
     @property
     def whole(self) -> bool:
-        """Whether it takes whole numbers only. Where the annotation does not say, as `Any`, its value does."""
+        """Whether the place takes only integers. If it is annotated as `Any`, its current value decides."""
         return float not in self.declared.kinds and type(self.value) is not float
 
 
 def is_edit(key: str, value: object = None) -> bool:
-    """Tell whether an assignment may need the scenario's present values to be understood."""
+    """Tell whether an assignment is relative, a wildcard or a list item, and so needs the current values."""
     return "*" in key or bool(_ITEM.search(key)) or Relative.of(value) is not None
 
 
@@ -128,7 +128,7 @@ def matching(key: str, known: Mapping[str, Place]) -> dict[str, Place]:
 
 
 def resolved(scenario: Group, edits: Mapping[str, Any]) -> dict[str, Any]:
-    """Turn edits of a scenario into plain values of whole parameters. A key named outright wins over a wildcard."""
+    """Turn edits of a scenario into plain values of whole parameters. An exact key wins over a wildcard."""
     known, plain = places(scenario), dict[str, Any]()
     lists = tuple(f"{key}." for key, place in known.items() if isinstance(place.value, list))
     for key, given in sorted(edits.items(), key=lambda edit: "*" not in edit[0]):

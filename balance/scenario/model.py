@@ -50,7 +50,7 @@ class Scenario(Group):
         notes: Iterable[Note | str] = (),
         files: Iterable[SourceFile] = (),
     ) -> Self:
-        """Validate dotted `values`. `origins` says where each came from, the latest last."""
+        """Validate `values`, given by dotted key. `origins` has each key's source, in the order they were applied."""
         name, sources = name or cls.game, dict(origins or {})
         retired = cls._migration.retired
         gone = {key: sources.pop(key) for key in retired if key in sources}
@@ -77,7 +77,10 @@ class Scenario(Group):
         return scenario
 
     def changed(self, values: Mapping[str, Any], origin: str = "override", name: str | None = None) -> Self:
-        """Make a copy with some values replaced. They may be relative, and their keys wildcards or items of lists."""
+        """Make a copy with some values replaced.
+
+        A value may be relative, such as `"+10%"`. A key may have a wildcard, or name an item of a list.
+        """
         values, before = flatten(values), self._provenance
         if any(is_edit(key, value) for key, value in values.items()):
             values = resolved(self, values)
@@ -100,7 +103,7 @@ class Scenario(Group):
         return tuple(dict.fromkeys(map(str, notes_of(self))))
 
     def _warnings(self) -> Iterator[Note | str]:
-        """Find the notes that follow from the values and their origins. A game extends this."""
+        """Find the warnings that follow from the values and their origins. A game's subclass extends this."""
         own = {key for key, origin in self._provenance.origins.items() if origin.is_users}
         for key, _, declared in walk(self) if own else ():
             if declared.retired and key in own:
@@ -111,7 +114,7 @@ class Scenario(Group):
         return ""
 
     def _following(self) -> Iterable[str]:
-        """Name the keys for which being unset means more than their value, as when they follow another."""
+        """Name the parameters whose default is derived from other parameters, unless they are set."""
         return ()
 
     @property
@@ -131,7 +134,7 @@ class Scenario(Group):
                 yield Parameter(key, values.get(key), declared, origins.get(key, DEFAULT))
 
     def fingerprint(self) -> str:
-        """Equal for scenarios with equal values, whatever their names and origins."""
+        """Hash the game's name and the values. The scenario's name and origins do not count."""
         text = json.dumps([self.game, self.values()], sort_keys=True)
         return hashlib.sha256(text.encode()).hexdigest()[:16]
 
@@ -168,7 +171,10 @@ class Scenario(Group):
 def _refuse_ambiguous_none(
     scenario: Scenario, values: Mapping[str, Any], origins: Mapping[str, Origin]
 ) -> None:
-    """Refuse `none` on the command line where it reads as "nothing" but means "not set". Files keep that meaning."""
+    """Refuse `none` on the command line for a parameter where users could take it for zero or empty.
+
+    In a file, `none` always means that the parameter is not set.
+    """
     for key, origin in origins.items():
         typed = origin.text.startswith("--") and str(values.get(key) or "").strip().lower() == "none"
         if typed and (unset := unset_of(scenario, key)):
@@ -178,7 +184,7 @@ def _refuse_ambiguous_none(
 
 
 def unset_of(scenario: Scenario, key: str) -> Unset | None:
-    """Find what being unset is called for a key, if "none" would mislead there."""
+    """Find a parameter's `Unset` annotation, if it has one."""
     return next((declared.unset for name, _, declared in walk(scenario) if name == key), None)
 
 
@@ -188,7 +194,7 @@ def worded(scenario: Scenario, key: str, value: Any) -> Any:
 
 
 def provenance(scenario: Scenario) -> Provenance:
-    """Tell how a scenario came about. It is no attribute, so that it takes no name from a game's parameters."""
+    """Give a scenario's origins, warnings and files. As an attribute, this could clash with a parameter's name."""
     return scenario._provenance
 
 
@@ -209,7 +215,7 @@ def shared_notes(scenarios: Iterable[Scenario], varied: Iterable[str] = ()) -> l
 
 
 def unpinned(scenario: Scenario) -> list[str]:
-    """List the keys that a copy must leave unset, or it would not answer to changes as the scenario does."""
+    """List the parameters that are still derived from others. An exported copy must leave them unset to stay so."""
     return [key for key in scenario._following() if key not in scenario._provenance.origins]
 
 
@@ -219,7 +225,7 @@ class UnknownKey(InputError, KeyError):
 
 
 def show_value(value: Any, width: int = 60) -> str:
-    """A parameter's value for a table cell."""
+    """Format a parameter's value for a table cell."""
     if value is None:
         return Number("none")
     if isinstance(value, list) and value and isinstance(value[0], dict):
@@ -253,6 +259,9 @@ def parameter_table(parameters: list[Parameter], caption: str = "", folded: bool
 
 
 def differences(a: Mapping[str, Any], b: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
-    """The keys whose values differ between two scenarios' `values()`. A path equals its stored, masked form."""
+    """Find the keys whose values differ between two scenarios' `values()`, with both values.
+
+    A path counts as equal to the masked form in which results store it.
+    """
     pairs = {key: (a.get(key), b.get(key)) for key in {**a, **b}}
     return {key: (old, new) for key, (old, new) in pairs.items() if old != new and masked(old) != masked(new)}

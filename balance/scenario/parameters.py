@@ -78,7 +78,7 @@ def assumed(
 
 
 def fitted(default: Any, description: str, unit: str, limits: Range, plausible: Range) -> Any:
-    """Declare a value estimated from data. `plausible` is the range that the data leaves open."""
+    """Declare a value estimated from data. `plausible` is its credible interval."""
     return _field(default, Declaration(description, "fitted", unit, limits, plausible))
 
 
@@ -105,7 +105,7 @@ class Group(BaseModel):
 
     @field_validator("*", mode="before")
     @classmethod
-    def _as_people_write_it(cls, value: Any, info: ValidationInfo) -> Any:
+    def _normalised(cls, value: Any, info: ValidationInfo) -> Any:
         declared = declarations(cls).get(info.field_name or "")
         if declared is None:
             return value
@@ -143,12 +143,12 @@ def _numbers_in(value: Any) -> Iterator[float]:
 
 
 class NotAllowed(ValueError):
-    """A value outside its declaration, which words the message."""
+    """Raised for a value that its declaration does not allow. `explain` writes the message from the declaration."""
 
 
 @cache
 def declarations(group: type[Group]) -> dict[str, Declaration]:
-    """The parameters declared directly on `group`, completed from their type annotations."""
+    """List the parameters declared directly on `group`, with their kinds and choices from the type annotations."""
     found = {}
     for name, field in group.model_fields.items():
         mark = next((mark for mark in field.metadata if isinstance(mark, Declaration)), None)
@@ -185,7 +185,7 @@ def _holds_groups(annotation: Any) -> bool:
 
 
 def walk(group: Group, prefix: str = "") -> Iterator[tuple[str, Any, Declaration]]:
-    """Every parameter under `group`: its dotted key, value and declaration."""
+    """List every parameter under `group`, with its dotted key, value and declaration."""
     declared = declarations(type(group))
     for name in type(group).model_fields:
         value = getattr(group, name)

@@ -58,7 +58,7 @@ def _added(prefix: str, default: Any, given: Any) -> Iterator[str]:
         if columns and isinstance(value, dict) and known.get(name) != {}:
             if strays := [
                 one for one in value if one not in columns and one not in given
-            ]:  # a matrix has both
+            ]:  # in a matrix, a new row is also a new column
                 raise InputError(_unknown(f"{key}.{strays[0]}", strays[0], columns))
             deeper = {one: table for one, table in value.items() if isinstance(table, dict)}
             yield from _added(f"{key}.", columns | _entries(known.get(name)), deeper)
@@ -67,7 +67,10 @@ def _added(prefix: str, default: Any, given: Any) -> Iterator[str]:
 
 
 def _new_entry(key: str, name: str, value: Any, known: Table) -> Iterator[str]:
-    """Accept a whole row in silence. Anything less could be meant for an entry that exists."""
+    """Check an entry that the default table lacks, and yield its key if it needs a warning.
+
+    A complete row is accepted. A partial row, or a name close to an existing one, may be a misspelling.
+    """
     rows = [row for row in map(_entries, known.values()) if row]
     if rows and isinstance(value, dict):
         lacks = [column for column in rows[0] if column not in value and all(column in row for row in rows)]

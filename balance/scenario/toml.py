@@ -33,7 +33,7 @@ def typed_value(value: Any) -> str:
 
 
 def _item(value: Any) -> Item:
-    """TOML has no none, and a list of tables reads best with one on each line."""
+    """Convert a value for TOML. None becomes "none", and a list of tables gets one on each line."""
     if isinstance(value, dict):
         table = tomlkit.inline_table()
         table.update({key: _item(one) for key, one in value.items()})

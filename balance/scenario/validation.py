@@ -13,7 +13,7 @@ from balance.scenario.parameters import Declaration, Group, NotAllowed, declarat
 
 
 class Conflict(ValueError):
-    """Raised by a validator for values that cannot go together. `keys` point to the file at fault."""
+    """Raised by a validator for values that cannot go together. The message names the origin of one of `keys`."""
 
     def __init__(self, message: str, *keys: str) -> None:
         super().__init__(message)
@@ -23,7 +23,7 @@ class Conflict(ValueError):
 def explain(
     error: ValidationError, model: type[Group], origins: Mapping[str, Origin], where: str
 ) -> InputError:
-    """The first problem in `error`, put down to the file or option that gave the key, or else to `where`."""
+    """Describe the first problem in `error`, naming the file or option that set the key, or else `where`."""
     problems = error.errors()
     # A misspelt key also shows up as a missing one, and a union fails once for each of its members.
     unknown = [problem for problem in problems if problem["type"] == "extra_forbidden"]
@@ -58,7 +58,7 @@ def _origin(keys: list[str], origins: Mapping[str, Origin]) -> Origin | None:
 
 
 def _locate(model: type[Group], path: Iterable[str | int]) -> tuple[str, Declaration | None, list[str]]:
-    """Follow pydantic's path: the dotted key, its declaration, and the names known beside it."""
+    """Follow a pydantic error's location to its dotted key, its declaration and the other keys of its table."""
     key, declared, siblings = "", None, []
     annotation: Any = model
     for part in path:

@@ -12,13 +12,15 @@ def cases_text(study: ByCase) -> str:
 
 
 def cases_sections(study: ByCase) -> list[Section]:
-    sections = [Section(study.name, noted(study.notes))] if study.notes else []
+    sections = [Section("Left out", noted(study.notes))] if study.notes else []
     for case, one in study.items():
         label = study._labels[case]
         for section in one.sections():
             if section.title != "Written":
                 sections.append(
-                    section if label in section.title else replace(section, title=f"{section.title}: {label}")
+                    section
+                    if label in section.title
+                    else replace(section, title=f"{label[:1].upper()}{label[1:]}: {section.title}")
                 )
     return sections
 

@@ -26,14 +26,14 @@ _A_DATE = (
 
 
 class BadCell(Exception):
-    """Its text follows the cell's place and content."""
+    """A cell that cannot be read. The message is printed after the cell's place and content."""
 
 
 @dataclass
 class Notation:
-    """How one sheet writes numbers, and the `remarks` that reading it has called for so far.
+    """The number format of one sheet, and the warnings (`remarks`) raised while reading it.
 
-    `marks` are the decimal marks of the cells that can be read in one way only.
+    `marks` are the decimal separators found in the sheet's unambiguous cells.
     """
 
     marks: set[str]
@@ -85,7 +85,7 @@ class Notation:
         raise BadCell(f"could be {large:.0f} or {small:g}. Write {large:.0f} or {fraction}")
 
     def _stored_time(self, span: int) -> float:
-        """A spreadsheet takes 8:00 for eight hours, where the game means eight minutes."""
+        """Convert a time cell to seconds. A spreadsheet stores 8:00 as eight hours, where the user means minutes."""
         if self.clock_is_minutes:
             self.remarks.append(f"is read as minutes and seconds, {span // 60} s")
             return span // 60
@@ -114,7 +114,7 @@ def unit_words(unit: str) -> list[str]:
 
 
 def _tidy(text: str) -> str:
-    """Ordinary spaces and signs, and none of the marks that keep a number as text."""
+    """Normalise spaces and signs, and remove the marks with which a spreadsheet keeps a number as text."""
     text = unicodedata.normalize("NFKC", text[:_LONGEST]).replace("−", "-")
     text = "".join(one for one in text if unicodedata.category(one) != "Cf")
     return re.sub(r'^="(.*)"$', r"\1", text).removeprefix("'").strip()
@@ -128,7 +128,7 @@ def _without_unit(text: str, unit: str) -> str:
 
 
 def _decimal_mark(text: str) -> str | None:
-    """The decimal mark, if the text shows which it is."""
+    """Find a number's decimal separator, if its text is unambiguous."""
     if EITHER_WAY.fullmatch(text):
         return None
     if grouped := _GROUPED.fullmatch(text):

@@ -16,10 +16,11 @@ _DELIMITERS = ",;\t|"
 
 @dataclass(frozen=True)
 class Grid:
-    """A worksheet, or one way to split a text. If this is the grid meant, `fault` makes it unusable.
+    """The cells of a worksheet, or of a text split at one delimiter.
 
-    A grid that is too large keeps the cells within the limits, which tell whether it is the one meant.
-    `merged` has the first row, last row and column of each cell that spans rows, counted from 0.
+    `fault` is the error to raise if this grid turns out to hold the table. An oversized grid keeps its cells up to
+    the limits, so that this can still be decided. `merged` has the first row, last row and column of each cell that
+    spans rows, counted from 0.
     """
 
     label: str
@@ -36,7 +37,7 @@ class Grid:
 
 @dataclass(frozen=True)
 class NoValue:
-    """A cell that is not empty, and yet has no value."""
+    """A cell with no usable value, such as an error or an uncalculated formula."""
 
     cause: str
 
@@ -49,12 +50,12 @@ def refuse_faults(grids: Iterable[Grid]) -> None:
 
 
 def column_letters(index: int) -> str:
-    """A, B, … Z, AA, from 0."""
+    """Name a column, counted from 0, as a spreadsheet does: A, B, … Z, AA."""
     return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
 def split_text(text: str, label: str) -> list[Grid]:
-    """The text split at each delimiter that it may have. Only its header can tell which is right."""
+    """Split a text at each possible delimiter. The caller picks the grid whose header it recognises."""
     return [_split(text, delimiter, label) for delimiter in _DELIMITERS if delimiter in text]
 
 

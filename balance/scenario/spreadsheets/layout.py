@@ -19,9 +19,10 @@ _MERGED = NoValue("no value of its own, as it is merged with the cell above. Unm
 
 @dataclass(frozen=True)
 class Layout:
-    """Rows and columns count from 0. `stats` gives the stat in each column that has one.
+    """Where a table lies in a grid. Rows and columns count from 0.
 
-    `names` is the column that names each row, or -1 in a table whose rows have no names.
+    `stats` gives the stat in each column that has one. `names` is the column that names each row, or -1 in a table
+    whose rows have no names.
     """
 
     grid: Grid
@@ -35,7 +36,7 @@ class Layout:
 
     @property
     def name_heading(self) -> str:
-        """The folded heading of the column of names."""
+        """The heading of the column of names, normalised by `folded`."""
         return folded(self.headings[self.names]) if 0 <= self.names < len(self.headings) else ""
 
     def body(self) -> list[tuple[int, dict[int, Any]]]:
@@ -80,7 +81,7 @@ def read_grids(path: Path) -> list[Grid]:
 
 
 def layouts(grids: list[Grid], vocabulary: Vocabulary) -> list[Layout]:
-    """The grids that have a header of this table, the likeliest first."""
+    """Locate the table in each grid that has its header, the best match first."""
     found = [layout for grid in grids if (layout := _layout(grid, vocabulary))]
     return sorted(
         found,
@@ -122,7 +123,7 @@ def find_layout(path: Path, vocabulary: Vocabulary) -> tuple[Layout, list[str]]:
 
 
 def _layout(grid: Grid, vocabulary: Vocabulary) -> Layout | None:
-    """A title or a note can hold a stat's name too, so the row that has the most of them is the header."""
+    """Locate the table in one grid. The header is the row with the most stats' names, since a title can have one."""
     best: Layout | None = None
     for index, row in enumerate(grid.rows[:MAX_TITLE_ROWS]):
         if best and _is_data(row, best, vocabulary):
@@ -137,13 +138,16 @@ def _layout(grid: Grid, vocabulary: Vocabulary) -> Layout | None:
 
 
 def _is_data(row: list[Any], above: Layout, vocabulary: Vocabulary) -> bool:
-    """Whether a row shows that the header above it is a real one: it has a known name, or numbers under the stats."""
+    """Tell whether a row looks like data: it has a known name, or numbers under the stats."""
     numbers = sum(is_number(row[column]) for column in above.stats if column < len(row))
     return numbers > 1 or any(folded(cell) in vocabulary.ids for cell in row if cell != "")
 
 
 def _name_column(grid: Grid, header: int, stats: dict[int, str], vocabulary: Vocabulary) -> int:
-    """One headed as such, or else one ahead of the stats. Of several, that with the most known names."""
+    """Find the column of names: one with such a heading, or else one left of the stats.
+
+    Of several, take the one with the most known names.
+    """
     headings, below = grid.rows[header], grid.rows[header + 1 : header + 21]
 
     def fitness(column: int) -> tuple[int, bool]:

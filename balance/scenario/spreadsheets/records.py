@@ -71,9 +71,10 @@ def _records(reader: RowReader, required: Sequence[str]) -> Iterator[Record]:
 
 
 def _adds_up(values: dict[str, Any], above: list[dict[str, Any]], required: Sequence[str]) -> bool:
-    """Whether a last row is a total with no label that we know.
+    """Tell whether the last row is an unlabelled total of the rows above it.
 
-    A record can be the sum of two others by chance, so there must be more of them, or a fact that it alone lacks.
+    A record can equal the sum of two others by chance. So it counts as a total only if there are more rows than two,
+    or if it lacks a value that all the others have.
     """
     if len(above) < 2 or any(values[stat] != sum(one[stat] for one in above) for stat in required):
         return False

@@ -35,7 +35,7 @@ class RowReader:
         self.notes: list[str] = []
 
     def rows(self) -> Iterator[tuple[int, dict[int, Any]]]:
-        """Give the index and the filled cells of each row of data. A row whose cells have slipped is refused."""
+        """Give the index and the filled cells of each row of data. Refuse a row whose cells have shifted."""
         for row, cells in self.body:
             if self._is_aside(cells):
                 self.ignore(row, brief(next(iter(cells.values()))))
@@ -87,7 +87,7 @@ class RowReader:
         )
 
     def _check_width(self, row: int, cells: dict[int, Any]) -> None:
-        """An unquoted 1,200 or 0,7 in a file of commas moves every later cell along."""
+        """Refuse a row whose cells have shifted right, as an unquoted 1,200 or 0,7 does in a comma-separated file."""
         layout, width = self.layout, len(self.layout.grid.rows[row])
         last = max(column for column, heading in enumerate(layout.headings) if heading != "")
         beyond = [column for column in cells if column > last and column != layout.names]
@@ -106,7 +106,7 @@ class RowReader:
             )
 
     def _refuse_split_number(self, row: int, cells: dict[int, Any]) -> None:
-        """In a row that is too long, only empty cells may have slipped past the header."""
+        """Refuse a row in which a comma has split a number, although only empty cells lie past the last column."""
         for column in sorted(cells.keys() & self.layout.stats.keys()):
             if re.fullmatch(r"\d+,\d+", joined := f"{cells[column]},{cells.get(column + 1, '')}"):
                 raise InputError(
@@ -164,7 +164,7 @@ class RowReader:
         return words[folded(cell)]
 
     def _words(self, cell: object, stat: str) -> list[str]:
-        """A name may have spaces in it, and yet spaces alone may separate ids."""
+        """Split a cell into names. A name may contain spaces, but ids may also be separated by spaces alone."""
         known, found = self.vocabulary.words[stat], []
         for item in filter(folded, re.split(r"[,;/|\n]", str(cell))):
             parts = [item] if folded(item) in known else item.split()

@@ -71,7 +71,7 @@ def _as_id(name: object) -> str:
 
 
 def sheet_text(vocabulary: Vocabulary) -> str:
-    """The table as CSV that `read_sheet` takes back unchanged."""
+    """Write the table as CSV that `read_sheet` reads back unchanged."""
     rows = vocabulary.values
     stats = [
         stat for stat in vocabulary.stats if any(row.get(stat) not in (None, []) for row in rows.values())

@@ -13,17 +13,18 @@ _WITH_UNIT = re.compile(r"(.+?) ?(?:\((.+)\)|\[(.+)\]|, ?(.+))")
 
 
 def folded(name: object) -> str:
-    """A name without its case, spaces and punctuation: `Dire Wolf` meets `dire_wolf`."""
+    """Normalise a name by dropping case, spaces and punctuation, so that `Dire Wolf` matches `dire_wolf`."""
     text = unicodedata.normalize("NFKC", str(name)[:200]).casefold().replace("ё", "е")
     return "".join(one for one in text if one.isalnum() or one == "%")
 
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """`ids`, `headings` and each stat's `words` go by folded name. `values` go by id, and then by stat.
+    """The names that a spreadsheet may use for one table's rows, columns and values.
 
-    A stat without `words` that is not a number is taken as it is written. A table of records, whose rows
-    have no names, has no `ids`. Columns under `unread_headings` are known, and skipped without a warning.
+    `ids`, `headings` and each stat's `words` are keyed by `folded` name, and `values` by id and then by stat. A stat
+    that is not a number and has no `words` is taken as written. A table of records, whose rows have no names, has no
+    `ids`. Columns under `unread_headings` are skipped without a warning.
     """
 
     table: str
@@ -37,7 +38,7 @@ class Vocabulary:
     unread_headings: frozenset[str] = frozenset()
 
     def stat_under(self, heading: object) -> str | None:
-        """A heading may add the stat's own unit, but no other: `Cooldown (min)` is not in seconds."""
+        """Find the stat that a heading names. It may add the stat's own unit, as in `Cooldown (s)`, but no other."""
         if not isinstance(heading, str) or not heading:
             return None
         if stat := self.headings.get(folded(heading)):

@@ -76,7 +76,7 @@ def _candidates(past: Recorded) -> list[_Setting]:
 
 
 def _steps_after(before: Recorded, step: int, past: Recorded) -> range:
-    """List the steps that can follow a raid. Its capacity is taken as from half to twice that at its raid level."""
+    """List the steps that can follow a raid, if the capacity then was from half to twice its estimate."""
     unseen = max(past.raid.empty_before, past.number - before.number - 1)
     best = calendar.step_after(step, before.loss_share / 2, pack_settings(before.state))
     most = (
@@ -91,7 +91,7 @@ def _steps_after(before: Recorded, step: int, past: Recorded) -> range:
 
 
 def _change(one: tuple[int, int], other: tuple[int, int]) -> float:
-    """Cost a change of settings. The world's difficulty is the one more often changed."""
+    """Score a change of settings. Changing the world's difficulty costs less, as it is the more common."""
     return (one[0] != other[0]) + 1.5 * (one[1] != other[1])
 
 
@@ -209,7 +209,7 @@ def _size(past: Recorded) -> Iterator[Surprise]:
 
 
 def _losses(past: Recorded) -> Iterator[Surprise]:
-    """Raiders leave in mercy at half the capacity, so losses far beyond it cannot be this colony's."""
+    """Flag losses far above the capacity. Raiders leave at half of it, so the record must be another colony's."""
     if past.loss_share > _MOST_LOST and past.raid.losses > _FEW_POINTS:
         text = f"{past.raid.losses:,} loss points are more than this colony can lose. Is it the one that met the raid?"
         yield Surprise("not allowed", text, False)
@@ -222,7 +222,7 @@ def gap_days(past: Recorded, before: Recorded) -> float:
 
 
 def _gap(past: Recorded, before: Recorded) -> Iterator[Surprise]:
-    """Only a short gap can break the rules, since the counter stands still while nobody is there."""
+    """Flag a gap that is too short. None is too long, since the counter stops while nobody is online."""
     settings, days = pack_settings(past.state), gap_days(past, before)
     heavy = before.loss_share > past.state.rules.heavy_losses
     shortest = gap_distribution(settings, calendar.heavy_loss_delay(settings) * heavy).shortest

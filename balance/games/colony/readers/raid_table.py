@@ -51,7 +51,7 @@ _OTHER_HEADINGS = {
     "armour_points": "armor points",
 }
 # What `validate` adds to its own table, and what the calibration data records beside its raids.
-_UNREAD_HEADINGS = """expected low high probability tail fits_rules cause note month distance distance_to_hut
+_UNREAD_HEADINGS = """expected low high probability tail fits_rules cause note killers month distance distance_to_hut
     step_source snapshot_raids_between snapshot_day snapshot_nights_since_raid before_raids_between
     after_raids_between research settings_known"""
 _DATE_FORMATS = (
@@ -326,7 +326,7 @@ def _landed(label: str, raids: list[_Raid]) -> Iterator[Recorded]:
 
 
 def _landings(row: _Row) -> tuple[Any, ...]:
-    """A row names each tribe once. Any further landings go to the barbarians, the commonest, or else to the first."""
+    """List a raid's landings. A row names each tribe once, so further landings go to the barbarians or the first."""
     tribes = [landing_named(word) for word in _tribes(row)] or ["other"] * bool(row.landings)
     further = ["barbarian"] if "barbarian" in tribes else tribes[:1]
     return tuple(tribes + further * ((row.landings or 0) - len(tribes)))

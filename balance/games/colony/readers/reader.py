@@ -65,11 +65,18 @@ class LogReader(Reader):
 
     def accepts(self, path: Path) -> bool:
         from balance.games.colony.readers.archives import as_folder
-        from balance.games.colony.readers.logs import logs_in
+        from balance.games.colony.readers.chat import read_log
+        from balance.games.colony.readers.logs import called_off, logs_in
 
         path = as_folder(path)
-        return path.name.lower().endswith((".log", ".log.gz", ".log.txt")) or any(
-            map(logs_in, (path, path / "logs"))
+        if path.is_dir():
+            return any(
+                (folder / "latest.log").is_file() or (folder.name == "logs" and logs_in(folder))
+                for folder in (path, path / "logs")
+            )
+        name = path.name.lower()
+        return name.endswith((".log", ".log.gz")) or (
+            name.endswith(".txt") and bool(called_off(read_log(path)))
         )
 
     def read(self, path: Path) -> list[Case]:
@@ -78,7 +85,7 @@ class LogReader(Reader):
         from balance.games.colony.readers.logs import called_off, called_off_in, logs_in
 
         path, origin = as_folder(path), Origin.file(path)
-        logs = logs_in(path) or logs_in(path / "logs")
+        logs = logs_in(path / "logs") or logs_in(path)
         counts = called_off_in(logs) if logs else called_off(read_log(path))
         if not counts:
             raise InputError(

@@ -28,7 +28,7 @@ from balance.scenario.origins import Note, Origin
 _FINISHED, _LOCKED = 2, 3
 _TOP_LEVEL, _TAVERN_BEDS, _FIRST_LIMIT, _LAST_LIMIT = 5, 4, 25, 500
 _TRAINEES = (f"{MOD}archertraining", f"{MOD}combattraining")
-_TWIN = 1000
+_ID_OFFSET = 1000
 
 
 def saved_cases(path: Path) -> list[Case]:
@@ -41,10 +41,10 @@ def saved_cases(path: Path) -> list[Case]:
 
 
 def _numbered(colonies: list[SavedColony]) -> dict[int, SavedColony]:
-    """Each dimension numbers its colonies afresh, so an id that is taken gains `_TWIN`. The overworld comes first."""
+    """Give each colony a unique id. Ids repeat between dimensions, so one that is taken is raised by `_ID_OFFSET`."""
     numbered: dict[int, SavedColony] = {}
     for colony in sorted(colonies, key=lambda one: one.place != "overworld"):
-        numbered[next(one for one in itertools.count(colony.id, _TWIN) if one not in numbered)] = colony
+        numbered[next(one for one in itertools.count(colony.id, _ID_OFFSET) if one not in numbered)] = colony
     return {number: colony.model_copy(update={"id": number}) for number, colony in sorted(numbered.items())}
 
 
@@ -59,16 +59,16 @@ def _colony_layers(save: Save, colony: SavedColony) -> list[Layer]:
     values["colony.called_off"] = save.called_off[colony.id]
     others = [version, *(read_server_file(file).layer(saved=True) for file in save.settings[:1])]
     scenario = build_scenario(ColonyScenario, [Layer(origin, values | world), *others], origin.text)
-    values |= world | _settled(colony, scenario)
+    values |= world | _after_last_night(colony, scenario)
     # Where kills break no spawners, only a player who goes aboard ends a ship's raid.
     values |= {"players.board_ships": not build.rules["kills_break_spawners"]}
     if scenario.colony.history:
         values["colony.snapshots"] = [snapshot(scenario).model_dump(mode="json")]
 
-    notes = [*map(Note, save.warnings), *world_notes, *_doubts(scenario), *notes]
+    notes = [*map(Note, save.warnings), *world_notes, *_contradiction_notes(scenario), *notes]
     notes += copies_notes(save.settings, save.unread_settings, scenario.named_build)
-    if sum(other.id == colony.id % _TWIN for other in save.colonies) > 1:
-        text = f"several dimensions have a colony {colony.id % _TWIN}, so each later one's id gains {_TWIN}."
+    if sum(other.id == colony.id % _ID_OFFSET for other in save.colonies) > 1:
+        text = f"several dimensions have a colony {colony.id % _ID_OFFSET}, so each later one's id gains {_ID_OFFSET}."
         notes.append(Note(text))
     return [Layer(origin, values, [note.about(origin) for note in notes]), *others]
 
@@ -136,8 +136,8 @@ def _capacity(scenario: ColonyScenario) -> int:
     return level.capacity(colony.beds or 0, colony.research_limit, scenario.server.max_citizens)
 
 
-def _settled(colony: SavedColony, scenario: ColonyScenario) -> dict[str, Any]:
-    """Settle a raid of last night that `colony.history` lacks: one with no landing, or in a build with no history."""
+def _after_last_night(colony: SavedColony, scenario: ColonyScenario) -> dict[str, Any]:
+    """Apply last night's raid to the step, if `colony.history` lacks it: it had no landing, or the build keeps none."""
     came_to_nothing = bool(colony.history) and (colony.history or [])[-1].landings == []
     losses = 0 if came_to_nothing else colony.last_losses if colony.history is None else None
     if colony.nights_since_raid or losses is None:
@@ -147,7 +147,7 @@ def _settled(colony: SavedColony, scenario: ColonyScenario) -> dict[str, Any]:
 
 
 def _world_values(save: Save) -> tuple[dict[str, Any], list[Note]]:
-    """Read `level.dat`, and say what the save does not tell."""
+    """Read `level.dat`, and warn of each assumption that stands in for something that the save lacks."""
     text = "a save does not tell how its players play: one manager is always online, and fights."
     values, notes = (
         dict[str, Any](),
@@ -185,6 +185,6 @@ def _world_values(save: Save) -> tuple[dict[str, Any], list[Note]]:
     return values, notes
 
 
-def _doubts(scenario: ColonyScenario) -> list[Note]:
+def _contradiction_notes(scenario: ColonyScenario) -> list[Note]:
     doubt, keys = contradiction(scenario, _capacity(scenario)), ("world.difficulty", "server.raid_difficulty")
     return [Note(f"{doubt} Set {listed(keys, 'or')} if play differs.", keys)] if doubt else []

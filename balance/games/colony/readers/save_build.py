@@ -18,7 +18,7 @@ def build_layer(save: Save, colony: SavedColony) -> Layer:
     if listed:
         origin, notes = Origin(f"saved level.dat of {save.name}", "saved"), []
         if save.jar and build_named(save.jar).name != build_named(listed).name:
-            text = f"the world was last played on {listed}, but mods/ now has {save.jar}. Set {KEY} to play that."
+            text = f"the world was last played on {listed}, but mods/ now has {save.jar}. Set {KEY} to simulate that."
             notes.append(Note(text, (KEY,)).about(origin))
         return Layer(origin, {KEY: listed}, tuple(notes))
     if save.jar:
@@ -29,14 +29,16 @@ def build_layer(save: Save, colony: SavedColony) -> Layer:
     if minecraft.startswith(("1.16", "1.17", "1.18", "1.19")) and is_build(minecraft):
         return Layer(Origin(f"saved Minecraft version of {save.name}", "saved"), {KEY: minecraft})
     found = (
-        f"its tags fit era {' or '.join(eras)}, and {eras[0]} is played" if eras else "the default is played"
+        f"its tags fit era {' or '.join(eras)}, and {eras[0]} is simulated"
+        if eras
+        else "the default is simulated"
     )
     note = Note(f"no level.dat or jar names the mod's build: {found}. Set {KEY} to name it.", (KEY,))
     return Layer(origin, {KEY: eras[0]} if eras else {}, (note.about(origin),))
 
 
 def _eras_by_tags(colony: SavedColony) -> str:
-    """List the eras that can have written these tags, the one to play first."""
+    """List the eras whose builds can have written this colony's tags, starting with the one to simulate."""
     if any(citizen.job in (f"{MOD}huscarl", f"{MOD}marksman") for citizen in colony.citizens):
         return "F"
     if colony.delay is not None:

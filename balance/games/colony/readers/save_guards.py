@@ -31,7 +31,7 @@ class _Post(NamedTuple):
 
 
 def guard_values(colony: SavedColony, finished: set[str]) -> tuple[dict[str, Any], list[Note]]:
-    """The scenario's keys for the guards, and the fallbacks that they needed."""
+    """Give the scenario's values for the guards, and a warning for each assumption that they needed."""
     posts = {citizen: _post(hut) for hut in colony.huts if _places(hut) for citizen in hut.occupants}
     serving = [
         one
@@ -76,7 +76,7 @@ def _post(hut: Hut) -> _Post:
 
 
 def _spread_posts(huts: list[Hut], count: int) -> list[_Post]:
-    """Posts for guards whose hut is not on record: an even sample of the built places, from worst to best."""
+    """Assign posts to guards whose hut is not on record, by sampling the built places evenly from worst to best."""
     places = sorted(_post(hut) for hut in huts if hut.level > 0 for _ in range(_places(hut))) or [
         _Post(1, True)
     ]
@@ -92,7 +92,7 @@ def _guard(citizen: Citizen, post: _Post) -> dict[str, Any]:
 
 
 def _usual_guard(roster: list[dict[str, Any]]) -> dict[str, Any]:
-    """The colony's middling guard, who stands for any that a scenario adds."""
+    """Describe the colony's median guard, who is the model for any that a scenario adds."""
     level = max(1, median_low([guard["hut_level"] for guard in roster] or [1]))
     return {
         "guards.skill": median_low(
@@ -109,7 +109,7 @@ def _usual_guard(roster: list[dict[str, Any]]) -> dict[str, Any]:
 
 
 def _nearest_tier(depths: dict[str, int]) -> int:
-    """Sum the lines up as one tier. The lines themselves are played, until the user sets the tier."""
+    """Summarise the research lines as one tier. The lines themselves are simulated, unless the user sets the tier."""
     best = [max(depths[f"melee_{effect}"], depths[f"ranged_{effect}"]) for effect in ("damage", "armour")]
     tier = int((sum(best) + min(5, depths["health"]) + depths["blocking"]) / 4 + 0.5)
     tactics = [depths[line] for line in ("critical_hits", "shields", "retreat")]
@@ -155,6 +155,6 @@ def _gear_notes(roster: list[dict[str, Any]]) -> list[Note]:
         (no_bow, "bow", "guards.refit.bows"),
     ):
         if count:
-            text = f"{counted(count, 'guard')} with no {weapon}: played unarmed. Set {key} to arm them."
+            text = f"{counted(count, 'guard')} with no {weapon}: simulated unarmed. Set {key} to arm them."
             notes.append(Note(text, (key,)))
     return notes

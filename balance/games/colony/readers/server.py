@@ -20,7 +20,7 @@ from balance.games.colony.scenario.server_keys import (
     RENAMED,
     SERVER_FILE,
     SPELLINGS,
-    Entry,
+    FileEntry,
     read_entries,
     reads,
 )
@@ -37,10 +37,10 @@ _HEADER_OR_KEY = re.compile(r"""[ \t]*(?:\[(?P<header>[\w.'" \t-]+)\]|(?P<key>[\
 @dataclass(frozen=True)
 class ServerFile:
     path: Path
-    entries: tuple[Entry, ...]
+    entries: tuple[FileEntry, ...]
 
     def layer(self, *, saved: bool = False) -> Layer:
-        """Give the values as for no known build. A scenario that names one reads the entries again."""
+        """Give the file's values as read with no build known. A scenario that names a build interprets them again."""
         text, path = f"saved settings {self.path}" if saved else str(self.path), self.path
         source = Origin(text, "saved" if saved else "file", path)
         values = {
@@ -93,7 +93,7 @@ def read_server_file(path: Path) -> ServerFile:
     lines = _lines(text)
     # A key of an inline table is on that table's line.
     found = [
-        Entry(key, value, lines.get(key) or lines.get(key.partition(".")[0], 1))
+        FileEntry(key, value, lines.get(key) or lines.get(key.partition(".")[0], 1))
         for key, value in values.items()
     ]
     return ServerFile(path, tuple(found))
@@ -129,7 +129,7 @@ def rewritten(path: Path, changes: Mapping[str, Any], build: Build | None = None
     return mark + tomlkit.dumps(document).replace("\n", ending).encode(encoding)
 
 
-def _entries_to_write(key: str, value: Any, server: ServerFile, build: Build | None) -> list[Entry]:
+def _entries_to_write(key: str, value: Any, server: ServerFile, build: Build | None) -> list[FileEntry]:
     setting = key.removeprefix("server.")
     if key == setting or setting not in SPELLINGS:
         known = [f"server.{name}" for name in SPELLINGS]
@@ -140,11 +140,11 @@ def _entries_to_write(key: str, value: Any, server: ServerFile, build: Build | N
     ):
         return []
     keys = _keys_to_write(setting, [entry.key for entry in server.entries], build)
-    after = read_entries([Entry(spelling, value, 1) for spelling in keys], build)
+    after = read_entries([FileEntry(spelling, value, 1) for spelling in keys], build)
     if after.refusals:
         raise InputError(f"{server.path} cannot be rewritten: {after.refusals[0][1]}")
     written = after.values[setting] if after.values.get(setting) == value else value  # as 2.0 for 2
-    return [Entry(spelling, written, 1) for spelling in keys]
+    return [FileEntry(spelling, written, 1) for spelling in keys]
 
 
 def _keys_to_write(setting: str, present: list[str], build: Build | None) -> list[str]:

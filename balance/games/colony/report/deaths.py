@@ -60,7 +60,7 @@ def verdict(deaths: Sequence[PastDeath]) -> str:
     if 2 * when["yes"] > len(deaths):
         return f"{text} Raids are the main danger."
     if 2 * (when["no"] + sum(one.in_raid == "unknown" for one in known)) <= len(deaths):
-        return text
+        return f"{text} Neither is clearly the greater danger."
     if not known:
         return f"{text} Raids are not the main danger, but no log still holds the causes."
     worst, count = Counter(map(_cause, known)).most_common(1)[0]

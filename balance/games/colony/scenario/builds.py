@@ -104,7 +104,7 @@ def is_build(version: str) -> bool:
 
 
 def _line_of(minecraft: str) -> tuple[str, int] | None:
-    """The line whose rules a Minecraft version gets, and the build to take if none is named."""
+    """Find the branch of the mod whose rules a Minecraft version gets, and that branch's default build."""
     if minecraft in _LINES:
         return minecraft, _LINES[minecraft]["newest"]
     stand_ins = _TABLE["stand_ins"].items()

@@ -81,15 +81,23 @@ class Snapshot(Group):
 
 
 class Colony(Group):
-    step: int = documented(7, "The starting difficulty step. It follows the build.", "", (1, 14))
+    step: int = documented(
+        7, "The starting difficulty step. By default, that of the mod's build.", "", (1, 14)
+    )
     citizens: int = chosen(65, "Everyone, guards and children included.", "citizens", HEADS)
-    children: int = chosen(0, "How many of them are children.", "citizens", HEADS)
+    children: int = chosen(0, "How many of the citizens are children.", "citizens", HEADS)
     knights: int = chosen(13, "How many of the adults are knights.", "guards", HEADS)
-    rangers: int = chosen(7, "How many are rangers.", "guards", HEADS)
-    druids: int = chosen(2, "How many are druids.", "guards", HEADS)
-    huscarls: int = chosen(0, "How many are huscarls, whom era F brings.", "guards", HEADS)
-    marksmen: int = chosen(0, "How many are marksmen, likewise.", "guards", HEADS)
-    cavalry: int = chosen(0, "How many are cavalry, likewise.", "guards", HEADS)
+    rangers: int = chosen(7, "How many of the adults are rangers.", "guards", HEADS)
+    druids: int = chosen(2, "How many of the adults are druids.", "guards", HEADS)
+    huscarls: int = chosen(
+        0, "How many of the adults are huscarls, a job of the newest builds.", "guards", HEADS
+    )
+    marksmen: int = chosen(
+        0, "How many of the adults are marksmen, a job of the newest builds.", "guards", HEADS
+    )
+    cavalry: int = chosen(
+        0, "How many of the adults are cavalry, a job of the newest builds.", "guards", HEADS
+    )
     beds: int | None = chosen(
         None, "Beds, those of serving guards included; none means one a citizen.", "beds", (0, 100_000)
     )
@@ -117,7 +125,7 @@ class Colony(Group):
     deaths: tuple[PastDeath, ...] = chosen(
         (), "Deaths before the start, oldest first. They are only reported."
     )
-    days_on_record: int = chosen(0, "The days that those deaths cover.", "days", (0, MAX_DAY))
+    days_on_record: int = chosen(0, "The days that colony.deaths covers.", "days", (0, MAX_DAY))
     death_rate: float = chosen(
         0.0,
         "Deaths outside raids, for each citizen. A save gives its own; real colonies average 0.0017.",
@@ -131,7 +139,8 @@ class Colony(Group):
         "overworld", "Where the colony lies. Outside the overworld it gets a caution."
     )
     snapshots: tuple[Snapshot, ...] = chosen(
-        (), "The colony as saved, which met those raids whatever else is changed. The last counts."
+        (),
+        "The colony as it was saved. The last entry is used for its recorded raids, whatever else is changed.",
     )
 
     @property
@@ -198,7 +207,7 @@ class Growth(Group):
     )
     citizens: int = chosen(
         4,
-        "Citizens at the start of growth. It follows server.initial_citizens.",
+        "Citizens at the start of growth. By default, server.initial_citizens.",
         "citizens",
         (1, MAX_CITIZENS),
     )
@@ -209,7 +218,9 @@ class Growth(Group):
         "citizens",
         (1, MAX_CITIZENS),
     )
-    to_guards: int | None = chosen(None, "Its guards by then; none keeps their share.", "guards", HEADS)
+    to_guards: int | None = chosen(
+        None, "The guards that it has once grown; none keeps their share of the citizens.", "guards", HEADS
+    )
 
     @property
     def from_founding(self) -> bool:

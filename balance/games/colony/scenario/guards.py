@@ -43,9 +43,9 @@ class Guard(Group):
     sharpness: int = chosen(0, "The level of Sharpness on the weapon.", "", ENCHANTMENT)
     power: int = chosen(0, "The level of Power on the bow.", "", ENCHANTMENT)
     armour: float = chosen(0.0, "Worn armour.", "points", (0, 30))
-    toughness: float = chosen(0.0, "Its toughness.", "points", (0, 20))
-    protection: int = chosen(0, "Its levels of Protection, added up.", "", ENCHANTMENT)
-    arrow_protection: int = chosen(0, "Its levels of Projectile Protection.", "", ENCHANTMENT)
+    toughness: float = chosen(0.0, "The toughness of the worn armour.", "points", (0, 20))
+    protection: int = chosen(0, "The armour's levels of Protection, added up.", "", ENCHANTMENT)
+    arrow_protection: int = chosen(0, "The armour's levels of Projectile Protection.", "", ENCHANTMENT)
     stand_ins: tuple[Gear, ...] = chosen(
         (), "Modded items, with the stats that stand in for theirs until guards.gear gives them."
     )
@@ -56,7 +56,7 @@ class Refit(Group):
         None, "Replaces every guard's armour, saved guards' too, and its enchantments."
     )
     sword: Annotated[Sword | None, Unset("as is")] = chosen(
-        None, "Replaces every sword and axe likewise, and arms those who have none."
+        None, "Replaces every sword and axe, and its enchantments, and arms those who have none."
     )
     skill: Annotated[int | None, Unset("as is")] = chosen(
         None, "Replaces every guard's main skills.", "", SKILL

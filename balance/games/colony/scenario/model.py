@@ -56,7 +56,7 @@ class ColonyScenario(ColonyParameters):
 
     @property
     def server_file(self) -> SourceFile | None:
-        """The topmost server file that the scenario was read from. Its content is a tuple of `Entry`."""
+        """The topmost server file that the scenario was read from. Its content is a tuple of `FileEntry`."""
         return next(reversed(self._provenance.files_of(SERVER_FILE)), None)
 
     def is_from_server_file(self, key: str) -> bool:
@@ -65,7 +65,7 @@ class ColonyScenario(ColonyParameters):
 
     @property
     def named_build(self) -> Build | None:
-        """The build, if the user or a save names it. The default is only our choice."""
+        """The build, if the user or a save names it, and None if it is merely the default."""
         return (
             self.mod_build
             if VERSION in self._provenance.origins or self.rules.mod_version != DEFAULT_BUILD
@@ -73,7 +73,7 @@ class ColonyScenario(ColonyParameters):
         )
 
     def _defaults(self) -> dict[str, Any]:
-        """The defaults that depend on other keys."""
+        """Work out the defaults that depend on other parameters."""
         rules = self.mod_build.rules
         founders = self._taken_from_files().get("server.initial_citizens", self.server.initial_citizens)
         return {
@@ -85,7 +85,7 @@ class ColonyScenario(ColonyParameters):
         }
 
     def _rules_in_use(self) -> str:
-        """Name the build that is played, how that is known, and what is not sure of its rules."""
+        """Name the build that is simulated, how that is known, and which of its rules are uncertain."""
         build, origin = self.mod_build, self._provenance.origins.get(VERSION)
         how = f"as {VERSION} names it" if self.named_build else f"by default ({VERSION})"
         if origin:
@@ -96,7 +96,7 @@ class ColonyScenario(ColonyParameters):
         return (*(() if self.named_build else (VERSION,)), *self._defaults())
 
     def _taken_from_files(self) -> dict[str, Any]:
-        """What this build takes from server files, for the keys that nothing has overridden."""
+        """Interpret the server files for this build, for the keys that nothing has overridden."""
         origins, values = self._provenance.origins, dict[str, Any]()
         for file in self._provenance.files_of(SERVER_FILE):
             reading = read_entries(file.content, self.named_build)
@@ -105,7 +105,7 @@ class ColonyScenario(ColonyParameters):
         return values
 
     def _replaced_research(self) -> list[str]:
-        """A tier that the user sets replaces the lines of a save."""
+        """List the saved research lines that are discarded because the user has set `guards.research_tier`."""
         origins = self._provenance.origins
         if (tier := origins.get("guards.research_tier")) is None or not tier.is_users:
             return []
@@ -145,7 +145,7 @@ class ColonyScenario(ColonyParameters):
                 yield f"rules.{key} is pinned at {pinned}, and wins over the {own} of {name}."
         jobs = [key for key in ("huscarls", "marksmen", "cavalry") if getattr(self.colony, key)]
         if jobs and not rules["new_guards"]:
-            yield f"{name} has no {listed(jobs, 'or')}: they are played as in era F. Set {VERSION} for all its rules."
+            yield f"{name} has no {listed(jobs, 'or')}: they are simulated as in era F. Set {VERSION} for its rules."
         if self.raiders.tribe == "drowned" and not rules["drowned"]:
             yield f"{name} has no drowned pirates. They are simulated as in later builds."
         fewest = (
@@ -154,7 +154,7 @@ class ColonyScenario(ColonyParameters):
             else 25
         )
         if self.server.max_citizens < fewest and not self.is_from_server_file("server.max_citizens"):
-            yield f"server.max_citizens is played as {self.server.max_citizens}, but {name} would raise it to {fewest}."
+            yield f"server.max_citizens is {self.server.max_citizens}, but {name} would raise it to {fewest}."
 
     def _overridden_guard_values(self) -> Iterator[Note]:
         """Warn of each `guards.*` value that the user set, but that a refit or the save's roster overrides."""

@@ -68,7 +68,7 @@ def bare(key: str) -> str:
 PROPER = {bare(key): key for keys in (*SPELLINGS.values(), RETIRED) for key in keys}
 
 
-class Entry(NamedTuple):
+class FileEntry(NamedTuple):
     """One key of the file, with its section in front."""
 
     key: str
@@ -78,13 +78,13 @@ class Entry(NamedTuple):
     def __str__(self) -> str:
         return f"{brief(self.key).strip(chr(39))} = {brief(self.value)}"
 
-    def note(self, text: str, fault: bool = False) -> Note:
-        return Note(f"line {self.line}: {self} {text}", fails_gate=fault)
+    def note(self, text: str, fails_gate: bool = False) -> Note:
+        return Note(f"line {self.line}: {self} {text}", fails_gate=fails_gate)
 
 
 @dataclass
-class Reading:
-    """What a build makes of a file.
+class ServerValues:
+    """The settings that a build takes from a server file.
 
     Attributes:
         values: By setting, for each that the file spells rightly for any build.
@@ -94,7 +94,7 @@ class Reading:
     """
 
     values: dict[str, Any] = field(default_factory=dict)
-    taken: dict[str, list[Entry]] = field(default_factory=dict)
+    taken: dict[str, list[FileEntry]] = field(default_factory=dict)
     notes: list[Note] = field(default_factory=list)
     refusals: list[tuple[int, str]] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)
@@ -108,15 +108,15 @@ def reads(key: str, build: Build | None) -> bool | None:
     return None if build is None or rule in build.unsure else bool(build.rules[rule] == wanted)
 
 
-def read_entries(entries: Sequence[Entry], build: Build | None) -> Reading:
-    """Take a file's entries as the game does. With no build known, every spelling counts."""
-    reading, by_key = Reading(), {entry.key: entry for entry in entries}
+def read_entries(entries: Sequence[FileEntry], build: Build | None) -> ServerValues:
+    """Interpret a file's entries as the game does. With no build known, every spelling of a key is accepted."""
+    reading, by_key = ServerValues(), {entry.key: entry for entry in entries}
     is_old = not by_key.keys().isdisjoint(RETIRED)
     for setting, keys in SPELLINGS.items():
         if written := [by_key[key] for key in keys if key in by_key]:
             _read_setting(setting, written, build, is_old, reading)
     _split_damage(by_key, build, reading)
-    reading.notes += _spelling_doubts(by_key, build)
+    reading.notes += _spelling_warnings(by_key, build)
     known = {key for keys in SPELLINGS.values() for key in keys}
     reading.notes += [note for entry in entries if entry.key not in known and (note := _other_key(entry))]
     if not reading.values:
@@ -125,7 +125,7 @@ def read_entries(entries: Sequence[Entry], build: Build | None) -> Reading:
 
 
 def _read_setting(
-    setting: str, written: list[Entry], build: Build | None, is_old: bool, reading: Reading
+    setting: str, written: list[FileEntry], build: Build | None, is_old: bool, reading: ServerValues
 ) -> None:
     default = Server.model_fields[setting].default
     taken = [entry for entry in written if reads(entry.key, build) is not False]
@@ -136,13 +136,13 @@ def _read_setting(
             f"{listed(list(map(str, taken)))} are spellings of one setting, and disagree."
         )
         text = f"disagrees with {taken[0]}, which is used. Each build reads only one: make them agree"
-        reading.notes.append(taken[1].note(f"{text}, or name yours in rules.mod_version.", fault=True))
+        reading.notes.append(taken[1].note(f"{text}, or name yours in rules.mod_version.", fails_gate=True))
     if build and not taken and setting != "ranger_damage":
         own = [key.partition(".")[2] for key in SPELLINGS[setting] if reads(key, build)]
         hearsay = " (second-hand)" if build.rules["renamed_keys"] and written[0].key in CLASSIC else ""
         advice = f"reads {own[0]}{hearsay}" if own else "has no such setting"
         text = f"is dropped: {build.name} {advice}, and so takes {show_value(default)}."
-        reading.notes.append(written[0].note(text, fault=written[0].value != default))
+        reading.notes.append(written[0].note(text, fails_gate=written[0].value != default))
 
 
 def limits_of(setting: str, key: str, build: Build | None, is_old: bool) -> tuple[float, float] | None:
@@ -156,7 +156,7 @@ def limits_of(setting: str, key: str, build: Build | None, is_old: bool) -> tupl
     return limits
 
 
-def _value(setting: str, entry: Entry, build: Build | None, is_old: bool, reading: Reading) -> Any:
+def _value(setting: str, entry: FileEntry, build: Build | None, is_old: bool, reading: ServerValues) -> Any:
     """Give the value that the game takes, and note any that is not as written.
 
     The loader clamps a number to its range, and cuts the fraction off one that should be whole. It puts the default
@@ -180,12 +180,15 @@ def _value(setting: str, entry: Entry, build: Build | None, is_old: bool, readin
         reading.refusals.append(
             (entry.line, f"{entry} is not allowed: the mod takes {allowed} (server.{setting}).")
         )
-    reading.notes.append(entry.note(f"is not {allowed}, so the game {outcome}.", fault=True))
+    reading.notes.append(entry.note(f"is not {allowed}, so the game {outcome}.", fails_gate=True))
     return value
 
 
-def _split_damage(by_key: dict[str, Entry], build: Build | None, reading: Reading) -> None:
-    """Before 2024, knights and rangers each had a multiplier. Only a build known to have both is played so."""
+def _split_damage(by_key: dict[str, FileEntry], build: Build | None, reading: ServerValues) -> None:
+    """Apply the separate damage multipliers that knights and rangers had before 2024.
+
+    Unless the build is known to have both, one of them is used for all guards.
+    """
     by_job, values = [by_key[key] for key in BY_JOB if key in by_key], reading.values
     if not by_job:
         return
@@ -201,7 +204,7 @@ def _split_damage(by_key: dict[str, Entry], build: Build | None, reading: Readin
         if len(taken) == 1 or any(entry.value != taken[0].value for entry in taken):
             text = (
                 f"this file has {listed(list(map(str, by_job)))}, but later builds have one multiplier for all "
-                f"guards: {taken[0].key.partition('.')[2]} is used. Set rules.mod_version to play an older build."
+                f"guards: {taken[0].key.partition('.')[2]} is used. Set rules.mod_version to simulate an older build."
             )
             reading.notes.append(Note(text))
     elif RANGER_DAMAGE in by_key and not reading.taken.get("guard_damage"):
@@ -211,13 +214,13 @@ def _split_damage(by_key: dict[str, Entry], build: Build | None, reading: Readin
         )
 
 
-def _spelling_doubts(by_key: dict[str, Entry], build: Build | None) -> Iterable[Note]:
-    """Warn of what a file's spellings suggest, where no known build settles it."""
+def _spelling_warnings(by_key: dict[str, FileEntry], build: Build | None) -> Iterable[Note]:
+    """Warn if the file's keys suggest an old build, or mix two builds' spellings, and the build is not known."""
     signs = [bare(key) for key in RETIRED if key in by_key]
     if signs and build is None:
         yield Note(
             f"this file is from an older version of the mod, with other raid rules (it has {listed(signs)}). "
-            "Set rules.mod_version to play that build."
+            "Set rules.mod_version to simulate that build."
         )
     pairs = list(zip(CLASSIC, RENAMED, strict=True))
     only_old = [old.partition(".")[2] for old, new in pairs if old in by_key and new not in by_key]
@@ -225,22 +228,24 @@ def _spelling_doubts(by_key: dict[str, Entry], build: Build | None) -> Iterable[
     if only_old and only_new and reads(RENAMED[0], build) is None:
         yield Note(
             f"no build reads both the old names ({listed(only_old)}) and the new ({listed(only_new)}). "
-            "Both are read here. Set rules.mod_version to play what your build takes."
+            "Both are read here. Set rules.mod_version to simulate what your build takes."
         )
 
 
-def _other_key(entry: Entry) -> Note | None:
-    """Say what becomes of a key that is no setting as it stands, if it bears on raids."""
+def _other_key(entry: FileEntry) -> Note | None:
+    """Warn of an unrecognised key, if it is a misspelt setting or otherwise bears on raids."""
     name = bare(entry.key)[:100]
     if name in _NOT_MODELLED:
         default, reason = _NOT_MODELLED[name]
         return entry.note(f"changes nothing here: {reason}.") if entry.value != default else None
     if name in PROPER:
-        return entry.note(f"is dropped: the game takes it only as {_in_section(PROPER[name])}.", fault=True)
+        return entry.note(
+            f"is dropped: the game takes it only as {_in_section(PROPER[name])}.", fails_gate=True
+        )
     nearest = get_close_matches(name, PROPER, n=1, cutoff=0.85)
     if nearest or name in SPELLINGS:
         meant = PROPER[nearest[0]] if nearest else SPELLINGS[name][0]
-        return entry.note(f"is ignored, by the game too. Did you mean {_in_section(meant)}?", fault=True)
+        return entry.note(f"is ignored, by the game too. Did you mean {_in_section(meant)}?", fails_gate=True)
     if any(word in name for word in _RAID_WORDS):
         return entry.note("is ignored: it is no key of a build that we know.")
     return None

@@ -44,7 +44,11 @@ class World(Group):
     coast: float = chosen(0.0, "The share of landings that fall on water.", "", SHARE)
     ship_room: float = assumed(1.0, "The share of water landings with room for a ship.", "", SHARE, (0.6, 1))
     deep_water: float = assumed(
-        1.0, "Of those, the share deep enough for a drowned ship.", "", SHARE, (0.3, 1)
+        1.0,
+        "The share of the landings with room for a ship that are deep enough for a drowned ship.",
+        "",
+        SHARE,
+        (0.3, 1),
     )
     submerged: float = assumed(
         0.0, "The share of water landings that lie under the surface.", "", SHARE, (0, 0.2)
@@ -64,24 +68,24 @@ class World(Group):
 
 class Players(Group):
     count: int = chosen(1, "Managers inside the colony when a raid starts.", "players", (0, MAX_PLAYERS))
-    fight: bool = chosen(True, "Whether they fight.")
+    fight: bool = chosen(True, "Whether the players fight the raiders.")
     effort: Drawn = chosen(
         None,
-        "Multiplies their damage and how quickly they reach a fight. Unless it is set, each run draws it.",
+        "Multiplies the players' damage and how quickly they reach a fight. Unless it is set, each run draws it.",
         "",
         (0, 100),
     )
     kill_share: float | None = chosen(
         None,
-        "The share of the raiders on foot in colony.history that players killed. It narrows their effort.",
+        "The share of the raiders on foot in colony.history that players killed. players.effort is estimated from it.",
         "",
         SHARE,
     )
     online: float = chosen(1.0, "The share of nights with a manager online.", "", SHARE)
     guests: float = chosen(
-        0.0, "Of the other nights, the share on which a guest keeps the colony active.", "", SHARE
+        0.0, "The share of the nights with no manager on which a guest keeps the colony active.", "", SHARE
     )
-    bane: int = chosen(0, "The level of Raider's Bane on their weapons.", "", (0, 2))
+    bane: int = chosen(0, "The level of Raider's Bane on the players' weapons.", "", (0, 2))
     board_ships: bool = chosen(False, "Whether fighting players go aboard ships to break the spawners.")
     hit: float = assumed(
         8.0, "A fighting player's hit, before the mod scales it.", "damage", (0.5, 10_000), (4, 40)
@@ -109,8 +113,8 @@ class Raiders(Group):
         "any", "Makes every landing of this tribe, whatever the land. Pirates and the drowned come by ship."
     )
     health: float = chosen(1.0, "Multiplies raiders' health, for packs that scale mobs.", "", (0.01, 100))
-    damage: float = chosen(1.0, "Multiplies their damage.", "", (0, 100))
-    armour: float = chosen(1.0, "Multiplies their armour, up to 30 points.", "", (0, 100))
+    damage: float = chosen(1.0, "Multiplies raiders' damage.", "", (0, 100))
+    armour: float = chosen(1.0, "Multiplies raiders' armour, up to 30 points.", "", (0, 100))
 
 
 class Rules(Group):
@@ -129,14 +133,19 @@ class Rules(Group):
         60.0, "Raid level for each raider, at a modifier of 1.", "", (1, 100_000)
     )
     horde_spread: float = documented(
-        0.15, "How far a horde's size varies either way. It follows the build.", "", SHARE
+        0.15, "How far a horde's size varies either way. By default, as in the mod's build.", "", SHARE
     )
     player_bonus: float = documented(0.05, "How much each manager adds to the horde.", "", (0, 10))
     light_losses: float = documented(0.05, "Under this loss share the step rises.", "", SHARE)
     heavy_losses: float = documented(
-        0.15, "Over this the step falls, once for each multiple, and the next raid is delayed.", "", (0.01, 1)
+        0.15,
+        "Over this loss share the step falls, once for each multiple, and the next raid is delayed.",
+        "",
+        (0.01, 1),
     )
-    rout_losses: float = documented(0.5, "Over this the raid ends at once, in mercy.", "", (0.01, 1))
+    rout_losses: float = documented(
+        0.5, "Over this loss share the raid ends at once, in mercy.", "", (0.01, 1)
+    )
 
     @field_validator("mod_version", mode="before")
     @classmethod

@@ -168,6 +168,17 @@ def test_logs_beside_a_world_explain_why_no_raid_comes(tmp_path):
     assert ("Nothing blocks" in blocked, "3 raids called off" in blocked) == (False, True)
 
 
+def test_logs_in_a_folder_an_archive_or_a_pasted_text(tmp_path):
+    files = {"logs/2025-01-01-1.log": CALLED_OFF.format(1), "pasted.txt": CALLED_OFF.format(1)}
+    folder(tmp_path, files | {"logs/debug.log": CALLED_OFF.format(1)})
+    for path in (
+        tmp_path / "logs",
+        tmp_path / "pasted.txt",
+        write(tmp_path / "logs.zip", zipped(encoded(files))),
+    ):
+        assert balance.load(path).colony.called_off == 1
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_a_log_alone(tmp_path, encoding):
     path = write(tmp_path / "latest.log", (CALLED_OFF.format(4) * 2).encode(encoding))
