@@ -23,6 +23,7 @@ INSTANCE_FOLDERS = (".minecraft", "minecraft")
 """Where Prism and MultiMC keep the game's folder within an instance."""
 
 _ROOTS = ("server-overrides", "", "overrides", *INSTANCE_FOLDERS)
+_MANIFESTS = ("manifest.json", "modrinth.index.json", "minecraftinstance.json", "mmc-pack.json")
 _FORGE_VERSIONS = re.compile(r"1\.1\d|1\.20(\.1)?$")
 
 
@@ -143,6 +144,9 @@ def pack_layers(folder: Path) -> list[Layer]:
     jar, origin = jar_among(mods_of(folder)), Origin.file(folder)
     build = build_named(jar) if jar else None
     minecraft = build.line if build else minecraft_of(folder)
+    for path in (folder / name for name in _MANIFESTS if not minecraft):
+        if path.is_file() and read_json(path) is None:
+            raise InputError(f"{path} is not valid JSON, so the pack's Minecraft version is not known.")
     copies = [settings_copies(root, None, minecraft) for root in roots_of(folder)]
     taken, unread = ([path for paths in kind for path in paths] for kind in zip(*copies, strict=True))
     lone = (

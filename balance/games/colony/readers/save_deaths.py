@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from balance.core.formatting import counted, percent
@@ -164,26 +165,29 @@ def kill_values(save: Save) -> tuple[dict[str, Any], list[Note]]:
             else:
                 came[kind] += sum(foot_ranks(-(-max(0, raid["horde"]) // len(raid["landings"]))))
     raiders = sum(count for tribe, count in came.items() if tribe not in sailed)
-    players = list(_player_kills(save)) if raiders else []
+    paths = list(save.world.glob("stats/*.json")) if raiders and save.world else []
+    players = [kills for kills in map(_player_kills, paths) if kills is not None]
+    # The files are named for players' ids, so no message names one.
+    text = f"{counted(len(paths) - len(players), 'file')} in stats/ could not be read, so players' kills may be missing."
+    notes = [Note(text)] * (len(players) < len(paths))
     if not players:
-        return {}, []
+        return {}, notes
     kills = sum(count for own in players for tribe, count in own.items() if tribe in came.keys() - sailed)
     share = min(1.0, kills / raiders)
     text = (
         f"by their statistics, players killed {kills:,} of the {raiders:,} raiders who came on foot "
         f"({percent(share, 0)}), from which players.effort is estimated. Set players.effort to fix it."
     )
-    return {"players.kill_share": share}, [Note(text, ("players.effort", "players.kill_share"))]
+    return {"players.kill_share": share}, [*notes, Note(text, ("players.effort", "players.kill_share"))]
 
 
-def _player_kills(save: Save) -> Iterator[Counter[str]]:
-    """Give each player's kills by tribe. The files are named for players' ids, so no message names one."""
-    for path in save.world.glob("stats/*.json") if save.world else ():
-        data = read_json(path)
-        stats = data.get("stats") if isinstance(data, dict) else None
-        if isinstance(stats, dict) and isinstance(killed := stats.get("minecraft:killed", {}), dict):
-            kills = Counter[str]()
-            for mob, count in killed.items():
-                if mob.startswith(MOD) and type(count) is int and 0 < count < 2**31:
-                    kills[_tribe_of(mob.removeprefix(MOD))] += count
-            yield kills
+def _player_kills(path: Path) -> Counter[str] | None:
+    """Count one player's kills by tribe, or give None if the file is unusable."""
+    kills = Counter[str]()
+    try:
+        for mob, count in read_json(path)["stats"].get("minecraft:killed", {}).items():
+            if mob.startswith(MOD):
+                kills[_tribe_of(mob.removeprefix(MOD))] += min(2**31, max(0, int(count)))
+    except (AttributeError, LookupError, TypeError, ValueError, OverflowError):
+        return None
+    return kills

@@ -136,7 +136,9 @@ def test_deaths_older_than_the_statistics_count_once_and_need_no_raid(tmp_path):
 
 
 def test_a_save_gives_its_rate_of_deaths_and_its_players_kills(save):
+    write(save / f"stats/{OWNER}2.json", b"{")
     scenario = balance.load(save)
+    assert [OWNER in note for note in scenario.notes if "1 file in stats/" in note] == [False]
     assert scenario.colony.death_rate == pytest.approx(5 / (10 * 50))
     assert scenario.players.kill_share == 4 / 10
 

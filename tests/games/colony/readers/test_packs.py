@@ -61,6 +61,12 @@ def test_a_pack_gives_its_build_or_its_minecraft_version(tmp_path, files, build)
     )
 
 
+def test_a_damaged_manifest_does_not_pass_for_the_default_version(tmp_path):
+    files = {"manifest.json": "{,}", "overrides/defaultconfigs/minecolonies-server.toml": "[combat]"}
+    with pytest.raises(InputError, match="not valid JSON"):
+        balance.load(folder(tmp_path, files))
+
+
 def test_a_pack_from_before_the_modelled_versions_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"from 1\.16\.5 on"):
         balance.load(folder(tmp_path, {"manifest.json": {"minecraft": {"version": "1.12.2"}}}))
