@@ -70,6 +70,14 @@ def _colony_layers(save: Save, colony: SavedColony) -> list[Layer]:
     if sum(other.id == colony.id % _ID_OFFSET for other in save.colonies) > 1:
         text = f"several dimensions have a colony {colony.id % _ID_OFFSET}, so each later one's id gains {_ID_OFFSET}."
         notes.append(Note(text))
+    if colony.place != "overworld":
+        notes.append(
+            Note(f"this colony is in the {colony.place}, where raids may not come. They are simulated.")
+        )
+    if count := save.called_off[colony.id]:
+        notes.append(
+            Note(f"the logs show {counted(count, 'raid')} called off. In the simulation, raids can land.")
+        )
     return [Layer(origin, values, [note.about(origin) for note in notes]), *others]
 
 

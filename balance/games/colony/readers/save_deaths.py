@@ -168,7 +168,9 @@ def kill_values(save: Save) -> tuple[dict[str, Any], list[Note]]:
     paths = list(save.world.glob("stats/*.json")) if raiders and save.world else []
     players = [kills for kills in map(_player_kills, paths) if kills is not None]
     # The files are named for players' ids, so no message names one.
-    text = f"{counted(len(paths) - len(players), 'file')} in stats/ could not be read, so players' kills may be missing."
+    text = (
+        f"{counted(len(paths) - len(players), 'file')} in stats/ could not be read, so kills may be missing."
+    )
     notes = [Note(text)] * (len(players) < len(paths))
     if not players:
         return {}, notes
