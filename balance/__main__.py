@@ -12,6 +12,17 @@ _COLLECT_AFTER = 200_000
 """New objects between two collections. Imports make a million that all stay, and the usual is 700."""
 
 
+def _end_children() -> None:
+    getattr(sys.modules.get("balance.calling.child"), "kill_all", int)()
+
+
+def _terminated(number: int, _: object) -> None:
+    """End a game's processes, which are in groups of their own, and then die of the signal as usual."""
+    _end_children()
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+
+
 def _interrupted(*_: object) -> None:
     """Leave at once. Files appear whole or not at all, and an exception could be lost inside an import or a compile."""
     cursor = b"\x1b[?25h\n" if os.isatty(2) else b""  # the progress bar hides it
@@ -19,6 +30,7 @@ def _interrupted(*_: object) -> None:
         os.write(
             2, cursor + b"Interrupted. A run, sweep or comparison will resume if you repeat the command.\n"
         )
+    _end_children()
     os._exit(_INTERRUPTED)
 
 
@@ -32,6 +44,9 @@ def main() -> None:
     sys.excepthook = _uncaught
     if signal.getsignal(signal.SIGINT) is not signal.SIG_IGN:
         signal.signal(signal.SIGINT, _interrupted)
+    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, _terminated)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our matrices are tiny, and its idle threads spin
     gc.set_threshold(_COLLECT_AFTER)
     from balance import cli

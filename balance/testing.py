@@ -3,11 +3,13 @@
 import tempfile
 from pathlib import Path
 
+import pandas as pd
 from pandas.testing import assert_frame_equal
 
 from balance.api import report
 from balance.loading.scenarios import ScenarioLike, load
-from balance.run.result import Result
+from balance.run.metrics import values_in
+from balance.run.result import Result, metrics_of
 from balance.run.simulate import simulate
 from balance.run.store import open_result
 from balance.scenario.model import differences
@@ -36,8 +38,8 @@ def check_game(scenario: ScenarioLike, *, runs: int = 24, seed: int = 7) -> None
         "Another seed gives the same runs.",
     )
 
-    for metric in result.game.metrics:
-        values = result.runs[metric.column].dropna().astype(float)
+    for metric in metrics_of(result):
+        values = pd.Series(values_in(result.runs, metric)).dropna()
         allowed = values.isin([0, 1]) if metric.binary else values.between(*metric.bounds)
         _require(allowed.all(), f"The metric {metric.name} leaves its bounds of {metric.bounds}.")
     for one in case.parameters():

@@ -13,15 +13,21 @@ def main() -> int:
     parser.add_argument("--json", action="store_true", help="print JSON in place of tables")
     parser.add_argument("--million", action="store_true", help="also time 100,000 and 1,000,000 towns")
     parser.add_argument("--against", metavar="COMMIT", help="only compare CPU time with a commit's")
+    parser.add_argument("--own", action="store_true", help="only time games of the kinds that users write")
     options = parser.parse_args()
 
-    if options.against:
-        from benchmarks.history import against
+    if options.against or options.own:
+        from benchmarks import history, own_games
 
-        ratios = against(options.against, repeats=3 if options.quick else 7)
-        lines = [f"{name}: {one.median:.2f} ({one.low:.2f}–{one.high:.2f}) ×" for name, one in ratios.items()]
-        as_json = json.dumps({name: asdict(one) for name, one in ratios.items()}, indent=2)
-        print(as_json if options.json else "\n".join([f"CPU time against {options.against}", *lines]))
+        if options.own:
+            title, found = "Users' games", vars(own_games.measure(repeats=1 if options.quick else 3))
+        else:
+            title = f"CPU time against {options.against}, as a ratio"
+            found = history.against(options.against, repeats=3 if options.quick else 7)
+        spreads = {name: one for name, one in found.items() if one}
+        lines = [f"{name}: {one.median:.2f} ({one.low:.2f}–{one.high:.2f})" for name, one in spreads.items()]
+        as_json = json.dumps({name: asdict(one) for name, one in spreads.items()}, indent=2)
+        print(as_json if options.json else "\n".join([title, *lines]))
         return 0
 
     from benchmarks.suite import FULL, QUICK, measure

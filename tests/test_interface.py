@@ -12,7 +12,7 @@ from pandas.testing import assert_frame_equal
 
 import balance
 
-OUTPOST = Path(__file__).parent / "own_game/outpost.py"
+OUTPOST = Path(__file__).parents[1] / "examples/outpost.py"
 PACKAGE = Path(balance.__file__).parent
 
 

@@ -14,7 +14,7 @@ from typing import Annotated, Any
 import typer
 
 from balance.cli import output, scenarios, streams, studies
-from balance.core.errors import InputError
+from balance.core.errors import InputError, RunFailed
 from balance.core.formatting import printable
 from balance.core.version import VERSION
 
@@ -65,11 +65,16 @@ def _with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def guarded(*arguments: Any, **options: Any) -> None:
+        from balance.calling.supervisor import supervised
+
         try:
-            with output.printing_warnings():
+            with output.printing_warnings(), supervised(isolated=True):
                 command(*arguments, **options)
             sys.stdout.flush()
             return
+        except RunFailed as error:
+            print(*map(printable, f"Error: {error}".splitlines()), sep="\n", file=sys.stderr)
+            raise typer.Exit(BAD_INPUT) from None
         except InputError as error:
             message, code = f"Error: {error}", BAD_INPUT
         except typer.Exit:

@@ -33,6 +33,10 @@ Seed = Annotated[
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="The folder for the output. [default: under reports/]")
 ]
+Timeout = Annotated[
+    float | None,
+    Option(metavar="SECONDS", help="For your own game: the time that one run may take. [default: 60]"),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON in place of tables.")]
 Metrics = Annotated[
     list[str] | None,
@@ -56,6 +60,7 @@ def common(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Send the batches to this Dask scheduler.")
     ] = None,
+    timeout: Timeout = None,
 ) -> Given:
     """The options of every study."""
     return {
@@ -65,6 +70,7 @@ def common(
         "out": out or True,
         "scheduler": scheduler,
         "progress": True,
+        "timeout": timeout,
     }
 
 
@@ -86,9 +92,18 @@ def storing(
         int | None,
         Option(help="The most runs that --precision may use. [default: 20 times the game's default]"),
     ] = None,
+    keep_going: Annotated[
+        bool,
+        Option("--keep-going", help="For your own game: list the runs that fail, and go on without them."),
+    ] = False,
 ) -> Given:
     """The further options of the studies that store their runs."""
-    return {"resume": resume, "precision": precisions(precision), "max_runs": max_runs}
+    return {
+        "resume": resume,
+        "precision": precisions(precision),
+        "max_runs": max_runs,
+        "keep_going": keep_going,
+    }
 
 
 def shared(*groups: Callable[..., Given], **helps: str) -> Callable[[Command], Command]:

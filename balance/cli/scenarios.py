@@ -20,6 +20,10 @@ def run(
     scenario: options.Source = "colony",
     sets: options.Sets = None,
     metrics: options.Metrics = None,
+    by: Annotated[
+        str | None,
+        Option(metavar="COLUMN", help="Also give the metrics for each value of this column or condition."),
+    ] = None,
     colony: options.ColonyId = None,
     csv: options.Csv = False,
     as_json: options.Json = False,
@@ -30,10 +34,12 @@ def run(
     try:
         loaded = balance.load(scenario, overrides, colony=colony)
     except SeveralCases:
+        if by:
+            raise
         return output.emit_sweep(
             balance.sweep(scenario, overrides=overrides, metrics=metrics or (), **given), csv, as_json
         )
-    result = balance.simulate(loaded, metrics=metrics or (), **given)
+    result = balance.simulate(loaded, metrics=metrics or (), by=by, **given)
     path = balance.report(result, csv=csv)
     data = {
         "scenario": result.scenario.name,
@@ -41,6 +47,8 @@ def run(
         "seed": result.seed,
         "report": path,
         "metrics": result.summary().to_dict("index"),
+        **({"groups": result.summary(by=by).reset_index(allow_duplicates=True)} if by else {}),
+        **({"failures": result.failures} if given["keep_going"] else {}),
     }
     return output.emit(as_json, data | output.rules(result.scenario), result.sections(), report=path)
 
@@ -55,7 +63,9 @@ def show(
     table: Annotated[
         str | None,
         Option(
-            "--csv", metavar="TABLE", help="Print monsters, lairs, heroes or buildings for a spreadsheet."
+            "--csv",
+            metavar="TABLE",
+            help="Print one of the game's tables, such as monsters, for a spreadsheet.",
         ),
     ] = None,
     out: Annotated[
@@ -117,15 +127,21 @@ def forecast(
 
 
 def replay(
-    folder: options.Folder,
+    source: Annotated[
+        str, Argument(metavar="DIR|SCENARIO", help="A folder that --out wrote, or any scenario.")
+    ],
     run: Annotated[str, Argument(help="The run's number, from 0, or worst, median or best.")],
     cell: Annotated[
         int | None, Option(help="Which cell of a sweep; in a comparison, 0 for a and 1 for b.")
     ] = None,
+    sets: options.Sets = None,
+    seed: Annotated[int | None, Option(help="The seed to play a scenario with. [default: 1]")] = None,
+    timeout: options.Timeout = None,
     as_json: options.Json = False,
 ) -> None:
-    """Simulate one stored run again, and write its event log, a picture and an animated page."""
-    played = balance.replay(folder, run, cell=cell, out=True)
+    """Play one run again, as an event log, a picture and a page to watch."""
+    study = balance.load(source, options.assignments(sets)) if sets else source
+    played = balance.replay(study, run, cell=cell, seed=seed, timeout=timeout, out=True)
     log = Table(["When", "What"], played.events[["when", "text"]].to_numpy().tolist())
     section = Section(
         f"{played.scenario.name}: run {played.run}",

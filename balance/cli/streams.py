@@ -53,7 +53,11 @@ def prepare() -> None:
             setattr(sys, name, io.TextIOWrapper(_Pipe(os.devnull, "w"), "utf-8", _PLAINLY))
         elif isinstance(stream, io.TextIOWrapper):
             if not stream.isatty():
-                pipe = _Pipe(stream.fileno(), "w", closefd=False)
+                pipe = _Pipe(os.dup(stream.fileno()), "w", closefd=False)
+                if (
+                    name == "stdout" and sys.stderr
+                ):  # what a game or its subprocess prints must not reach --json
+                    os.dup2(sys.stderr.fileno(), stream.fileno())
                 pipe.essential = name == "stdout"
                 stream = io.TextIOWrapper(io.BufferedWriter(pipe), stream.encoding, line_buffering=True)
                 setattr(sys, name, stream)

@@ -12,6 +12,12 @@ class SeveralCases(InputError):
     """A file holds several cases where one was expected."""
 
 
+class RunFailed(InputError):
+    """A run of a user's game raised, died or passed its timeout. The message has several lines."""
+
+    run = 0
+
+
 def suggest(word: str, known: Iterable[str]) -> str:
     """Return a sentence that suggests the closest known word, or else lists the known words."""
     choices = {name.lower(): name for name in known}

@@ -19,6 +19,7 @@ from numpy.typing import NDArray
 from balance.core.errors import InputError, brief, suggest
 
 MAX_LENGTH = 400
+NO_LABEL = "none"
 Kind = Literal["number", "condition", "text"]
 _ANY, _YES_OR_NO = (-math.inf, math.inf), (0.0, 1.0)
 _ARITHMETIC: dict[type, Any] = {
@@ -80,6 +81,20 @@ class Term:
         with np.errstate(all="ignore"):
             found = np.asarray(self.compute(table), float)
         return np.where(np.isfinite(found), found, np.nan)
+
+    def labels(self, table: Any) -> NDArray[Any]:
+        """Evaluate the expression as labels of groups: text, true or false, or numbers, with `NO_LABEL` for no data."""
+        if self.kind == "text":
+            return np.where((texts := self.compute(table)) == "", NO_LABEL, texts)
+        distinct, places = np.unique(self.values(table), return_inverse=True)
+        kind = bool if self.kind == "condition" else lambda value: int(value) if value % 1 == 0 else value
+        return np.array([NO_LABEL if np.isnan(one) else kind(one) for one in distinct.tolist()], object)[
+            places
+        ]
+
+    def equal_to(self, label: Any) -> "Term":
+        """Make the condition that holds for one of `labels`."""
+        return Term(lambda table: self.labels(table) == label, "condition", _YES_OR_NO, self.needs)
 
 
 def parse(text: str, columns: Mapping[str, Term]) -> tuple[Term, float | None]:
@@ -151,6 +166,8 @@ class _Parser:
                 return self.columns[name if name in self.columns else name.lower()]
             case ast.Name("true" | "false" as word):
                 return self.term(ast.Constant(word == "true"))
+            case ast.Attribute() if (name := ast.unparse(node)) in self.columns:
+                return self.columns[name]
             case ast.Name(name):
                 self.refuse(node, f"the runs have no column {brief(name)}. {suggest(name, self.columns)}")
             case ast.BinOp(left, operator, right) if type(operator) in _ARITHMETIC:
@@ -199,6 +216,12 @@ class _Parser:
         return _applied(
             _FUNCTIONS[name], [*map(self.number, arguments)], "condition" if name == "missing" else "number"
         )
+
+
+def restricted(term: Term, condition: Term) -> Term:
+    """Make a term that has no data where a condition is false."""
+    found = _applied(lambda value, holds: np.where(holds == 1, value, np.nan), [term, condition])
+    return replace(found, kind=term.kind, bounds=term.bounds, unit=term.unit)
 
 
 def _joined(function: Any, conditions: Sequence[Term]) -> Term:

@@ -9,6 +9,9 @@ from pathlib import Path
 from typing import Self
 
 _SCALES = {"share": (100, " %"), "points": (100, " pts"), "s": (1 / 60, " min")}
+_PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
+# Where the list separator is a semicolon, Excel starts a new cell at each one, and at each line break.
+_FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[ "]*[-+=@＝＋－＠])|^(?=\s+[-+=@])""")
 
 
 class Number(str):
@@ -148,3 +151,9 @@ def quoted(word: str, windows: bool = os.name == "nt") -> str:
         return shlex.quote(word)
     spelt = (one if one.isalnum() else "".join(f"\\x{byte:02x}" for byte in os.fsencode(one)) for one in word)
     return f"$'{''.join(spelt)}'"
+
+
+def inert(value: object) -> str:
+    """Convert a value to text, with an apostrophe before anything that a spreadsheet would evaluate."""
+    text = str(value)
+    return text if _PLAIN_NUMBER.fullmatch(text) else _FORMULA.sub(r"\1'", text)

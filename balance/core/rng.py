@@ -4,8 +4,6 @@ A draw depends on nothing but its key. So a run is the same in any batch and on 
 scenarios get the same draws at the same occasion: common random numbers.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -57,12 +55,26 @@ def draw(holder: Record) -> float:
     return _fraction(_mix(holder.rng_state))
 
 
-def uniforms(seed: int, runs: ArrayLike, purpose: int, occasion: ArrayLike) -> NDArray[np.float64]:
-    """Return the first draw of each run's stream, vectorised in NumPy."""
-    key: Any = np.zeros(1, np.uint64)
-    for part in (seed, runs, purpose, occasion, 0):
-        key = _mix(key + (np.array(part, ndmin=1).astype(np.uint64) + np.uint64(1)) * _GOLDEN)
-    return np.asarray((key >> np.uint64(11)) * 2.0**-53)
+def purpose_keys(seed: int, runs: ArrayLike, purpose: int) -> NDArray[np.uint64]:
+    """Work out in NumPy the part of each run's stream key that comes before the occasion."""
+    return _outputs(_outputs(_outputs(np.zeros(1, np.uint64), seed), runs), purpose)
+
+
+def first_draws(keys: NDArray[np.uint64], occasion: ArrayLike) -> NDArray[np.float64]:
+    """Take the first draw of each stream that `purpose_keys` and an occasion give."""
+    bits = _outputs(_outputs(keys, occasion), 0)
+    bits >>= np.uint64(11)
+    return np.asarray(bits.view(np.int64) * 2.0**-53)
+
+
+def _outputs(keys: NDArray[np.uint64], index: ArrayLike) -> NDArray[np.uint64]:
+    """Do as `_output` does, to whole arrays and in place."""
+    state = keys + (np.array(index, ndmin=1).astype(np.uint64) + np.uint64(1)) * _GOLDEN
+    for shift, factor in ((30, _FIRST), (27, _SECOND)):
+        state ^= state >> np.uint64(shift)
+        state *= factor
+    state ^= state >> np.uint64(31)
+    return state
 
 
 @inlined_rule

@@ -5,8 +5,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from balance.calling.runs import Order
+from balance.calling.supervisor import Supervisor
+from balance.calling.user_code import Imports, place_of
 from balance.core.errors import InputError, brief, suggest
-from balance.game import playing
+from balance.game import inference, playing
 from balance.game.batches import Batch, Curve, Metric, Tables
 from balance.game.extras import Forecast, Moves, Replay, Report, Validation
 from balance.game.readers import Reader
@@ -14,6 +17,11 @@ from balance.scenario.model import Scenario
 from balance.scenario.parameters import declarations
 
 _RESERVED = ("extends", "cell", "runs")
+
+
+def is_reserved(key: str) -> bool:
+    """Tell whether a parameter's name is one that every scenario or sweep uses."""
+    return hasattr(Scenario, key) or key in _RESERVED
 
 
 class Game:
@@ -31,7 +39,8 @@ class Game:
         default_runs: The runs of a job that gives no number.
         metrics: A tuple of `Metric`; by default one for each column.
         curves: A tuple of `Curve`; by default one for each column that has a value for each time.
-        readers: A `Reader` for each kind of file that the game takes as a scenario, such as its saves.
+        readers: A `Reader` for each kind of file that the game takes as a scenario, such as its saves. By default,
+            a spreadsheet for each table of tables.
     """
 
     scenario: type[Scenario]
@@ -42,15 +51,25 @@ class Game:
     horizon: str | None = None
     presets: Path | None = None
     default_runs = 10_000
-    readers: Sequence[Reader] = ()
+
+    _source = ""
+    """What `extends` calls the game: the name that it is installed under, or its file's path."""
+    _imports: Imports | None = None
+    _by_run = False
+    _travels = True
+    _has_own_metrics = False
+    _repeatable_by = (
+        "Take every draw from batch.uniform, batch.generators or random, and let no run depend on another"
+    )
 
     def __init__(self) -> None:
         model = getattr(self, "scenario", None)
         if not (isinstance(model, type) and issubclass(model, Scenario)) or model is Scenario:
             raise InputError(f"a game needs a subclass of balance.Scenario, not {brief(model)}")
+        self._has_own_metrics = "metrics" in vars(self)
         self.name = self.name or type(self).__name__.lower()
         self.title = self.title or self.name.replace("_", " ").capitalize()
-        if taken := [key for key in model.model_fields if hasattr(Scenario, key) or key in _RESERVED]:
+        if taken := [key for key in model.model_fields if is_reserved(key)]:
             raise InputError(
                 f"a parameter cannot be called {brief(taken[0])}, which every scenario or sweep uses"
             )
@@ -75,19 +94,34 @@ class Game:
 
     @cached_property
     def metrics(self) -> Sequence[Metric]:
-        return playing.inferred_metrics(self)
+        return inference.inferred_metrics(self)
 
     @cached_property
     def curves(self) -> Sequence[Curve]:
-        return playing.inferred_curves(self)
+        return inference.inferred_curves(self)
+
+    @cached_property
+    def readers(self) -> Sequence[Reader]:
+        from balance.game.sheets import sheet_readers
+
+        return sheet_readers(self.scenario)
+
+    def _place(self) -> tuple[str, int]:
+        return place_of(self.simulate)
+
+    def _returned(self, scenario: Scenario, order: Order, supervisor: Supervisor, apart: bool) -> Any:
+        return playing.returned_by_batch(self, scenario, order, supervisor, apart)
 
     def forecast(self, scenario: Any) -> Forecast:
         """Work out what follows from the rules, with no sampling."""
         raise InputError(f"The game {self.name} has no exact forecast. Simulate it with balance run.")
 
     def replay(self, scenario: Any, seed: int, run: int) -> Replay:
-        """Simulate one run again, with its event log."""
-        raise InputError(f"The game {self.name} keeps no event log, so its runs cannot be replayed.")
+        """Simulate one run again, with its event log: by default, the records that it returns."""
+        from balance.game.events import event_log
+
+        tables = playing.play(self, scenario, seed, run, run + 1)
+        return Replay(scenario, run, tables, event_log(tables))
 
     def moves(self, scenario: Any) -> Moves:
         """Offer what `advise` may try next."""

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 SHARE = (0.0, 1.0)
 UNBOUNDED = (-math.inf, math.inf)
+_KEPT_PURPOSES = 64
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Metric:
     intervals honest at the edges. The unit "share" is shown as a percentage, and "s" in minutes.
     `higher_is_better` tells `advise` which way to go. Where it is None, `advise` asks. The one binary metric that
     is the `goal` tells a won run from a lost one. `basis` says whether the metric follows from the game's "rules",
-    from the "model", or from both ("mixed").
+    from the "model", or from both ("mixed"). A metric with a `value` is the share of runs whose text column has it.
     """
 
     name: str
@@ -41,6 +42,7 @@ class Metric:
     stored_as: str = ""
     higher_is_better: bool | None = None
     goal: bool = False
+    value: str | None = None
 
     @property
     def column(self) -> str:
@@ -71,6 +73,7 @@ class Batch:
 
     seed: int
     runs: range
+    _keys: dict[str, NDArray[np.uint64]] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     def __len__(self) -> int:
         return len(self.runs)
@@ -82,13 +85,17 @@ class Batch:
             purpose: A name for what is drawn, such as "weather".
             occasion: A whole number, such as the day, or one for each run.
         """
-        from balance.core.rng import uniforms
+        from balance.core.rng import first_draws, purpose_keys
 
         occasions = np.asarray(occasion)
         if occasions.dtype.kind not in "iu" or occasions.shape not in ((), (len(self),)):
             raise InputError(f"an occasion is a whole number, or one for each run, not {brief(occasion)}")
-        runs = np.arange(self.runs.start, self.runs.stop)
-        return uniforms(self.seed, runs, zlib.crc32(str(purpose).encode()), occasions)
+        if purpose not in self._keys:
+            runs = np.arange(self.runs.start, self.runs.stop)
+            if len(self._keys) >= _KEPT_PURPOSES:
+                self._keys.popitem()
+            self._keys[purpose] = purpose_keys(self.seed, runs, zlib.crc32(str(purpose).encode()))
+        return first_draws(self._keys[purpose], occasions)
 
     def generators(self) -> list[np.random.Generator]:
         """Make a NumPy generator for each run, for a model written as a loop. Numba's kernels take them too."""

@@ -1,141 +1,193 @@
-"""Calling a game's `simulate`, and inferring its metrics and curves from what it returns."""
+"""Playing a batch of any game, and holding a user's game to its promise that the same seed gives the same run."""
 
 from __future__ import annotations
 
+import json
 import math
-from collections.abc import Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from balance.core.errors import InputError
-from balance.core.user_code import error_context, place_of
-from balance.game import columns
-from balance.game.batches import SHARE, UNBOUNDED, Batch, Curve, Metric, Tables
-from balance.scenario.model import Scenario
-from balance.scenario.parameters import declarations
+from balance.calling.runs import Failure, Order, call_batch, call_batches_of_one
+from balance.calling.supervisor import Supervisor, supervised
+from balance.calling.user_code import error_context, place_of
+from balance.core.errors import InputError, RunFailed, brief
+from balance.core.privacy import home_folder, shown, without_folders
+from balance.document.blocks import command
+from balance.game.batches import Batch, Tables
+from balance.scenario.model import Scenario, differences
 
 if TYPE_CHECKING:
     from balance.game.base import Game
 
-_TRIAL_RUNS = 4
-_FEATURED_CURVES = 3
-_TRIALS: WeakKeyDictionary[Game, columns.Columns] = WeakKeyDictionary()
+_FIRST_REPEATED, _REPEAT_EVERY = 8, 50
+_TELLING_LINE = re.compile(r"^\W*(?:[\w.]*(?:error|exception)\b|.*\bpanic).*", re.IGNORECASE | re.MULTILINE)
 
 
-def play(game: Game, scenario: Scenario, seed: int, start: int, stop: int) -> Tables:
-    """Simulate the runs from `start` to `stop` - 1."""
-    import pyarrow as pa
+def play(game: Game, scenario: Scenario, seed: int, start: int, stop: int, *, check: bool = False) -> Tables:
+    """Simulate the runs from `start` to `stop` - 1. `check` repeats some of them even if the game is resumable."""
+    runs = range(start, stop)
+    if game.resumable and not check:
+        return _tables(game, scenario, Order(seed, runs), _simulated(scenario, seed, game, runs))
+    with supervised() as supervisor:
+        order, apart = Order(seed, runs, supervisor.keep_going), runs_apart(game, supervisor)
+        tables = _played(game, scenario, order, supervisor, apart)
+        if not _repeats(game, scenario, order, supervisor, apart, tables):
+            return _played(game, scenario, order, supervisor, apart=False)
+    return tables
 
-    batch = Batch(seed, range(start, stop))
+
+def runs_apart(game: Game, supervisor: Supervisor) -> bool:
+    """Tell whether a game that is not resumable is played in other processes."""
+    return supervisor.pool.is_spread or supervisor.guards_each_run or (supervisor.isolated and game._by_run)
+
+
+def _played(game: Game, scenario: Scenario, order: Order, supervisor: Supervisor, apart: bool) -> Tables:
+    return _tables(game, scenario, order, game._returned(scenario, order, supervisor, apart))
+
+
+def _simulated(scenario: Scenario, seed: int, game: Game, runs: range) -> Any:
     with error_context(*place_of(game.simulate)):
-        returned = game.simulate(scenario, batch)
-        if isinstance(returned, Tables):
-            return returned
-        found = columns.checked(returned, len(batch), _horizon(game, scenario))
-    like = _trial(game)
-    with error_context(*place_of(game.simulate)):
-        columns.require_alike(found, like)
-    times, curves = columns.timeline({name: found[name] for name in like}, _horizon(game, scenario))
-    series = np.stack(list(curves.values()), axis=-1) if curves else np.zeros((0, len(times), 0))
-    runs = {"run": np.arange(start, stop)} | {name: found[name] for name in like if found[name].ndim == 1}
-    return Tables(pa.table(runs), {}, times, columns.sums(series))
+        return game.simulate(scenario, Batch(seed, runs))
 
 
-def _horizon(game: Game, scenario: Scenario) -> int | None:
-    return None if game.horizon is None else math.ceil(getattr(scenario, game.horizon))
+def _simulated_as_is(scenario: Scenario, seed: int, game: Game, runs: range) -> Any:
+    return game.simulate(scenario, Batch(seed, runs))
 
 
-def _trial(game: Game) -> columns.Columns:
-    """Simulate the defaults briefly, to learn the columns, and that runs are independent."""
-    if game not in _TRIALS:
-        scenario = game.scenario.build({})
-        with error_context(*place_of(game.simulate)):
-            horizon = _horizon(game, scenario)
-            together = columns.checked(
-                game.simulate(scenario, Batch(0, range(_TRIAL_RUNS))), _TRIAL_RUNS, horizon
-            )
-            draws = columns.global_draws()
-            apart = columns.checked(game.simulate(scenario, Batch(0, range(1, 3))), 2, horizon)
-            columns.require_alike(apart, together)
-            columns.require_repeated({name: values[1:3] for name, values in together.items()}, apart, draws)
-            for metric in () if isinstance(type(game).metrics, cached_property) else game.metrics:
-                if np.ndim(together.get(metric.column, 0)) != 1:
-                    raise InputError(f"it returns no column {metric.column!r} for the metric {metric.name}")
-        _TRIALS[game] = together
-    return _TRIALS[game]
-
-
-def _time_unit(game: Game) -> str:
-    return (declarations(game.scenario)[game.horizon].unit or game.horizon) if game.horizon else "time"
-
-
-def inferred_metrics(game: Game) -> Sequence[Metric]:
-    """Make a metric of each column that has one value for each run, with survival first."""
-    found = [_metric(game, name, one.dtype == bool) for name, one in _trial(game).items() if one.ndim == 1]
-    if not found:
-        raise InputError(
-            f"The game {game.name} returns only timelines. Add a column with one value for each run."
+def returned_by_batch(
+    game: Game, scenario: Scenario, order: Order, supervisor: Supervisor, apart: bool
+) -> Any:
+    """Call a batch game: once, or else for each run if runs are guarded or it draws from a global generator."""
+    code = (game, game._imports)
+    if not supervisor.guards_each_run:
+        whole = supervisor.call(
+            game, call_batch, code, partial(_simulated, scenario, order.seed), order, apart=apart
         )
-    return sorted(found, key=lambda metric: metric.name != "survival")
+        if whole is not NotImplemented:
+            return whole
+    return supervisor.call(
+        game, call_batches_of_one, code, partial(_simulated_as_is, scenario, order.seed), order, apart=apart
+    )
 
 
-def _metric(game: Game, column: str, binary: bool) -> Metric:
-    words = column.replace("_", " ")
-    if column == "survived":
-        return Metric(
-            "survival",
-            "share",
-            "Share that survive",
-            bounds=SHARE,
-            binary=True,
-            stored_as=column,
-            higher_is_better=True,
-        )
-    if binary:
-        return Metric(column, "share", f"Share with {words}", bounds=SHARE, binary=True, stored_as=column)
-    if column == "lasted" and game.horizon:
-        return Metric(column, _time_unit(game), f"Mean {_time_unit(game)} lasted")
-    return Metric(column, "", f"Mean {words}", bounds=UNBOUNDED)
+@contextmanager
+def game_context(game: Game) -> Iterator[None]:
+    """Put an error in what a game returned down to the game's file."""
+    with error_context(*game._place()):
+        yield
 
 
-def inferred_curves(game: Game) -> Sequence[Curve]:
-    """Make a curve of survival, and of each column that has a value for each time."""
-    curves = columns.timeline(_trial(game), _horizon(game, game.scenario.build({})))[1]
-    return [
-        Curve(
-            name,
-            name.replace("_", " ").capitalize(),
-            values.dtype == bool,
-            UNBOUNDED,
-            _time_unit(game),
-            featured=place < _FEATURED_CURVES,
-        )
-        for place, (name, values) in enumerate(curves.items())
+def _tables(game: Game, scenario: Scenario, order: Order, returned: Any) -> Tables:
+    from balance.game import outputs
+
+    if isinstance(returned, Tables):
+        return returned
+    horizon = None if game.horizon is None else math.ceil(getattr(scenario, game.horizon))
+    if not isinstance(returned, list) or not all(isinstance(one, dict | Failure) for one in returned):
+        with game_context(game):
+            return outputs.of_columns(returned, order.runs, horizon)
+    for place, row in enumerate(returned):
+        if isinstance(row, Failure):
+            if not order.keep_going:
+                error = RunFailed(_failure_message(scenario, order.seed, order.runs[place], row))
+                error.run = order.runs[place]
+                raise error
+            returned[place] = Failure(_in_one_line(game, row))
+    with game_context(game):
+        return outputs.of_rows(returned, order.runs.start, horizon)
+
+
+def _in_one_line(game: Game, failure: Failure) -> str:
+    """Word a failure for the result, which may be shared, and so names no private folder."""
+    told = _TELLING_LINE.search(failure.detail) if failure.cause.startswith("its process") else None
+    text = f"{failure.cause}: {told[0].strip()[:300]}" if told else failure.cause
+    return without_folders(text, game._source or ".", home_folder() / "file")
+
+
+def repeat_command(scenario: Scenario, seed: int, run: int) -> str:
+    """Give the command, or for a game that has no file the call, that plays one run of a user's game alone."""
+    game: Game = scenario._played_by  # type: ignore[attr-defined]
+    changes = {key: new for key, (_, new) in differences(game.scenario().values(), scenario.values()).items()}
+    if not game._source:
+        return f"balance.replay(balance.load(game, {changes}), {run}, seed={seed})"
+    sets = [word for key, value in changes.items() for word in ("--set", f"{key}={_as_typed(value)}")]
+    return command("replay", shown(game._source), run, "--seed", seed, *sets).text
+
+
+def _failure_message(scenario: Scenario, seed: int, run: int, failure: Failure) -> str:
+    (own,) = Order(seed, range(run, run + 1)).seeds()
+    lines = [
+        f"Run {run} of {scenario.name} failed, with the seed {own} for that run: {failure.cause}.",
+        failure.detail,
+        f"To repeat it alone: {repeat_command(scenario, seed, run)}",
+        "To list failed runs and go on, give --keep-going (keep_going=True).",
     ]
+    return "\n".join(filter(None, lines))
 
 
-def goal_of(game: Game) -> str:
-    """Name the binary metric that tells a won run from a lost one: the declared goal, or else survival."""
-    metrics = sorted(game.metrics, key=lambda metric: not metric.goal)
-    return next((metric.name for metric in metrics if metric.goal or metric.column == "survived"), "")
+def _as_typed(value: Any) -> str:
+    return "none" if value is None else json.dumps(value, ensure_ascii=False)
 
 
-def featured_curves(game: Game) -> list[str]:
-    """Name the curves that a gate or a comparison draws."""
-    return [curve.name for curve in game.curves if curve.featured]
+def _repeats(
+    game: Game, scenario: Scenario, order: Order, supervisor: Supervisor, apart: bool, tables: Tables
+) -> bool:
+    """Play a batch's last runs again in this process, and refuse a game that gives other results.
+
+    Returns False if the fault may lie with the copy of the game that another process had.
+    """
+    from balance.game.outputs import FAILED
+
+    runs = order.runs
+    count = len(range(runs.start, min(runs.stop, _FIRST_REPEATED)))
+    count += runs.stop // _REPEAT_EVERY - runs.start // _REPEAT_EVERY
+    if not count:
+        return True
+    some = order._replace(runs=runs[-min(count, max(1, len(runs) - 1)) :])
+    has_failed = FAILED in tables.runs.column_names
+    if apart and has_failed and tables.runs[FAILED][-len(some.runs) :].drop_null():
+        return True  # such a run could hang or crash this process
+    if not (key := difference(tables, _played(game, scenario, some, supervisor, apart=False))):
+        return True
+    twice = (_played(game, scenario, order, supervisor, apart=False) for _ in range(2))
+    if apart and not has_failed and game._travels and not difference(*twice):
+        if not (game._imports and game._by_run):
+            supervisor.pool.keep_here(
+                game, "gives other results in another process, as a loop over a set would"
+            )
+            return False
+        advice = (
+            "It does so in each new process, as it would if it looped over a set of texts. Sort such a set"
+        )
+    else:
+        advice = game._repeatable_by
+    with game_context(game):
+        raise InputError(
+            f"it is not repeatable: {brief(key)} changed when the runs from {some.runs[0]} to {some.runs[-1]} of "
+            f"{scenario.name} were played again with the same seed. {advice}"
+        )
 
 
-def time_unit(game: Game) -> str:
-    """Give the unit of the timeline's times."""
-    return next((curve.time_unit for curve in game.curves), "time")
+def difference(batch: Tables, again: Tables) -> str:
+    """Name an output in which some runs that were played `again` differ from the last of their `batch`, if any."""
+    from balance.game.rows import differing_column, rows_of
 
-
-def blockers(game: Game, scenario: Scenario) -> Sequence[str]:
-    """Say what leaves a scenario's metrics without data, if the game's forecast knows."""
-    try:
-        return getattr(game.forecast(scenario), "blockers", ())
-    except InputError:  # the game has no forecast
-        return ()
+    start, stop = again.runs["run"][0].as_py(), again.runs["run"][-1].as_py() + 1
+    if column := differing_column(again.runs, rows_of(batch.runs, start, stop)):
+        return column
+    none = again.runs.select(["run"]).slice(0, 0)
+    for name in {**batch.details, **again.details}:
+        if differing_column(
+            again.details.get(name, none), rows_of(batch.details.get(name, none), start, stop)
+        ):
+            return name
+    for name, rows in getattr(again, "series", {}).items():
+        earlier = getattr(batch, "series", {}).get(name, ())
+        if 0 < len(rows) <= len(earlier) and not np.array_equal(rows, earlier[-len(rows) :]):
+            return str(name)
+    return ""

@@ -1,28 +1,26 @@
 """Finding games: those in `balance.games`, installed packages and users' files."""
 
-import linecache
 import pkgutil
-import sys
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
+from inspect import isfunction
 from pathlib import Path
 from types import ModuleType
 from typing import Any
-from weakref import WeakKeyDictionary
 
+from balance.calling.runs import sheltered
+from balance.calling.user_code import Imports, error_context
 from balance.core.errors import InputError, brief, suggest
 from balance.core.formatting import listed
 from balance.core.reading import MAX_TEXT_BYTES, read_bytes
-from balance.core.user_code import error_context, fresh_imports
-from balance.core.writing import digest
 from balance.game import Game
+from balance.game.function import PlainFunction
 from balance.scenario.model import Scenario
 
 BUILT_IN = tuple(found.name for found in pkgutil.iter_modules([str(Path(__file__).parents[1] / "games")]))
 """The games that ship in `balance.games`. Each has a module `game` with its `GAME`."""
 ENTRY_POINTS = "balance.games"
-_SOURCES: WeakKeyDictionary[Game, str] = WeakKeyDictionary()
 
 
 @cache
@@ -50,13 +48,13 @@ def game_named(name: str) -> Game:
             game = as_game(point.load())
     else:
         raise InputError(f"Unknown game '{name}'. {suggest(name, game_names())}")
-    _SOURCES[game] = name
+    game._source = name
     return game
 
 
 def source_of(game: Game) -> str:
     """Give what `extends` calls a game: the name that it is installed under, its file's path, or else its name."""
-    return _SOURCES.get(game, game.name)
+    return game._source or game.name
 
 
 def is_installed(game: Game) -> bool:
@@ -76,7 +74,10 @@ def all_games() -> Iterator[Game]:
 
 def comparable(a: Game, b: Game) -> bool:
     """Tell whether two games are one, or are loads or versions of one with the same metrics."""
-    return a is b or (a.name == b.name and {one.name for one in a.metrics} == {one.name for one in b.metrics})
+    if a is b or (a.name != b.name and not (a._by_run and b._by_run)):
+        return a is b
+    columns = [{one.column.partition(".")[0] for one in game.metrics} for game in (a, b)]
+    return bool(columns[0] & columns[1]) if a._by_run else columns[0] == columns[1]
 
 
 def is_game_object(thing: object) -> bool:
@@ -104,31 +105,42 @@ def game_of(scenario: Scenario) -> Game:
     return game or game_named(scenario.game)
 
 
-def game_in(path: Path) -> Game:
-    """Run a Python file that the user has named, and take the game that it defines.
+def game_in(path: Path, name: str = "") -> Game:
+    """Run a Python file that the user has named, and take the game or function called `name`, or else its one game.
 
     Every call runs the file and the user's modules that it imports again, since they may read data that has changed.
     """
-    source = read_bytes(path, MAX_TEXT_BYTES)
-    module = ModuleType(f"balance_game_{digest(path.resolve())}")
-    module.__file__ = str(path.resolve())
-    linecache.checkcache()
-    with fresh_imports(), error_context(str(path)):
-        sys.modules[module.__name__] = module
-        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-        own = [one for one in vars(module).values() if is_game_object(one) and _is_from(one, module)]
-        instances = [one for one in own if isinstance(one, Game)]
-        games = list(
-            dict.fromkeys(instances or [one() for one in dict.fromkeys(own) if hasattr(one, "scenario")])
-        )
-    if not games:
-        raise InputError(f"{path} defines no game. Mark a function with @balance.simulator(YourScenario).")
-    if len(games) > 1:
-        raise InputError(
-            f"{path} defines the games {listed([one.name for one in games])}. Keep one in each file."
-        )
-    _SOURCES[games[0]] = str(path.resolve())
-    return games[0]
+    source, imports = read_bytes(path, MAX_TEXT_BYTES), Imports(path.resolve())
+    with sheltered(), error_context(str(path)):
+        imports.run(source, str(path))
+        with imports.active():
+            game = _game_of_module(imports.module, name, path.stem)
+            game.scenario.model_rebuild()  # while its annotations can be looked up
+    game._source, game._imports = f"{imports.path}:{name}" if name else str(imports.path), imports
+    return game
+
+
+def _game_of_module(module: ModuleType, name: str, stem: str) -> Game:
+    found = vars(module)
+    functions = [
+        key for key, one in found.items() if isfunction(one) and _is_from(one, module) and key[0] != "_"
+    ]
+    own = [one for one in found.values() if is_game_object(one) and _is_from(one, module)]
+    instances = [one for one in own if isinstance(one, Game)]
+    if not name and (games := dict.fromkeys(instances or [one for one in own if hasattr(one, "scenario")])):
+        if len(games) > 1:
+            names = [key for key, one in found.items() if is_game_object(one) and one in games]
+            raise InputError(f"it defines the games {listed(names)}. Name one, as in {stem}.py:{names[0]}")
+        name = next(key for key, one in found.items() if one is next(iter(games)))
+    chosen = found.get(name or "play")
+    if is_game_object(chosen):
+        return as_game(chosen)
+    if callable(chosen):
+        return PlainFunction(chosen, stem if name in ("", "play") else name)
+    if name:
+        raise InputError(f"it has no function {brief(name)}. {suggest(name, functions)}")
+    choice = f", or name one of its functions: {listed([f'{stem}.py:{one}' for one in functions[:12]], 'or')}"
+    raise InputError(f"it defines no game. Call a function play{choice if functions else ''}")
 
 
 def _is_from(game: Any, module: ModuleType) -> bool:

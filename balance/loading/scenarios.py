@@ -1,7 +1,8 @@
 """Loading a scenario: each source gives layers, the layers are merged, and the result is validated once."""
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -13,6 +14,8 @@ from balance.core.formatting import counted, listed
 from balance.core.keys import flatten
 from balance.core.reading import is_archive, read_toml
 from balance.game import Game
+from balance.game.function import PlainFunction
+from balance.game.program import PROGRAM, Program
 from balance.game.readers import Case, Reader, case_keys, case_layers
 from balance.game.registry import all_games, as_game, game_in, game_of, is_game_object
 from balance.loading.paths import existing, named_paths
@@ -34,7 +37,7 @@ _STUDY_TABLES = {
     "together": "sweep",
     "sample": "sweep",
 }
-ScenarioLike = Scenario | Game | type[Game] | str | os.PathLike[str]
+ScenarioLike = Scenario | Game | Callable[..., Any] | str | os.PathLike[str]
 
 
 class CaseFile:
@@ -240,20 +243,24 @@ def _open(source: Any, folder: Path, chain: tuple[Path, ...] = ()) -> Draft:
         return Draft(game_of(source), source.name, layers_of(source))
     if is_game_object(source):
         return _main_preset(as_game(source))
+    if callable(source):
+        return _main_preset(PlainFunction(source))
     if not isinstance(source, str | os.PathLike) or source == "":
         raise InputError(
-            f"A scenario is a preset's name, a path, a game, or what `load` returned, not {brief(source)}."
+            f"A scenario is a preset's name, a path, a game, a function, or what `load` returned, not {brief(source)}."
         )
     if isinstance(source, str) and (preset := find_preset(source)):
         return _preset(source.strip().lower(), *preset)
-    path = existing(source, folder, chain)
+    in_file = re.fullmatch(r"(.*\.py):(\w+)", os.fspath(source), re.IGNORECASE | re.DOTALL)
+    path = existing(in_file[1] if in_file else source, folder, chain)
     if path.suffix.lower() == ".py":
-        return replace(_main_preset(game_in(path)), label=path.stem)
+        name = in_file[2] if in_file else ""
+        return replace(_main_preset(game_in(path, name)), label=path.stem if name in ("", "play") else name)
     return _game_file(path) or _scenario_file(path, chain)
 
 
 def _extended(parent: object, origin: Origin, folder: Path, chain: tuple[Path, ...] = ()) -> Draft:
-    if not (isinstance(parent, str | os.PathLike | Scenario) or is_game_object(parent)):
+    if not (isinstance(parent, str | os.PathLike | Scenario) or is_game_object(parent) or callable(parent)):
         raise InputError(
             f"{origin}: extends = {brief(parent)} is not allowed: give a preset's name or a file's path."
         )
@@ -273,7 +280,7 @@ def _preset(name: str, game: Game, path: Path | None) -> Draft:
 def _game_file(path: Path) -> Draft | None:
     """Open a file with the first reader that accepts it. Games are imported one by one, until one does."""
     with suppress(InputError):
-        if path.suffix.lower() == ".toml" and EXTENDS in read_toml(path):
+        if path.suffix.lower() == ".toml" and read_toml(path).keys() & {EXTENDS, PROGRAM}:
             return None
     for game in all_games():
         for reader in game.readers:
@@ -304,6 +311,8 @@ def _case_layers(case: Case, path: Path) -> list[Layer]:
 
 def _scenario_file(path: Path, chain: tuple[Path, ...]) -> Draft:
     table = read_toml(path)
+    if isinstance(table.get(PROGRAM), dict) and EXTENDS not in table:
+        return replace(_main_preset(Program(path, table)), label=path.stem)
     for key, command in _STUDY_TABLES.items():
         if isinstance(table.get(key), dict | list):
             raise InputError(

@@ -13,7 +13,7 @@ from balance.core.errors import InputError, brief, suggest
 from balance.core.keys import MAX_DEPTH, flatten
 from balance.core.privacy import shown
 from balance.core.reading import read_toml
-from balance.game.playing import blockers
+from balance.game.inference import blockers
 from balance.loading.scenarios import Draft, draft, draft_from_table
 from balance.scenario.origins import Origin, origin_of
 from balance.scenario.parameters import Group, chosen

@@ -3,14 +3,14 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
+from balance.calling import packing
+from balance.calling.runs import sheltered
 from balance.core.errors import InputError, brief
-from balance.core.user_code import users_modules
 from balance.core.version import VERSION
 from balance.game import Game
-from balance.game.registry import is_installed, source_of
+from balance.game.registry import is_installed
 from balance.scenario.model import Scenario
 
 CONNECT_SECONDS = 5
@@ -65,15 +65,11 @@ def _require_this_release(client: Any) -> None:
 
 
 def packed(game: Game, scenario: Scenario) -> bytes:
-    """Pickle a scenario for a worker. A game from a file or a notebook travels with it, code and all."""
-    import cloudpickle
-
-    # So do the user's modules under its file's folder, of which a worker could hold an older version.
-    source = Path(source_of(game))
-    for module in users_modules().values() if source.is_absolute() else ():
-        if (file := getattr(module, "__file__", None)) and Path(file).resolve().is_relative_to(source.parent):
-            cloudpickle.register_pickle_by_value(module)
-    return bytes(cloudpickle.dumps((None if is_installed(game) else game, scenario)))
+    """Pickle a scenario for a worker. A game from a file or a notebook travels with it, with the user's modules."""
+    with sheltered(game._imports):
+        return (
+            packing.packed((None, scenario), {}) if is_installed(game) else packing.packed((game, scenario))
+        )
 
 
 def threads(client: Any) -> int:

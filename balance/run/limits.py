@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from balance.core.errors import InputError
+from balance.core.errors import InputError, RunFailed
 from balance.game import Game
 from balance.game.playing import play
 from balance.game.registry import game_of
@@ -20,7 +20,10 @@ _LEAST_CHECKED_RUNS, _SAMPLED_SCENARIOS = 1001, 4
 @lru_cache(maxsize=_SAMPLED_SCENARIOS)
 def _rows_per_run(game: Game, scenario: Scenario) -> int:
     """Measure the rows that one run adds to all the tables."""
-    return 1 + sum(map(len, play(game, scenario, 0, 0, 1).details.values()))
+    try:
+        return 1 + sum(map(len, play(game, scenario, 0, 0, 1).details.values()))
+    except RunFailed:  # the job has another seed, and reports its own failures
+        return 1
 
 
 def refuse_oversized(orders: Sequence[tuple[Scenario, int]], folder: Path | None) -> None:

@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import Any, ParamSpec, TypedDict, TypeVar, get_args
 
+from balance.calling.supervisor import supervised
 from balance.core.errors import whole_number
 from balance.loading.studies import MAX_SEED
 from balance.run.store import Out
@@ -13,7 +14,7 @@ from balance.run.workers import Workers
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")
 
-_DEFAULTS: dict[str, Any] = {"jobs": -1, "resume": False}
+_DEFAULTS: dict[str, Any] = {"jobs": -1, "resume": False, "keep_going": False}
 """Every other option is None by default."""
 
 
@@ -26,6 +27,7 @@ class WorkOptions(TypedDict, total=False):
     scheduler: str | None
     batch_size: int | None
     progress: bool | None
+    timeout: float | None
 
 
 class ReportOptions(WorkOptions, total=False):
@@ -45,6 +47,9 @@ class Options(ReportOptions, total=False):
         scheduler: The address of a Dask scheduler to send the batches to.
         batch_size: The runs in one unit of work. By default it is chosen by timing the first batches.
         progress: Whether to show a progress bar. By default one is shown in a terminal or a notebook.
+        timeout: The seconds that one run of your own game may take. With it, the game is played in other processes.
+        keep_going: List the runs of your own game that fail in `result.failures`, and leave them out of every
+            figure. By default the first one stops the job.
         out: A folder for the output, or True for one under `reports/`. Stored runs that the game no longer
             reproduces are never reused or replaced.
         resume: Reuse the runs in `out` if a sample of them matches when simulated again. A `resumable` game, as
@@ -54,6 +59,7 @@ class Options(ReportOptions, total=False):
         max_runs: The most runs that `precision` may use.
     """
 
+    keep_going: bool
     resume: bool
     precision: Mapping[str, float | str] | None
     max_runs: int | None
@@ -78,7 +84,8 @@ def takes_options(function: Callable[Arguments, Returned]) -> Callable[Arguments
     def call(*arguments: Arguments.args, **given: Arguments.kwargs) -> Returned:
         if unknown := [name for name in given if name not in signature.parameters]:
             raise TypeError(f"{function.__name__}() got an unexpected keyword argument {unknown[0]!r}")
-        return function(*arguments, **defaults | given)  # type: ignore[arg-type]
+        with supervised(timeout=given.get("timeout"), keep_going=given.get("keep_going")):
+            return function(*arguments, **defaults | given)  # type: ignore[arg-type]
 
     call.__signature__ = signature  # type: ignore[attr-defined]
     call.__doc__ = (

@@ -12,10 +12,11 @@ import numpy as np
 import pyarrow as pa
 
 from balance.game.registry import game_of
+from balance.game.rows import differing_column
 from balance.run import store
 from balance.run.manifest import Manifest
 from balance.run.store import CELLS
-from balance.run.tables import SUMS, FolderParts, MemoryParts, Span, same_rows
+from balance.run.tables import RUNS, SUMS, FolderParts, MemoryParts, Span
 from balance.run.workers import Cell, Workers
 from balance.scenario.model import Scenario
 
@@ -40,8 +41,11 @@ class _Repeat(MemoryParts):
     def _put(self, table: str, span: Span, content: pa.Table) -> None:
         if table == SUMS:
             super()._put(table, span, content)
-        elif not same_rows(content, self.original.read(table, span)):
+        elif differing_column(content, self._stored(table, span)):
             raise _RunsDiffer
+
+    def _stored(self, table: str, span: Span) -> pa.Table:
+        return self.original.read(table, span) if table in (RUNS, *self.original.details) else self._no_rows()
 
     def _get(self, table: str, span: Span, columns: Sequence[str] | None) -> pa.Table:
         return (

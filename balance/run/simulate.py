@@ -9,10 +9,10 @@ from balance.run import store
 from balance.run.csv_files import write_tables
 from balance.run.limits import refuse_oversized
 from balance.run.manifest import header, scenario_manifest, write_manifest
-from balance.run.metrics import metric_named
+from balance.run.metrics import grouping_term, metric_named
 from balance.run.options import Options, seed_from, takes_options, workers_from
 from balance.run.progress import warn
-from balance.run.result import Result, as_list
+from balance.run.result import Result, as_list, failure_notes, metrics_of
 from balance.run.resuming import folder_to_fill
 from balance.run.stopping import StoppingRule
 from balance.run.workers import Cell
@@ -23,6 +23,7 @@ def simulate(
     scenario: ScenarioLike,
     *,
     metrics: Sequence[str] = (),
+    by: str | None = None,
     **options: Unpack[Options],
 ) -> Result:
     """Play a scenario many times. The result depends on the scenario, `seed` and the runs, and on nothing else.
@@ -30,11 +31,14 @@ def simulate(
     Args:
         scenario: What `load` returned, or anything that it takes.
         metrics: Expressions for the summary to give after the game's own metrics.
+        by: A column or condition. The result's page then also shows `summary(by=by)`.
     """
     scenario, seed = load(scenario), seed_from(options)
     game = game_of(scenario)
     rule = StoppingRule.of(game, options["runs"], options["precision"], options["max_runs"])
     asked = dict.fromkeys([*(metric_named(game, text) for text in as_list(metrics)), *rule.half_widths])
+    if by is not None:
+        grouping_term(game, by)  # so that a wrong one is refused before any work
     start = header("run", scenario, seed)
     manifest = scenario_manifest(start, scenario, 0)
     refuse_oversized(
@@ -63,5 +67,7 @@ def simulate(
                 folder, scenario_manifest(start, scenario, result.count) | {"follow_up": result.follow_up}
             )
             write_tables(result, folder, only_existing=True)
-    result._own_metrics = [metric for metric in asked if metric not in game.metrics]
+    result._own_metrics = [metric for metric in asked if metric not in metrics_of(result)]
+    result._by = by
+    warn(failure_notes([result]))
     return result

@@ -9,6 +9,7 @@ from pydantic import PrivateAttr
 
 from balance.core.errors import InputError
 from balance.game import Curve, Game, Metric
+from balance.game.inference import infers_metrics
 from balance.scenario.model import Parameter, Scenario
 from balance.scenario.origins import DEFAULT
 from balance.scenario.parameters import Declaration
@@ -28,6 +29,7 @@ def describe(game: Game, scenario: Scenario | None) -> dict[str, Any]:
     return {
         "title": game.title,
         "metrics": list(map(plain, game.metrics)),
+        "infers_metrics": infers_metrics(game),
         "quantities": list(map(plain, game.curves)),
         "parameters": {
             one.key: {name: getattr(one.declared, name) for name in _DECLARED}
@@ -76,6 +78,7 @@ class StoredGame(Game):
         self._declared = {key: Declaration(**one) for key, one in about["parameters"].items()}
         self.scenario = type("StoredScenario", (_StoredScenario,), {"__module__": __name__})
         super().__init__()
+        self._has_own_metrics = not about.get("infers_metrics")
 
     def restore(self, values: Mapping[str, Any], **provenance: Any) -> Scenario:
         scenario: Any = self.scenario.build({}, **provenance)

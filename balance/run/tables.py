@@ -15,12 +15,12 @@ import pyarrow.parquet as pq
 from balance.core.errors import InputError
 from balance.core.writing import TEMPORARY, write_atomically
 from balance.game import Game, Tables
-from balance.game.columns import MAX_TIMELINE_VALUE
-from balance.game.columns import sums as summed
+from balance.game.outputs import MAX_TIMELINE_VALUE, Outputs
+from balance.game.outputs import sums as summed
+from balance.game.rows import rows_of
 
 RUNS, SUMS = "runs", "sums"
 SUM_COLUMNS = ("count", "total", "squares")
-_RELATIVE_TOLERANCE = 1e-12  # vectorised maths may round differently in a batch of another size
 Part = dict[str, Any]
 """A batch's tables by name, as Arrow tables or as the bytes of Parquet files."""
 
@@ -31,7 +31,7 @@ class Span(NamedTuple):
 
 
 def make_part(batch: Tables, game: Game, encoded: bool) -> Part:
-    names = [curve.name for curve in game.curves]
+    names = list(batch.series) if isinstance(batch, Outputs) else [curve.name for curve in game.curves]
     totals = [(name, item, runs) for name, items in batch.totals.items() for item, runs in items.items()]
     amounts = (
         np.rint([runs for _, _, runs in totals])
@@ -57,21 +57,10 @@ def _encode(table: pa.Table) -> bytes:
 
 
 def _cast(table: pa.Table, schema: pa.Schema) -> pa.Table:
-    return table.select(schema.names).cast(schema, safe=False)
-
-
-def same_rows(new: pa.Table, old: pa.Table) -> bool:
-    """Tell whether runs that were simulated again gave the stored rows."""
-    if set(new.column_names) != set(old.column_names) or len(new) != len(old):
-        return False
-    return all(_same_values(new[name], old[name]) for name in new.column_names)
-
-
-def _same_values(new: pa.ChunkedArray, old: pa.ChunkedArray) -> bool:
-    a, b = new.to_numpy(), old.to_numpy()
-    if {a.dtype.kind, b.dtype.kind} in ({"f"}, {"f", "i"}):
-        return bool(np.allclose(a, b, rtol=_RELATIVE_TOLERANCE, atol=0, equal_nan=True))
-    return a.dtype.kind == b.dtype.kind and bool(np.array_equal(a, b))
+    columns = {
+        name: table[name] if name in table.column_names else pa.nulls(len(table)) for name in schema.names
+    }
+    return pa.table(columns).cast(schema, safe=False)
 
 
 class Parts(ABC):
@@ -124,14 +113,10 @@ class Parts(ABC):
         return _encode(table) if self.encoded else table
 
     def read(self, table: str, wanted: Span, columns: Sequence[str] | None = None) -> pa.Table:
-        """The rows of these runs. `run` is always among the columns."""
+        """Read the rows of some runs, with `run` and those of `columns` that they have."""
         columns = None if columns is None else list(dict.fromkeys(["run", *columns]))
-        pieces = []
-        for span in self.spans:
-            if span.start < wanted.stop and wanted.start < span.stop:
-                piece = self._get(table, span, columns)
-                first, last = np.searchsorted(piece["run"].to_numpy(), wanted)
-                pieces.append(piece.slice(first, last - first))
+        spans = [span for span in self.spans if span.start < wanted.stop and wanted.start < span.stop]
+        pieces = [rows_of(self._get(table, span, columns), *wanted) for span in spans]
         # A user's game may give whole numbers in one batch, and fractions in another.
         return pa.concat_tables(
             [one for one in pieces if len(one)] or pieces[:1], promote_options="permissive"
@@ -147,15 +132,20 @@ class Parts(ABC):
 
     def _added(self, runs: int, label: str, quantity: str | None = None) -> dict[str, list[Any]]:
         """Add the rows that have this `label`, as Python integers, which cannot overflow."""
-        totals = dict.fromkeys(SUM_COLUMNS, np.zeros(1, object))
+        totals, labelled = dict.fromkeys(SUM_COLUMNS, np.zeros(1, object)), None
         for span in self._spans_of_sums(runs):
             part = self._get(SUMS, span, None)
             if label not in part.column_names:  # stored before there were breakdowns
-                return {name: [] for name in (label, "quantity", *SUM_COLUMNS)}
+                continue
             part = part.filter(part[label].is_valid())
-            part = part.filter(pc.equal(part["quantity"], quantity)) if quantity else part
-            totals = {name: total + part[name].to_numpy().astype(object) for name, total in totals.items()}
-        labels = {name: part[name].to_pylist() for name in (label, "quantity")}
+            if len(part := part.filter(pc.equal(part["quantity"], quantity)) if quantity else part):
+                totals = {
+                    name: total + part[name].to_numpy().astype(object) for name, total in totals.items()
+                }
+                labelled = part
+        if labelled is None:
+            return {name: [] for name in (label, "quantity", *SUM_COLUMNS)}
+        labels = {name: labelled[name].to_pylist() for name in (label, "quantity")}
         return labels | {name: total.tolist() for name, total in totals.items()}
 
     def _spans_of_sums(self, runs: int) -> list[Span]:
@@ -174,7 +164,9 @@ class MemoryParts(Parts):
 
     def _get(self, table: str, span: Span, columns: Sequence[str] | None) -> pa.Table:
         part = self._parts[table, span]
-        return part if columns is None else part.select(columns)
+        return (
+            part if columns is None else part.select([name for name in columns if name in part.column_names])
+        )
 
 
 class FolderParts(Parts):
@@ -225,15 +217,17 @@ class FolderParts(Parts):
 
     def _put(self, table: str, span: Span, content: Any) -> None:
         path = self._path(table, span)
-        write_atomically(path, content if table == SUMS or not self.spans else self._aligned(table, content))
+        write_atomically(
+            path, content if table == SUMS or not self._files[table] else self._aligned(table, content)
+        )
         self._files[table][span] = path
 
     def _aligned(self, table: str, content: bytes) -> bytes:
         """Give a new part the column types of the stored ones, after widening those if it needs wider types."""
-        stored = self._schemas.get(table) or self._get(table, self.spans[0], None).schema
+        stored = self._schemas.get(table) or self._get(table, min(self._files[table]), None).schema
         new = pq.read_schema(pa.BufferReader(content))
         common = self._schemas[table] = pa.unify_schemas([stored, new], promote_options="permissive")
-        for span in self.spans if common != stored else ():
+        for span in self._files[table] if common != stored else ():
             write_atomically(self._files[table][span], _encode(_cast(self._get(table, span, None), common)))
         return content if new == common else _encode(_cast(pq.read_table(pa.BufferReader(content)), common))
 

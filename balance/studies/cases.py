@@ -9,7 +9,7 @@ import pandas as pd
 
 from balance.core.errors import InputError
 from balance.core.writing import file_stem
-from balance.game.playing import blockers
+from balance.game.inference import blockers
 from balance.game.registry import game_of
 from balance.loading.scenarios import every_case, load
 from balance.run import store

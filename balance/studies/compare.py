@@ -11,7 +11,7 @@ import pandas as pd
 
 from balance.core.errors import InputError, whole_number
 from balance.game import Game, Metric
-from balance.game.playing import goal_of
+from balance.game.inference import goal_of
 from balance.game.registry import comparable, game_of
 from balance.loading.scenarios import ScenarioLike, load
 from balance.loading.studies import MAX_RUNS, MAX_SEED
@@ -27,11 +27,13 @@ from balance.run.result import (
     bounds_of,
     checked_confidence,
     estimate_of,
+    failure_notes,
     first_runs,
     metric_in,
     metrics_in,
     moments_of,
     same_runs,
+    shown_together,
     unseen_reach,
     values_of,
 )
@@ -59,9 +61,8 @@ class Comparison(Viewed):
         self.a, self.b = results
         self.folder, self.game = folder, self.a.game
         self._models = manifest.get("models")
-        self._metrics = list(
-            dict.fromkeys([*metrics_in(self.a, manifest.get("metrics", ())), *self.game.metrics])
-        )
+        usual = shown_together(results)
+        self._metrics = list(dict.fromkeys([*metrics_in(self.a, manifest.get("metrics", ())), *usual]))
 
     @property
     def parameters(self) -> pd.DataFrame:
@@ -75,9 +76,10 @@ class Comparison(Viewed):
     def notes(self) -> list[str]:
         """The scenarios' warnings, and the parameters that differ, if together they changed no run."""
         keys, count = list(self.parameters.index), identical_runs([(self.a, self.b)])
-        return study_notes(
+        notes = study_notes(
             [self.a.scenario, self.b.scenario], keys, dict.fromkeys(keys if count else (), count)
         )
+        return [*failure_notes([self.a, self.b]), *notes]
 
     def summary(self) -> pd.DataFrame:
         """Return a row for each metric: `a`, `b`, their `difference`, its interval (`low`, `high`) and the `unit`.
@@ -162,10 +164,12 @@ def difference(a: Result, b: Result, metric: Metric, confidence: float = CONFIDE
 
 def _survival_difference(a: Result, b: Result) -> pd.DataFrame:
     times, rows, columns = np.intersect1d(a._times, b._times), [], ["survived", "lasted"]
-    if all({*columns} <= {*side._tables.read(RUNS, Span(0, 1)).column_names} for side in (a, b)):
+    if len(times) and all(
+        {*columns} <= {*side._tables.read(RUNS, Span(0, 1)).column_names} for side in (a, b)
+    ):
         fallen = np.zeros((3, len(times)), int)  # by each time: in a, in b, and in both
         for chunks in zip(a.chunks(RUNS, columns), b.chunks(RUNS, columns), strict=True):
-            left, right = (np.where(chunk["survived"], np.inf, chunk["lasted"]) for chunk in chunks)
+            left, right = (np.where(chunk["survived"].ne(False), np.inf, chunk["lasted"]) for chunk in chunks)
             fallen += [
                 np.searchsorted(np.sort(one), times, "right")
                 for one in (left, right, np.maximum(left, right))
@@ -223,7 +227,7 @@ def compare(
     `precision` applies to the difference.
     """
     scenarios = [side.scenario if isinstance(side, Result) else load(side) for side in (a, b)]
-    if scenarios[0].game != scenarios[1].game:
+    if scenarios[0].game != scenarios[1].game and not all(game_of(one)._by_run for one in scenarios):
         raise InputError(
             f"A {scenarios[0].game} cannot be compared with a {scenarios[1].game}: their metrics differ."
         )

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from balance.core.errors import InputError, brief
-from balance.game.playing import goal_of
+from balance.game.inference import goal_of
 from balance.run.metrics import metric_named
 from balance.run.result import Result, report_of
 from balance.stats.intervals import Estimate, mean_interval, proportion

@@ -9,8 +9,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from balance.core.formatting import counted, listed
+from balance.game.rows import differing_column
 from balance.run.result import Result, first_runs
-from balance.run.tables import RUNS, same_rows
+from balance.run.tables import RUNS
 from balance.scenario.model import Scenario, shared_notes
 
 Inactive = dict[str, int]
@@ -25,7 +26,7 @@ def identical_runs(pairs: Iterable[tuple[Result, Result]]) -> int:
     for pair in pairs:
         count = min(one.count for one in pair)
         a, b = (first_runs(one, count) for one in pair)
-        if a.seed != b.seed or not all(map(same_rows, a._chunks(RUNS), b._chunks(RUNS))):
+        if a.seed != b.seed or any(map(differing_column, a._chunks(RUNS), b._chunks(RUNS))):
             return 0
         compared += count
     return compared

@@ -3,14 +3,21 @@
 from pathlib import Path
 
 from balance.core.errors import InputError, whole_number
+from balance.loading.presets import find_preset
 from balance.run import store
 from balance.run.cells import open_cells
-from balance.run.manifest import read_manifest, readable
+from balance.run.manifest import MANIFEST, read_manifest, readable
 from balance.run.result import Result
 from balance.studies.compare import Comparison
 from balance.studies.sweep.result import Sweep, cell_labels
 
 _CELLS_NAMED = 8
+
+
+def is_stored(path: Path) -> bool:
+    """Tell whether a path is meant as a study's folder, and not as a scenario."""
+    is_missing = not (path.exists() or path.suffix or find_preset(path.as_posix()))
+    return is_missing or (path / MANIFEST).exists() or (path.is_dir() and not any(path.iterdir()))
 
 
 def read(folder: store.PathLike) -> Result | Sweep | Comparison:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from balance.core.errors import InputError, whole_number
 from balance.game import Choices, Metric
-from balance.game.playing import blockers
+from balance.game.inference import blockers
 from balance.game.registry import game_of
 from balance.loading.scenarios import ScenarioLike, load
 from balance.run import store

@@ -10,7 +10,7 @@ from balance.core.formatting import NO_DATA, Number, change, counted, figures
 from balance.document import style
 from balance.document.blocks import Block, Chart, Finding, Section, Table, noted
 from balance.document.page import Page
-from balance.game.playing import featured_curves
+from balance.game.inference import featured_curves
 from balance.run.result import curve
 from balance.scenario.model import show_value, worded
 from balance.studies.compare import Comparison, clear_changes, distinct_metrics

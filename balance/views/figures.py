@@ -10,10 +10,10 @@ from matplotlib.ticker import MaxNLocator
 
 from balance.document import style
 from balance.game import Game
-from balance.game.playing import featured_curves, time_unit
-from balance.run.result import Result, curve, metric_in, report_of, values_of
+from balance.game.inference import featured_curves, time_unit
+from balance.run.result import Result, curve, curves_of, metric_in, report_of, values_of
 
-_BINS = 40
+_BINS, _WIDE = 40, 50
 
 
 def time_axis(game: Game, ax: Axes) -> None:
@@ -42,13 +42,19 @@ def survival(result: Result, ax: Axes) -> None:
 @style.figure
 def timeline(result: Result, ax: Axes, *, quantity: str) -> None:
     """Draw the mean of one quantity of `result.timeline`, with its interval."""
-    style.band(ax, curve(result, quantity), style.BLUE)
+    style.band(ax, points := curve(result, quantity), style.BLUE)
+    ax.set_yscale("log" if _is_wide(points["mean"]) else "linear")
     ax.set_ylabel(_label(result, quantity))
     time_axis(result.game, ax)
 
 
+def _is_wide(values: pd.Series) -> bool:
+    """Tell whether values call for a log scale: none is negative, and a linear one would flatten most."""
+    return bool(values.min() >= 0 and values.max() > _WIDE * values[values > 0].median())
+
+
 def _label(result: Result, name: str) -> str:
-    return next(quantity.label for quantity in result.game.curves if quantity.name == name)
+    return next(quantity.label for quantity in curves_of(result) if quantity.name == name)
 
 
 @style.figure
@@ -60,7 +66,12 @@ def histogram(result: Result, ax: Axes, *, metric: str) -> None:
     if ends.isna().all():
         return style.no_data(ax, "No run has data.")
     low, high = ends.min(), ends.max()
-    if (ends.dropna() % 1 == 0).all():  # whole numbers need equally many in each bin
+    if low > 0 and high > _WIDE * low and _is_wide(pd.Series(next(values_of(result, measured)))):
+        edges = np.geomspace(low, high, _BINS + 1)
+        ax.set_xscale("log")
+    elif (ends.dropna() % 1 == 0).all() and high - low < 2**40 > abs(
+        high
+    ):  # whole numbers need equally many in each bin
         step = (high - low) // _BINS + 1
         edges = np.arange(low - 0.5, high + step, step)
         ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
@@ -83,7 +94,11 @@ def before_and_after(game: Game, curves: Mapping[str, Mapping[str, pd.DataFrame]
             if name in by_quantity:
                 style.band(ax, by_quantity[name], colour, style.shorten(label), linestyle=dashes)
         ax.set_title(quantities[name].label)
-        ax.set_ylim(0, 1.03 if quantities[name].binary else None)
+        means = pd.concat([one[name]["mean"] for one in curves.values() if name in one] or [pd.Series()])
+        if not quantities[name].binary and _is_wide(means):
+            ax.set_yscale("log")
+        elif not means.min() < 0:
+            ax.set_ylim(0, 1.03 if quantities[name].binary else None)
         time_axis(game, ax)
         if quantities[name].binary:
             style.as_percent(ax.yaxis)

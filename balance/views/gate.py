@@ -23,7 +23,7 @@ from balance.document.blocks import (
 )
 from balance.document.markdown import to_markdown
 from balance.document.page import Page
-from balance.game.playing import featured_curves
+from balance.game.inference import featured_curves
 from balance.run.stopping import unbounded_text
 from balance.scenario.model import show_value
 from balance.studies.gate.baseline import curve_points

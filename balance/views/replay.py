@@ -15,5 +15,6 @@ def write_replay(result: Result, played: Replay, folder: Path) -> None:
     title = f"{scenario.name}: run {played.run}"
     page = played.viewer().html(f"{result.game.title} · replay", title, subtitle.strip())
     work = digest(scenario.fingerprint(), result.seed, result.ruleset)
-    played.files["picture"] = write_output(path, picture(played.draw, "png"), work)
+    if type(played).draw is not Replay.draw:
+        played.files["picture"] = write_output(path, picture(played.draw, "png"), work)
     played.files["page"] = write_output(path.with_suffix(".html"), page, work)

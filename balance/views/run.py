@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -13,8 +14,21 @@ from balance.core.privacy import shown
 from balance.document.blocks import Bar, Block, Cell, Chart, Command, Finding, Section, Table, command, noted
 from balance.document.page import Page
 from balance.game import Metric
-from balance.game.playing import goal_of, time_unit
-from balance.run.result import Result, curve, estimate_of, estimate_text, report_of
+from balance.game.inference import goal_of, time_unit
+from balance.game.playing import repeat_command
+from balance.run.result import (
+    Result,
+    by_group,
+    curve,
+    curves_of,
+    estimate_of,
+    estimate_text,
+    failure_notes,
+    metrics_of,
+    moments_of,
+    report_of,
+)
+from balance.scenario.model import show_value
 from balance.studies.failures import checked_rules, notable_runs
 from balance.views.common import assumptions, basis_labels, in_words, provenance, rules_in_use
 from balance.views.figures import histogram, survival, timeline
@@ -22,7 +36,7 @@ from balance.views.figures import histogram, survival, timeline
 _MAX_FINDINGS = 4
 _MAX_CHARTS = 9
 _COLUMNS = 3
-_SHOWN = 8
+_SHOWN, _FAILED_SHOWN = 8, 50
 
 
 def run_sections(result: Result) -> list[Section]:
@@ -34,11 +48,14 @@ def run_sections(result: Result) -> list[Section]:
         *own,
         Section(headline(result), [*rules_in_use([result.scenario]), summary_table(result)]),
         *asked,
+        *_group_sections(result),
+        *_failed_sections(result),
     ]
 
 
 def headline(result: Result) -> str:
-    return f"{result.scenario.name}: {counted(result.count, 'run')}, seed {result.seed}"
+    failed = f", less {len(result.failures):,} that failed" if len(result.failures) else ""
+    return f"{result.scenario.name}: {counted(result.count, 'run')}{failed}, seed {result.seed}"
 
 
 def summary_table(result: Result, metrics: Sequence[Metric] | None = None) -> Table:
@@ -50,7 +67,7 @@ def summary_table(result: Result, metrics: Sequence[Metric] | None = None) -> Ta
             metric.description,
             *([labels[metric.basis][0]] if labels else []),
         ]
-        for metric in metrics or result.game.metrics
+        for metric in metrics or metrics_of(result)
     ]
     return Table(["Metric", "Estimate", "95 % interval", "Meaning", *(["Source"] if labels else [])], rows)
 
@@ -63,9 +80,15 @@ def run_page(result: Result) -> Page:
         *report.overview().sections,
         Section(
             "Findings",
-            [*(_findings(result) if findings is None else findings), *rules, *noted(result.scenario.notes)],
+            [
+                *(_findings(result) if findings is None else findings),
+                *rules,
+                *noted([*failure_notes([result]), *result.scenario.notes]),
+            ],
         ),
+        *_failed_sections(result),
         *(_sections(result) if own is None else own),
+        *_group_sections(result),
         *failure_sections(result),
         *breakdown_sections(result.breakdown()),
         Section("All metrics", [summary_table(result)]),
@@ -81,7 +104,7 @@ def _findings(result: Result) -> list[Finding]:
     """Write the default findings, for a game that has none of its own."""
     texts = {
         metric.name: f"{metric.description}: {estimate_text(result, metric.name)}."
-        for metric in result.game.metrics
+        for metric in metrics_of(result)
     }
     if "survival" in texts:
         texts["survival"] = f"{estimate_text(result, 'survival')} of runs survive."
@@ -102,9 +125,9 @@ def _sections(result: Result) -> list[Section]:
         Chart(partial(survival, result), "The share of runs still alive")
         if one.name == "survival"
         else Chart(partial(timeline, result, quantity=one.name), f"{one.label} through time", (9, 2.8))
-        for one in result.game.curves[:_MAX_CHARTS]
+        for one in curves_of(result)[:_MAX_CHARTS]
     ]
-    names = [metric.name for metric in result.game.metrics if not metric.binary][:_MAX_CHARTS]
+    names = [metric.name for metric in metrics_of(result) if not metric.binary][:_MAX_CHARTS]
     rows = -(-len(names) // _COLUMNS)
 
     def draw(figure: Figure) -> None:
@@ -116,9 +139,64 @@ def _sections(result: Result) -> list[Section]:
         Chart(draw, "Histograms of the metrics", (9, 2.4 * rows), True),
     ]
     return [
+        *([Section("Shares of runs", shares)] if (shares := _share_tables(result)) else []),
         *([Section("Through time", curves)] if curves else []),
         *([Section("From run to run", spread)] if names else []),
     ]
+
+
+def _share_tables(result: Result) -> list[Block]:
+    """Make a table of bars for each text that the game returns, and one for all that it returns as true or false."""
+    tables: dict[str, list[list[Cell]]] = {}
+    for metric in metrics_of(result):
+        if metric.binary and metric.name != "survival":
+            share, low, high = estimate_of(result, metric)
+            point, ends = figures(share, low, high, metric.unit)
+            tables.setdefault("" if metric.value is None else metric.column, []).append(
+                [
+                    metric.name if metric.value is None else metric.value,
+                    Bar(point, np.nan_to_num(share)),
+                    ends,
+                ]
+            )
+    return [
+        Table([name.capitalize() or "Outcome", "Share", "95 % interval"], rows)
+        for name, rows in tables.items()
+    ]
+
+
+def _group_sections(result: Result) -> list[Section]:
+    if (by := result._by) is None:
+        return []
+    groups = by_group(result, list(dict.fromkeys([*metrics_of(result), *result._own_metrics])), by)
+    rows: list[list[Cell]] = [
+        [
+            str(show_value(value)) if not place else "",
+            metric.name,
+            *figures(*estimate_of(result, own), metric.unit),
+            moments_of(result, own).count,
+        ]
+        for value, metrics in groups.items()
+        for place, (metric, own) in enumerate(metrics.items())
+    ]
+    return [Section(f"By {by}", [Table([by, "Metric", "Estimate", "95 % interval", "Runs"], rows)])]
+
+
+def _failed_sections(result: Result) -> list[Section]:
+    if not len(result.failures):
+        return []
+    runs = result.failures.groupby("error", sort=False)["run"].agg(list)
+    rows: list[list[Cell]] = [
+        [error, len(some), ", ".join(map(str, some[:_FAILED_SHOWN])) + ", …" * (len(some) > _FAILED_SHOWN)]
+        for error, some in runs.head(_FAILED_SHOWN).items()
+    ]
+    blocks: list[Block] = [Table(["Error", "Runs", "Their numbers"], rows), "result.failures lists them all."]
+    if result.game._source:
+        blocks += [
+            "To repeat one alone:",
+            Command(repeat_command(result.scenario, result.seed, runs.iloc[0][0])),
+        ]
+    return [Section("Failed runs", blocks)]
 
 
 def _notable_runs(result: Result) -> Section:
@@ -188,7 +266,7 @@ def breakdown_sections(frame: pd.DataFrame) -> list[Section]:
         [
             Section(
                 "Breakdowns",
-                ["Means per run.", *blocks],
+                ["Means per run, with their 95 % intervals.", *blocks],
                 "model",
             )
         ]
@@ -212,5 +290,7 @@ def _bars(name: str, items: pd.DataFrame) -> Table:
         rows.append([counted(len(items) - len(shown), "other"), Bar(percent(rest, 0), rest), ""])
     by = name.partition("_by_")[2]
     return Table(
-        [by.replace("_", " ").capitalize(), "Share", "Mean"], rows, name.replace("_", " ").capitalize()
+        [by.replace("_", " ").capitalize() or "Item", "Share", "Mean"],
+        rows,
+        name.replace("_", " ").capitalize(),
     )

@@ -25,7 +25,7 @@ from balance.document import style
 from balance.document.blocks import Block, Cell, Chart, Finding, Section, Table, noted
 from balance.document.page import Page
 from balance.game import Metric, Overview
-from balance.game.playing import featured_curves, goal_of
+from balance.game.inference import featured_curves, goal_of
 from balance.run.result import estimate_of
 from balance.scenario.model import show_value
 from balance.studies.failures import failing_regions

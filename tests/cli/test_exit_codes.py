@@ -12,7 +12,7 @@ import pytest
 import balance
 from balance.core.formatting import quoted
 
-OUTPOST = Path(__file__).parents[1] / "own_game/outpost.py"
+OUTPOST = Path(__file__).parents[2] / "examples/outpost.py"
 KERNEL = "from balance.core.rng import uniform; print(uniform(5, 1))"
 BALANCE = [sys.executable, "-m", "balance"]
 

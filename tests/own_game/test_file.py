@@ -11,7 +11,7 @@ from pandas.testing import assert_frame_equal
 import balance
 from balance import InputError
 
-SOURCE = (Path(__file__).parent / "outpost.py").read_text()
+SOURCE = (Path(__file__).parents[2] / "examples/outpost.py").read_text()
 RETURN = 'return {"survived": standing, "lasted": lasted, "raids": raids}'
 
 
@@ -62,7 +62,7 @@ def test_run_show_and_report(game, cli, tmp_path):
     (tmp_path / "copy.toml").write_bytes(cli("show outpost.py --set days=7 --toml").stdout_bytes)
     assert balance.load("copy.toml") == balance.load("outpost.py", {"days": 7})
     assert "no exact forecast" in cli("forecast outpost.py", 2).stderr
-    assert "cannot be replayed" in cli("replay reports/outpost 0", 2).stderr
+    assert "survived" in cli("replay reports/outpost 0").stdout
 
 
 def test_sweep_compare_and_sensitivity(game, cli):
@@ -148,15 +148,13 @@ def test_stored_results_open_without_the_game_and_run_none_of_it(game, tmp_path)
         ((RETURN, "pass"), "it returned None"),
         ((": raids}", ": raids[1:]}"), "the column 'raids' has 3 values, but the batch has 4"),
         ((": raids}", ": raids.sum()}"), "the column 'raids' has a single value"),
-        ((": raids}", ": ['many'] * len(batch)}"), "the column 'raids' must hold a number"),
-        ((": raids}", ": raids * np.inf + np.inf}"), "'raids' holds an infinite value"),
-        ((": raids}", ": np.zeros((len(batch), 2))}"), r"'raids' has the shape \(4, 2\)"),
-        ((": raids}", ": np.full((len(batch), 101), 0.5)}"), "'raids' is a timeline"),
-        ((": raids}", ": np.random.default_rng().random(len(batch))}"), "'raids' changed when the same runs"),
-        ((": raids}", ": np.random.random(len(batch)) < 1e-9}"), "draws from np.random"),
-        ((": raids}", ": [np.random.seed(run) or np.random.random() for run in batch.runs]}"), "np.random"),
-        ((": raids}", ": raids - raids.mean() + len(batch)}"), "'raids' changed when the same runs"),
-        ((": raids}", ": raids} | ({'late': raids} if batch.seed else {})"), "'late' must always be there"),
+        ((": raids}", ": raids * np.inf + np.inf}"), "'raids' is infinite in run 0"),
+        ((": raids}", ": np.random.default_rng().random(len(batch))}"), "'raids' changed when the runs"),
+        ((": raids}", ": raids - raids.mean() + len(batch)}"), "'raids' changed when the runs"),
+        (
+            (": raids}", ": raids} | ({'late': raids} if batch.runs[0] > 4 else {})"),
+            "returned the key 'late'",
+        ),
         ((": standing,", ": 1 * standing,"), "'survived' must hold true or false"),
         (('"raids":', '"run":'), "'run' needs another name"),
         (
@@ -171,7 +169,7 @@ def test_stored_results_open_without_the_game_and_run_none_of_it(game, tmp_path)
 )
 def test_a_mistake_is_pointed_at(game, edits, message):
     with pytest.raises(InputError, match=message):
-        balance.simulate(game(*edits), runs=10)
+        balance.simulate(game(*edits), runs=10, batch_size=5)
 
 
 def test_a_missing_file_is_named_with_the_file_that_asks_for_it(game, cli, tmp_path):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import balance
-from balance.core.rng import stream, uniform, uniforms
+from balance.core.rng import first_draws, purpose_keys, stream, uniform
 
 CELLS = """
 import balance
@@ -91,7 +91,7 @@ def test_two_games_can_share_their_parameters():
 def test_a_batch_draws_from_the_same_streams_as_the_kernels():
     seed = 2**63 - 1
     expected = [uniform(np.uint64(stream(seed, run, 5, 9)), 0) for run in range(3)]
-    assert uniforms(seed, np.arange(3), 5, 9).tolist() == expected
+    assert first_draws(purpose_keys(seed, np.arange(3), 5), 9).tolist() == expected
 
 
 def test_each_run_can_have_its_own_occasion():

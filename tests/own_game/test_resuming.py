@@ -115,8 +115,10 @@ def test_every_cell_of_a_study_is_checked(cli, line, option):
 
 
 def test_a_module_that_a_notebook_holds_stays_its_own_and_the_game_gets_a_fresh_one(monkeypatch):
-    hard(runs=1)
-    monkeypatch.setattr("__main__.rules", held := sys.modules["arena_rules"], raising=False)
+    monkeypatch.setitem(sys.modules, "arena_rules", None)  # so that it is removed afterwards
+    del sys.modules["arena_rules"]
+    monkeypatch.syspath_prepend(Path.cwd())
+    held = __import__("arena_rules")
     edit("arena_rules.py", "BONUS = 0", "BONUS = 5")
     assert hard(runs=1).runs["damage"].item() == 35
     assert sys.modules["arena_rules"] is held

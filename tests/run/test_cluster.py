@@ -101,6 +101,20 @@ def test_a_game_from_a_file_or_a_notebook_travels_to_the_workers(cluster, tmp_pa
         assert_frame_equal(remote.runs, balance.simulate(game, runs=100).runs, check_exact=True)
 
 
+def test_a_plain_function_travels_with_its_package_and_its_failures(cluster, tmp_path):
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts/dice.py").write_text(
+        "from random import randint\ndef roll():\n    return randint(0, 5)"
+    )
+    (tmp_path / "game.py").write_text("from parts import dice\ndef play():\n    return 6 / dice.roll()")
+    here, there = (
+        balance.simulate(tmp_path / "game.py", runs=60, keep_going=True, scheduler=address)
+        for address in (None, cluster[0])
+    )
+    assert_frame_equal(there.runs, here.runs)
+    assert 0 < len(there.failures) < 30
+
+
 def test_a_worker_of_another_release_is_named_before_any_work(cluster, monkeypatch):
     monkeypatch.setattr(connection, "VERSION", "0.0.1")
     with pytest.raises(

@@ -7,7 +7,7 @@ import pytest
 
 import balance
 
-OUTPOST = Path(__file__).parents[1] / "own_game/outpost.py"
+OUTPOST = Path(__file__).parents[2] / "examples/outpost.py"
 COMMANDS = {"run": balance.simulate} | {
     name: getattr(balance, name) for name in ("sweep", "compare", "check", "sensitivity", "tune", "advise")
 }

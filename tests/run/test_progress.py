@@ -5,7 +5,7 @@ from pathlib import Path
 import balance
 from balance.run import progress
 
-OUTPOST = Path(__file__).parents[1] / "own_game/outpost.py"
+OUTPOST = Path(__file__).parents[2] / "examples/outpost.py"
 
 
 def test_a_long_run_shows_its_estimate_and_narrows_it(monkeypatch, capsys):

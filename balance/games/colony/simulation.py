@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from balance.core.compile import Records
 from balance.core.records import new_record
-from balance.core.rng import uniforms
+from balance.core.rng import first_draws, purpose_keys
 from balance.game import Tables, category
 from balance.games.colony.calibration import uncertainty
 from balance.games.colony.calibration.battles import colony_weights
@@ -68,7 +68,7 @@ def _totals(ledgers: Records) -> dict[str, dict[str, NDArray[Any]]]:
 def _draws(scenario: ColonyScenario, seed: int, runs: NDArray[np.int64]) -> uncertainty.Draws:
     """Draw each run's colony and fitted values. Two scenarios get the same row, and the same quantiles."""
     exposure, effort, row = (
-        uniforms(seed, runs, purpose, 0)
+        first_draws(purpose_keys(seed, runs, purpose), 0)
         for purpose in (campaign.EXPOSURE, campaign.EFFORT, campaign.POSTERIOR)
     )
     ranks = uncertainty.sample_ranks(

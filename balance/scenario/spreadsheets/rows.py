@@ -11,7 +11,7 @@ from balance.core.formatting import counted
 from balance.scenario.spreadsheets.cells import BadCell, Notation, allows, is_number, unit_words
 from balance.scenario.spreadsheets.grid import NoValue
 from balance.scenario.spreadsheets.layout import Layout
-from balance.scenario.spreadsheets.vocabulary import Vocabulary, folded
+from balance.scenario.spreadsheets.vocabulary import Vocabulary, as_text, folded
 
 _NONE = {"none", "never", "нет", "никогда"}
 _TRUTHS = dict.fromkeys(("true", "yes", "1", "да", "истина", "wahr", "vrai"), True) | dict.fromkeys(
@@ -134,7 +134,7 @@ class RowReader:
             if truth is None:
                 raise BadCell("is neither true nor false")
             return truth
-        return str(cell) if str in declared.kinds else self._number(cell, stat)
+        return as_text(cell) if str in declared.kinds else self._number(cell, stat)
 
     def _number(self, cell: object, stat: str) -> float:
         declared = self.vocabulary.stats[stat]
@@ -142,7 +142,8 @@ class RowReader:
         if not allows(declared, number):
             low, high = declared.limits or (0, 0)
             kind = "a whole number" if int in declared.kinds else "a number"
-            raise BadCell(f"is not allowed: give {kind} from {low:,.10g} to {high:,.10g}")
+            span = f" from {low:,.10g} to {high:,.10g}" if declared.limits else ""
+            raise BadCell(f"is not allowed: give {kind}{span}")
         return int(number) if number == int(number) else number
 
     def _numbers(self, cell: object, stat: str) -> list[float]:

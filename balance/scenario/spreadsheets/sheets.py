@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from balance.core.errors import InputError, brief
+from balance.core.formatting import inert
 from balance.scenario.layers import Layer
 from balance.scenario.origins import Origin
 from balance.scenario.spreadsheets.cells import EITHER_WAY
@@ -43,9 +44,11 @@ class _Patch:
         name = cells.get(self.layout.names, "")
         vocabulary, place = self.vocabulary, self.layout.place(row, self.layout.names)
         if folded(name) in vocabulary.ids:
-            return vocabulary.ids[folded(name)]
+            return vocabulary.id_of(name)
         if name == "":
             raise InputError(f"{place}: the row names no {vocabulary.noun}. Name one, or remove the row.")
+        if "based_on" not in vocabulary.stats:  # the scenario tells a new row from a misspelt one
+            return vocabulary.id_of(name).replace(".", "_")
         if any(self.layout.stats.get(column) == "based_on" for column in cells):
             if not re.fullmatch(r"[a-z][a-z0-9_]{0,39}", identity := _as_id(name)):
                 raise InputError(
@@ -79,15 +82,17 @@ def sheet_text(vocabulary: Vocabulary) -> str:
     stats = [stat for stat in stats if stat != "name_ru"]  # plain ASCII opens rightly in any spreadsheet
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([vocabulary.noun, *stats])
-    writer.writerows([identity, *(_cell(row.get(stat)) for stat in stats)] for identity, row in rows.items())
+    lines = [[name, *map(row.get, stats)] for name, row in rows.items()]
+    writer.writerow(map(cell_text, [vocabulary.noun, *stats]))
+    writer.writerows(map(cell_text, line) for line in lines)
     return text.getvalue()
 
 
-def _cell(value: object) -> str:
+def cell_text(value: object) -> str:
+    """Write a value as a cell that reads back as that value."""
     if isinstance(value, list):
-        return "; ".join(map(_cell, value))
+        return "; ".join(map(cell_text, value))
     if isinstance(value, float):
         text = repr(value).removesuffix(".0")
         return text + "0" if EITHER_WAY.fullmatch(text) else text
-    return "" if value is None else str(value).lower()
+    return "" if value is None else str(value).lower() if isinstance(value, bool) else inert(value)

@@ -18,6 +18,11 @@ def folded(name: object) -> str:
     return "".join(one for one in text if one.isalnum() or one == "%")
 
 
+def as_text(cell: object) -> str:
+    """Read a cell as text, without the apostrophe that keeps a spreadsheet from taking it for a formula."""
+    return re.sub(r"""(^|[;\t\r\n])'(?=[\s"]*[-+=@＝＋－＠])""", r"\1", str(cell))
+
+
 @dataclass(frozen=True)
 class Vocabulary:
     """The names that a spreadsheet may use for one table's rows, columns and values.
@@ -36,6 +41,11 @@ class Vocabulary:
     ids: Mapping[str, str] = field(default_factory=dict)
     values: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     unread_headings: frozenset[str] = frozenset()
+
+    def id_of(self, cell: object) -> str:
+        """Give the id of the row that a cell names, or else the cell's own text."""
+        text = as_text(cell)
+        return text if text in self.values else self.ids.get(folded(text), text)
 
     def stat_under(self, heading: object) -> str | None:
         """Find the stat that a heading names. It may add the stat's own unit, as in `Cooldown (s)`, but no other."""

@@ -11,7 +11,7 @@ import pandas as pd
 
 from balance.core.errors import InputError, whole_number
 from balance.game import Changes, Metric
-from balance.game.playing import blockers
+from balance.game.inference import blockers
 from balance.game.registry import game_of
 from balance.loading.scenarios import ScenarioLike, load
 from balance.loading.studies import MAX_SEED, MIN_RUNS_FOR_A_VERDICT

@@ -14,11 +14,11 @@ from balance.core.privacy import masked
 from balance.core.reading import read_bytes
 from balance.core.writing import write_atomically
 from balance.game import Metric
-from balance.game.playing import featured_curves
+from balance.game.inference import featured_curves
 from balance.loading.studies import MAX_RUNS
 from balance.run.manifest import PRODUCT
 from balance.run.metrics import level_of
-from balance.run.result import Result, curve, estimate_of, moments_of
+from balance.run.result import Result, curve, estimate_of, metrics_of, moments_of
 from balance.stats.intervals import CONFIDENCE, Bounds, Estimate, mean_interval, z_quantile
 from balance.stats.moments import Moments
 
@@ -123,7 +123,7 @@ def baseline_scenario(
 ) -> BaselineScenario:
     """Record a scenario with the game's metrics, and the `checked` expressions."""
     figures = {
-        one.name: BaselineMetric.of(result, one, confidence) for one in (*result.game.metrics, *checked)
+        one.name: BaselineMetric.of(result, one, confidence) for one in (*metrics_of(result), *checked)
     }
     return BaselineScenario(
         game=result.game.name,

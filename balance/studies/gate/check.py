@@ -10,7 +10,7 @@ import pandas as pd
 
 from balance.core.errors import InputError, brief
 from balance.game import Metric
-from balance.game.playing import blockers
+from balance.game.inference import blockers
 from balance.loading.studies import MIN_RUNS_FOR_A_VERDICT, StudyLike
 from balance.run import store
 from balance.run.manifest import Manifest, report_manifest

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from balance.game import Metric
-from balance.run.result import Result, estimate_of, first_runs, moments_of
+from balance.run.result import Result, estimate_of, first_runs, metrics_of, moments_of
 from balance.stats.intervals import FEW
 from balance.stats.verdicts import corrected_confidence
 from balance.studies.compare import difference
@@ -25,7 +25,7 @@ class Ranking:
 
     def __init__(self, results: Sequence[Result], metric: Metric, asked: Sequence[Metric] = ()) -> None:
         self._results, self._metric = results, metric
-        tests, cells = 2 * len({*results[0].game.metrics, *asked, metric}), len(results)
+        tests, cells = 2 * len({*metrics_of(results[0]), *asked, metric}), len(results)
         self.intervals = [
             estimate_of(result, metric, corrected_confidence(tests * cells)) for result in results
         ]

@@ -12,7 +12,15 @@ from balance.core.errors import whole_number
 from balance.core.formatting import counted
 from balance.game import Metric
 from balance.game.readers import case_keys
-from balance.run.result import Result, metric_in, metrics_in, moments_of, summaries
+from balance.run.result import (
+    Result,
+    failure_notes,
+    metric_in,
+    metrics_in,
+    moments_of,
+    shown_together,
+    summaries,
+)
 from balance.run.store import CELLS
 from balance.run.tables import RUNS
 from balance.run.viewed import Viewed
@@ -34,6 +42,7 @@ class Sweep(Viewed):
         self.folder, self.game = folder, results[0].game
         self.axes = [tuple(keys) for keys in manifest["axes"]]
         self._metrics, self._results = tuple(manifest["metrics"]), results
+        self._usual = shown_together(results)
         self._precise = tuple(manifest.get("precise", ()))  # expressions that were given a precision
         self._values = [
             {key: worded(result.scenario, key, value) for key, value in entry["values"].items()}
@@ -62,7 +71,8 @@ class Sweep(Viewed):
     def notes(self) -> list[str]:
         """The scenarios' warnings, and the swept parameters that changed no run."""
         inactive = inactive_axes(self._results, self._values, self.axes)
-        return study_notes([result.scenario for result in self], swept_keys(self), inactive)
+        notes = study_notes([result.scenario for result in self], swept_keys(self), inactive)
+        return [*failure_notes(self._results), *notes]
 
     def summary(self, metrics: Sequence[str] | None = None) -> pd.DataFrame:
         """A row for each cell and metric.
@@ -86,7 +96,7 @@ class Sweep(Viewed):
     @property
     def tables(self) -> list[str]:
         """The names of the cells' tables: `runs`, and any that the game adds."""
-        return self[0].tables
+        return list(dict.fromkeys(name for result in self for name in result.tables))
 
     def table(self, name: str) -> pd.DataFrame:
         """Read one of `tables` whole, for all the cells."""
@@ -101,12 +111,14 @@ class Sweep(Viewed):
     def chunks(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
         """Read one of `tables` in pieces that fit in memory."""
         for cell, result in enumerate(self):
-            for chunk in result.chunks(table, columns):
+            for chunk in (
+                result.chunks(table, columns) if table in result.tables or table not in self.tables else ()
+            ):
                 yield self._labelled(np.full(len(chunk), cell), chunk)
 
     @cached_property
     def _summary(self) -> pd.DataFrame:
-        return self.summary([*self._precise, *(metric.name for metric in self.game.metrics), *self._metrics])
+        return self.summary([*self._precise, *(metric.name for metric in self._usual), *self._metrics])
 
     def _labelled(self, cells: Any, rows: pd.DataFrame) -> pd.DataFrame:
         labels = self._labels.iloc[cells].reset_index(drop=True)
