@@ -8,7 +8,7 @@ from typer import Argument, Exit, Option
 
 import balance
 from balance.cli import options, output
-from balance.core.errors import InputError
+from balance.core.errors import InputError, SeveralCases
 from balance.core.reading import parse_value
 
 _GATE_FAILED = 1
@@ -93,9 +93,10 @@ def compare(
 
 def _cases(source: str, sets: list[str] | None, choice: int | None) -> Any:
     """Load each case of a save that holds several, or else the one scenario, in a dict."""
-    from balance.loading.scenarios import every_case
-
-    return every_case(source, options.assignments(sets), choice)
+    try:
+        return {"": balance.load(source, options.assignments(sets), colony=choice)}
+    except SeveralCases:
+        return balance.variants(source, options.assignments(sets))
 
 
 def _by_case(study: Any, data_of: Callable[[Any], dict[str, Any]]) -> dict[str, Any]:

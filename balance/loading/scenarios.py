@@ -188,13 +188,9 @@ def variants(
     } or _cases_of(found)
 
 
-def every_case(
-    source: ScenarioLike, overrides: Mapping[str, Any] | None = None, choice: int | None = None
-) -> dict[str, Scenario]:
+def every_case(source: ScenarioLike) -> dict[str, Scenario]:
     """Load each case of a save that holds several, by id, or else the one scenario, by name."""
-    if isinstance(source, Scenario) and not overrides and choice is None:
-        return {source.name: source}
-    return _cases_of(drafted(source, overrides, choice))
+    return {source.name: source} if isinstance(source, Scenario) else _cases_of(drafted(source, None, None))
 
 
 def _cases_of(found: Draft) -> dict[str, Scenario]:
