@@ -14,6 +14,7 @@ import balance
 from balance.cli import app
 from balance.document import page as pages
 from tests.games.colony.readers.saves import colony, raid, world
+from tests.games.colony.readers.test_packs import CALLED_OFF
 from tests.games.colony.test_validate import HISTORY, log
 
 ROOT = Path(__file__).parents[1]
@@ -26,7 +27,7 @@ SMALLER = {
     "advise": {"steps": 1},
     "compare": {"robust": 2, "model_runs": 2},
     "sensitivity": {"runs": 2, "samples": 0},
-    **{name: {} for name in ("check", "simulate", "sweep", "tune", "validate")},
+    **{name: {} for name in ("check", "simulate", "sweep", "tabulate", "tune", "validate")},
 }
 """Arguments to put in place of those given, beside fewer runs."""
 
@@ -70,6 +71,9 @@ def folder(tmp_path, monkeypatch):
     (tmp_path / "patch.csv").write_text("monster,hp\ntroll,700\n")
     (tmp_path / "latest.log").write_text(log(*HISTORY))
     world(tmp_path / "path/to/world", colony(1), colony(2, raidhistory=[raid(2, 1.0)]))
+    shutil.make_archive(str(tmp_path / "backup"), "gztar", tmp_path / "path")
+    (tmp_path / "logs").mkdir()
+    (tmp_path / "logs/latest.log").write_text(CALLED_OFF.format(1))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(pages, "picture", lambda *_: b"")  # other tests draw every figure
     for name in set(SMALLER) & set(balance.__all__):

@@ -137,7 +137,7 @@ def test_arguments_arrive_in_their_own_types_and_afresh():
         prices={1: (2, 3), 2: (4, 5)},
         name="x",
         rate: float = 1,
-        key=len,  # noqa: B006, B008
+        key=len,
     ):
         seen = repr([mode, rules, prices, name, rate, key("ab")])
         prices.clear()
