@@ -1,4 +1,4 @@
-"""What a game is asked to simulate, what it gives back, and how it describes that."""
+"""The input of a game's `simulate` (`Batch`), its output (`Tables`), and the metrics and curves that describe it."""
 
 from __future__ import annotations
 
@@ -26,8 +26,8 @@ _KEPT_PURPOSES = 64
 class Metric:
     """The mean, over the runs that have data, of one column of the `runs` table.
 
-    A `binary` column is true or false. `bounds` are the least and most that one run can score, and keep
-    intervals honest at the edges. The unit "share" is shown as a percentage, and "s" in minutes.
+    A `binary` column is true or false. `bounds` are the least and most that one run can score, which
+    confidence intervals use. The unit "share" is shown as a percentage, and "s" in minutes.
     `higher_is_better` tells `advise` which way to go. Where it is None, `advise` asks. The one binary metric that
     is the `goal` tells a won run from a lost one. `basis` says whether the metric follows from the game's "rules",
     from the "model", or from both ("mixed"). A metric with a `value` is the share of runs whose text column has it.
@@ -104,7 +104,7 @@ class Batch:
 
 @dataclass(frozen=True)
 class Tables:
-    """A batch's results in their stored form. A fast game may return this, and save their conversion.
+    """A batch's results in their stored form. A game may return this to skip the conversion.
 
     Attributes:
         runs: A row for each run, with its number in the column `run`.

@@ -23,7 +23,7 @@ Changes = Mapping[str, Mapping[str, Any]]
 
 @dataclass(frozen=True)
 class Overview:
-    """Sections that lead both the terminal's output and the page, and the text of further `files`, by name."""
+    """The sections that come first in the terminal and on the page, and the text of extra `files` to write, by name."""
 
     sections: Sequence[Section] = ()
     files: Mapping[str, str] = field(default_factory=dict)
@@ -39,7 +39,7 @@ class Forecast(Shown):
     blockers: list[str]
 
     def overview(self, cases: Mapping[str, Any]) -> Overview:
-        """Set this forecast's scenario beside the others of its file. `cases` has them all, by name."""
+        """Compare this forecast's scenario with the others in its file. `cases` has them all, by name."""
         return Overview()
 
     def __repr__(self) -> str:
@@ -162,19 +162,22 @@ class Report:
         self.stored, self.result = stored, next(iter(stored.values()))
 
     def overview(self) -> Overview:
-        """Give what leads the terminal's output and the page. For several cases, that is all of the page."""
+        """Give the sections that come first in the terminal and on the page. For several cases, they are the page."""
         return Overview()
 
     def findings(self) -> list[Finding] | None:
-        """Give the sentences that open one result's page, or None for those that suit any game."""
+        """Give the sentences that open one result's page, or None for the generic ones."""
         return None
 
     def sections(self) -> list[Section] | None:
-        """Give the charts and tables of one result's page, or None for those that suit any game."""
+        """Give the charts and tables of one result's page, or None for the generic ones."""
         return None
 
     def causes(self) -> Mapping[str, str]:
-        """Name the columns of `runs` that describe a run's start, each with its words, to explain lost runs by."""
+        """Map the columns of `runs` that describe a run's start to labels.
+
+        The report uses them to explain lost runs.
+        """
         return {}
 
     def mark_survival(self, ax: Axes) -> None:

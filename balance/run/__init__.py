@@ -1,1 +1,1 @@
-"""Playing one scenario's runs, storing them, and reporting on them."""
+"""Simulating a scenario's runs, storing them, and summarising them."""

@@ -1,4 +1,4 @@
-"""Several scenarios in one study: each in memory, or in its own folder under the study's."""
+"""Running a study's scenarios. Each is a cell, kept in memory or in its own subfolder of the study's folder."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -16,10 +16,11 @@ from balance.scenario.model import Scenario
 
 
 def study_manifest(kind: str, scenarios: Sequence[Scenario], seed: int) -> Manifest:
-    """Describe a study of several scenarios.
+    """Build the manifest of a study of several scenarios.
 
-    A cell's folder is named for its scenario's values, so a changed scenario never meets old runs. Equal values
-    share a folder only if the same loaded game plays them, since two versions of a game can have equal values.
+    A cell's folder is named by its scenario's fingerprint, so a changed scenario never reuses old runs. Equal
+    scenarios share a folder only if they belong to the same loaded game, since two versions of a game can have
+    equal values.
     """
     cells, players = [], defaultdict[str, list[Game]](list)
     for scenario in scenarios:
@@ -37,7 +38,7 @@ def run_cells(
     folder: Path | None,
     play: Callable[[list[Cell]], list[Result]],
 ) -> list[Result]:
-    """Have `play` fill a cell for each scenario, and then store `manifest`. The caller holds `folder`."""
+    """Make a cell for each scenario, simulate them with `play`, and store `manifest`. The caller locks `folder`."""
     entries, seed = manifest[CELLS], manifest["seed"]
     marks = [entry["folder"] for entry in entries]
     if folder is None:

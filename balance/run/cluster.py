@@ -49,7 +49,7 @@ def connect(address: str) -> Iterator[Any]:
 
 
 def _require_this_release(client: Any) -> None:
-    def release() -> str:  # nested, so that it travels by value to a worker that lacks this module
+    def release() -> str:  # nested, so that it is pickled by value: a worker may lack this module
         try:
             from balance.core import version
         except ImportError:
@@ -65,7 +65,7 @@ def _require_this_release(client: Any) -> None:
 
 
 def packed(game: Game, scenario: Scenario) -> bytes:
-    """Pickle a scenario for a worker. A game from a file or a notebook travels with it, with the user's modules."""
+    """Pickle a scenario for a worker. A game from a file or a notebook is included, with the user's modules."""
     with sheltered(game._imports):
         return (
             packing.packed((None, scenario), {}) if is_installed(game) else packing.packed((game, scenario))
@@ -99,7 +99,7 @@ def results(client: Any, function: Callable[..., Any], tasks: Iterable[Sequence[
 
 @contextmanager
 def watch(client: Any) -> Iterator[None]:
-    """Word the failures that come from losing the cluster. They reach us as errors of many kinds."""
+    """Turn the many kinds of error that a failing cluster raises into an `InputError` that names the cause."""
     from distributed import KilledWorker
 
     address = client.scheduler.address if client.scheduler else "its address"

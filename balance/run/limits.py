@@ -27,7 +27,10 @@ def _rows_per_run(game: Game, scenario: Scenario) -> int:
 
 
 def refuse_oversized(orders: Sequence[tuple[Scenario, int]], folder: Path | None) -> None:
-    """`orders` are scenarios with their runs. Without a `folder`, the tables stay in memory."""
+    """Raise `InputError` if the results would not fit on the disk of `folder`, or in memory if it is None.
+
+    `orders` pairs each scenario with its number of runs.
+    """
     total = sum(runs for _, runs in orders)
     if total < _LEAST_CHECKED_RUNS:
         return
@@ -42,7 +45,7 @@ def refuse_oversized(orders: Sequence[tuple[Scenario, int]], folder: Path | None
             )
         return
     existing = next(place for place in (folder.absolute(), *folder.absolute().parents) if place.exists())
-    # Against the whole disk, since a job that is resumed has some of its files already.
+    # Compare with the disk's size, not its free space, since a resumed job has some of its files already.
     if (size := _LEAST_DISK_BYTES_PER_ROW * rows) > (disk := shutil.disk_usage(existing).total):
         raise InputError(
             f"{total:,} runs need over {size / 1e9:,.0f} GB, "

@@ -48,9 +48,9 @@ def report_manifest(kind: str, *identity: object) -> Manifest:
 
 
 def _identity(scenario: Scenario) -> list[object]:
-    """Identify a scenario by the values that it was given, so that a new key with a default changes nothing.
+    """Identify a scenario by its explicit values, so that a new parameter with a default changes nothing.
 
-    A game that is not resumable may change without a new ruleset, so a few of its runs count too.
+    A game that is not resumable may change without a new ruleset, so a sample of its runs is included.
     """
     game, origins = game_of(scenario), provenance(scenario).origins
     given = sorted((key, value) for key, value in scenario.values().items() if key in origins)
@@ -80,7 +80,7 @@ def scenario_manifest(start: Manifest, scenario: Scenario, runs: int) -> Manifes
 
 
 def _note_details(note: Note) -> dict[str, Any]:
-    """`gist` is the text without its origin, and `of_base` tells whether that origin is a preset or a save."""
+    """Serialise a note. `gist` is its text without the origin, and `of_base` whether that is a preset or a save."""
     of_base = note.origin is not None and not note.origin.is_users
     return {
         "keys": note.keys,
@@ -126,7 +126,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def _from_format_1(manifest: Manifest) -> Manifest:
-    """Format 1 kept origins and notes only as text, from which their kinds are recovered here, once."""
+    """Migrate a manifest of format 1, which kept origins and notes only as text, by parsing their kinds from it."""
 
     def kind(text: str) -> str:
         return (

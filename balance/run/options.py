@@ -95,7 +95,7 @@ def takes_options(function: Callable[Arguments, Returned]) -> Callable[Arguments
 
 
 def seed_from(options: WorkOptions) -> int:
-    """Return the checked seed, for a study that has no file to give one."""
+    """Validate and return the `seed` option, or 1 if it is unset. This is for studies with no file to give a seed."""
     return 1 if options["seed"] is None else whole_number("seed", options["seed"], 0, MAX_SEED)
 
 

@@ -15,7 +15,7 @@ from balance.core.formatting import printable
 
 Advance = Callable[[int], None]
 Glimpse = Callable[[], str]
-"""Puts the runs so far into a few words."""
+"""A function that summarises the runs so far in a few words, for the progress bar."""
 _GLIMPSE_COST_SHARE = 0.02
 _FIRST_LINE_SECONDS = 1.0
 _NOTEBOOK_REFRESH_SECONDS = 0.2
@@ -33,7 +33,7 @@ def warn(notes: Iterable[str]) -> None:
 
 @contextmanager
 def without_warnings() -> Iterator[None]:
-    """Hold back the notes of a study within a study, which would repeat those of the outer one."""
+    """Suppress the warnings of a nested study, which would repeat those of the outer one."""
     was, _LOG.disabled = _LOG.disabled, True
     try:
         yield
@@ -63,14 +63,14 @@ def progress_bar(label: str, total: int, wanted: bool | None, glimpse: Glimpse =
             redirect_stdout=False,
         )
         with bar:
-            task, so_far = bar.add_task(printable(label), total=total, so_far=""), _sparingly(glimpse)
+            task, so_far = bar.add_task(printable(label), total=total, so_far=""), _throttled(glimpse)
             yield lambda runs: bar.update(task, advance=runs, so_far=so_far())
     else:
         yield _log_lines(label, total, glimpse)
 
 
-def _sparingly(glimpse: Glimpse) -> Glimpse:
-    """Look again only so often that it takes a small share of the time, as each look reads every run."""
+def _throttled(glimpse: Glimpse) -> Glimpse:
+    """Cache `glimpse`, which reads every run, and refresh it so seldom that it takes about 2 % of the time."""
     text, due = "", 0.0
 
     def latest() -> str:
@@ -84,7 +84,7 @@ def _sparingly(glimpse: Glimpse) -> Glimpse:
 
 
 def _log_lines(label: str, total: int, glimpse: Glimpse) -> Advance:
-    """For a log or a pipe: a line after a second, and another each time that the wait has doubled."""
+    """Report progress as lines for a log or a pipe: after a second, and whenever the elapsed time has doubled."""
     done, started, wait = 0, time.monotonic(), _FIRST_LINE_SECONDS
 
     def advance(runs: int) -> None:

@@ -1,7 +1,8 @@
 """Choosing a folder whose stored runs may be reused.
 
-Nobody can know all that a user's game reads. So unless a game is `resumable`, stored runs are simulated again and
-compared: all that the job may use, or on `resume` a sample. A folder whose runs differ is left as it is.
+A user's game may depend on code or data that has changed. So unless a game is `resumable`, its stored runs are
+simulated again and compared: all that the job may use, or with `resume` a sample. A folder whose runs differ is
+left untouched.
 """
 
 from collections.abc import Iterator, Sequence
@@ -28,8 +29,8 @@ class _RunsDiffer(Exception):
     """The game no longer gives the stored runs."""
 
 
-class _Repeat(MemoryParts):
-    """Takes the runs of `span` as they are simulated again, and compares them with the `original` ones."""
+class _ComparingParts(MemoryParts):
+    """A store that compares newly simulated runs of `span` with the `original` ones, and raises if they differ."""
 
     def __init__(self, original: FolderParts, span: Span) -> None:
         super().__init__()
@@ -60,13 +61,14 @@ class _Repeat(MemoryParts):
 
 
 def _sample(parts: FolderParts, has_timeline: bool) -> list[Span]:
+    """Choose the spans of stored runs to check. A timeline can be checked only on the whole first part."""
     size = min(parts.stored, int(np.clip(parts.stored * _SAMPLE_SHARE / _STRETCHES, *_STRETCH_RUNS)))
     starts = np.unique(np.linspace(0, parts.stored - size, _STRETCHES).astype(int)).tolist()
     spans = [Span(start, start + size) for start in starts]
     return [*spans[1:], parts.spans[0]] if has_timeline else spans
 
 
-def _still_holds(
+def _stored_runs_match(
     stored: Sequence[tuple[Scenario, FolderParts]], seed: int, runs: int, resume: bool, workers: Workers
 ) -> bool:
     """Simulate stored runs again, and tell whether they match. `runs` is the most that the job may use of each cell."""
@@ -79,7 +81,7 @@ def _still_holds(
         )
         spans = [[Span(0, end)] for end in ends]
     repeats = [
-        (scenario, _Repeat(parts, span))
+        (scenario, _ComparingParts(parts, span))
         for (scenario, parts), some in zip(stored, spans, strict=True)
         for span in some
     ]
@@ -117,11 +119,11 @@ def folder_to_fill(
     most_runs: int,
     resume: bool,
 ) -> Iterator[Path | None]:
-    """Choose and hold the folder for some scenarios' runs. Whatever runs it holds of them may be used."""
+    """Choose and lock the output folder for some scenarios. Any runs of theirs that it holds are safe to reuse."""
     outdated: set[Path] = set()
     while folder := store.folder_for(out, name, manifest, outdated):
         with store.claim(folder, manifest):
-            if _still_holds(
+            if _stored_runs_match(
                 _stored_cells(folder, manifest, scenarios), manifest["seed"], most_runs, resume, workers
             ):
                 yield folder

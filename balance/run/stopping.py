@@ -1,4 +1,4 @@
-"""How many runs to make: a fixed number, or as many as it takes to settle a question."""
+"""Stopping rules: a fixed number of runs, or doubling until an interval or a verdict is precise enough."""
 
 import math
 import re
@@ -23,7 +23,7 @@ BUDGET_FACTOR = 20
 
 
 def doubling(first: int, last: int) -> list[int]:
-    """List fixed run counts at which to judge, so that where work stops never depends on the workers."""
+    """List run counts that double from `first` to `last`. Fixed checkpoints keep results independent of workers."""
     checkpoints = [first]
     while checkpoints[-1] < last:
         checkpoints.append(min(2 * checkpoints[-1], last))
@@ -45,14 +45,14 @@ def checkpoints_for(
 
 
 def unseen_margins(result: Result, metric: Metric, confidence: float = CONFIDENCE) -> Bounds:
-    """Give how far below and above its estimate a metric may lie, through a rare event that no run has met yet."""
+    """Give how far below and above its estimate a metric may lie because of a rare event that no run has sampled."""
     if not is_mean(metric):
         return 0.0, 0.0
     return rare_event_margins(moments_of(result, metric), bounds_of(result, metric), result.count, confidence)
 
 
 def needs_more_runs(result: Result, metric: Metric) -> bool:
-    """Tell whether a metric is a mean with no known bound, from too few runs to have met a rare event."""
+    """Tell whether a metric is an unbounded mean with too few runs to have sampled a rare event."""
     return math.inf in unseen_margins(result, metric)
 
 
@@ -69,9 +69,9 @@ def play_until(
     workers: Workers,
     label: str = "Simulating",
 ) -> list[list[Result]]:
-    """Take each group of cells from checkpoint to checkpoint, until `settled(its index, its results)` holds.
+    """Simulate each group of cells up to successive checkpoints, until `settled(index, results)` is true for it.
 
-    This is the one stopping loop. It returns each group's results where it stopped.
+    Return each group's results at the checkpoint where it stopped.
     """
     counts, pending = [0] * len(groups), list(range(len(groups)))
     results: list[list[Result]] = [[] for _ in groups]
@@ -177,7 +177,10 @@ class StoppingRule:
         return [result for group in played for result in group]
 
     def _shortfalls(self, estimate: Callable[[Metric], Estimate], results: Sequence[Result]) -> list[str]:
-        """A handful of runs with data can agree by chance, so their narrow interval does not count."""
+        """Describe each metric that is not yet precise enough.
+
+        A narrow interval from only a few runs with data does not count, because they can agree by chance.
+        """
         causes = []
         for metric, wanted in self.half_widths.items():
             count = min(moments_of(result, metric).count for result in results)

@@ -39,10 +39,10 @@ Write = Callable[[str, str | bytes], Path]
 
 
 def folder_for(out: Out, name: str, wanted: Manifest, taken: Collection[Path] = ()) -> Path | None:
-    """Choose the folder for some work, and refuse one that holds other work.
+    """Choose the output folder for a job, and refuse one that holds another job's results.
 
-    One under `reports/` gets its manifest at once, so that other work which starts now takes the next name.
-    It is none of those that are `taken`.
+    With `out=True` it is a folder under `reports/` that is not in `taken`. Its manifest is written at once, so that
+    a concurrent job takes the next name.
     """
     if out is not True:
         return planned_folder(out, name, wanted)
@@ -55,7 +55,7 @@ def folder_for(out: Out, name: str, wanted: Manifest, taken: Collection[Path] = 
 
 
 def planned_folder(out: Out, name: str, wanted: Manifest) -> Path | None:
-    """Say which folder some work would get, and write nothing."""
+    """Return the folder that `folder_for` would choose, without writing anything."""
     if out is None or out is False:
         return None
     if out is True:
@@ -94,10 +94,10 @@ def unfinished(folder: Path) -> InputError:
 
 
 def cell_folders(folder: Path, fingerprints: Collection[str]) -> dict[str, str]:
-    """Name the folder under `cells/` for each fingerprint.
+    """Map each scenario fingerprint to the name of its folder under `cells/`.
 
-    A cell is named for the fingerprint that it had when it was stored. That changes when a later release adds a
-    key, so cells of other names are matched by what their scenarios mean today.
+    A folder is named by the fingerprint at the time of storing, which changes when a release adds a parameter. So
+    folders with other names are matched by recomputing the fingerprints of their stored scenarios.
     """
     names = {fingerprint: fingerprint for fingerprint in fingerprints}
     stored = {path.name for path in (folder / CELLS).glob("*")}
@@ -172,7 +172,7 @@ def refusal(folder: Path, cause: str) -> InputError:
 
 @contextmanager
 def claim(folder: Path, wanted: Manifest) -> Iterator[Write]:
-    """Hold the folder for writing, and give a function that writes a named file there and returns its path."""
+    """Lock the folder for writing, and yield a function that writes a named file there and returns its path."""
 
     def write(name: str, content: str | bytes) -> Path:
         # A game that is not resumable may have changed unseen, so an answer that differs counts as other work.
@@ -187,9 +187,10 @@ def claim(folder: Path, wanted: Manifest) -> Iterator[Write]:
 
 @contextmanager
 def _locked(folder: Path, seconds: float = 0) -> Iterator[None]:
-    """Keep other processes out of a folder.
+    """Lock a folder against other processes, waiting up to `seconds`.
 
-    The system's lock ends with the process, however that ends. A network drive may have none, and gets a marker file.
+    The operating system releases its lock even if the process crashes. On a network drive without such locks, a
+    marker file is used.
     """
     folder.mkdir(parents=True, exist_ok=True)
     try:
@@ -209,7 +210,7 @@ def _locked(folder: Path, seconds: float = 0) -> Iterator[None]:
 
 
 def place(path: Path, out: Out) -> str:
-    """Identify an input file by where it lies from the output folder, which survives moving both together."""
+    """Hash an input file's path relative to the output folder, so that the hash survives moving both together."""
     folder = (REPORTS / "any" if isinstance(out, bool | None) else Path(out)).resolve()
     path = path.resolve()
     return digest(Path(os.path.relpath(path, folder)).as_posix() if path.anchor == folder.anchor else path)

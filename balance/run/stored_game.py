@@ -39,7 +39,7 @@ def describe(game: Game, scenario: Scenario | None) -> dict[str, Any]:
 
 
 class _StoredScenario(Scenario):
-    """Values as they were stored, with nothing left to validate them."""
+    """A scenario's stored values, which cannot be validated without the game's code."""
 
     _values: dict[str, Any] = PrivateAttr(default_factory=dict)
     _declared: dict[str, Declaration] = PrivateAttr(default_factory=dict)
@@ -60,7 +60,7 @@ class _StoredScenario(Scenario):
 
 
 class StoredGame(Game):
-    """It has the metrics and parameters of the game that made a result, and cannot play."""
+    """A stand-in for the game that made a result. It has its metrics and parameters, but cannot simulate."""
 
     def __init__(self, manifest: Mapping[str, Any]) -> None:
         about = manifest["description"]
@@ -70,7 +70,7 @@ class StoredGame(Game):
             int(manifest["ruleset"]),
         )
         self.metrics = [Metric(**_bounded(one)) for one in about["metrics"]]
-        # Format 2 first had one unit for all the curves, and featured the first three.
+        # Older manifests give one time unit for all curves, and no `featured` flag: the first three are featured.
         self.curves = [
             Curve(**{"time_unit": about.get("time_unit"), "featured": place < 3} | _bounded(one))
             for place, one in enumerate(about["quantities"])

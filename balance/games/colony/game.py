@@ -1,4 +1,4 @@
-"""The colony game as shared code sees it."""
+"""The colony's implementation of the `Game` interface."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -85,7 +85,7 @@ _QUANTITIES = {
 
 
 class ColonyGame(Game):
-    """Each method imports what it needs, since Arrow, pandas and Matplotlib are slow to load."""
+    """The MineColonies game. Its methods import lazily, because Arrow, pandas and Matplotlib are slow to load."""
 
     name, title, ruleset, resumable = "colony", "MineColonies", 3, True
     scenario = ColonyScenario

@@ -1,4 +1,4 @@
-"""A batch of colonies: from a scenario to the kernel, and from its records to tables."""
+"""Simulating a batch of runs: packing the scenario, calling the kernel, and converting its records to tables."""
 
 from typing import Any
 
@@ -30,7 +30,7 @@ def simulate(scenario: ColonyScenario, seed: int, start: int, stop: int) -> Tabl
 def play(
     scenario: ColonyScenario, seed: int, start: int, stop: int, event_log: Records, recording: bool = False
 ) -> tuple[Tables, int]:
-    """The batch, and the number of event log entries that it has, whether or not they fitted."""
+    """Simulate runs `start` to `stop`. Return their tables, and the count of events, even any beyond `event_log`."""
     battle = new_record(BATTLE)
     battle.settings, battle.stage.horde = pack_settings(scenario), 0
     battle.recording = recording
@@ -66,7 +66,10 @@ def _totals(ledgers: Records) -> dict[str, dict[str, NDArray[Any]]]:
 
 
 def _draws(scenario: ColonyScenario, seed: int, runs: NDArray[np.int64]) -> uncertainty.Draws:
-    """Draw each run's colony and fitted values. Two scenarios get the same row, and the same quantiles."""
+    """Draw each run's exposure, effort and fitted values.
+
+    Scenarios with the same seed get the same posterior row and the same quantiles, so comparisons are paired.
+    """
     exposure, effort, row = (
         first_draws(purpose_keys(seed, runs, purpose), 0)
         for purpose in (campaign.EXPOSURE, campaign.EFFORT, campaign.POSTERIOR)
@@ -81,13 +84,13 @@ def _draws(scenario: ColonyScenario, seed: int, runs: NDArray[np.int64]) -> unce
     }
 
 
-def _unless_zero(nights: NDArray[Any]) -> pa.Array:
+def _zero_as_null(nights: NDArray[Any]) -> pa.Array:
     return pa.array(np.where(nights == 0, np.nan, nights), from_pandas=True)
 
 
 def _raids_table(raids: dict[str, NDArray[Any]]) -> pa.Table:
     recoded = {
-        "gap": _unless_zero(raids["gap"]),
+        "gap": _zero_as_null(raids["gap"]),
         "tribe": category(raids["tribe"], TRIBES),
         "outcome": category(raids["outcome"], OUTCOMES),
     }
@@ -115,8 +118,8 @@ def _run_columns(
         "lasted": np.where(runs["first_rout"] == 0, scenario.nights, runs["first_rout"]),
         "raids": runs["raids"],
         "no_heavy_loss": runs["first_heavy_loss"] == 0,
-        "first_heavy_loss": _unless_zero(runs["first_heavy_loss"]),
-        "first_cap": _unless_zero(runs["first_cap"]),
+        "first_heavy_loss": _zero_as_null(runs["first_heavy_loss"]),
+        "first_cap": _zero_as_null(runs["first_cap"]),
         "mean_gap": mean(raids["gap"], raids["gap"] > 0),
         "mean_horde": mean(raids["horde"], every),
         "cap_share": mean(raids["horde"] > scenario.server.max_raiders, every),

@@ -1,1 +1,1 @@
-"""Recorded raids, and what they say of the model and of a colony."""
+"""Comparing recorded raids with the model, and estimating a colony's own parameters from them."""

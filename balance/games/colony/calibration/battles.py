@@ -22,14 +22,14 @@ from balance.games.colony.scenario.posterior import POSTERIOR
 Points = NDArray[np.int64]
 
 AS_RECORDED = ColonyScenario.build({})
-"""The model under which a history narrows a colony's exposure and effort."""
+"""The default model, which is always the one used to estimate exposure and effort from a colony's history."""
 NARROWING_RUNS, NARROWING_RAIDS = 100, 60
 KILLS_PER_TRIAL = 10
-"""Players meet whole packs, and their statistics may count camps too, so this many kills weigh as one trial."""
-_STEPS = np.sqrt([2.0, 3.0, 5.0])  # multiples of these spread evenly over the unit cube
+"""Kills per binomial trial. They are not independent: players meet whole packs, and kills at camps may count too."""
+_STEPS = np.sqrt([2.0, 3.0, 5.0])  # a low-discrepancy (Kronecker) sequence: multiples of these, modulo 1
 _NEAR = np.exp(-0.5 * (np.subtract.outer(range(BINS), range(BINS)) / 0.8) ** 2)
 _SMOOTHING = np.kron(*[_NEAR / _NEAR.sum(axis=1, keepdims=True)] * 2)
-"""A Gaussian kernel over the grid. One cell alone has too few battles to weigh it by."""
+"""A Gaussian smoothing kernel over the grid, because one cell has too few battles to estimate a likelihood."""
 _GROWTH_DAYS = 1000
 _TRIBES = {
     "egyptian": tribes.EGYPTIAN,
@@ -43,7 +43,7 @@ _TRIBES = {
 
 @dataclass(frozen=True)
 class Staged:
-    """A raid set up to be fought. `maturity` is the share of its known raid level that the colony then had."""
+    """A recorded raid, ready to simulate. `maturity` is its raid level as a share of the colony's known level."""
 
     battle: Record
     posts: Records
@@ -64,7 +64,7 @@ class Staged:
 
 @dataclass(frozen=True)
 class Outcomes:
-    """A recorded raid's simulated outcomes by cell of the grid.
+    """A recorded raid's simulated outcomes, for each cell of the grid of exposure and effort.
 
     Attributes:
         losses: The loss points of each battle, with a row for each cell.
@@ -87,7 +87,7 @@ def modifier_of(past: Recorded) -> float:
 
 
 def level_at(past: Recorded) -> int:
-    """Estimate the raid level: the one known, unless the horde shows that the colony was smaller, or larger."""
+    """Estimate a recorded raid's raid level: the colony's known level, unless the horde's size rules that out."""
     known, rules, size = past.state.colony.raid_level or 0, past.state.rules, past.raid.horde
     per_level = (
         modifier_of(past) * (1 + past.state.players.count * rules.player_bonus) / rules.levels_per_raider
@@ -100,9 +100,9 @@ def level_at(past: Recorded) -> int:
 
 
 def stage(past: Recorded, model: ColonyScenario) -> Staged:
-    """Set a raid up, with the players, defences and battle values of `model`.
+    """Prepare a recorded raid for simulation, with the players, defences, raiders and battle values of `model`.
 
-    A colony that was smaller then is put back along the growth model's path, garrison and gear included.
+    If the colony was smaller at the time, the growth model scales it back, including its guards and their gear.
     """
     raid_level, known = level_at(past), past.state.colony.raid_level or 1
     maturity = min(1.0, raid_level / known) if past.known_later and past.state.colony.citizens else 1.0
@@ -130,7 +130,10 @@ def _grown_from_founding(colony: ColonyScenario) -> ColonyScenario:
 
 
 def grid_draws(model: ColonyScenario, runs: int, posterior: Records = POSTERIOR) -> Draws:
-    """Spread about `runs` draws over each bin of exposure, cell by cell. Every raid of a colony gets the same."""
+    """Make quasi-random draws for every cell of the grid, about `runs` in each bin of exposure.
+
+    They are deterministic, so all raids of a colony are simulated with the same draws.
+    """
     each = -(-runs // BINS)
     exposure_bin, effort_bin = np.divmod(np.arange(BINS**2).repeat(each), BINS)
     exposure, effort, row = np.outer(_STEPS, np.arange(1, each * BINS**2 + 1)) % 1
@@ -169,7 +172,7 @@ def given_losses(weights: Floats, losses: Points, points: int) -> Floats:
 
 
 def given_kills(raids: Sequence[Outcomes], kill_share: float | None) -> Floats:
-    """Weigh the cells by the share of these raids' raiders on foot that players really killed, if it is known."""
+    """Compute the cells' posterior weights from the share of raiders on foot that players killed, if it is known."""
     raiders = sum(one.on_foot for one in raids)
     if kill_share is None or not raiders:
         return PRIOR
@@ -179,10 +182,10 @@ def given_kills(raids: Sequence[Outcomes], kill_share: float | None) -> Floats:
 
 
 def colony_weights(scenario: ColonyScenario) -> Floats:
-    """Weigh the cells of exposure and effort by the colony's latest recorded raids, and its players' kills.
+    """Compute the posterior weights of the exposure and effort grid from the latest raids and players' kills.
 
-    Only the history and the snapshot count, and the seed is fixed. So every worker finds the same weights, and
-    so do two scenarios that differ in their guards or settings.
+    The raids are simulated with a fixed seed on the colony as saved. So every worker finds the same weights, and so
+    do two scenarios from one save that differ in their guards or settings.
     """
     colony = scenario.colony
     if not (colony.history and scenario.battle.use_history) or scenario.battle.fixed_losses is not None:

@@ -12,7 +12,7 @@ SHORTEST_RECORD = 10
 
 
 def outside_raids(death: PastDeath) -> float:
-    """Count a death as 1 outside raids, 0 in one, and half if that is in doubt."""
+    """Count a death as 1 if it happened outside raids, 0 if during one, and 0.5 if it may have been either."""
     if death.in_raid == "unknown":
         return float(death.cause != "raider")
     return {"no": 1.0, "maybe": 0.5, "yes": 0.0}[death.in_raid]

@@ -1,4 +1,4 @@
-"""What fighting real raids again found, in figures."""
+"""Predictive distributions of recorded raids' losses, and their totals."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,9 +18,9 @@ RANGE = (0.05, 0.95)
 
 @dataclass(frozen=True)
 class Fought:
-    """A raid's simulated `losses`, by cell of exposure and effort, and the cells' weights.
+    """A recorded raid's simulated `losses`, by cell of the exposure and effort grid, and the cells' weights.
 
-    `prior` rests on none of its colony's losses, and `weights` on those of the raids before it.
+    `prior` uses none of the colony's observed losses, and `weights` uses those of its earlier raids.
     """
 
     past: Recorded

@@ -24,7 +24,7 @@ Scores = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class RaidToDate:
-    """A raid that landed. It began from `earliest` to `latest`, in colony days."""
+    """A raid that landed, and that began on some colony day from `earliest` to `latest`."""
 
     world_day: float
     points: int
@@ -35,7 +35,7 @@ class RaidToDate:
 
 @dataclass(frozen=True)
 class _Window:
-    """Days of a raid in which the deaths numbered `deaths` could make up its loss points."""
+    """A span of days in which a raid may have happened, with the indices of `deaths` that explain its loss points."""
 
     first: int
     length: int
@@ -78,12 +78,15 @@ def raids_of_deaths(
 
 
 def _longest_gap(one: RaidToDate, other: RaidToDate) -> int:
-    """Sleeping through nights can run the colony's clock this far ahead of the world's."""
+    """Bound the colony days between two raids. Sleeping through nights runs the colony's clock ahead of the world's."""
     return max(SHORTEST_GAP, int(2.3 * (other.world_day - one.world_day)) + 2)
 
 
 def _windows(raid: RaidToDate, deaths: Sequence[tuple[int, str]], today: int) -> Iterator[_Window]:
-    """A dead guard costs 1 point and anyone else 2, and a save does not say who was a guard."""
+    """List every span of days with consecutive deaths that can add up to a raid's loss points.
+
+    A dead guard costs 1 point and anyone else 2, and a save does not say who was a guard.
+    """
     for start in range(len(deaths) if raid.points else 0):
         for stop in range(start + (raid.points + 1) // 2, min(len(deaths), start + raid.points) + 1):
             first_death, last_death = deaths[start][0], deaths[stop - 1][0]
@@ -96,7 +99,7 @@ def _windows(raid: RaidToDate, deaths: Sequence[tuple[int, str]], today: int) ->
 
 
 def _kill_scores(raid: RaidToDate, kill_days: Mapping[str, Set[int]], today: int) -> Scores:
-    """Count the days with kills of the raid's tribes in every window, by the days after its first, and its first."""
+    """Count the days with kills of the raid's tribes in every window, indexed by [length - 1, first day]."""
     fought = np.zeros(today + 1)
     fought[[day for tribe in raid.tribes for day in kill_days.get(tribe, ()) if 0 <= day <= today]] = 1
     scores = np.cumsum([_shifted(fought, -length) for length in range(LONGEST_RAID)], axis=0)
@@ -128,7 +131,7 @@ def _reversed(scores: Scores) -> Scores:
 
 
 def _shifted(values: Scores, days: int) -> Scores:
-    """Move values so many days later, and make the days left empty impossible."""
+    """Shift values `days` later, filling the gap with minus infinity."""
     padding = np.full(abs(days), -np.inf)
     return (
         np.concatenate([padding, values])[: len(values)]

@@ -1,4 +1,4 @@
-"""A raid on record, with what is known of the colony that met it."""
+"""Recorded raids, each paired with what is known of the colony at the time."""
 
 import math
 from collections.abc import Sequence
@@ -43,7 +43,7 @@ class Recorded:
 
     @property
     def loss_share(self) -> float:
-        """Unless `capacity_after` is known this errs low, as dead guards lower the capacity."""
+        """Loss points over capacity. Without `capacity_after` it is too low, as dead guards lower the capacity."""
         return self.raid.losses / (self.capacity_after or self.state.colony.beds or 1)
 
     @property
@@ -61,9 +61,10 @@ def census(scenario: ColonyScenario) -> tuple[int, int]:
 
 
 def before_last_raid(scenario: ColonyScenario) -> ColonyScenario:
-    """Bring back the dead of the latest raid on record, as far as they are not yet replaced.
+    """Estimate the colony before its latest raid, by restoring the dead who have not yet been replaced.
 
-    A save gives only the loss points. Empty beds and children stand for dead civilians, and the rest for guards.
+    A save gives only the loss points. Empty beds and children are taken as dead civilians, and the remaining points
+    as guards.
     """
     colony = scenario.colony
     points = colony.history[-1].losses if colony.history else 0
@@ -90,7 +91,7 @@ def before_last_raid(scenario: ColonyScenario) -> ColonyScenario:
 
 
 def snapshot(scenario: ColonyScenario) -> Snapshot:
-    """Describe the colony as it met its latest raid."""
+    """Describe the colony as it was at the start of its latest raid."""
     then = before_last_raid(scenario)
     capacity, raid_level = census(then)
     return Snapshot(
@@ -144,7 +145,7 @@ def raid_numbers(history: Sequence[PastRaid]) -> list[int]:
 def recorded(
     label: str, history: Sequence[PastRaid], saved: Snapshot, nights_since: int = 0
 ) -> list[Recorded]:
-    """Pair a history with the colony as it stood at its end, and replay the steps from the first."""
+    """Pair each raid of a history with the saved colony, and reconstruct its difficulty step from earlier losses."""
     raids: list[Recorded] = []
     for number, raid in zip(raid_numbers(history), history, strict=True):
         state = state_of(saved, raid.modifier > 0)
@@ -164,7 +165,7 @@ def recorded(
 
 
 def history_of(scenario: ColonyScenario, label: str = "") -> list[Recorded]:
-    """List a scenario's own raids, as met by the colony that it describes."""
+    """List the raids of `colony.history`, each paired with the colony that the scenario describes."""
     colony = scenario.colony
     raids = recorded(label, colony.history, snapshot(scenario), colony.nights_since_raid)
     if raids and colony.nights_since_raid < scenario.recovery.hire_days:

@@ -22,7 +22,7 @@ _STEPS = range(calendar.LOWEST_STEP, calendar.HIGHEST_STEP + 1)
 _SHORTEST_DAY = 0.52  # of its full length, when players sleep at the first chance
 _MORE_MANAGERS = 3
 _MOST_LOST, _FEW_POINTS = 2.0, 8  # generous, as the capacity of the time is a guess
-_JUMP = 10.0  # the cost of a step that no loss explains, where a change of world difficulty costs 1
+_JUMP = 10.0  # the cost of an unexplained change of step; a change of world difficulty costs 1
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def surprises(raids: Sequence[Recorded]) -> list[list[Surprise]]:
     return found
 
 
-def _given(past: Recorded) -> tuple[int, int]:
+def _stated_settings(past: Recorded) -> tuple[int, int]:
     return DIFFICULTIES.index(past.state.world.difficulty), past.state.server.raid_difficulty
 
 
@@ -90,7 +90,7 @@ def _steps_after(before: Recorded, step: int, past: Recorded) -> range:
     )
 
 
-def _change(one: tuple[int, int], other: tuple[int, int]) -> float:
+def _change_cost(one: tuple[int, int], other: tuple[int, int]) -> float:
     """Score a change of settings. Changing the world's difficulty costs less, as it is the more common."""
     return (one[0] != other[0]) + 1.5 * (one[1] != other[1])
 
@@ -98,7 +98,7 @@ def _change(one: tuple[int, int], other: tuple[int, int]) -> float:
 def _likeliest_settings(raids: Sequence[Recorded]) -> dict[int, _Setting]:
     """Find the steps and settings that explain the modifiers with the fewest changes (Viterbi's algorithm).
 
-    They are by the raid's index, and end as near as they can to the settings as given.
+    The result is keyed by the raid's index. Paths that end at the scenario's own settings are preferred.
     """
     costs: dict[_Setting, float] = {}
     trail: list[tuple[int, dict[_Setting, _Setting | None]]] = []
@@ -114,14 +114,18 @@ def _likeliest_settings(raids: Sequence[Recorded]) -> dict[int, _Setting]:
         trail.append((nth, {}))
         for option in options:
             routes = {
-                last: cost + _change(last[1:], option[1:]) + _JUMP * (option.step not in allowed[last])
+                last: cost + _change_cost(last[1:], option[1:]) + _JUMP * (option.step not in allowed[last])
                 for last, cost in costs.items()
             }
             trail[-1][1][option] = min(routes, key=routes.__getitem__, default=None)
-            reached[option] = min(routes.values(), default=0.0) + 0.01 * _change(option[1:], _given(past))
+            reached[option] = min(routes.values(), default=0.0) + 0.01 * _change_cost(
+                option[1:], _stated_settings(past)
+            )
         costs = reached
     path: dict[int, _Setting] = {}
-    chosen = min(costs, key=lambda one: costs[one] + _change(one[1:], _given(raids[-1])), default=None)
+    chosen = min(
+        costs, key=lambda one: costs[one] + _change_cost(one[1:], _stated_settings(raids[-1])), default=None
+    )
     for nth, sources in reversed(trail):
         assert chosen is not None
         path[nth], chosen = chosen, sources[chosen]
@@ -131,7 +135,7 @@ def _likeliest_settings(raids: Sequence[Recorded]) -> dict[int, _Setting]:
 def _modifier(
     past: Recorded, setting: _Setting | None, before: Recorded | None, earlier: _Setting | None
 ) -> Iterator[Surprise]:
-    modifier, given = past.raid.modifier, _Setting(0, *_given(past))
+    modifier, given = past.raid.modifier, _Setting(0, *_stated_settings(past))
     if not modifier:
         return
     if setting is None:
@@ -165,7 +169,7 @@ def sizes_at(
     """Work out the least and most raiders at a raid level. `steps` bound a modifier that is not on record."""
     settings, rules, recorded = pack_settings(past.state), past.state.rules, past.raid.modifier
     cap = past.state.server.max_raiders
-    # The modifier on record is cut short, and has this raid's over-cap factor where the size had the last one's.
+    # The recorded modifier is truncated. It includes this raid's over-cap factor; the size used the previous raid's.
     over_cap = horde.over_cap_factor(cap + 1, settings)
     lowest = recorded / (over_cap if past.raid.horde > cap else 1)
     highest = recorded + CUT

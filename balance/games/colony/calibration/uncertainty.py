@@ -1,7 +1,8 @@
-"""What no scenario knows, and each run draws: the fitted values, its colony's exposure and its players' effort.
+"""The uncertain inputs that each run draws: the fitted values, the colony's exposure and its players' effort.
 
-Exposure and effort are log-normal over colonies. A colony's rank in either is the share of
-colonies with a lower value. What is known of one colony is a weight for each cell of a grid of the two ranks.
+Exposure multiplies the time that defenders take to reach a fight. Effort multiplies players' damage, and how often
+they reach one. Both are log-normal over colonies, and a colony's rank in either is its quantile. The posterior for
+one colony is a weight for each cell of a grid of the two ranks.
 """
 
 from statistics import NormalDist
@@ -55,7 +56,7 @@ def set_draws(runs: Records, values: Draws) -> None:
 
 
 def quantiles(shares: Floats, bin_weights: Floats) -> Floats:
-    """Find the quantiles of a rank whose bins have these weights."""
+    """Invert the distribution function of a rank at `shares`, given the weights of its bins."""
     return np.asarray(
         np.interp(shares, np.concatenate(([0], np.cumsum(bin_weights / bin_weights.sum()))), EDGES)
     )

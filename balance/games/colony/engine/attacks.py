@@ -1,4 +1,4 @@
-"""One attack. Of the hits on a unit in one step, only the largest counts."""
+"""Resolving one attack. Of the hits on a unit in one step, only the largest counts, as in Minecraft."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.rng import draw
@@ -12,8 +12,8 @@ BLOCKED_SHARE, LEAST_BLOCKED_DAMAGE = 0.5, 0.5
 
 @inlined_rule
 def _wound(battle: Record, target: Record, damage: float, lands: bool) -> float:
-    """Land a hit, and return the health that it cost."""
-    # Arithmetic, since a branch on a random outcome costs more than the sum that it would skip.
+    """Apply a hit if it `lands`, and return the health lost. A second hit in a step deals only its excess."""
+    # Branch-free, because a mispredicted branch costs more than the arithmetic that it would skip.
     taken = target.worst_hit * (target.safe_until > battle.now)
     target.worst_hit = max(taken, damage * lands)
     lost = min(target.health, target.worst_hit - taken)
@@ -24,6 +24,7 @@ def _wound(battle: Record, target: Record, damage: float, lands: bool) -> float:
 
 @inlined_rule
 def guard_strikes(battle: Record, guard: Record, index: int) -> None:
+    """Resolve a guard's attack on its target. `index` is the guard's index in `battle.units`."""
     raider = battle.units[guard.target]
     roll = draw(battle)
     critical = roll < guard.accuracy * battle.critical_chance
@@ -42,6 +43,7 @@ def guard_strikes(battle: Record, guard: Record, index: int) -> None:
 
 @rule
 def player_strikes(battle: Record, player: Record, index: int) -> None:
+    """Resolve a player's attack on its target, and any damage that is reflected back."""
     raider, players = battle.units[player.target], battle.settings.players
     if raider.safe_until > battle.now and raider.worst_hit == state.INVULNERABLE:
         return
@@ -61,6 +63,7 @@ def player_strikes(battle: Record, player: Record, index: int) -> None:
 
 @inlined_rule
 def raider_strikes(battle: Record, raider: Record) -> None:
+    """Resolve a raider's attack on its target: the chance to hit, then armour, enchantments and shield."""
     target = battle.units[raider.target]
     knocked_back = raider.safe_until + raider.interval > battle.now + STEP_TICKS  # hit since its last attack
     contact = battle.settings.battle.contact_share if knocked_back else 1.0
@@ -81,6 +84,7 @@ def raider_strikes(battle: Record, raider: Record) -> None:
 
 @inlined_rule
 def _before_armour(battle: Record, raider: Record, target: Record) -> float:
+    """Compute a raider's hit before armour: scaled by difficulty for a player, and capped for a citizen."""
     if target.kind == guards.PLAYER:
         return raiders.damage_to_player(raider.damage, battle.settings.world.difficulty)
     hit = raider.damage * target.mounted[raider.melee]
@@ -89,7 +93,10 @@ def _before_armour(battle: Record, raider: Record, target: Record) -> float:
 
 @rule
 def spring_trap(battle: Record, raider: Record, ticks: int) -> None:
-    """At most one trap between a raider's turns, which are further apart than the mod's cooldown."""
+    """Roll for a trap hitting a raider in the `ticks` until its next turn.
+
+    One roll is enough, because a raider's turns are further apart than the mod's cooldown on such damage.
+    """
     defences = battle.settings.defences
     lands = raiders.environment_hit_chance(
         defences.trap_damage, raider.health, raider.max_health, battle.modifier, battle.settings.era

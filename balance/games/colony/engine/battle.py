@@ -1,4 +1,4 @@
-"""The order of a battle's steps."""
+"""The main loop of a battle, which sets the order of its steps."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.games.colony.engine import course, deaths, groups, state, turns
@@ -8,10 +8,10 @@ from balance.games.colony.rules.calendar import TICKS_PER_SECOND
 
 @rule
 def fight(battle: Record, last_tick: int) -> None:
-    """Play the landed groups to their end, or up to `last_tick`.
+    """Simulate the battle until every group has ended, or until `last_tick`.
 
-    A colony tick may bring a death that no raider causes, and tends the groups.
-    Then, in each step, the defenders act, then the raiders.
+    In each step of 10 ticks the defenders act, and then the raiders. Every 500 ticks comes the mod's periodic
+    update, the colony tick: a citizen may die of another cause, and each group is updated.
     """
     battle.now = battle.groups[0].start
     for number in range(battle.group_count):
@@ -50,6 +50,7 @@ def _play_to_colony_tick(battle: Record) -> None:
 
 @inlined_rule
 def _take_queue(battle: Record, side: int) -> int:
+    """Empty one side's queue for this step, and return the index of its first unit."""
     slot = state.wheel_slot(battle.now)
     first: int = battle.wheel[side, slot]
     battle.wheel[side, slot] = state.NOBODY
@@ -87,5 +88,5 @@ def _raiders_act(battle: Record) -> None:
 
 @rule
 def nightfalls_outlasted(outcome: int, end_tick: int, day_ticks: int) -> int:
-    """Later nightfalls at which the raid was still running. It expires before its last one is counted."""
+    """Count the later nightfalls at which the raid was still running, without the one at which it expired."""
     return end_tick // day_ticks - (outcome == state.EXPIRED)

@@ -1,4 +1,4 @@
-"""Whole runs, night by night: the one kernel of the colony game."""
+"""The colony game's Numba kernel, which simulates whole runs night by night."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,10 +59,11 @@ QUANTITIES = ("survival", "no_heavy_loss", "raid_level", "step", "citizens", "gu
 def play(
     battle: Record, posts: Records, runs: Records, raids: Records, sums: NDArray[np.int64], event_log: Records
 ) -> tuple[int, int]:
-    """Play `runs`, which come with their seed, number and drawn values. Returns the raids and the log entries made.
+    """Simulate `runs`, whose seed, number and drawn values are already filled in.
 
-    With a raid on `battle.stage`, a run is that raid alone.
-    Entries past the log's end are only counted, so a first call with none tells how many there are.
+    Return the number of raids and of event log entries. Entries that do not fit in `event_log` are still counted,
+    so a call with an empty log gives the size needed. If `battle.stage` holds a recorded raid, each run simulates
+    only that raid.
     """
     raid_count = entries = np.int64(0)
     for run in runs:
@@ -74,32 +75,35 @@ def play(
             )
             raid_count, run.ledger = raid_count + 1, battle.ledger
             continue
-        _tally(sums, 0, run, battle)
+        _add_to_timeline(sums, 0, run, battle)
         presence = stream(run.seed, run.run, PRESENCE, 0)
         decisions = stream(run.seed, run.run, DECISION, 0)
         for night in range(1, battle.settings.nights + 1):
             event = _pass_night(
-                run, battle, posts, _who_is_there(battle.settings, presence, night), decisions
+                run, battle, posts, _draw_presence(battle.settings, presence, night), decisions
             )
             if event != calendar.QUIET:
-                entries = _enter(event_log, entries, night, NIGHTFALL, event)
+                entries = _append_event(event_log, entries, night, NIGHTFALL, event)
             if event == calendar.LAUNCH:
                 last_tick = _last_tick(battle.settings, presence, night)
                 _raid(run, battle, posts, raids[raid_count], night, last_tick)
-                entries = _enter_battle(event_log, entries, night, battle)
+                entries = _append_battle_events(event_log, entries, night, battle)
                 decisions = stream(run.seed, run.run, DECISION, run.raids)
                 raid_count += 1
             if run.recovering:
                 run.recovering = not population.is_whole(battle.people)
                 run.nights_recovering += run.recovering
-            _tally(sums, night, run, battle)
+            _add_to_timeline(sums, night, run, battle)
         run.final_level, run.ledger = battle.people.level, battle.ledger
     return int(raid_count), int(entries)
 
 
 @rule
 def open_calendar(dates: Record, settings: Record, places: int) -> None:
-    """The calendar on day 0. A save made straight after a raid has yet to settle it."""
+    """Initialise the raid calendar for day 0.
+
+    In a save made straight after a raid, that raid's losses have not yet changed the step or the delay.
+    """
     colony = settings.colony
     dates.counter, dates.delay, dates.step = (
         colony.nights_since_raid,
@@ -121,12 +125,13 @@ def _begin(run: Record, battle: Record) -> None:
 
 @rule
 def _hazard_to_next_death(run: Record) -> float:
+    """Draw the cumulative hazard, a standard exponential, at which the next death outside raids happens."""
     return -log(1 - uniform(stream(run.seed, run.run, OUTSIDE_RAIDS, run.deaths_outside_raids), 0))
 
 
 @rule
 def _die_outside_raids(run: Record, battle: Record, posts: Records) -> None:
-    """Let today's victims die. Deaths are a Poisson process that strikes all citizens alike, and cost no points."""
+    """Apply today's deaths outside raids: a Poisson process, equal for all citizens, that costs no loss points."""
     people = battle.people
     while run.until_death < 0 and population.citizens(people) > 0:
         rolls = stream(run.seed, run.run, OUTSIDE_RAIDS, run.deaths_outside_raids)
@@ -144,13 +149,15 @@ def _die_outside_raids(run: Record, battle: Record, posts: Records) -> None:
 
 @rule
 def _grow_to_stage(battle: Record) -> None:
+    """Advance the colony's growth to the day of the recorded raid that is being simulated."""
     if battle.stage.day > 0:
         battle.people.day = battle.stage.day - 1
         population.pass_day(battle.people, battle.settings)
 
 
 @inlined_rule
-def _who_is_there(settings: Record, presence: np.uint64, night: int) -> int:
+def _draw_presence(settings: Record, presence: np.uint64, night: int) -> int:
+    """Draw who is online tonight: `MANAGER`, `GUEST`, or `ABSENT` if the colony is inactive."""
     players = settings.players
     if not settings.world.daylight_cycle:
         return ABSENT
@@ -164,6 +171,7 @@ def _who_is_there(settings: Record, presence: np.uint64, night: int) -> int:
 
 @inlined_rule
 def _pass_night(run: Record, battle: Record, posts: Records, present: int, decisions: np.uint64) -> int:
+    """Advance the colony by one day and nightfall, and return the event, as `calendar.nightfall` does."""
     if present == ABSENT:
         return calendar.QUIET
     people, settings, dates = battle.people, battle.settings, run.calendar
@@ -173,7 +181,7 @@ def _pass_night(run: Record, battle: Record, posts: Records, present: int, decis
         if run.until_death < 0:
             _die_outside_raids(run, battle, posts)
     allowed = present == MANAGER and calendar.raids_allowed(settings)
-    # Counted from the window's start, so that a scenario with a later window still has the same draws.
+    # Indexed from the first night that allows a raid, so scenarios with different minimums share their draws.
     roll = uniform(decisions, dates.counter - settings.server.minimum_nights - dates.delay)
     event = calendar.nightfall(dates, settings, allowed, people.level, people.capacity, roll)
     run.false_alarms += event == calendar.FALSE_ALARM
@@ -184,10 +192,10 @@ def _pass_night(run: Record, battle: Record, posts: Records, present: int, decis
 
 @rule
 def _last_tick(settings: Record, presence: np.uint64, night: int) -> int:
-    """When the horizon cuts off a raid that starts tonight. A frozen night does not age it."""
+    """Find the tick at which the horizon cuts off a raid that starts tonight. Inactive nights do not count."""
     days = 1
     for later in range(night + 1, settings.nights + 1):
-        days += _who_is_there(settings, presence, later) != ABSENT
+        days += _draw_presence(settings, presence, later) != ABSENT
         if days > max(horde.FOOT_NIGHTS, horde.expiry_nights(True, settings)):
             break
     return int(days * settings.day_ticks)
@@ -195,6 +203,7 @@ def _last_tick(settings: Record, presence: np.uint64, night: int) -> int:
 
 @rule
 def _raid(run: Record, battle: Record, posts: Records, row: Record, night: int, last_tick: int) -> None:
+    """Launch and simulate one raid, update the calendar, and write the raid's `row`."""
     settings, dates = battle.settings, run.calendar
     run.raids += 1
     battle.rng_state = stream(run.seed, run.run, FIGHT, run.raids)
@@ -214,7 +223,7 @@ def _raid(run: Record, battle: Record, posts: Records, row: Record, night: int, 
     losses, share, places = battle.losses, battle.loss_share, battle.people.capacity
     calendar.record_raid(dates, settings, losses, share, places, nightfalls, battle.wind_up, not landed)
     _write_row(row, run, battle, night)
-    _mark_firsts(run, battle, night)
+    _record_first_nights(run, battle, night)
     if battle.guards_lost + battle.civilians_lost > 0:
         run.deadly_raids += 1
         run.recovering = True
@@ -223,7 +232,7 @@ def _raid(run: Record, battle: Record, posts: Records, row: Record, night: int, 
 
 @rule
 def _launch(run: Record, battle: Record) -> bool:
-    """Size the horde and land it. False if a landing was aborted."""
+    """Draw the horde's size and land its groups. Return False if a landing was aborted."""
     settings, step = battle.settings, run.calendar.step
     if battle.stage.horde > 0:
         run.horde = battle.stage.horde
@@ -241,6 +250,7 @@ def _launch(run: Record, battle: Record) -> bool:
 
 @rule
 def _skip_fight(battle: Record) -> None:
+    """End the raid with the loss share that `battle.fixed_losses` sets, without a battle."""
     battle.loss_share, battle.wind_up = battle.settings.battle.fixed_losses, calendar.WIND_UP_AT_END
     battle.losses = battle.loss_share * battle.people.capacity
     battle.outcome = state.MERCY if calendar.is_rout(battle.loss_share, battle.settings) else state.BEATEN
@@ -277,7 +287,7 @@ def _write_row(row: Record, run: Record, battle: Record, night: int) -> None:
 
 
 @rule
-def _mark_firsts(run: Record, battle: Record, night: int) -> None:
+def _record_first_nights(run: Record, battle: Record, night: int) -> None:
     if run.first_rout == 0 and battle.outcome == state.MERCY:
         run.first_rout = night
     if run.first_heavy_loss == 0 and battle.loss_share > battle.settings.rules.heavy_losses:
@@ -287,8 +297,11 @@ def _mark_firsts(run: Record, battle: Record, night: int) -> None:
 
 
 @inlined_rule
-def _tally(sums: NDArray[np.int64], night: int, run: Record, battle: Record) -> None:
-    """In the order of `QUANTITIES`. The last two are of the latest raid, so a run has them only after one."""
+def _add_to_timeline(sums: NDArray[np.int64], night: int, run: Record, battle: Record) -> None:
+    """Add this run's values for one night to the timeline's sums, in the order of `QUANTITIES`.
+
+    The last two describe the latest raid, so they have no data before the first one.
+    """
     people, raided = battle.people, run.raids > 0
     _add(sums, night, 0, run.first_rout == 0, True)
     _add(sums, night, 1, run.first_heavy_loss == 0, True)
@@ -308,7 +321,7 @@ def _add(sums: NDArray[np.int64], night: int, quantity: int, value: int, has_dat
 
 
 @rule
-def _enter(event_log: Records, entries: np.int64, night: int, kind: int, detail: int) -> np.int64:
+def _append_event(event_log: Records, entries: np.int64, night: int, kind: int, detail: int) -> np.int64:
     if entries < len(event_log):
         entry = event_log[entries]
         entry.night, entry.kind, entry.detail = night, kind, detail
@@ -316,7 +329,8 @@ def _enter(event_log: Records, entries: np.int64, night: int, kind: int, detail:
 
 
 @rule
-def _enter_battle(event_log: Records, entries: np.int64, night: int, battle: Record) -> np.int64:
+def _append_battle_events(event_log: Records, entries: np.int64, night: int, battle: Record) -> np.int64:
+    """Append the battle's events to the log as far as they fit, and return the new count of entries."""
     for index in range(min(battle.event_count, len(event_log) - entries)):
         event, entry = battle.events[index], event_log[entries + index]
         entry.night, entry.tick, entry.kind = night, event.tick, event.kind

@@ -1,4 +1,4 @@
-"""The course of a battle: who is where, second by second. Only a replay records it."""
+"""Recording a battle's head counts, second by second, for a replay. Ordinary runs skip this."""
 
 from balance.core.compile import Record, rule
 from balance.games.colony.engine import population, state
@@ -15,9 +15,9 @@ MEASURES = (
     "fleeing",
     "fallen",
 )
-"""The first two are the colony's, and are logged under its first group."""
+"""The counts that are recorded. The first two describe the whole colony, and are logged under group 0."""
 FIRST_KIND = 100
-"""A change in a measure is an event of this kind plus its index, whose detail is the new value."""
+"""A change in `MEASURES[i]` is logged as an event of kind `FIRST_KIND + i`, with the new value as its detail."""
 assert len(MEASURES) == state.COURSE_MEASURES
 
 
@@ -31,12 +31,12 @@ def begin_course(battle: Record) -> None:
 
 @rule
 def note_course(battle: Record, always: bool) -> None:
-    """Log every measure that has changed. Once the log is nearly full, only a battle's end is noted."""
+    """Log every measure that has changed. Once the log is nearly full, do so only if `always` is set."""
     if not always and battle.event_count >= state.MAX_COURSE:
         return
     serving = population.guards_serving(battle.people)
-    _note(battle, 0, 0, population.citizens(battle.people) - serving)
-    _note(battle, 0, 1, serving)
+    _log_if_changed(battle, 0, 0, population.citizens(battle.people) - serving)
+    _log_if_changed(battle, 0, 1, serving)
     for number in range(battle.group_count):
         group, fleeing, fallen = battle.groups[number], 0, 0
         for index in range(1, battle.defender_count + 1):
@@ -55,11 +55,11 @@ def note_course(battle: Record, always: bool) -> None:
             fallen,
         )
         for place, count in enumerate(counts):
-            _note(battle, number, 2 + place, count)
+            _log_if_changed(battle, number, 2 + place, count)
 
 
 @rule
-def _note(battle: Record, number: int, measure: int, value: int) -> None:
+def _log_if_changed(battle: Record, number: int, measure: int, value: int) -> None:
     if battle.noted[number, measure] != value:
         battle.noted[number, measure] = value
         state.log_event(battle, FIRST_KIND + measure, number, value)

@@ -17,7 +17,10 @@ def player_dies(battle: Record, player: Record) -> None:
 
 @rule
 def citizen_dies(battle: Record, unit: Record, role: int) -> None:
-    """Count a death by a raider of this role, or with `NO_ROLE` by any other cause."""
+    """Remove a dead citizen, update the loss share, and end the raid if that makes it a rout.
+
+    `role` is that of the raider who killed the citizen, or `NO_ROLE` for any other cause.
+    """
     people = battle.people
     battle.ledger.deaths[unit.kind, role] += 1
     if unit.kind == guards.CIVILIAN:
@@ -41,7 +44,7 @@ def citizen_dies(battle: Record, unit: Record, role: int) -> None:
 
 @rule
 def other_causes(battle: Record) -> None:
-    """Let a random citizen die as they might on any day. The mod counts that as a loss while a raid is on."""
+    """Roll for a citizen dying of something other than a raider. During a raid the mod counts that as a loss too."""
     living, settings = population.citizens(battle.people), battle.settings
     if draw(battle) >= settings.battle.other_deaths * living * state.COLONY_TICK / settings.day_ticks:
         return

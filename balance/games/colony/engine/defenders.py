@@ -12,22 +12,22 @@ STARTING_WEAPON, STARTING_ARMOUR = guards.SWORDS["stone"], guards.ARMOUR_SETS["l
 
 @rule
 def update_research(research: Record, people: Record, settings: Record) -> None:
-    """Fill in how far each line has come. One that the scenario does not give follows the tier."""
+    """Fill in each research line's finished count and effect. A line left unset follows the research tier."""
     given, progress = settings.guards.research, population.guard_progress(people, settings)
     tier = population.grown_count(0, settings.guards.research_tier, progress)
     tactics = int(tier >= guards.TACTICS_TIER)
-    research.health = _finished(given.health, tier, progress)
-    research.melee_damage = _finished(given.melee_damage, tier, progress)
-    research.ranged_damage = _finished(given.ranged_damage, tier, progress)
-    research.melee_armour = _finished(given.melee_armour, tier, progress)
-    research.ranged_armour = _finished(given.ranged_armour, tier, progress)
-    research.blocking = _finished(given.blocking, tier, progress)
-    research.fleeing = _finished(given.fleeing, tier, progress)
-    research.critical_hits = _finished(given.critical_hits, tactics, progress)
-    research.shields = _finished(given.shields, tactics, progress)
-    research.retreat = _finished(given.retreat, tactics, progress)
-    research.taunt = _finished(given.taunt, tactics, progress)
-    research.arrows = _finished(given.arrows, 0, progress)
+    research.health = _researches_finished(given.health, tier, progress)
+    research.melee_damage = _researches_finished(given.melee_damage, tier, progress)
+    research.ranged_damage = _researches_finished(given.ranged_damage, tier, progress)
+    research.melee_armour = _researches_finished(given.melee_armour, tier, progress)
+    research.ranged_armour = _researches_finished(given.ranged_armour, tier, progress)
+    research.blocking = _researches_finished(given.blocking, tier, progress)
+    research.fleeing = _researches_finished(given.fleeing, tier, progress)
+    research.critical_hits = _researches_finished(given.critical_hits, tactics, progress)
+    research.shields = _researches_finished(given.shields, tactics, progress)
+    research.retreat = _researches_finished(given.retreat, tactics, progress)
+    research.taunt = _researches_finished(given.taunt, tactics, progress)
+    research.arrows = _researches_finished(given.arrows, 0, progress)
     effect, totals = research.effect, settings.effects
     effect.health = totals.health[research.health]
     effect.melee_damage = totals.melee_damage[research.melee_damage]
@@ -39,13 +39,13 @@ def update_research(research: Record, people: Record, settings: Record) -> None:
 
 
 @rule
-def _finished(given: int, by_tier: int, progress: float) -> int:
+def _researches_finished(given: int, by_tier: int, progress: float) -> int:
     return by_tier if given == NONE else population.grown_count(0, given, progress)
 
 
 @rule
 def muster(battle: Record, posts: Records) -> None:
-    """Put every serving guard at its post, and then the players who fight."""
+    """Create the units of every serving guard, and then of the players who fight, all at their posts."""
     people, players = battle.people, battle.settings.players
     progress = population.guard_progress(people, battle.settings)
     for post in range(people.posts):
@@ -90,7 +90,10 @@ def heal(battle: Record, unit: Record, ticks: int) -> None:
 
 @inlined_rule
 def describe_guard(guard: Record, full: Record, progress: float, learned: float) -> None:
-    """Fill in `guard` as a post's holder is on the way to `full`: gear goes by `progress`, and skills by `learned`."""
+    """Fill in `guard` by interpolating between a novice and `full`, the post's fully developed guard.
+
+    `progress` sets the gear and hut level, and `learned` the skills. Both run from 0 to 1.
+    """
     guard.job, guard.in_tower = full.job, full.in_tower
     guard.armed, guard.shield, guard.arrows = full.armed, full.shield, full.arrows
     guard.adaptability = population.grown_count(population.NOVICE_SKILL, full.adaptability, learned)
@@ -131,7 +134,7 @@ def _equip_guard(battle: Record, unit: Record, post: int, guard: Record) -> None
 
 @rule
 def place_civilians(battle: Record) -> None:
-    """Done only once a raider finds one, which many raids never come to."""
+    """Create the civilians' units. This waits until one is needed, because many raids never reach a civilian."""
     battle.civilians_placed, battle.civilians.count = True, 0
     for _ in range(battle.people.civilians + battle.people.children):
         unit = _new_defender(battle, guards.CIVILIAN)

@@ -1,4 +1,4 @@
-"""Clearing the field, and putting raiders on it as they land."""
+"""Resetting the battle for a raid, and landing and spawning its raiders."""
 
 import math
 
@@ -35,11 +35,13 @@ def clear_field(battle: Record, modifier: float) -> None:
 
 @rule
 def chance_within(ticks: int, mean_seconds: float) -> float:
+    """Give the probability that an exponential wait with mean `mean_seconds` ends within `ticks`."""
     return 1 - exp(-ticks / (mean_seconds * TICKS_PER_SECOND))
 
 
 @rule
 def _breach_ticks(settings: Record) -> int:
+    """Compute how long walls and doors keep raiders from the civilians."""
     defences = settings.defences
     walls = defences.wall_seconds * (1.0 if settings.server.break_blocks else defences.unbreakable_factor)
     doors_break = settings.server.break_doors and settings.world.difficulty != world.EASY
@@ -49,7 +51,7 @@ def _breach_ticks(settings: Record) -> int:
 
 @rule
 def land_horde(battle: Record, landing: Record, announced: int) -> bool:
-    """Land the groups one by one. False if a drowned landing found no room, which stops the rest."""
+    """Land the groups one by one. Return False if a drowned ship found no room, which cancels the later groups."""
     site = battle.settings.world
     groups, size = horde.landings(announced)
     landing.locked = False
@@ -66,7 +68,7 @@ def land_horde(battle: Record, landing: Record, announced: int) -> bool:
 
 @rule
 def land_staged_horde(battle: Record) -> None:
-    """Land the groups of a raid on record."""
+    """Land the groups of the recorded raid in `battle.stage`."""
     stage = battle.stage
     for number in range(stage.landings):
         land_group(battle, stage.tribes[number], -(-stage.horde // stage.landings), stage.by_ship[number] > 0)
@@ -113,7 +115,7 @@ def march_ticks(battle: Record) -> int:
 
 @rule
 def _send_packs(battle: Record, number: int) -> None:
-    """Deal a group on foot out into packs as evenly as can be, and send each on its own march."""
+    """Split a group on foot into packs as evenly as possible, and give each its own marching time."""
     size = battle.groups[number].announced
     ranks, packs = horde.foot_ranks(size), horde.packs(size)
     for pack in range(packs):
@@ -137,7 +139,7 @@ def send_wave(battle: Record, number: int, ticks: int) -> None:
 def spawn_raiders(battle: Record, number: int, role: int, count: int, ticks: int) -> None:
     """Spawn raiders who reach the fight after `ticks`.
 
-    Their stats follow the raid level of this moment, which deaths since the launch have lowered.
+    Their stats use the current raid level, which falls as citizens die during the raid.
     """
     group, settings = battle.groups[number], battle.settings
     health = raiders.raider_health(battle.people.level, battle.modifier, group.tribe, role, settings)
@@ -165,7 +167,7 @@ def spawn_raiders(battle: Record, number: int, role: int, count: int, ticks: int
 
 @rule
 def _free_slot(battle: Record) -> int:
-    """Find a raider's place among the units: a new one, or else that of a raider who is gone."""
+    """Find an index in `battle.units` for a new raider: an unused one, or else that of a dead raider."""
     if battle.slots < state.MAX_RAIDERS:
         battle.slots += 1
         return int(FIRST_RAIDER + battle.slots - 1)
@@ -190,11 +192,11 @@ def _march_or_stray(battle: Record, index: int, ticks: int) -> None:
 
 @rule
 def march(battle: Record, index: int, ticks: int) -> None:
-    """Send a raider towards its landing's fight, which it reaches `ticks` after its group has broken camp."""
+    """Schedule a raider to join its group's fight `ticks` from now, or from the end of the group's camp if later."""
     unit = battle.units[index]
     group = battle.groups[unit.group]
     unit.state = state.MARCHING
     group.marching += 1
-    # Raiders look round at different moments, or they would all strike in the same step for ever.
+    # A random offset, without which a pack's raiders would always strike in the same step.
     unit.due = max(battle.now, group.start) + ticks + draw_below(battle, raiders.LOOK_TICKS)
     state.schedule(battle, RAIDERS, index)

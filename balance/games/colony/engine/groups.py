@@ -1,4 +1,4 @@
-"""The colony tick: waves, strays, glow, and the end of a group."""
+"""The mod's update of each raider group every 500 ticks (the colony tick): waves, strays, glow and its end."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.rng import draw
@@ -18,7 +18,7 @@ def colony_tick(battle: Record, number: int) -> None:
     if battle.now >= raiders.LIFE_TICKS:
         _die_of_age(battle, number)
     if group.by_ship:
-        _tend_ship(battle, number)
+        _update_ship(battle, number)
     elif _gives_up(battle, group):
         _end_group(battle, number, state.RETREAT if group.alive else state.BEATEN)
     if not group.running:
@@ -36,7 +36,7 @@ def colony_tick(battle: Record, number: int) -> None:
 
 @inlined_rule
 def all_defeated(battle: Record) -> bool:
-    """Whether nobody is left to fight and the next colony tick ends every group, so no turn can matter."""
+    """Tell whether no raider is left to fight and the next colony tick ends every group, so steps can be skipped."""
     for number in range(battle.group_count):
         group = battle.groups[number]
         if group.running and (
@@ -48,6 +48,7 @@ def all_defeated(battle: Record) -> bool:
 
 @inlined_rule
 def _gives_up(battle: Record, group: Record) -> bool:
+    """Tell whether a group has no raider left, or is on foot and small enough to retreat."""
     if group.alive == 0 or group.by_ship:
         return bool(group.alive == 0)
     nightfalls = battle.now // battle.settings.day_ticks if battle.settings.era.retreat_grows else 0
@@ -80,7 +81,8 @@ def _search_for_strays(battle: Record, number: int) -> None:
 
 
 @rule
-def _tend_ship(battle: Record, number: int) -> None:
+def _update_ship(battle: Record, number: int) -> None:
+    """Send a ship's next wave if one is due, or end the group if it has no raiders and no spawners left."""
     group = battle.groups[number]
     boarded = group.spawners > 0 and battle.settings.players.board_ships and _board(battle, number)
     if horde.wave_is_due(group.alive, group.spawners):
@@ -91,7 +93,7 @@ def _tend_ship(battle: Record, number: int) -> None:
 
 @rule
 def _board(battle: Record, number: int) -> bool:
-    """Let players aboard break spawners, and set the others working as spawner blocks. False if none is aboard."""
+    """Let players aboard a ship break spawners, and run the remaining ones. Return whether any player is aboard."""
     group, aboard = battle.groups[number], False
     chance = deploy.chance_within(COLONY_TICK, battle.settings.players.spawner_seconds)
     for seat in range(group.defenders.count):
@@ -110,6 +112,7 @@ def _board(battle: Record, number: int) -> bool:
 
 @rule
 def _run_spawner(battle: Record, number: int, role: int) -> None:
+    """Spawn one batch from a spawner block, which works only while a player is near."""
     group, nearby = battle.groups[number], 0
     for seat in range(group.raiders.count):
         nearby += battle.units[group.raiders.members[seat]].kind == role
@@ -119,7 +122,7 @@ def _run_spawner(battle: Record, number: int, role: int) -> None:
 
 @rule
 def _end_group(battle: Record, number: int, outcome: int) -> None:
-    """The raid's outcome is that of its last group."""
+    """Remove a group from the battle. The last group to end sets the raid's outcome."""
     group = battle.groups[number]
     while group.raiders.count > 0:
         state.leave(battle, group.raiders, battle.units[group.raiders.members[0]], state.DEAD)
@@ -131,6 +134,7 @@ def _end_group(battle: Record, number: int, outcome: int) -> None:
 
 @rule
 def wind_up_after(outcome: int, by_ship: bool) -> int:
+    """Give the `calendar` constant for when the mod tests for the first-raid delay, after a group ends this way."""
     if outcome != state.EXPIRED:
         return calendar.WIND_UP_AT_END
     return calendar.NO_WIND_UP if by_ship else calendar.WIND_UP_AFTER_SETTLING

@@ -1,4 +1,4 @@
-"""A scenario packed into the records that rules and kernels read."""
+"""Packing a scenario into the NumPy records that compiled code reads."""
 
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
@@ -25,7 +25,7 @@ POST = record(
     **dict.fromkeys(("weapon", "armour", "toughness"), float),
     **dict.fromkeys(("in_tower", "armed", "shield", "arrows"), bool),
 )
-"""One guard's place, as it is in the full-grown colony."""
+"""A guard post: the job, skills and gear of its guard once the colony is fully grown."""
 SIZE = record(
     **dict.fromkeys(
         ("citizens", "children", "guards", "beds", "hut_points", "research", "research_limit"), int
@@ -54,13 +54,13 @@ def pack_settings(scenario: ColonyParameters) -> Record:
     _PACKER.pack(settings, scenario)
     settings.era = era = scenario.mod_build.packed()
     settings.server.ranger_damage = scenario.server.ranger_damage or scenario.server.guard_damage
-    for line, totals in scenario.guards.effects:  # by the number finished; the largest total earned holds
+    for line, totals in scenario.guards.effects:  # indexed by researches finished; the largest so far applies
         settings.effects[line] = [max((0.0, *totals[:count])) for count in range(guards.LONGEST_LINE + 1)]
     settings.day_ticks = round(scenario.world.day_minutes * 60 * calendar.TICKS_PER_SECOND)
     settings.skill_points = sum(
         level.skill_points(one, era) for one in np.resize(colony.skill_sum, colony.adults)
     )
-    # To the mod, an entry with no landing is a first raid like any other.
+    # The mod counts a history entry with no landing as the first raid, with no losses.
     settings.first_losses = history[0].losses * (not history[0].empty_before) if history else NONE
     settings.last_losses = history[-1].losses if history else NONE
     if scenario.growth.to_citizens is not None:
@@ -72,7 +72,10 @@ def pack_settings(scenario: ColonyParameters) -> Record:
 
 
 def _sizes(scenario: ColonyParameters, era: Record) -> tuple[dict[str, int], dict[str, int]]:
-    """The colony on day 0, and when it has grown. Growing on adds huts and research in step with the citizens."""
+    """Give the colony's size on day 0 and at the end of its growth.
+
+    With `growth.to_citizens`, huts and research grow in proportion to the citizens.
+    """
     colony, growth = scenario.colony, scenario.growth
     described = {
         "citizens": colony.citizens,
@@ -109,7 +112,7 @@ def _sizes(scenario: ColonyParameters, era: Record) -> tuple[dict[str, int], dic
 
 @lru_cache(maxsize=16)
 def pack_posts(scenario: ColonyParameters) -> Records:
-    """Pack every guard's place: those of the colony described, and then any that it gains by growing on."""
+    """Pack every guard post: those that the scenario describes, and then any that `growth.to_citizens` adds."""
     counts, usual = scenario.colony.guards_by_job, scenario.guards
     added = int(pack_settings(scenario).end.guards) - sum(counts)
     mix = counts if any(counts) else [job == guards.KNIGHT for job in range(len(counts))]
@@ -119,7 +122,10 @@ def pack_posts(scenario: ColonyParameters) -> Records:
 
 
 def in_posts(counts: Sequence[int], roster: Sequence[Guard], usual: Guards) -> list[Guard]:
-    """List the guards with their jobs so mixed that any first few are in proportion. Towers come first."""
+    """List the guards with their jobs interleaved, so that every prefix has about the same mix of jobs.
+
+    Within a job the roster comes first, then guards in towers, and then those in barracks.
+    """
     places = sorted(
         ((nth + 0.5) / count, job, nth) for job, count in enumerate(counts) for nth in range(count)
     )
@@ -134,7 +140,7 @@ def in_posts(counts: Sequence[int], roster: Sequence[Guard], usual: Guards) -> l
 
 
 def shared_out(shares: Sequence[float], total: int) -> list[int]:
-    """Round shares to whole numbers that add up to `total`: the largest remainders get what is left over."""
+    """Round shares to whole numbers that add up to `total`, by the largest remainder method."""
     whole = [int(share) for share in shares]
     for _ in range(total - sum(whole)):
         whole[max(range(len(shares)), key=lambda index: shares[index] - whole[index])] += 1
@@ -151,6 +157,7 @@ def _usual_guard(job: int, in_tower: bool, usual: Guards) -> Guard:
 
 
 def _post(guard: Guard, usual: Guards) -> tuple[Any, ...]:
+    """Convert a guard to a row of `POST`, applying `guards.gear` and `guards.refit`."""
     job, refit = guards.JOBS.index(guard.job), usual.refit
     post: dict[str, Any] = dict(guard) | {"job": job}
     for stat, most in (("armour", 30), ("toughness", 20)):

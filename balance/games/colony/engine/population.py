@@ -1,4 +1,4 @@
-"""Who lives in the colony from day to day: growth, deaths and recovery. All of this is our model."""
+"""The colony's population from day to day: growth, deaths and recovery. This is our model, not the mod's rules."""
 
 import numpy as np
 
@@ -38,7 +38,7 @@ POPULATION = np.dtype(
 
 @rule
 def reset(people: Record, settings: Record, pace_roll: float) -> None:
-    """Set up the colony of day 0. `pace_roll` is uniform on [0, 1)."""
+    """Initialise the population for day 0. `pace_roll`, uniform on [0, 1), sets how long growth takes."""
     growth = settings.growth
     people.day = people.vacancies = people.beds_lost = 0
     people.maturing = people.novices = people.skilled_on = 0.0
@@ -70,6 +70,7 @@ def is_whole(people: Record) -> bool:
 
 @inlined_rule
 def grown(start: float, end: float, progress: float) -> float:
+    """Interpolate linearly from `start` to `end`. If `end` is the lower, return it throughout."""
     return end if progress >= 1 else min(start, end) + (end - min(start, end)) * progress
 
 
@@ -80,7 +81,7 @@ def grown_count(start: int, end: int, progress: float) -> int:
 
 @rule
 def beds(people: Record, settings: Record) -> int:
-    """A dead guard's bed is lost until the post is filled."""
+    """Count the beds. A dead guard's bed does not count until the post is filled again."""
     return int(grown_count(settings.start.beds, settings.end.beds, people.progress) - people.beds_lost)
 
 
@@ -92,13 +93,13 @@ def capacity(people: Record, settings: Record) -> int:
 
 @rule
 def maturity(people: Record, settings: Record) -> float:
-    """How near skills, gear and research are to those described. A colony that grows on has them already."""
+    """Give how far skills, gear and research have developed, from 0 to 1. With `growth.to_citizens` it is 1."""
     return 1.0 if settings.growth.to_citizens != NONE else float(people.progress)
 
 
 @rule
 def level_terms(people: Record, settings: Record) -> tuple[int, int, int, int]:
-    """Adults, their skill points, hut points and finished researches."""
+    """Give the raid level's inputs: adults, their skill points, hut points and finished researches."""
     colony, adults = settings.colony, citizens(people) - people.children
     skilled = max(0.0, adults - people.novices) * maturity(people, settings)
     skills = int(settings.skill_points * skilled / max(1, colony.citizens - colony.children))
@@ -122,7 +123,7 @@ def take_census(people: Record, settings: Record) -> None:
 
 @rule
 def filled_post(people: Record, before: int) -> int:
-    """Find the post of the serving guard who has so many serving guards before them."""
+    """Find the index of the filled post that has `before` filled posts ahead of it."""
     post = 0
     while people.vacant[post] or before > 0:
         before -= not people.vacant[post]
@@ -148,13 +149,13 @@ def lose_civilian(people: Record, roll: float) -> None:
 
 @rule
 def guard_progress(people: Record, settings: Record) -> float:
-    """Guards' gear, skill and research can run ahead of a growing colony's size."""
+    """Give the development of guards' gear, skill and research, from 0 to 1. It can run ahead of the colony's size."""
     return power(maturity(people, settings), settings.growth.guard_curve)
 
 
 @rule
 def experience(people: Record, post: int, settings: Record) -> float:
-    """A replacement starts at 0, as a novice, and learns at a steady rate up to 1."""
+    """Give a guard's share of the post's skill: 0 when newly hired, rising linearly to 1."""
     served = people.day - people.changed_on[post]
     return 1.0 if served >= settings.recovery.skill_days else float(served / settings.recovery.skill_days)
 
@@ -176,7 +177,10 @@ def pass_day(people: Record, settings: Record) -> None:
 
 @rule
 def _posts_for(size: int, settings: Record) -> int:
-    """Posts grow in step with the citizens: from none in a new colony, and else from those that it has."""
+    """Count the guard posts of a colony of `size` citizens.
+
+    They rise linearly with the size: from zero, or with `growth.to_citizens` from the starting number.
+    """
     start, end, grows_on = settings.start, settings.end, settings.growth.to_citizens != NONE
     first_size, first_posts = start.citizens * grows_on, start.guards * grows_on
     added = (end.guards - first_posts) * (size - first_size) / max(1, end.citizens - first_size)
@@ -185,7 +189,7 @@ def _posts_for(size: int, settings: Record) -> int:
 
 @rule
 def _grow(people: Record, settings: Record) -> None:
-    """Newcomers are adults, and some of them fill new posts."""
+    """Add today's growth. Newcomers are adults, and some of them fill new guard posts."""
     people.progress = min(1.0, people.day / people.growth_days)
     planned = grown_count(settings.start.citizens, settings.end.citizens, people.progress)
     size = max(people.full_size, min(planned, settings.end.research_limit, settings.server.max_citizens))
@@ -196,6 +200,7 @@ def _grow(people: Record, settings: Record) -> None:
 
 @rule
 def _mature(people: Record, settings: Record) -> None:
+    """Let novices gain skill, and children grow up."""
     people.novices -= people.novices / max(1.0, people.skilled_on - people.day + 1)
     people.maturing = people.maturing + settings.recovery.maturing if people.children else 0.0
     matured = min(people.children, int(people.maturing))
@@ -214,7 +219,7 @@ def _add_novices(people: Record, count: int, settings: Record) -> None:
 
 @rule
 def _hire(people: Record, settings: Record) -> None:
-    """A civilian takes the post, or else the player recruits somebody."""
+    """Fill each post that has been vacant long enough, with a civilian, or with a recruit if there is none."""
     for post in range(people.posts):
         if people.vacant[post] and people.day - people.changed_on[post] >= settings.recovery.hire_days:
             people.vacant[post], people.changed_on[post] = False, people.day
@@ -227,7 +232,7 @@ def _hire(people: Record, settings: Record) -> None:
 
 @rule
 def _refill(people: Record, settings: Record) -> None:
-    """Children are born into the free beds within a day. A vacant post's bed takes no child."""
+    """Add the mod's free initial citizens, and then fill free beds with children, except those of vacant posts."""
     colony = settings.colony
     wanted = people.full_size - people.vacancies
     _add_novices(people, min(settings.server.initial_citizens, wanted) - citizens(people), settings)

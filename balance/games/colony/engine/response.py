@@ -17,7 +17,10 @@ _WAITS = np.array([-log((nth + 0.5) / 512) for nth in range(512)])
 
 @rule
 def set_call_rate(battle: Record) -> None:
-    """Draw this raid's exposure, and work out how often one of the mustered defenders is called to a fight."""
+    """Draw this raid's exposure, and set the mean wait between calls of a defender to a fight.
+
+    Exposure is a multiplier on the defenders' response time, which stands for terrain and layout.
+    """
     drawn = battle.drawn
     exposure = drawn.exposure * _draw_log_normal(battle, drawn.raid_spread)
     battle.responders = battle.guard_count + battle.player_count * drawn.effort
@@ -39,14 +42,14 @@ def _ticks_to_next_call(battle: Record, group: Record) -> int:
 
 @rule
 def roam(battle: Record, group: Record) -> None:
-    """Set a landing's raiders wandering from hut to hut, until they meet a defender somewhere else."""
+    """End a group's encounter, if it has one, and draw when its wandering raiders next meet a defender."""
     group.has_met, group.isolation = False, 1.0
     group.next_call = battle.now + _ticks_to_next_call(battle, group)
 
 
 @rule
 def cry_for_help(battle: Record, group: Record) -> None:
-    """End an encounter's isolation. A guard's call carries 30 blocks, but a civilian's carries 300."""
+    """Reset an encounter's isolation to 1, because a civilian's cry carries 300 blocks and a guard's only 30."""
     if group.isolation > 1:
         group.isolation = 1.0
         group.next_call = battle.now + _ticks_to_next_call(battle, group)
@@ -54,10 +57,10 @@ def cry_for_help(battle: Record, group: Record) -> None:
 
 @inlined_rule
 def call_defender(battle: Record, number: int) -> None:
-    """Call a random guard or player to a landing's fight. Only one who is at its post comes.
+    """Call a random guard or player to a group's fight. The call is lost unless that defender is at its post.
 
-    The first to come starts an encounter, whose isolation says how far off further help is. Half of all
-    encounters are within earshot of it.
+    The first to arrive starts an encounter and draws its isolation, a multiplier on the wait for further defenders.
+    It is log-normal with a floor at its median of 1, so half of all encounters have no extra wait.
     """
     group, place = battle.groups[number], draw(battle) * battle.responders
     index = 1 + int(place)

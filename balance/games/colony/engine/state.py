@@ -21,16 +21,16 @@ MAX_RAIDERS = MAX_GROUPS * (2 * 21 + 10 + 30)
 MAX_DEFENDERS = MAX_CITIZENS + MAX_PLAYERS
 MAX_EVENTS = MAX_CITIZENS + MAX_GROUPS * (10 + 4)
 COURSE_MEASURES, MAX_COURSE = 9, 50_000
-COURSE_ROOM = MAX_COURSE + 2 * MAX_GROUPS * COURSE_MEASURES  # the last note that fits, and the battle's end
+COURSE_ROOM = MAX_COURSE + 2 * MAX_GROUPS * COURSE_MEASURES  # room for two more full sets of measures
 
 NOBODY = 0  # unit 0 is never used
 FIRST_RAIDER = 1 + MAX_DEFENDERS
 DEFENDERS, RAIDERS = range(2)
-ARROW, MELEE = range(2)  # as a unit's `melee` flag
+ARROW, MELEE = range(2)  # the values of a unit's `melee` flag
 DEAD, FIGHTING, FLEEING, AWAY, AT_POST, MARCHING, STRAY, UNLOADED, GONE = range(9)
-"""A defender who is away is resting or respawning. One at its post can be called to a fight, and is in no queue.
-A raider who is gone is dead, and in no queue."""
-INVULNERABLE = 1e9  # as a worst hit, which no other exceeds
+"""A unit's states. An `AWAY` defender is resting or respawning, and one `AT_POST` can be called to a fight.
+A `DEAD` raider becomes `GONE` once it is off the timing wheel, after which its index can be reused."""
+INVULNERABLE = 1e9  # a value of `worst_hit` that no hit exceeds
 
 OUTCOMES = ("beaten", "retreat", "ship_destroyed", "expired", "mercy", "aborted", "unfinished")
 BEATEN, RETREAT, SHIP_DESTROYED, EXPIRED, MERCY, ABORTED, UNFINISHED = range(7)
@@ -47,25 +47,25 @@ UNIT = np.dtype(
         ("softness", "f8"),
         # What the hot loop would otherwise work out from `kind` and `state`, with a branch each time.
         ("accuracy", "f8"),  # the chance that its own strike is on target
-        ("hittable", "f8", 2),  # the chance that an arrow, and a melee attack, on target then hits it
-        ("mounted", "f8", 2),  # multiplies an arrow, and a melee hit, before the cap
-        ("unprotected", "f8", 2),  # the share of each that its enchantments let through
+        ("hittable", "f8", 2),  # the chance that an on-target attack hits it, by ARROW and MELEE
+        ("mounted", "f8", 2),  # a rider's multiplier on damage before the cap, by ARROW and MELEE
+        ("unprotected", "f8", 2),  # the share of damage that Protection lets through, likewise
         ("shield_share", "f8"),
-        ("damage_share", "f8"),  # of a capped hit
+        ("damage_share", "f8"),  # the share of a capped hit that it takes; under 1 for a fleeing guard
         ("flees_at", "f8"),  # the health under which a guard runs for home
         ("taunt", "f8"),  # the threat that each of a guard's strikes adds beyond its damage
         ("threat_lead", "f8"),  # how much more threat a raider's target has than its other attackers
-        ("worst_hit", "f8"),  # the largest that it has taken in this step
+        ("worst_hit", "f8"),  # the largest hit that it has taken in this step
         ("due", "u4"),  # the tick of its next turn
         ("safe_until", "u4"),  # before this tick, a hit deals only its excess over `worst_hit`
         ("timer", "u4"),  # when a raider dies of age, or a defender last left a fight
         ("interval", "u2"),
-        ("visit", "u2"),  # rises as it leaves a fight, which frees whoever had it as a target
-        ("target_visit", "u2"),
+        ("visit", "u2"),  # a generation counter: it rises on leaving a fight, so attackers lose their target
+        ("target_visit", "u2"),  # the target's `visit` when it was chosen
         ("target", "u2"),
         ("crowd", "u2"),  # melee attackers round it
         ("next", "u2"),  # the next unit due in the same step
-        ("seat", "u2"),  # its place in a roster
+        ("seat", "u2"),  # its index in a roster's `members`
         ("post", "u2"),
         ("group", "u1"),
         ("kind", "u1"),  # a job or a role
@@ -105,7 +105,7 @@ STAGE = np.dtype(
     ],
     align=True,
 )
-"""A raid on record, to be fought again on a `day` of the colony's growth."""
+"""A recorded raid to simulate again, with the colony as it was on `day` of its growth."""
 FITTED = ("response_seconds", "march_seconds", "find_seconds", "isolation_spread", "raid_spread")
 DRAWN = np.dtype([(name, "f8") for name in (*FITTED, "exposure", "effort")], align=True)
 """What a run draws before it starts: the fitted values, and its colony's exposure and players' effort."""
@@ -134,7 +134,7 @@ BATTLE = np.dtype(
         ("groups", GROUP, MAX_GROUPS),
         ("units", UNIT, FIRST_RAIDER + MAX_RAIDERS),
         ("recording", "?"),
-        ("noted", "i8", (MAX_GROUPS, COURSE_MEASURES)),  # the course, as last logged
+        ("noted", "i8", (MAX_GROUPS, COURSE_MEASURES)),  # each of `course.MEASURES`, as last logged
         ("events", EVENT, MAX_EVENTS + COURSE_ROOM),
     ],
     align=True,
@@ -143,12 +143,13 @@ BATTLE = np.dtype(
 
 @inlined_rule
 def wheel_slot(tick: int) -> int:
+    """Give a tick's slot in the timing wheel, a circular array with a linked list of units for each step."""
     return int(np.uint32(tick) // np.uint32(STEP_TICKS)) & (WHEEL_STEPS - 1)  # unsigned division is cheaper
 
 
 @inlined_rule
 def schedule(battle: Record, side: int, index: int) -> None:
-    """Queue a unit for the step of its `due` tick. A far one comes up once a lap until then."""
+    """Queue a unit on the timing wheel for its `due` tick. If that is over a lap away, it is requeued each lap."""
     unit = battle.units[index]
     slot = wheel_slot(unit.due)
     unit.next, battle.wheel[side, slot] = battle.wheel[side, slot], index
@@ -156,6 +157,7 @@ def schedule(battle: Record, side: int, index: int) -> None:
 
 @inlined_rule
 def enter(battle: Record, roster: Record, index: int) -> None:
+    """Add a unit to a roster, and mark it as fighting."""
     unit = battle.units[index]
     unit.state, unit.seat, unit.crowd = FIGHTING, roster.count, 0
     roster.members[roster.count] = index
@@ -164,6 +166,7 @@ def enter(battle: Record, roster: Record, index: int) -> None:
 
 @inlined_rule
 def leave(battle: Record, roster: Record, unit: Record, state: int) -> None:
+    """Remove a unit from a roster and give it a new `state`. It loses its target, and its attackers lose theirs."""
     roster.count -= 1
     last = roster.members[roster.count]
     roster.members[unit.seat], battle.units[last].seat = last, unit.seat
@@ -174,7 +177,7 @@ def leave(battle: Record, roster: Record, unit: Record, state: int) -> None:
 
 @inlined_rule
 def stand_ground(battle: Record, unit: Record) -> None:
-    """Set how hits reach a defender who is not fleeing."""
+    """Set the hit chances, damage share and flight threshold of a defender who is not fleeing."""
     is_player = unit.kind == guards.PLAYER
     avoided = battle.settings.players.dodge if is_player else guards.ignore_chance(unit.kind, battle.research)
     unit.hittable[ARROW] = unit.hittable[MELEE] = 1 - avoided
@@ -185,7 +188,7 @@ def stand_ground(battle: Record, unit: Record) -> None:
 
 @inlined_rule
 def take_flight(battle: Record, unit: Record) -> None:
-    """Set how hits reach a guard or civilian who is running away."""
+    """Mark a guard or civilian as fleeing, and set its hit chances and damage share accordingly."""
     reached = 1 - guards.ignore_chance(unit.kind, battle.research)
     unit.state = FLEEING
     unit.hittable[ARROW] = reached

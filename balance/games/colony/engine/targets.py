@@ -58,7 +58,7 @@ def provoke(battle: Record, raider: Record, attacker: int, threat: float) -> Non
 
     The mod keeps a threat for every attacker. We keep only the target's lead over all the others together.
     """
-    # Arithmetic, since a branch on a random outcome costs more than the sum that it would skip.
+    # Branch-free, because a mispredicted branch costs more than the arithmetic that it would skip.
     engaged = state.has_target(battle, raider)
     raider.threat_lead = raider.threat_lead * engaged + threat * (
         2 * (engaged & (raider.target == attacker)) - 1

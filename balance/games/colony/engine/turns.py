@@ -9,7 +9,7 @@ from balance.games.colony.rules.calendar import TICKS_PER_SECOND
 
 @inlined_rule
 def raider_turn(battle: Record, raider: Record, index: int) -> None:
-    """Attack a defender who has room round them, or else look for civilians."""
+    """Take a raider's turn: join the fight, call any defenders who are due, and attack a defender or civilian."""
     group = battle.groups[raider.group]
     if raider.state == state.MARCHING:
         if not group.running:
@@ -38,6 +38,7 @@ def raider_turn(battle: Record, raider: Record, index: int) -> None:
 
 @inlined_rule
 def _find_civilian(battle: Record, raider: Record) -> bool:
+    """Roll for a raider finding a civilian, and target one. Return whether it now has a target."""
     if battle.now < battle.groups[raider.group].breached_at or draw(battle) >= battle.find_chance:
         return False
     if not battle.civilians_placed:

@@ -130,7 +130,7 @@ def _level_at_cap(modifier: float, roll: float, settings: Record) -> float:
 
 
 def _raider_rows(step: int, raid_level: int, settings: Record) -> Iterator[Row]:
-    """A captain is shown in the weaker of his two sets of armour."""
+    """List the stats of every tribe and role at one step. A pirate chief has the weaker of his two armour sets."""
     modifier, players = horde.difficulty_modifier(step, 1.0, settings), settings.players
     for tribe, tribe_name in enumerate(tribes.TRIBES):
         for role, role_name in enumerate(raiders.ROLES):

@@ -17,7 +17,10 @@ _NEGLIGIBLE = 1e-12
 
 @dataclass(frozen=True)
 class Gap:
-    """`chance` goes by calendar nights. `longest` is infinite if managers are sometimes away."""
+    """The distribution of the nights until the next raid.
+
+    `chance` maps a number of nights to its probability. `longest` is infinite if managers are sometimes offline.
+    """
 
     delay: int
     chance: dict[int, float]
@@ -27,9 +30,9 @@ class Gap:
 
 
 def gap_distribution(settings: Record, delay: int, counter: int = 0) -> Gap:
-    """Follow the chance of each counter value from night to night, for a colony that can be raided.
+    """Compute the distribution of the nights until the next raid, as a Markov chain over the night counter.
 
-    A manager who is never online blocks raids altogether, so the gaps are then those with one online.
+    It assumes that raids are allowed. If no manager is ever online, it gives the gaps with one always online.
     """
     online = settings.players.online or 1.0
     guest = (1 - online) * settings.players.guests
@@ -47,8 +50,8 @@ def gap_distribution(settings: Record, delay: int, counter: int = 0) -> Gap:
     while (undecided + pending).sum() > (0 if online == 1 else _NEGLIGIBLE) and len(launches) < MAX_NIGHTS:
         launches.append(pending.sum() * online)
         undecided, pending = (
-            undecided * frozen + _counted_on(undecided * (guest + online - called) + pending * dropped),
-            pending * frozen + _counted_on(undecided * called + pending * (guest - dropped)),
+            undecided * frozen + _advance_counter(undecided * (guest + online - called) + pending * dropped),
+            pending * frozen + _advance_counter(undecided * called + pending * (guest - dropped)),
         )
 
     chance = {nights: float(one) for nights, one in enumerate(launches, 1) if one > 0}
@@ -58,14 +61,14 @@ def gap_distribution(settings: Record, delay: int, counter: int = 0) -> Gap:
 
 
 def max_raids(scenario: ColonyParameters) -> int:
-    """Bound the raids of a run. No gap is shorter than the minimum and the night of the warning."""
+    """Give an upper bound on a run's raids. A gap lasts at least the minimum nights plus the night of warning."""
     rain_raids = scenario.world.biome == "desert" and calendar.rain_chance(pack_settings(scenario))
     quiet = 1 if rain_raids else scenario.server.minimum_nights
     return scenario.nights // (quiet + 1) + 1
 
 
-def _counted_on(chances: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Move each counter's chance up by one. The last keeps its own, as the decision is certain from there on."""
+def _advance_counter(chances: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Shift the counter's distribution up by one night. The last value absorbs, as a raid is certain from there on."""
     moved = np.concatenate(([0.0], chances[:-1]))
     moved[-1] += chances[-1]
     return moved

@@ -53,7 +53,7 @@ def obstacles(scenario: ColonyScenario) -> list[str]:
 
 
 def overdue(scenario: ColonyScenario, raid_level: int, gaps: Mapping[str, Gap]) -> list[str]:
-    """Point out a night counter that no unbroken run of allowed nights can reach."""
+    """Warn if more nights have passed since the last raid than the rules allow while raids are enabled."""
     colony = scenario.colony
     longest = max(gaps["ordinary"].longest, scenario.server.minimum_nights + colony.extra_delay + 1)
     if colony.nights_since_raid <= longest or blockers(scenario, raid_level):

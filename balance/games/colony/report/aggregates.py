@@ -70,7 +70,7 @@ def first_unsafe_night(result: Result) -> pd.Series | None:
 
 
 def practical_end(gap: Gap) -> int:
-    """The longest gap, or where there is no longest, one that only 1 in 1,000 passes."""
+    """Give the longest possible gap, or its 99.9th percentile if gaps are unbounded."""
     if math.isfinite(gap.longest):
         return int(gap.longest)
     reached = np.cumsum(list(gap.chance.values()))
@@ -78,10 +78,10 @@ def practical_end(gap: Gap) -> int:
 
 
 def quiet_shares(result: Result) -> dict[str, pd.DataFrame]:
-    """By case, and then by nights since a one-night raid: the share of gaps that are longer.
+    """Estimate the survival function of the gap after a one-night raid, for each case of delay.
 
-    Only raids early enough for any gap to fit before the horizon count, or short gaps would be favoured.
-    Given its case, each gap comes from fresh draws, so here gaps can be pooled.
+    Only raids early enough for any gap to fit before the horizon count, since censoring would favour short gaps.
+    Given its case, each gap is independent, so gaps are pooled over runs.
     """
     scenario = scenario_of(result)
     exact = gaps_after_a_raid(scenario)

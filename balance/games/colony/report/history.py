@@ -1,4 +1,4 @@
-"""The part of a report that holds a save's raid history against the rules and the simulation."""
+"""The report's comparison of a save's raid history with the rules and the simulation."""
 
 from functools import partial
 

@@ -24,13 +24,13 @@ def play_time(outlook: Outlook, nights: float) -> str:
 
 
 def blocks(outlook: Outlook) -> list[str]:
-    """Name what keeps raids away, but for the colony's size."""
+    """Name what prevents raids, other than the colony being too small."""
     causes = [cause for key, cause in _CAUSES.items() if not outlook.scenario[key]]
     return causes + ["the world is on peaceful"] * (outlook.scenario.world.difficulty == "peaceful")
 
 
 def when(outlook: Outlook) -> str:
-    """Such as `in 3 to 10 nights`."""
+    """Say when the next raid comes, such as `in 3 to 10 nights`."""
     first, last = outlook.wait.shortest, outlook.wait.longest
     if last <= 2:
         return "any night now"
@@ -67,7 +67,7 @@ def next_raid(outlook: Outlook) -> str:
 
 
 def story(outlook: Outlook) -> list[str]:
-    """Tell the rest, after the next raid."""
+    """Write the sentences of the outlook that follow the one about the next raid."""
     colony, flags, sentences = outlook.scenario.colony, outlook.flags, obstacles(outlook.scenario)
     if "overdue" in flags:
         sentences.append(

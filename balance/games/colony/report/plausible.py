@@ -1,4 +1,4 @@
-"""How far a result ranges over the colonies and fitted values that its stored runs drew."""
+"""The range of a result over the exposures, efforts and fitted values that its stored runs drew."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -70,7 +70,7 @@ def plausible_range(result: Result, name: str, source: str = _ALL) -> tuple[Esti
 
 
 def headline(result: Result, name: str) -> tuple[str, str]:
-    """Word a metric, to the digits that its plausible range supports, and then that range as a sentence."""
+    """Format a metric to the digits that its plausible range supports, and give that range as a sentence."""
     ends, metric = plausible_range(result, name), metric_named(result.game, name)
     if ends is None:
         fought = scenario_of(result).battle.fixed_losses is None

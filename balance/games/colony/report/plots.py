@@ -40,7 +40,7 @@ def mark_survival(result: Result, ax: Axes) -> None:
 
 @style.figure
 def quiet_nights(result: Result, ax: Axes) -> None:
-    """The chance that it is still quiet so many nights after a raid: simulated points on the exact curves."""
+    """The chance of no new raid by the nights since the last: simulated points over the exact curves."""
     exact, simulated = gaps_after_a_raid(data.scenario_of(result)), data.quiet_shares(result)
     last = 0
     for (case, gap), colour in zip(exact.items(), style.PALETTE, strict=False):
@@ -117,7 +117,7 @@ def horde_over_time(result: Result, ax: Axes) -> None:
 
 @style.figure
 def losses(result: Result, ax: Axes) -> None:
-    """The share of raids that cost more than so much, under the cap and at it."""
+    """The share of raids that exceed each loss share, for hordes under the cap and at it."""
     raids = data.loss_counts(result)
     if raids.empty:
         return style.no_data(ax, "No raid was finished.")

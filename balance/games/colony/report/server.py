@@ -23,7 +23,7 @@ CHAT_FILE, CHAT_LIMIT = "summary.md", 2000
 
 
 def overview(cases: Mapping[str, ColonyScenario], results: Sequence["Result"]) -> Overview:
-    """Set the colonies of a save side by side, or else the sizes of colony that some settings stand for."""
+    """Compare the colonies of a save, or for a settings file, colonies of several sizes under those settings."""
     outlooks = outlooks_of(cases, results)
     first = outlooks[0].scenario
     if not is_saved(first):

@@ -255,7 +255,7 @@ def _legal_size(past: Recorded) -> str:
 
 
 def placing(weights: uncertainty.Floats) -> str:
-    """Say where its raids put a colony among those with the same garrison."""
+    """Say how the colony's estimated exposure ranks among colonies with the same guards."""
     by_exposure = weights.reshape(uncertainty.BINS, -1).sum(axis=1)
     ranks = uncertainty.quantiles(np.array([RANGE[0], 0.5, RANGE[1]]), by_exposure)
     low, middle, high = (round(20 * rank) * 5 for rank in ranks)

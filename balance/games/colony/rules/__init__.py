@@ -1,1 +1,1 @@
-"""The mod's documented rules. The simulator compiles them, and the forecast calls them as they are."""
+"""The mod's rules as functions. The simulator compiles them with Numba, and the forecast calls them as Python."""

@@ -1,4 +1,4 @@
-"""When raids come: the nightly decision, and what a raid's losses do to the step and the delay."""
+"""When raids come: the nightly decision, and how a raid's losses change the difficulty step and the delay."""
 
 import math
 
@@ -15,7 +15,10 @@ QUIET, WARNING, WAITING, FALSE_ALARM, LAUNCH, DROPPED = range(6)
 """What a nightfall brings. The tome glints from a warning until the launch or false alarm."""
 
 NO_WIND_UP, WIND_UP_AT_END, WIND_UP_AFTER_SETTLING = range(3)
-"""When the mod tests for the long delay, which depends on how the raid's last group ended."""
+"""When the mod tests for `first_mercy_delay`: never, at the raid's end, or after `settle`.
+
+That depends on how the raid's last group ended.
+"""
 
 CALENDAR = np.dtype(
     [
@@ -35,7 +38,7 @@ CALENDAR = np.dtype(
 
 @rule
 def raids_allowed(settings: Record) -> bool:
-    """All that raids need besides a manager online."""
+    """Tell whether the settings and game rules allow raids. A raid also needs a manager online."""
     switches = settings.server.raids_enabled and settings.colony.raids_enabled
     return bool(switches and settings.world.difficulty > 0 and settings.world.mob_spawning)
 
@@ -49,7 +52,7 @@ def raid_chance(counter: int, delay: int, settings: Record) -> float:
 
 @rule
 def rain_chance(settings: Record) -> float:
-    """In the oldest builds, rain at a desert colony calls a raid whatever the counter says."""
+    """Give the nightly chance of a raid caused by rain, which only desert colonies in the oldest builds have."""
     return float(settings.world.rain) if settings.era.desert_rain and settings.world.biome == DESERT else 0.0
 
 
@@ -65,7 +68,10 @@ def _chance_by_counter(counter: int, delay: int, settings: Record) -> float:
 
 @rule
 def nightfall(calendar: Record, settings: Record, allowed: bool, level: int, places: int, roll: float) -> int:
-    """One nightfall of an active colony. `roll` is the decision's uniform draw."""
+    """Advance an active colony's calendar by one nightfall, and return what happens, such as `WARNING`.
+
+    `places` is the colony's capacity, and `roll` the uniform draw that decides on a raid.
+    """
     if calendar.nights_running > 0:
         calendar.nights_running -= 1
         return QUIET
@@ -98,9 +104,9 @@ def record_raid(
     wind_up: int,
     aborted: bool,
 ) -> None:
-    """Enter the raid just launched. It is still running at `nightfalls` later nightfalls.
+    """Record the raid just launched in the calendar. It is still running at the next `nightfalls` nightfalls.
 
-    `losses` are in points. Neither they nor their share can be had from the other without rounding.
+    Both `losses`, in points, and `loss_share` are passed, because deriving one from the other would round.
     """
     if not aborted:
         calendar.delay = 0
@@ -114,7 +120,7 @@ def record_raid(
 
 @rule
 def settle(calendar: Record, settings: Record, places: int) -> None:
-    """The first nightfall after a raid moves the step, and delays the next raid if losses were heavy."""
+    """Apply a raid's result at the first nightfall after it: change the step, and set the next raid's delay."""
     calendar.unsettled = False
     calendar.step = step_after(calendar.step, calendar.loss_share, settings)
     calendar.delay = delay_after(calendar, settings, places)
@@ -148,6 +154,7 @@ def heavy_loss_delay(settings: Record) -> int:
 
 @rule
 def first_mercy_delay(settings: Record) -> int:
+    """Give the extra nights between raids for a colony whose first raid ever was a rout."""
     return int(FIRST_MERCY_DELAY * settings.server.average_nights) if settings.era.delays else 0
 
 

@@ -11,10 +11,10 @@ KNIGHT, RANGER, DRUID, HUSCARL, MARKSMAN, CAVALRY, PLAYER, CIVILIAN = range(8)
 BASE_HEALTH, TOWER_HEALTH = 20.0, 20.0
 HIT_CAP = 0.2
 LOW_HEALTH, RETURN_HEALTH = 0.2, 0.75
-HEALING = 1 / 100  # a tick, for a fed citizen whom nobody attacks
+HEALING = 1 / 100  # health per tick, for a fed citizen whom nobody attacks
 RANGER_BASE_DAMAGE, REAL_ARROW_DAMAGE = 2.0, 2.0
 CRITICAL_CHANCE, CRITICAL_BONUS, LOW_HEALTH_BONUS = 1 / 6, 0.5, 1.0
-SPEAR, NEW_AXE = 6.0, 3.0  # the second in builds where an axe's wear stands in for its damage
+SPEAR, NEW_AXE = 6.0, 3.0  # damage; NEW_AXE is for builds that use an axe's wear as its damage
 TAUNT_THREAT = 5.0
 HORSE_SHARE, MOUNTED_ARROW_FACTOR = 0.2, 1.2
 
@@ -30,12 +30,12 @@ RESEARCH = np.dtype(
 )
 """How many researches of each line are finished, and the `effect` that they add up to."""
 LONGEST_LINE = 6
-TACTICS_TIER = 3  # shields, retreat, taunts and critical hits
+TACTICS_TIER = 3  # the research tier that we assume gives shields, retreat, taunts and critical hits
 
 SWORDS = {"wood": 6.0, "gold": 6.0, "stone": 7.0, "iron": 8.0, "diamond": 9.0, "netherite": 10.0}
 """A knight's damage with each sword."""
 AXES = {"wood": 9.0, "gold": 9.0, "stone": 11.0, "iron": 11.0, "diamond": 11.0, "netherite": 12.0}
-"""A huscarl's with each axe."""
+"""A huscarl's damage with each axe."""
 OVER_TOOLTIP = 2.0
 """How much more a guard deals with a weapon than the attack damage that its tooltip gives."""
 ARMOUR_SETS = {
@@ -92,7 +92,10 @@ def guard_health(guard: Record, research: Record) -> float:
 
 @rule
 def guard_damage(guard: Record, research: Record, settings: Record) -> tuple[float, float, float]:
-    """A hit's fixed part, the part that low health and critical hits multiply, and the share that ignores armour."""
+    """Compute a guard's damage per hit.
+
+    Return its fixed part, the part that low health and critical hits multiply, and the share that ignores armour.
+    """
     era, piercing = settings.era, 0.5 + guard.adaptability / 200
     if not guard.armed:
         return 0.0, 0.0, 0.0

@@ -25,7 +25,7 @@ def difficulty_modifier(step: int, over_cap: float, settings: Record) -> float:
 
 @rule
 def horde_size(level: int, modifier: float, roll: float, settings: Record) -> int:
-    """The announced size. The order of the factors is the mod's, and matters to the last raider."""
+    """Compute the announced number of raiders. The factors are in the mod's order, so that rounding matches."""
     rules = settings.rules
     bonus = 1 + settings.players.count * rules.player_bonus
     spread = roll * (2 * rules.horde_spread) + (1 - rules.horde_spread)
@@ -36,7 +36,7 @@ def horde_size(level: int, modifier: float, roll: float, settings: Record) -> in
 
 @rule
 def over_cap_factor(horde: int, settings: Record) -> float:
-    """Strengthens this raid's raiders, and enlarges the next horde."""
+    """Give the factor by which a horde over the cap multiplies its own modifier, and the next horde's size."""
     return float(max(1.0, horde / settings.server.max_raiders)) if settings.era.over_cap else 1.0
 
 
@@ -56,7 +56,7 @@ def foot_ranks(size: int) -> tuple[int, int, int]:
 
 @rule
 def packs(size: int) -> int:
-    """Count the packs of a group on foot. Its raiders share a destination in lots of a third, and of 6 at least."""
+    """Count the packs of a group on foot. The mod sends about a third of it, and at least 6, to each destination."""
     return min(MOST_PACKS, -(-size // SMALLEST_PACK))
 
 
@@ -67,7 +67,7 @@ def total_on_foot(horde: int) -> int:
 
 @rule
 def retreats(left: int, size: int, nightfalls: int, era: Record) -> bool:
-    """Whether a group on foot gives up, after so many later nightfalls."""
+    """Tell whether a group on foot, with `left` of its `size` alive, retreats after outlasting `nightfalls`."""
     share = era.retreat_share * size * (1 + nightfalls * era.retreat_grows)
     return left < int(share + era.retreat_rounding)
 
@@ -97,7 +97,7 @@ def ship_raider_count(size: int) -> int:
 
 @rule
 def deaths_per_spawner(size: int, spawners: int) -> int:
-    """Every so many raider deaths destroy one of a ship's spawners."""
+    """Count the raider deaths that destroy one of a ship's spawners."""
     return ship_raider_count(size) // spawners + 1
 
 

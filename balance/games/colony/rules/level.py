@@ -13,7 +13,7 @@ def capacity(beds: int, research_limit: int, max_citizens: int) -> int:
 
 @rule
 def skill_points(skill_sum: int, era: Record) -> int:
-    """What one adult's skills add."""
+    """Give the raid level points that one adult's skills add."""
     return skill_sum // 100 if era.skills_count else 0
 
 
@@ -36,7 +36,7 @@ def occupancy(citizens: int, places: int, era: Record) -> float:
 def raid_level(
     adults: int, skills: int, huts: int, research: int, citizens: int, places: int, era: Record
 ) -> int:
-    """`skills` and `huts` are points, already added up."""
+    """Compute the raid level. `skills` and `huts` are totals of points, and `places` is the capacity."""
     points = head_points(adults, citizens, era) + skills + huts + era.research_points * research
     # The mod divides first, which now and then gives 1 less than exact arithmetic.
     return int(points * occupancy(citizens, places, era))

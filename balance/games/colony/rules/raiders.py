@@ -15,8 +15,8 @@ LIFE_TICKS = 36_000
 MAX_HEALTH, MAX_ARMOUR, MAX_DAMAGE = 1024.0, 30.0, 20.0
 SCALED_POINTS, HEALTH_PER_POINT = 7.0, 0.03
 REFLECTED_ABOVE, REFLECT_CHANCE = 30.0, 0.2
-IMMUNE_FROM = 1.4  # the modifier, in builds with no floor for traps
-CHARGES_FROM = 2.3  # the modifier
+IMMUNE_FROM = 1.4  # the modifier from which traps do nothing, in builds with no health floor for them
+CHARGES_FROM = 2.3  # the modifier from which melee raiders outrun citizens
 FARTHEST_THREAT, NEAREST_THREAT, WOUNDED_THREAT = 3.0, 7.0, 2.0
 
 #                        barbarian egyptian amazon norsemen pirate drowned
@@ -33,12 +33,12 @@ LOOT = np.array(
         [(90, 4, 6, 1), (95, 5, 10, 1), (145, 30, 25, 1)],
     ]
 )
-"""By tribe and role: the total weight, the tome's, the weapons' (a shield counts), and the draws a death."""
+"""Loot tables by tribe and role: total weight, weight of the tome, weight of weapons and shields, draws per death."""
 
 
 @rule
 def raider_health(level: int, modifier: float, tribe: int, role: int, settings: Record) -> float:
-    """A pack's multiplier comes after the game's limits."""
+    """Compute a raider's maximum health. A modpack's multiplier, `raiders.health`, applies after the game's limits."""
     factor = CHIEF_HEALTH[tribe] if role == CHIEF else 1.5 if tribe == DROWNED else 1.0
     if tribe == NORSEMEN:
         factor = settings.era.norse_health[role]
@@ -55,7 +55,10 @@ def raider_damage(level: int, modifier: float, tribe: int, role: int, settings: 
 
 @rule
 def real_interval(delay: int) -> int:
-    """The ticks between attacks. They are tried every 5 ticks, and the nominal delay must be strictly over."""
+    """Convert a nominal attack delay to the real interval in ticks.
+
+    The mod tries an attack every 5 ticks, and allows it only once strictly more than the delay has passed.
+    """
     return 5 * (delay // 5 + 1)
 
 
@@ -72,7 +75,7 @@ def raider_interval(modifier: float, tribe: int, role: int, settings: Record) ->
 def raider_armour(
     modifier: float, tribe: int, role: int, better_set: bool, settings: Record
 ) -> tuple[float, float]:
-    """Armour and toughness, with what is worn."""
+    """Compute a raider's armour and toughness, including the armour that it wears."""
     worn, toughness = worn_armour(tribe, role, better_set)
     armour = base_armour(modifier, tribe, role, settings.era) + worn
     return limited_armour(armour * settings.raiders.armour), toughness
@@ -91,7 +94,7 @@ def base_armour(modifier: float, tribe: int, role: int, era: Record) -> float:
 
 @rule
 def worn_armour(tribe: int, role: int, better_set: bool) -> tuple[float, float]:
-    """Armour and toughness. A captain wears one of two sets, with equal odds."""
+    """Give the armour and toughness that a raider wears. A pirate chief has one of two sets, with equal odds."""
     if role == CHIEF and tribe in (PIRATE, DROWNED):
         return (20.0, 8.0) if better_set else (15.0, 0.0)
     return 12.0 if role == CHIEF and tribe == BARBARIAN else 0.0, 0.0
@@ -136,8 +139,12 @@ def softness(toughness: float) -> float:
 
 @inlined_rule
 def after_armour(damage: float, armour: float, softness: float) -> float:
-    """Minecraft's formula: each point left takes off 4 %. A fifth of them always count, and 20 at most."""
-    # Multiplied out, so that the least arithmetic waits for `damage`.
+    """Reduce damage by Minecraft's armour formula.
+
+    Each effective point of armour removes 4 %. The effective points are `armour - softness * damage`, but at least
+    a fifth of `armour` and at most 20.
+    """
+    # Expanded, so that as few operations as possible depend on `damage`, which is computed last.
     share = (1 - 0.04 * armour) + 0.04 * softness * damage
     return damage * max(0.2, min(1 - 0.008 * armour, share))
 
@@ -146,7 +153,10 @@ def after_armour(damage: float, armour: float, softness: float) -> float:
 def environment_hit_chance(
     hit: float, health: float, max_health: float, modifier: float, era: Record
 ) -> float:
-    """The share of such hits that land. Where there is a floor, one that would cross it is ignored whole."""
+    """Give the chance that environmental damage, such as a trap's, affects a raider.
+
+    Some builds set a floor on its health, and ignore entirely a hit that would take it below that.
+    """
     if era.trap_floor:
         return 1.0 if (health - hit) / max_health >= min(0.6, 0.2 + modifier / 10) else 0.0
     return 0.0 if modifier >= IMMUNE_FROM else 1 / max(1, int(2 * modifier))
@@ -154,7 +164,7 @@ def environment_hit_chance(
 
 @rule
 def scaled_player_hit(hit: float, max_health: float, bane: int) -> float:
-    """A player's hit before armour: its first points count as shares of the raider's health."""
+    """Compute a player's damage before armour. Its first 7 points each deal 3 % of maximum health, if that is more."""
     scaled = min(hit, SCALED_POINTS)
     return max(hit, hit - scaled + HEALTH_PER_POINT * scaled * max_health * (1 + bane / 5))
 
@@ -166,7 +176,7 @@ def reflected_damage(hit: float, roll: float) -> float:
 
 @rule
 def damage_to_player(damage: float, world_difficulty: int) -> float:
-    """World difficulty rescales damage to players, and to nobody else."""
+    """Scale a raider's damage by world difficulty, which Minecraft does only for hits on players."""
     if world_difficulty == 1:
         return min(damage, damage / 2 + 1)
     return damage * 1.5 if world_difficulty == 3 else damage

@@ -23,7 +23,10 @@ LANDING = np.dtype([("rng_state", "u8"), ("locked", "?")], align=True)
 
 @rule
 def choose_tribe(landing: Record, biome: int, water: int, fits: int, era: Record) -> tuple[int, int]:
-    """One group's tribe and way of coming. A lock to the drowned holds for the raid's later groups."""
+    """Draw one group's tribe, and whether it comes on foot, by ship or not at all.
+
+    Once a site has locked the raid to drowned pirates, its later groups are drowned pirates too.
+    """
     locks, roll = draw(landing) < era.surface_lock, draw_below(landing, 100)
     if locks_in(water, locks, era):
         landing.locked = True

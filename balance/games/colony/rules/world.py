@@ -1,4 +1,4 @@
-"""The choices of a world, in the order by which the rules know them."""
+"""World difficulties and biomes, and the integer codes that compiled rules use for them."""
 
 from typing import Literal, get_args
 

@@ -14,12 +14,16 @@ def _fitted(name: str, description: str, unit: str, limits: Range) -> Any:
 
 class Defences(Group):
     wall_seconds: float = chosen(0.0, "How long walls keep raiders from civilians.", "s", (0, 3600))
-    door_seconds: float = chosen(0.0, "How much longer doors do.", "s", (0, 3600))
+    door_seconds: float = chosen(
+        0.0, "How long doors keep raiders from civilians, after the walls.", "s", (0, 3600)
+    )
     unbreakable_factor: float = assumed(
-        4.0, "Multiplies either delay if raiders cannot break through.", "", (1, 100), (2, 10)
+        4.0, "Multiplies the delay of walls or doors that raiders cannot break.", "", (1, 100), (2, 10)
     )
     trap_rate: float = chosen(0.0, "Environmental hits on each raider.", "a minute", (0, 15))
-    trap_damage: float = chosen(4.0, "The size of such a hit.", "damage", (0, 1000))
+    trap_damage: float = chosen(
+        4.0, "The damage of one environmental hit, such as a trap's.", "damage", (0, 1000)
+    )
 
 
 class Battle(Group):
@@ -67,7 +71,7 @@ class Battle(Group):
         (0.001, 0.999),
     )
     use_history: bool = chosen(
-        True, "Whether the raids on record narrow the exposure and the players' effort."
+        True, "Whether the colony's exposure and its players' effort are estimated from colony.history."
     )
     other_deaths: float = assumed(
         0.0034,
@@ -105,10 +109,12 @@ class Battle(Group):
     stray_share: float = assumed(0.02, "The share of raiders who stray or get stuck.", "", SHARE, (0, 0.08))
     unloaded_share: float = assumed(
         0.01,
-        "Of those, the share never loaded, who can hold a raid open until it expires.",
+        "The share of stray raiders that are never loaded, and can keep a raid going until it expires.",
         "",
         SHARE,
         (0, 0.1),
     )
     search_seconds: float = assumed(240.0, "Mean time to find a stray.", "s", (1, 36_000), (60, 600))
-    glow_search_seconds: float = assumed(40.0, "The same, once it glows.", "s", (1, 36_000), (15, 60))
+    glow_search_seconds: float = assumed(
+        40.0, "Mean time to find a stray raider once it glows.", "s", (1, 36_000), (15, 60)
+    )

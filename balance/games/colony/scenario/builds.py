@@ -1,4 +1,4 @@
-"""The mod's builds: from the name of one to the rules that it plays by."""
+"""Parsing the name of a MineColonies build, and looking up its rules in `data/eras.toml`."""
 
 import re
 import tomllib
@@ -41,7 +41,7 @@ class Build:
 
     Attributes:
         name: The build in words, such as "1.20.1-1.1.644".
-        line: The Minecraft version whose line of builds gives the rules.
+        line: The branch of the mod that gives the rules, named by its Minecraft version.
         rules: The values of `data/eras.toml` that hold for it.
         unsure: The names of the rules that it may or may not have.
         caveats: What users should know of how its rules were learnt.
@@ -68,7 +68,8 @@ class Build:
 def build_named(version: str, minecraft: str | None = None) -> Build:
     """Find the build that a value of `rules.mod_version` names, or raise ValueError.
 
-    `latest` and an era's letter keep to the line of `minecraft`, if that line has such a build.
+    An era is a range of builds with the same raid rules, named by a letter. An era or `latest` resolves to a build
+    for the Minecraft version `minecraft`, if there is one.
     """
     word = version.strip().lower()
     letter = "F" if word == LATEST else word.upper()

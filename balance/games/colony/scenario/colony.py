@@ -35,7 +35,9 @@ class PastRaid(Group):
     )
     losses: int = chosen(0, "Loss points: 1 a guard, 2 anyone else.", "points", (0, 1_000_000))
     landings: tuple[Landing, ...] = chosen((), "Who came at each landing; empty if not recorded.")
-    empty_before: int = chosen(0, "Entries with no landing since the raid before.", "", (0, 1_000_000))
+    empty_before: int = chosen(
+        0, "History entries since the previous raid in which no raider landed.", "", (0, 1_000_000)
+    )
 
 
 class PastDeath(Group):
@@ -49,8 +51,12 @@ class PastDeath(Group):
     )
     attacker: str = chosen("", "The raider's tribe, or the mob's family, if one is named.")
     role: Literal["", "melee", "archer", "chief"] = chosen("", "The raider's role.")
-    raid: int | None = chosen(None, "The number of the raid that it can have fallen in.", "", (1, 10**9))
-    in_raid: Literal["yes", "maybe", "no", "unknown"] = chosen("unknown", "Whether it fell in that raid.")
+    raid: int | None = chosen(
+        None, "The number of the raid during which it may have happened.", "", (1, 10**9)
+    )
+    in_raid: Literal["yes", "maybe", "no", "unknown"] = chosen(
+        "unknown", "Whether it happened during that raid."
+    )
 
 
 class Snapshot(Group):
@@ -64,7 +70,7 @@ class Snapshot(Group):
     server: Server = Server()
     guards: Guards = Guards()
     jobs: tuple[int, ...] = chosen(..., "The guards of each job, knights first.", "guards", HEADS)
-    citizens: int = chosen(..., "Everyone.", "citizens", HEADS)
+    citizens: int = chosen(..., "All citizens, guards and children included.", "citizens", HEADS)
     capacity: int = chosen(
         ..., "The places against which losses are measured.", "citizens", (1, MAX_CITIZENS)
     )
@@ -120,7 +126,7 @@ class Colony(Group):
     nights_since_raid: int = chosen(0, "The night counter at the start.", "nights", (0, 1_000_000))
     extra_delay: int = chosen(0, "The extra delay in force at the start.", "nights", (0, 1000))
     history: tuple[PastRaid, ...] = chosen(
-        (), "Raids before the start, oldest first. The first decides the long delay."
+        (), "Raids before the start, oldest first. If the first was a rout, later raids are delayed."
     )
     deaths: tuple[PastDeath, ...] = chosen(
         (), "Deaths before the start, oldest first. They are only reported."
@@ -191,12 +197,12 @@ class Recovery(Group):
 class Growth(Group):
     nights: int = chosen(
         0,
-        "Nights to grow into the colony described, or on to to_citizens; 0 starts it as described.",
+        "Nights to grow into the colony described, or from it to growth.to_citizens. With 0 it starts as described.",
         "nights",
         (0, MAX_NIGHTS),
     )
     spread: float = assumed(
-        0.25, "Each run takes up to this share more or less time.", "", (0, 0.9), (0.1, 0.4)
+        0.25, "Each run's growth takes up to this share more or less time.", "", (0, 0.9), (0.1, 0.4)
     )
     guard_curve: float = assumed(
         0.8,

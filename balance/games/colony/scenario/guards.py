@@ -74,10 +74,12 @@ class Research(Group):
     ranged_armour: Researched = chosen(None, "Rangers' armour, from Dodge on.", "researches", (0, 5))
     blocking: Researched = chosen(None, "Knights ignore hits, from Squire Training on.", "researches", (0, 4))
     fleeing: Researched = chosen(None, "Less damage in retreat, from Feint on.", "researches", (0, 4))
-    critical_hits: Researched = chosen(None, "Accuracy.", "researches", (0, 1))
-    shields: Researched = chosen(None, "Avoidance.", "researches", (0, 1))
-    retreat: Researched = chosen(None, "Regeneration.", "researches", (0, 1))
-    taunt: Researched = chosen(None, "Taunt.", "researches", (0, 1))
+    critical_hits: Researched = chosen(
+        None, "Critical hits, from the Accuracy research.", "researches", (0, 1)
+    )
+    shields: Researched = chosen(None, "Shields, from the Avoidance research.", "researches", (0, 1))
+    retreat: Researched = chosen(None, "Retreating, from the Regeneration research.", "researches", (0, 1))
+    taunt: Researched = chosen(None, "Knights draw attacks, from the Taunt research.", "researches", (0, 1))
     arrows: Researched = chosen(None, "Consume Arrows, which no tier includes.", "researches", (0, 1))
 
 
@@ -118,7 +120,7 @@ class Guards(Group):
         3, "Combat research as one tier. Shields, retreat, taunts and critical hits come at 3.", "", (0, 5)
     )
     roster: tuple[Guard, ...] = chosen(
-        (), "Single guards. Each takes one place of its job; the keys above describe the rest."
+        (), "Individual guards. Each fills one post of its job; the other guards.* keys describe the rest."
     )
     gear: tuple[Gear, ...] = chosen(
         (), "The stats of modded items that saved guards carry. The first match counts."

@@ -44,7 +44,7 @@ class ColonyScenario(ColonyParameters):
         """Validate dotted `values`, and then fill in those that follow from others, which need no validation."""
         scenario = super().build(values, name=name, origins=origins, notes=notes, files=files)
         defaults = scenario._defaults()
-        if origins is None:  # whatever was given is then deliberate, and must stay so in any copy
+        if origins is None:  # record given values as explicit, so that a copy does not reset them to defaults
             meant = [key for key in flatten(values) if key in defaults and scenario[key] != defaults[key]]
             origins = dict.fromkeys(meant, Origin("given"))
         replaced = dict.fromkeys(scenario._replaced_research())
@@ -118,7 +118,7 @@ class ColonyScenario(ColonyParameters):
             yield from (
                 note.about(file.origin) for note in read_entries(file.content, self.named_build).notes
             )
-        yield from self._against_the_build()
+        yield from self._build_mismatches()
         yield from self._overridden_guard_values()
         carried = {item.item for guard in self.guards.roster for item in guard.stand_ins}
         for entry in self.guards.gear if carried else ():
@@ -133,7 +133,8 @@ class ColonyScenario(ColonyParameters):
         if (growth.to_citizens or 0) > self.server.max_citizens:
             yield f"The colony stops short of growth.to_citizens, at server.max_citizens ({self.server.max_citizens})."
 
-    def _against_the_build(self) -> Iterator[str]:
+    def _build_mismatches(self) -> Iterator[str]:
+        """Warn of values that the scenario's build of the mod does not have or allow."""
         name, rules = self.mod_build.name, self.mod_build.rules
         usual = dict(type(self.rules)()) | {
             "horde_spread": rules["horde_spread"],

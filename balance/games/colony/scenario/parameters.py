@@ -37,7 +37,7 @@ class ColonyParameters(Scenario):
         return build_named(self.rules.mod_version, self.world.minecraft)
 
     @model_validator(mode="after")
-    def _grows_upwards(self) -> Self:
+    def _check_founding_size(self) -> Self:
         if self.growth.from_founding and self.growth.citizens > self.colony.adults:
             raise Conflict(
                 f"growth.citizens = {self.growth.citizens} is more than the {self.colony.adults} adults "
@@ -48,7 +48,7 @@ class ColonyParameters(Scenario):
         return self
 
     @model_validator(mode="after")
-    def _grows_on_upwards(self) -> Self:
+    def _check_growth_target(self) -> Self:
         colony, citizens, guards = self.colony, self.growth.to_citizens, self.growth.to_guards
         if citizens is not None and citizens < colony.citizens:
             raise Conflict(

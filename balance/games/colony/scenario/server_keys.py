@@ -46,7 +46,7 @@ _READ_IF = {
     "combat.guardDamageMultiplier": ("damage_by_job", False),
     "combat.daysuntilpirateshipsdespawn": ("ship_days_setting", True),
 }
-"""Keys that only some builds read, with the rule of `data/eras.toml` that tells which."""
+"""Keys that only some builds read, each with the rule in `data/eras.toml` and the value that those builds have."""
 _MAX_BY_JOB = 5
 
 RETIRED = (*BY_JOB, "combat.spawnbarbariansize", "combat.maxyforbarbarians", *SPELLINGS["ship_days"])
@@ -62,6 +62,7 @@ _RAID_WORDS = ("raid", "barbarian", "pirate", "horde")
 
 
 def bare(key: str) -> str:
+    """Strip a key's section, and put it in lower case."""
     return key.rpartition(".")[2].lower()
 
 
@@ -87,10 +88,10 @@ class ServerValues:
     """The settings that a build takes from a server file.
 
     Attributes:
-        values: By setting, for each that the file spells rightly for any build.
+        values: The value of each setting whose key is in the file, in any build's spelling.
         taken: By setting, the entries that give its value.
         refusals: The line of each value that the mod would not take, and the cause in words.
-        conflicts: Spellings that disagree where the build does not settle it, in words.
+        conflicts: A message for each setting whose spellings disagree, if the build may read either.
     """
 
     values: dict[str, Any] = field(default_factory=dict)

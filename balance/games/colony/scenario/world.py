@@ -1,4 +1,4 @@
-"""What lies round a colony: the server, the world, the players and the mod's rules."""
+"""Parameters outside the colony itself: the server, the world, the players, the raiders and the mod's rules."""
 
 from typing import Annotated, Literal, Self
 
@@ -59,7 +59,9 @@ class World(Group):
     rain: float = assumed(
         0.16, "The share of nightfalls with rain, which calls desert raids on 1.16.5.", "", SHARE, (0.1, 0.25)
     )
-    minecraft: str | None = chosen(None, "The world's Minecraft version, whose builds `latest` keeps to.")
+    minecraft: str | None = chosen(
+        None, "The world's Minecraft version, which decides the build that `latest` means."
+    )
 
     @property
     def hours_per_night(self) -> float:
@@ -124,7 +126,7 @@ class Rules(Group):
     )
     delay_moves_deadline: bool = documented(
         False,
-        "Whether an extra delay moves the last possible night too: so in the wiki, but not in the mod.",
+        "Whether an extra delay also moves the last possible night. The wiki says so, but the mod does not.",
     )
     minimum_level: int = documented(
         75, "The raid level that a colony needs to be raided.", "", (0, 1_000_000)

@@ -62,7 +62,7 @@ def moves(scenario: ColonyScenario) -> Moves:
 
 
 def _grown(scenario: ColonyScenario) -> Record:
-    """Count the people of the colony as it is described, which is how the moves take it."""
+    """Build the population record of the fully grown colony, to which the moves apply."""
     people = new_record(population.POPULATION)
     population.reset(
         people,
@@ -120,7 +120,10 @@ def _hired(
 
 
 def _hires(scenario: ColonyScenario, serving: Sequence[Guard]) -> Iterator[Move]:
-    """A guard tower holds one guard, and a barracks tower as many as its level."""
+    """Offer new guard towers, and hires for free barracks places.
+
+    A barracks tower holds as many guards as its level.
+    """
     barracks = Counter(guard.hut_level for guard in serving if _in_barracks(guard))
     for job in ("knight", "ranger"):
         yield (
@@ -160,7 +163,7 @@ def _upgrades(scenario: ColonyScenario, serving: Sequence[Guard]) -> Iterator[Mo
 
 
 def _gear(scenario: ColonyScenario, serving: Sequence[Guard]) -> Iterator[Move]:
-    """A refit overrides every guard's own gear, so no move could reach that."""
+    """Offer better swords, armour and bows, except where `guards.refit` would override the change."""
     refit = scenario.guards.refit
     for sword, what in ((True, "swords"), (False, "armour")):
         after = [_equipped(guard, sword, not sword) for guard in serving]

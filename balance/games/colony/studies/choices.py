@@ -1,4 +1,4 @@
-"""How many guards, and in what gear? The cells of the colony's table of risk."""
+"""The scenarios of the table that shows risk by number of guards and by gear."""
 
 import math
 from typing import Any
@@ -18,7 +18,7 @@ _LONGEST_GAP = 100
 
 
 def guard_choices(scenario: ColonyScenario) -> Choices:
-    """Offer garrisons from half to twice the colony's own, or of a fifth of its citizens if that is more."""
+    """Offer half to twice the colony's guards, in each kit. With few guards, a fifth of its citizens is the base."""
     colony, nights = scenario.colony, _horizon(scenario)
     usual = max(colony.guards, math.ceil(colony.citizens / 5), 2)
     most = max(colony.adults, _room(scenario) - colony.children)

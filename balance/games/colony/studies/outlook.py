@@ -1,4 +1,4 @@
-"""What lies ahead of one saved colony: exactly from the rules, and by simulation where there are runs."""
+"""A saved colony's next raids: exact figures from the rules, and simulated risks if there are runs."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -24,14 +24,14 @@ NEXT_RAIDS = 3
 SUFFERING_RISK = 0.25
 """Our judgement: a colony suffers if a heavy loss in its next raids is at least this likely."""
 BORED_RISK, BORED_POINTS = 0.02, 0.5
-"""It is bored if the risk is under this, and a raid costs fewer loss points than this."""
+"""A colony is bored if its risk is under `BORED_RISK`, and a raid costs it under `BORED_POINTS` loss points."""
 
 
 @dataclass(frozen=True)
 class Ahead:
-    """The chance of a heavy loss in the next raids, and the mean dead in one of them.
+    """The probability of a heavy loss in the next `NEXT_RAIDS` raids, and the mean deaths per raid.
 
-    `risk_range` has that chance in the safest and the riskiest tenth of plausible cases, given enough runs.
+    `risk_range` is that probability in the safest and the riskiest tenth of the draws, or empty with too few runs.
     """
 
     risk: Estimate
@@ -82,7 +82,7 @@ class Outlook:
 
     @cached_property
     def ahead(self) -> Ahead | None:
-        """Each run gives one figure, so that the intervals are over runs. It is None if most runs end too soon."""
+        """Estimate the risk in the next raids, with intervals over runs. None if most runs have too few raids."""
         if self.result is None:
             return None
         from balance.games.colony.report.plausible import (

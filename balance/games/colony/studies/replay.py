@@ -1,4 +1,4 @@
-"""One run again, told as events."""
+"""Simulating one run again, and describing its events in words."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -73,7 +73,7 @@ def replay(scenario: ColonyScenario, seed: int, run: int) -> ColonyReplay:
     log = pd.DataFrame(event_log)
     told, landed = log[log["kind"] < course.FIRST_KIND], log[log["kind"] == state.LANDED]
 
-    events = [event for entry in told.itertuples() for event in _tell(entry, raids)]
+    events = [event for entry in told.itertuples() for event in _describe_entry(entry, raids)]
     events += [(raid.night, raid.seconds, "outcome", _outcome(raid)) for raid in raids.values()]
     events.sort(key=lambda event: (event[0], event[2] == "outcome"))
     rows = [
@@ -107,7 +107,7 @@ def _landing(detail: int) -> str:
     return f"{TRIBE_NAMES[tribe]} {'by ship' if by_ship else 'on foot'}"
 
 
-def _tell(entry: Any, raids: dict[int, Any]) -> Iterator[Event]:
+def _describe_entry(entry: Any, raids: dict[int, Any]) -> Iterator[Event]:
     night, detail, group = int(entry.night), int(entry.detail), f"Group {entry.group + 1}"
     when = night, int(entry.tick) // calendar.TICKS_PER_SECOND
     if entry.kind == campaign.NIGHTFALL and detail == calendar.LAUNCH:

@@ -61,5 +61,5 @@ def _tuned(raided: Sequence[Outlook], all_bored: bool) -> "Tuning":
 
 
 def _horizon(outlook: Outlook) -> int:
-    """Nights that hold about the next raids, and no more."""
+    """Choose a horizon, in nights, that covers about the next `NEXT_RAIDS` raids."""
     return round(float(outlook.wait["mean"]) + (NEXT_RAIDS - 0.5) * outlook.exact.mean_gap)

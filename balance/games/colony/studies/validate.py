@@ -1,4 +1,4 @@
-"""Holding real raids against the simulator, from a save, the history command's text or a table."""
+"""Comparing real raids with the simulator. They come from a save, the history command's output or a table."""
 
 import os
 import re
@@ -42,7 +42,7 @@ def validate(
     seed: int,
 ) -> ColonyValidation:
     notes: list[str] = []
-    if path := _own_file(source):
+    if path := _raid_file(source):
         name, cases, colonies = path.name, [_from_file(path, scenario, overrides, choice, notes)], {}
     elif scenario is not None:
         raise InputError("A save or a scenario describes its own colony, so it takes no other scenario.")
@@ -66,7 +66,7 @@ def validate(
 def fought_again(
     raids: Sequence[Recorded], model: ColonyScenario, runs: int, seed: int, posterior: Records = POSTERIOR
 ) -> list[Fought]:
-    """Simulate each raid in turn, with its colony's exposure and effort narrowed by the raids before it."""
+    """Simulate each recorded raid, with its colony's exposure and effort conditioned on the earlier raids."""
     fought, draws = list[Fought](), grid_draws(model, runs, posterior)
     for _, group in groupby(raids, lambda past: past.colony):
         own = [(past, outcomes(past, model, draws, seed)) for past in group]
@@ -78,8 +78,8 @@ def fought_again(
     return fought
 
 
-def _own_file(source: ScenarioLike) -> Path | None:
-    """Give the path of a table or a text, which no scenario is read from."""
+def _raid_file(source: ScenarioLike) -> Path | None:
+    """Return the path if `source` is a table or log of raids, and None if it is a save or a scenario."""
     if not isinstance(source, str | os.PathLike):
         return None
     path = Path(source)
