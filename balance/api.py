@@ -154,7 +154,7 @@ def replay(
 
     Args:
         study: A result, sweep or comparison, or its folder; or a scenario, whose run need not have been stored.
-        run: The run's number, from 0, or for a study also "worst", "median" or "best".
+        run: The run's number, from 0, or for a study also "worst", "median", "best" or "defeat" (a typical loss).
         cell: Which cell of a sweep; in a comparison, 0 for a and 1 for b.
         seed: The seed to play a scenario with; by default 1.
         timeout: The seconds that the run may take, in your own game.

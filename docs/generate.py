@@ -44,8 +44,6 @@ def parameters_page() -> str:
     for name in BUILT_IN:
         game, rows = game_named(name), {}
         for key, value, declared in walk(balance.load(name, _WITH_EVERY_KEY.get(name))):
-            if declared.retired:
-                continue
             pattern = re.sub(r"^(\w+)\.\w+\.", r"\1.*.", re.sub(r"\.passives\.\w+", ".passives.*", key))
             plain = list(value) if isinstance(value, tuple) else value
             shown = (

@@ -130,7 +130,7 @@ def replay(
     source: Annotated[
         str, Argument(metavar="DIR|SCENARIO", help="A folder that --out wrote, or any scenario.")
     ],
-    run: Annotated[str, Argument(help="The run's number, from 0, or worst, median or best.")],
+    run: Annotated[str, Argument(help="The run's number, from 0, or worst, median, best or defeat.")],
     cell: Annotated[
         int | None, Option(help="Which cell of a sweep; in a comparison, 0 for a and 1 for b.")
     ] = None,

@@ -107,9 +107,7 @@ def matching(key: str, known: Mapping[str, Place]) -> dict[str, Place]:
     found = {
         name: place
         for name, place in known.items()
-        if name.count(".") == key.count(".")
-        and not place.declared.retired
-        and all(map(fnmatchcase, name.split("."), parts))
+        if name.count(".") == key.count(".") and all(map(fnmatchcase, name.split("."), parts))
     }
     if found:
         return found

@@ -104,10 +104,7 @@ class Scenario(Group):
 
     def _warnings(self) -> Iterator[Note | str]:
         """Find the warnings that follow from the values and their origins. A game's subclass extends this."""
-        own = {key for key, origin in self._provenance.origins.items() if origin.is_users}
-        for key, _, declared in walk(self) if own else ():
-            if declared.retired and key in own:
-                yield f"{key} no longer has any effect. {declared.description}"
+        yield from ()
 
     def _rules_in_use(self) -> str:
         """Say which of a game's several sets of rules applies, and how that is known. Every output prints it."""
@@ -127,11 +124,10 @@ class Scenario(Group):
         return flatten(self.model_dump(mode="json"))
 
     def parameters(self) -> Iterator[Parameter]:
-        """List every parameter in use, with its value, declaration and origin."""
+        """List every parameter, with its value, declaration and origin."""
         values, origins = self.values(), self.origins
         for key, _, declared in walk(self):
-            if not declared.retired:
-                yield Parameter(key, values.get(key), declared, origins.get(key, DEFAULT))
+            yield Parameter(key, values.get(key), declared, origins.get(key, DEFAULT))
 
     def fingerprint(self) -> str:
         """Hash the game's name and the values. The scenario's name and origins do not count."""

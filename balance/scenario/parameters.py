@@ -39,7 +39,6 @@ class Declaration:
     plausible: Range | None = None
     kinds: tuple[type, ...] = ()
     choices: tuple[str, ...] = ()
-    retired: bool = False
     unset: Unset | None = None
 
     @property
@@ -85,11 +84,6 @@ def fitted(default: Any, description: str, unit: str, limits: Range, plausible: 
 def chosen(default: Any, description: str, unit: str = "", limits: Range | None = None) -> Any:
     """Declare a part of the question being asked, such as the horizon or the size of an army."""
     return _field(default, Declaration(description, "chosen", unit, limits))
-
-
-def retired(default: Any, advice: str, unit: str = "", limits: Range | None = None) -> Any:
-    """Keep a key that no rule uses any more: it loads and can be read, and setting it warns with `advice`."""
-    return _field(default, Declaration(advice, "chosen", unit, limits, retired=True))
 
 
 def _field(default: Any, declaration: Declaration) -> FieldInfo:

@@ -21,16 +21,23 @@ _MAX_CELL_RUNS, _MIN_CELL_RUNS, _MIN_CELLS = 1000, 10, 4
 
 
 def notable_runs(result: Result) -> dict[str, int]:
-    """Return the numbers of the `worst`, `median` and `best` runs, by the game's ranking."""
+    """Number the `worst`, `median` and `best` runs by the game's ranking and, if any was lost, a typical `defeat`.
+
+    That is the median of the lost runs, or of those with the commonest `ending` if the game has that column.
+    """
     if not (ranking := report_of(result).ranking):
         raise InputError(f"The game {result.game.name} does not rank its runs: give a run's number.")
-    runs = pd.concat(chunk.filter(["run", *ranking]) for chunk in result.chunks("runs"))
+    won = metric_named(result.game, goal).column if (goal := goal_of(result.game)) else ""
+    wanted = list(dict.fromkeys(["run", "ending", won, *ranking]))
+    runs = pd.concat(chunk.filter(wanted) for chunk in result.chunks("runs"))
     keys = [key for key in ranking if key in runs]
-    ranked = runs.sort_values([*keys, "run"], ascending=[*map(ranking.__getitem__, keys), True])["run"]
-    return {
-        name: int(ranked.iloc[place])
-        for name, place in (("worst", 0), ("median", len(ranked) // 2), ("best", -1))
-    }
+    ranked = runs.sort_values([*keys, "run"], ascending=[*map(ranking.__getitem__, keys), True])
+    lost = ranked[~ranked[won].astype(bool)] if won in ranked else ranked[:0]
+    if len(lost) and "ending" in lost:
+        lost = lost[lost["ending"] == lost["ending"].mode().iloc[0]]
+    picks = {"worst": ranked[:1], "median": ranked[len(ranked) // 2 :], "best": ranked[-1:]}
+    picks["defeat"] = lost[len(lost) // 2 :]
+    return {name: int(rows["run"].iloc[0]) for name, rows in picks.items() if len(rows)}
 
 
 def run_named(result: Result, run: int | str) -> int:
@@ -39,9 +46,13 @@ def run_named(result: Result, run: int | str) -> int:
         return run
     if (word := run.strip().lower()).removeprefix("-").isdecimal():
         return int(word[:30])
-    if word not in ("worst", "median", "best"):
-        raise InputError(f"The run {brief(run)} is unknown: give its number, or worst, median or best.")
-    return notable_runs(result)[word]
+    if word not in ("worst", "median", "best", "defeat"):
+        raise InputError(
+            f"The run {brief(run)} is unknown: give its number, or worst, median, best or defeat."
+        )
+    if word not in (picks := notable_runs(result)):
+        raise InputError("No run was lost, so there is no defeat to replay. Try worst.")
+    return picks[word]
 
 
 def checked_rules(result: Result) -> Iterator[tuple[Rule, float, Estimate, Estimate]]:

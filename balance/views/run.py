@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -201,18 +202,18 @@ def _failed_sections(result: Result) -> list[Section]:
 
 def _notable_runs(result: Result) -> Section:
     game, report, picks = result.game, report_of(result), notable_runs(result)
-    named = report.headings or {name: name for name in report.ranking}
-    columns = {**({"lasted": "Lasted"} if "lasted" in report.ranking else {}), **named}
-    chunks = result.chunks("runs", list(columns))
+    chunks = result.chunks("runs")
     runs = pd.concat(chunk[chunk["run"].isin(picks.values())] for chunk in chunks).set_index("run")
-    formats: dict[str, Callable[[float], str]]
+    named = report.headings or {name: name for name in report.ranking}
+    columns = {name: heading for name, heading in named.items() if name in runs}  # older results have fewer
+    formats: dict[str, Callable[[Any], str]]
     formats = {metric.column: percent for metric in game.metrics if metric.unit == "share"}
-    formats |= dict.fromkeys(report.durations, partial(_duration, time_unit(game)))
+    formats |= dict.fromkeys(report.durations, partial(_duration, time_unit(game))) | {"ending": str}
     rows = [
         [
             label.capitalize(),
             ordinal(run),
-            *(formats.get(name, number)(float(runs.loc[run, name])) for name in columns),
+            *(formats.get(name, lambda cell: number(float(cell)))(runs.loc[run, name]) for name in columns),
         ]
         for label, run in picks.items()
     ]

@@ -76,4 +76,4 @@ def test_a_replay_takes_a_word_for_its_run(cli):
     cli("run colony/hamlet --set nights=60 --runs 9 --out here")
     worst = notable_runs(balance.read("here"))["worst"]
     assert f"run {worst}\n" in cli("replay here Worst").stdout
-    assert "worst, median or best" in cli("replay here wurst", 2).stderr
+    assert "worst, median, best or defeat" in cli("replay here wurst", 2).stderr

@@ -64,7 +64,12 @@ def test_a_scenario_file_with_every_key_still_loads(game):
     written = flatten(tomllib.loads((STORED / f"{game}.toml").read_text(encoding="utf-8")))
     scenario = balance.load(STORED / f"{game}.toml")
     values, migration = scenario.values(), scenario._migration
-    kept = written.keys() - {"extends", *migration.retired, *migration.old_defaults}
+    kept = written.keys() - {
+        "extends",
+        *migration.retired,
+        *migration.old_defaults,
+        *migration.older_defaults,
+    }
     assert all(written[key] == ("none" if values[key] is None else values[key]) for key in kept)
 
 
@@ -75,6 +80,19 @@ def test_an_exported_colony_follows_today_s_model_and_says_so(version):
     notes = " ".join(old.notes)
     assert "battle.find_seconds = 300.0" in notes
     assert "players.fight = false is kept" in notes
+
+
+def test_an_exported_kingdom_follows_today_s_model_and_says_so(tmp_path):
+    (tmp_path / "last.toml").write_text(
+        'extends = "kingdom"\nplayer.strategy = "balanced"\nconduct.speed = 1.5\ngrowth.hp_per_level = 10.0\n'
+        "growth.base_def = 4.0\nheroes.guard.readiness = 0.4\n"
+    )
+    for path in (STORED / "kingdom.toml", tmp_path / "last.toml"):
+        old = balance.load(path)
+        assert (old.conduct.speed, old.growth.hp_per_level, old.growth.base_def) == (2.5, 12, 4)
+        assert old.heroes["guard"].readiness == 0.9
+        assert "conduct.speed = 1.5" in " ".join(old.notes)
+        assert "player.strategy = balanced is kept" in " ".join(old.notes)
 
 
 def test_a_value_that_the_user_changed_stays_and_a_retired_one_is_named(tmp_path):

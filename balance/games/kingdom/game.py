@@ -1,8 +1,8 @@
-"""The kingdom game as shared code sees it."""
+"""The kingdom's implementation of the `Game` contract."""
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from balance.document.blocks import Finding, Section
 from balance.game import SHARE, Batch, Curve, Forecast, Game, Metric, Moves, Replay, Report, Tables
@@ -73,10 +73,10 @@ class KingdomReport(Report):
         "lasted": True,
         "castle_damage": False,
     }
-    durations = ("lasted", "won_at")
+    durations = ("lasted", "ended_at")
     headings: ClassVar[Mapping[str, str]] = {
-        "victory": "Goal met",
-        "won_at": "Won after",
+        "ending": "Ending",
+        "ended_at": "Ended after",
         "raids": "Raids",
         "heroes_lost": "Heroes killed",
         "castle_damage": "Damage to the castle",
@@ -132,6 +132,11 @@ class KingdomGame(Game):
 
     def moves(self, scenario: Kingdom) -> Moves:
         return moves(scenario)
+
+    def follow_up(self, stored: Mapping[str, "Result"]) -> dict[str, Any]:
+        from balance.games.kingdom.studies.skill import wins_by_skill
+
+        return {"skills": wins_by_skill(next(iter(stored.values())))}
 
     def report(self, stored: Mapping[str, "Result"]) -> Report:
         return KingdomReport(stored)

@@ -14,9 +14,16 @@ from balance.core.records import NONE
 from balance.game import Tables, category
 from balance.games.kingdom.engine.monsters.raids import RAID
 from balance.games.kingdom.engine.tick import play
+from balance.games.kingdom.engine.world.bookkeeping import (
+    LEDGER,
+    NOBODY,
+    TALLY,
+    DamageKind,
+    Income,
+    Outlay,
+    Place,
+)
 from balance.games.kingdom.engine.world.enums import Ending, Origin, Source
-from balance.games.kingdom.engine.world.ledger import LEDGER, NOBODY, Income, Means, Outlay, Place
-from balance.games.kingdom.engine.world.log import TALLY
 from balance.games.kingdom.engine.world.reset import MAPS_TRIED, reset
 from balance.games.kingdom.engine.world.state import new_worlds, run_state
 from balance.games.kingdom.engine.world.timeline import SNAPSHOT, last_sample
@@ -46,6 +53,35 @@ _DEFEATS = {
     Ending.BUILDINGS_LOST: "buildings_lost",
     Ending.CARAVANS_LOST: "caravans_lost",
 }
+WON = "won"
+ENDINGS = {
+    WON: "the goal was met",
+    "castle fell": "the castle fell",
+    "lair never found": "time ran out, and a lair that had to be razed was never found",
+    "lair left standing": "time ran out with every lair found, but one still standing",
+    "boss left alive": "time ran out with the boss alive",
+    "too little gold": "time ran out before the treasury held enough gold",
+    "chest left unopened": "time ran out with a chest unopened",
+    "too few trips": "time ran out before the caravans had made enough trips",
+    "too many heroes lost": "too many heroes died",
+    "too many buildings lost": "too many buildings fell",
+    "too many caravans lost": "too many caravans were lost",
+}
+"""The values of the column `ending`, each with a clause that explains it."""
+_EARLY_ENDINGS = {
+    Ending.WON: WON,
+    Ending.FALLEN: "castle fell",
+    Ending.HEROES_LOST: "too many heroes lost",
+    Ending.BUILDINGS_LOST: "too many buildings lost",
+    Ending.CARAVANS_LOST: "too many caravans lost",
+}
+_OUT_OF_TIME = {
+    "boss": "boss left alive",
+    "gold": "too little gold",
+    "chests": "chest left unopened",
+    "trips": "too few trips",
+    "trade": "too few trips",
+}
 # fmt: off
 _COUNTS = (
     "heroes_lost", "buildings_lost", "castle_damage", "monsters_slain", "lairs_razed", "heroes_hired",
@@ -61,12 +97,12 @@ def simulate(scenario: Kingdom, seed: int, start: int, stop: int) -> Tables:
 
 def play_runs(scenario: Kingdom, worlds: Records, seed: int, start: int, stop: int) -> Tables:
     """Play runs one after another in `worlds`, which is left as the last one ended."""
-    # Plain views, because looking a field up on the whole record costs as much as a game minute.
+    # Take the views once: a field lookup on the whole record costs as much as simulating a minute.
     ending, tick, raid_count = (worlds[name] for name in ("ending", "tick", "raid_count"))
     tally, raid_log, to_zero = worlds["tally"], worlds["raid_log"][0], run_state(worlds)
     horizon = int(worlds["horizon"][0])
     snapshots = worlds["snapshots"][0].view(np.int64).reshape(-1, len(QUANTITIES))
-    ends = np.zeros((stop - start, 2), np.int64)
+    ends = np.zeros((stop - start, 3), np.int64)
     tallies = np.zeros(stop - start, TALLY)
     ledger, first_lairs = worlds["ledger"], worlds["lairs"][0][: scenario.lair_count][["kind", "x", "y"]]
     ledgers, lairs = (
@@ -74,7 +110,7 @@ def play_runs(scenario: Kingdom, worlds: Records, seed: int, start: int, stop: i
         np.zeros((stop - start, len(first_lairs)), first_lairs.dtype),
     )
     timelines = np.zeros((stop - start, horizon // SAMPLE + 1, len(QUANTITIES)), np.int64)
-    raids = []
+    raids, last_lairs = [], worlds["lairs"][0]
     for row, run in enumerate(range(start, stop)):
         to_zero[:] = 0
         reset(worlds, seed, run)
@@ -82,7 +118,8 @@ def play_runs(scenario: Kingdom, worlds: Records, seed: int, start: int, stop: i
         play(worlds, horizon)
         if ending[0] in _FAILURES:
             raise InputError(f"{scenario.name}: run {run} cannot be played: {_FAILURES[ending[0]]}")
-        ends[row], tallies[row], ledgers[row] = (ending[0], tick[0]), tally[0], ledger[0]
+        ends[row] = ending[0], tick[0], list(ENDINGS).index(name_ending(scenario, ending[0], last_lairs))
+        tallies[row], ledgers[row] = tally[0], ledger[0]
         # A run that ends early keeps its last figures, so that it stays in every mean.
         last = last_sample(tick[0])
         timelines[row, :last], timelines[row, last:] = snapshots[:last], snapshots[last]
@@ -103,6 +140,20 @@ def play_runs(scenario: Kingdom, worlds: Records, seed: int, start: int, stop: i
         np.stack(sums, axis=-1).astype(np.int64),
         totals(scenario, ledgers, tallies),
     )
+
+
+def name_ending(scenario: Kingdom, ending: Ending, lairs: Records) -> str:
+    """Return the key of `ENDINGS` for a finished run, given the engine's ending and its table of lairs."""
+    level = scenario.level
+    if ending in _EARLY_ENDINGS or not scenario.needs_a_win:
+        return _EARLY_ENDINGS.get(ending, WON)
+    if level.victory in ("raze", "raze_kind", "trade"):
+        left = lairs["standing"] & ~lairs["boss_post"]
+        if level.victory == "raze_kind":
+            left &= lairs["kind"] == list(scenario.lairs).index(level.victory_target or "")
+        if left.any():
+            return "lair left standing" if lairs["known"][left].all() else "lair never found"
+    return _OUT_OF_TIME[level.victory or ""]
 
 
 def _outcomes(log: Records, castle_fell: NDArray[np.bool_]) -> NDArray[np.int64]:
@@ -129,6 +180,8 @@ def _run_columns(
         "lasted": np.where(survived, 60 * scenario.minutes, last_second),
         "victory": defeat == NONE,
         "defeat": category(defeat, list(_DEFEATS.values())),
+        "ending": category(ends[:, 2], list(ENDINGS)),
+        "ended_at": np.where(ends[:, 0] == Ending.PLAYING, 60 * scenario.minutes, last_second),
         "won_at": np.where(ending == Ending.WON, last_second, np.nan),
         **{name: np.ascontiguousarray(tallies[name]) for name in _COUNTS},
         "castle_2_at": np.where(tallies["castle_2_at"] == NONE, np.nan, tallies["castle_2_at"] // SECOND),
@@ -202,8 +255,8 @@ def totals(scenario: Setup, ledgers: Records, tallies: Records) -> dict[str, dic
         "damage_taken_by_class": named(ledgers["taken_by_class"], classes, "(workers)"),
         "damage_dealt_by_monster": named(ledgers["dealt_by_monster"], monsters, "(events)"),
         "damage_taken_by_monster": named(ledgers["taken_by_monster"], monsters),
-        "damage_to_people_by_ability": named(ledgers["taken_by_ability"], words(Means)),
-        "damage_to_monsters_by_ability": named(ledgers["dealt_by_ability"], words(Means)),
+        "damage_to_people_by_ability": named(ledgers["taken_by_ability"], words(DamageKind)),
+        "damage_to_monsters_by_ability": named(ledgers["dealt_by_ability"], words(DamageKind)),
         "deaths_by_class": named(ledgers["deaths_by_class"], classes),
         "deaths_by_killer": named(tallies["lost_to_kind"], monsters),
         "deaths_by_level": named(np.add.reduceat(ledgers["deaths_by_level"], firsts, axis=1), bands),

@@ -3,16 +3,15 @@
 import numpy as np
 
 from balance.games.kingdom.engine.combat.damage import wound_monster, wound_person
-from balance.games.kingdom.engine.combat.deaths import bury_the_dead
+from balance.games.kingdom.engine.combat.deaths import process_deaths
 from balance.games.kingdom.engine.heroes import guilds
 from balance.games.kingdom.engine.monsters import spawning
 from balance.games.kingdom.engine.tick import play
-from balance.games.kingdom.engine.world.enums import CASTLE, NEVER, Activity, Entry, Origin
-from balance.games.kingdom.engine.world.geometry import locate
-from balance.games.kingdom.engine.world.ledger import Means
+from balance.games.kingdom.engine.world.bookkeeping import DamageKind
+from balance.games.kingdom.engine.world.enums import CASTLE, NEVER, Activity, LogKind, Origin
 from balance.games.kingdom.engine.world.reset import reset
 from balance.games.kingdom.engine.world.state import new_worlds, run_state
-from balance.games.kingdom.engine.world.units import wake_monsters, wake_town
+from balance.games.kingdom.engine.world.units import locate, wake_monsters, wake_town
 from balance.games.kingdom.rules.clock import ticks
 from balance.games.kingdom.scenario.model import Kingdom
 
@@ -39,8 +38,14 @@ NO_RNG = dict.fromkeys(
     0,
 )
 RECKLESS = {"daring.odds": 0, "daring.per_safety": 0, "conduct.flight_chance": 0, "conduct.flight_rise": 0}
+_SHIPPED = Kingdom.build({})
 FIELD = 80.0
 """How far east units stand unless told otherwise: out of everyone's sight of the town."""
+
+
+def shipped(*keys):
+    """The shipped values of keys that a stage would otherwise switch off."""
+    return {key: _SHIPPED[key] for key in keys}
 
 
 def builds(*steps, **strategy):
@@ -94,7 +99,7 @@ class Stage:
         hero = guilds.recruit(self.world, list(self.scenario.heroes).index(name), CASTLE)
         hero.base_hp, hero.base_atk, hero.base_def, hero.x, hero.y = 1000, 10, 0, x, y
         hero.stats[:] = 0
-        guilds.enter_world(self.world, hero, Entry.HERO_JOINS)
+        guilds.enter_world(self.world, hero, LogKind.HERO_JOINS)
         waiting = {
             "activity": Activity.EXPLORE,
             "goal_x": x,
@@ -116,10 +121,10 @@ class Stage:
     def kill(self, unit):
         if "activity" in unit.dtype.names:
             unit.hurt_by.raid = -1
-            wound_person(self.world, unit, unit.hp, Means.ATTACKS)
+            wound_person(self.world, unit, unit.hp, DamageKind.ATTACKS)
         else:
-            wound_monster(self.world, unit, unit.hp, -1, Means.ATTACKS)
-        bury_the_dead(self.world)
+            wound_monster(self.world, unit, unit.hp, -1, DamageKind.ATTACKS)
+        process_deaths(self.world)
 
     def monsters(self, name=None):
         slots = [self.world.monsters[slot] for slot in range(self.world.monster_slots)]
@@ -135,11 +140,11 @@ class Stage:
     def name_of(self, monster):
         return list(self.scenario.monsters)[monster.kind]
 
-    def log(self, kind: Entry):
+    def log(self, kind: LogKind):
         entries = self.world.log[: self.world.log_count]
         return entries[entries["kind"] == kind]
 
-    def times(self, kind: Entry):
+    def times(self, kind: LogKind):
         """The seconds at which something happened."""
         return [tick / 5 for tick in self.log(kind)["tick"].tolist()]
 

@@ -5,15 +5,15 @@ import pytest
 
 from balance.games.kingdom.engine.combat.damage import poison, raise_shield, wound_monster
 from balance.games.kingdom.engine.monsters.spawning import send_marching
-from balance.games.kingdom.engine.world.enums import NEVER, Birth, Ending, Entry
-from balance.games.kingdom.engine.world.ledger import Means
+from balance.games.kingdom.engine.world.bookkeeping import DamageKind
+from balance.games.kingdom.engine.world.enums import NEVER, Birth, Ending, LogKind
 from tests.games.kingdom.stage import FIELD, Stage, builds, distance
 
 HARMLESS = {"range": -99}
 
 
 def test_a_pikemans_hit_slows_for_three_seconds():
-    stage = Stage({"conduct.speed": 2.5})
+    stage = Stage()
     pikeman, hero = stage.monster("pikeman"), stage.dummy()
     stage.play_to(0)
     stage.kill(pikeman)
@@ -138,12 +138,12 @@ def test_a_scorpions_poison_takes_three_a_second_for_five_and_does_not_stack():
 def test_a_sand_guardian_shields_itself_once_at_half_health():
     stage = Stage()
     guardian = stage.monster("sand_guardian")
-    wound_monster(stage.world, guardian, 179, -1, Means.ATTACKS)
+    wound_monster(stage.world, guardian, 179, -1, DamageKind.ATTACKS)
     assert guardian.shield == 0
-    wound_monster(stage.world, guardian, 1, -1, Means.ATTACKS)
+    wound_monster(stage.world, guardian, 1, -1, DamageKind.ATTACKS)
     assert (guardian.shield, guardian.shield_until) == (80, 50)
     stage.play(20)
-    wound_monster(stage.world, guardian, 1, -1, Means.ATTACKS)
+    wound_monster(stage.world, guardian, 1, -1, DamageKind.ATTACKS)
     assert guardian.shield_until == 50
 
 
@@ -251,9 +251,9 @@ def test_a_wave_is_cleared_only_when_its_offspring_are_dead(name, offspring):
     stage.play(1)
     stage.kill(parent)
     for child in stage.monsters():
-        assert not stage.times(Entry.RAID_CLEARED)
+        assert not stage.times(LogKind.RAID_CLEARED)
         stage.kill(child)
-    assert (stage.times(Entry.RAID_CLEARED), stage.world.tally.monsters_slain) == ([3], 1 + offspring)
+    assert (stage.times(LogKind.RAID_CLEARED), stage.world.tally.monsters_slain) == ([3], 1 + offspring)
 
 
 def boss_at_his_post(values=None):
@@ -304,9 +304,9 @@ def test_a_bounty_goes_on_the_boss_when_he_is_the_goal():
     player = builds(bounty_minute=0, bounty_heroes=0)
     stage = Stage(player | {"level.victory": "boss", "map.lairs": ["wolf_den"], "castle.reveals": 200})
     stage.play_to(1199)
-    assert stage.log(Entry.BOUNTY)["subject"].tolist() == [0]
+    assert stage.log(LogKind.BOUNTY)["subject"].tolist() == [0]
     stage.play_to(1200)
-    assert stage.log(Entry.BOUNTY)["subject"].tolist() == [0, 1]
+    assert stage.log(LogKind.BOUNTY)["subject"].tolist() == [0, 1]
 
 
 def test_an_altar_cleanses_poison_slow_and_hex_within_seven_every_eight_seconds():

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import balance
+from balance.games.kingdom.engine.world.bookkeeping import NOBODY, DamageKind, Place
 from balance.games.kingdom.engine.world.enums import Job
-from balance.games.kingdom.engine.world.ledger import NOBODY, Means, Place
 from balance.games.kingdom.engine.world.state import new_worlds
 from balance.games.kingdom.report import aggregates
 from balance.games.kingdom.simulation import play_runs
@@ -19,7 +19,7 @@ def test_a_blow_is_booked_to_both_sides_and_overkill_is_not():
     ledger, scenario = stage.world.ledger, stage.scenario
     assert ledger.dealt_by_class[list(scenario.heroes).index("ranger")] == ledger.dealt_by_class.sum() == 25
     assert ledger.taken_by_monster[list(scenario.monsters).index("goblin")] == 25
-    assert ledger.dealt_by_ability[Means.ATTACKS] == 25
+    assert ledger.dealt_by_ability[DamageKind.ATTACKS] == 25
 
 
 def test_a_towers_arrows_are_no_heros():
@@ -28,7 +28,7 @@ def test_a_towers_arrows_are_no_heros():
     stage.play(30)
     assert (
         stage.world.ledger.dealt_by_class[NOBODY]
-        == stage.world.ledger.dealt_by_ability[Means.ARROW_TOWERS]
+        == stage.world.ledger.dealt_by_ability[DamageKind.ARROW_TOWERS]
         == 30
     )
 
@@ -52,7 +52,12 @@ def test_the_books_balance_in_any_game(seed):
     total = {name: sum(items.values())[0] for name, items in batch.totals.items()}
     people = world.people[: world.people_slots]
     carried = people["purse"][people["job"] != Job.HERO].sum()
-    held = world.treasury + world.buildings["till"].sum() + world.posted["reward"].sum() + carried
+    held = (
+        world.treasury
+        + world.buildings["till"].sum()
+        + (world.posted["reward"] - world.posted["gift"]).sum()
+        + carried
+    )
     assert total["gold_by_source"] - total["gold_by_sink"] == pytest.approx(held, abs=1e-6)
     assert {total[f"deaths_by_{by}"] for by in ("class", "level", "place")} == {
         batch.runs["heroes_lost"][0].as_py()

@@ -4,7 +4,7 @@ import pytest
 
 from balance.core.errors import InputError
 from balance.games.kingdom.engine.heroes.progression import set_level
-from balance.games.kingdom.engine.world.enums import Entry, Stat
+from balance.games.kingdom.engine.world.enums import LogKind, Stat
 from tests.games.kingdom.stage import FIELD, Stage
 
 HARMLESS = {"range": -99}
@@ -151,7 +151,7 @@ def test_the_log_tells_of_casts_marks_and_heals():
     stage.dummy(x=FIELD + 6)
     goblin.hp = 1
     stage.play(3)
-    assert [stage.times(kind) for kind in (Entry.CASTS, Entry.MARKS, Entry.HEALS, Entry.STRUCK)] == [
+    assert [stage.times(kind) for kind in (LogKind.CASTS, LogKind.MARKS, LogKind.HEALS, LogKind.STRUCK)] == [
         [0],
         [0],
         [0],

@@ -3,7 +3,7 @@
 import pytest
 
 from balance.games.kingdom.engine.combat.damage import wound_building
-from balance.games.kingdom.engine.world.enums import NEVER, Activity, Ending, Entry, Flag
+from balance.games.kingdom.engine.world.enums import NEVER, Activity, BountyKind, Ending, LogKind
 from tests.games.kingdom.stage import FIELD, Stage, builds, distance
 
 TEMPLE = ["temple at -30,0"]
@@ -37,7 +37,7 @@ def test_emergency_healing_waits_three_minutes():
     stage = Stage(builds(heal_level=1), town=TEMPLE)
     hero = stage.dummy(x=50, **HURT)
     stage.watch(200, lambda: setattr(hero, "hp", 100))
-    assert stage.times(Entry.HEALING) == [0, 180]
+    assert stage.times(LogKind.HEALING) == [0, 180]
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_scouting_reveals_eight_tiles_for_150_within_its_reach(castle, town, x, 
 def test_scouting_waits_two_minutes():
     stage = Stage({"level.castle_level": 2} | builds("scout at 60,0", "scout at 0,60"))
     stage.play(130)
-    assert stage.times(Entry.SCOUTING) == [0, 120]
+    assert stage.times(LogKind.SCOUTING) == [0, 120]
 
 
 @pytest.mark.parametrize(("level", "y", "taken"), [(7, 24, False), (8, 24, True), (7, 26, True)])
@@ -81,7 +81,7 @@ def under_attack():
     hero, inn = stage.hero(x=55, **WILLING | {"reconsider_at": 5}), stage.world.buildings[1]
     inn.attacked, inn.attacked_at = True, 0
     stage.play(5)
-    assert flags(stage) == [(Flag.DEFEND, 200)]
+    assert flags(stage) == [(BountyKind.DEFEND, 200)]
     return stage, hero
 
 
@@ -91,7 +91,7 @@ def test_a_defend_bounty_pays_after_12_seconds_on_station_with_xp_only_for_an_en
     if enemy:
         stage.target(x=56)
     stage.play(20)
-    assert stage.times(Entry.BOUNTY_PAID) == [pytest.approx(1 + 12, abs=1)]
+    assert stage.times(LogKind.BOUNTY_PAID) == [pytest.approx(1 + 12, abs=1)]
     assert (hero.purse, hero.xp, stage.world.treasury) == (200, xp, 1300)
 
 

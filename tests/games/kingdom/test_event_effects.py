@@ -6,7 +6,7 @@ from balance.core.records import NONE
 from balance.games.kingdom.engine.heroes.progression import set_level
 from balance.games.kingdom.engine.heroes.shopping import buy
 from balance.games.kingdom.engine.monsters.spawning import send_marching
-from balance.games.kingdom.engine.world.enums import Aim, Entry, Origin, Rank
+from balance.games.kingdom.engine.world.enums import LogKind, MarchTarget, Origin, Rank
 from balance.games.kingdom.engine.world.terrain import cell_at
 from tests.games.kingdom.measures import after_a_kill, figure, measured, repaired
 from tests.games.kingdom.stage import FIELD, Stage, builds, distance
@@ -84,7 +84,7 @@ def rose(stage):
 def marched(stage):
     """The tiles that a zombie, too slow to reach a step a turn, covers in 40 seconds."""
     zombie = stage.monster("zombie", x=-150, still=False)
-    send_marching(zombie, Aim.CASTLE.value)
+    send_marching(zombie, MarchTarget.CASTLE.value)
     stage.play(40)
     return zombie.x + 150
 
@@ -164,7 +164,7 @@ def test_a_time_warp_hastens_raids_only_if_told_to(timers, first_raid):
     stage = Stage({"map.lairs": ["goblin_tent"], "random_events.time_warp.modifiers.raid_timers": timers})
     stage.begin("time_warp")
     stage.play(490)
-    assert stage.times(Entry.RAID_LEAVES) == [first_raid]
+    assert stage.times(LogKind.RAID_LEAVES) == [first_raid]
 
 
 def test_a_raiding_goblin_takes_5_from_a_till_with_each_hit():
@@ -183,7 +183,7 @@ def test_a_lair_that_does_not_stay_raids_at_once_and_goes_unrazed_with_its_event
     stage.begin("dragon_nest")
     standing = stage.watch(95, lambda: stage.world.lairs[0].standing)
     assert standing == [True] * 89 + [False] * 6
-    assert (stage.times(Entry.RAID_LEAVES), stage.world.tally.lairs_razed) == ([0], 0)
+    assert (stage.times(LogKind.RAID_LEAVES), stage.world.tally.lairs_razed) == ([0], 0)
 
 
 def test_an_event_brings_monsters_as_far_out_as_it_says_beyond_the_heroes_range():
@@ -217,7 +217,7 @@ def test_a_recruitment_wave_recruits_twice_as_fast_into_a_fourth_place():
     stage = Stage(town=["barracks"])
     stage.begin("recruitment_wave")
     stage.play(50)
-    assert stage.times(Entry.HERO_JOINS) == pytest.approx([5, 10, 15, 20], abs=1)
+    assert stage.times(LogKind.HERO_JOINS) == pytest.approx([5, 10, 15, 20], abs=1)
 
 
 @pytest.mark.parametrize(
@@ -346,7 +346,7 @@ def test_a_treasure_rain_drops_ten_ordinary_chests_that_stay_unknown_until_found
 def test_the_wheel_of_fortune_brings_another_event():
     stage = Stage()
     stage.begin("wheel_of_fortune")
-    wheel, other = (list(stage.scenario.random_events)[row] for row in stage.log(Entry.EVENT)["subject"])
+    wheel, other = (list(stage.scenario.random_events)[row] for row in stage.log(LogKind.EVENT)["subject"])
     assert wheel == "wheel_of_fortune" != other
 
 

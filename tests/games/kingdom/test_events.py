@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from balance.core.records import NONE
-from balance.games.kingdom.engine.world.enums import Entry, Origin
+from balance.games.kingdom.engine.world.enums import LogKind, Origin
 from tests.games.kingdom.stage import Stage, builds, distance, near
 
 PRESSED = {"pressure.enabled": True, "buildings.castle.hp": 1e9, "buildings.inn.hp": 1e9}
@@ -20,7 +20,7 @@ def test_an_events_lair_stays_and_starts_its_timetable_when_it_appears(event, gu
     stage.begin(event)
     assert stage.name_of(stage.monsters()[0]) == guard
     stage.play(1100)
-    assert stage.times(Entry.RAID_LEAVES) == [100 + 600, 100 + 1000]
+    assert stage.times(LogKind.RAID_LEAVES) == [100 + 600, 100 + 1000]
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_an_events_lair_stays_and_starts_its_timetable_when_it_appears(event, gu
 def test_pressure_waits_out_its_grace_and_warning(difficulty, warned, sent):
     stage = Stage(PRESSED | {"difficulty": difficulty}, town=SQUALID)
     stage.play_to(sent)
-    assert (stage.times(Entry.PRESSURE_WARNING), stage.times(Entry.PRESSURE_PACK)) == ([warned], [sent])
+    assert (stage.times(LogKind.PRESSURE_WARNING), stage.times(LogKind.PRESSURE_PACK)) == ([warned], [sent])
     assert len(stage.monsters("giant_rat")) == 3
 
 
@@ -63,7 +63,7 @@ def test_removing_the_cause_calls_a_pack_off():
     stage.play(320)
     stage.world.treasury = 1000
     stage.play(200)
-    assert (stage.times(Entry.PRESSURE_WARNING), stage.monsters()) == ([300], [])
+    assert (stage.times(LogKind.PRESSURE_WARNING), stage.monsters()) == ([300], [])
 
 
 def test_a_threat_sleeps_where_the_level_forbids_its_remedy():
@@ -93,7 +93,7 @@ def test_reviving_the_dead_keeps_them_down():
     for hero in stage.heroes():
         stage.kill(hero)
     stage.play(400)
-    assert (len(stage.times(Entry.HERO_REVIVED)), stage.monsters()) == (3, [])
+    assert (len(stage.times(LogKind.HERO_REVIVED)), stage.monsters()) == (3, [])
 
 
 def test_an_ossuary_gains_the_restless_dead_as_guards():
@@ -147,7 +147,7 @@ def test_an_hours_events_are_as_the_manuals_arithmetic_has_them(from_start, an_h
     for run in range(150):
         stage.restart(run)
         stage.play(3600)
-        runs.append(names[stage.log(Entry.EVENT)["subject"]])
+        runs.append(names[stage.log(LogKind.EVENT)["subject"]])
     kinds = Counter(stage.scenario.random_events[name].kind for run in runs for name in run)
     assert kinds.total() / 150 == pytest.approx(an_hour, abs=0.6)
     assert near(kinds["threat"], kinds.total(), 34 / 64)

@@ -5,12 +5,12 @@ import pytest
 
 from balance.core.records import NONE
 from balance.games.kingdom.engine.combat.damage import wound_building, wound_monster, wound_person
-from balance.games.kingdom.engine.combat.deaths import bury_the_dead
+from balance.games.kingdom.engine.combat.deaths import process_deaths
 from balance.games.kingdom.engine.heroes import progression
 from balance.games.kingdom.engine.heroes.rest import seek_rest
-from balance.games.kingdom.engine.world.enums import Entry
-from balance.games.kingdom.engine.world.ledger import Means
-from tests.games.kingdom.stage import Stage, builds, near
+from balance.games.kingdom.engine.world.bookkeeping import DamageKind
+from balance.games.kingdom.engine.world.enums import LogKind
+from tests.games.kingdom.stage import FIELD, Stage, builds, near, shipped
 
 NO_GAINS = dict.fromkeys(["growth.hp_per_level"], 0)
 
@@ -27,7 +27,7 @@ def test_a_hero_strikes_once_a_second_for_double_atk_in_melee_less_def(name, def
 
 
 def test_a_monster_strikes_for_twice_its_atk_and_a_draw_less_def():
-    stage = Stage({"combat.monster_draw": 2})
+    stage = Stage(shipped("combat.monster_draw"))
     stage.monster("goblin")
     hero = stage.dummy(defence=5, hp=1e5, max_hp=1e5)
     hits = -np.diff(stage.watch(301, lambda: hero.hp))
@@ -50,9 +50,9 @@ def test_a_hero_looks_for_enemies_every_two_ticks_within_its_sight():
 
 @pytest.mark.parametrize(("agility", "level", "dodge"), [(12, 1, 0.22), (30, 6, 0.5), (40, 15, 0.7)])
 def test_a_hero_dodges_by_agility_and_skills_up_to_70_percent(agility, level, dodge):
-    stage = Stage({"combat.hero_dodge": 0.1, "combat.dodge_per_agi": 0.01})
+    stage = Stage(shipped("combat.hero_dodge", "combat.dodge_per_agi"))
     hero = stage.dummy("thief", stats=(0, agility, 0, 0), level=level, base_hp=1e6)
-    progression.work_out_stats(stage.world, hero)
+    progression.update_stats(stage.world, hero)
     stage.monster("goblin", atk=0)
     stage.play(2000)
     assert hero.dodge == pytest.approx(dodge)
@@ -71,7 +71,7 @@ def test_a_critical_hit_multiplies_the_hit():
 def test_a_hero_drinks_a_potion_under_half_health(hp, after, left):
     stage = Stage()
     hero = stage.dummy(hp=100, max_hp=100, potions=3)
-    wound_person(stage.world, hero, 100 - hp, Means.ATTACKS)
+    wound_person(stage.world, hero, 100 - hp, DamageKind.ATTACKS)
     stage.play(1)
     assert (hero.hp, hero.potions) == (after, left)
 
@@ -119,8 +119,8 @@ def test_the_killer_takes_all_or_shares_with_three_who_fight_within_six(helpers,
     monster = stage.target(xp=30, gold=100)
     heroes = [stage.hero(y=6 * (index > 0), target=0) for index in range(1 + helpers)]
     heroes += [stage.hero(y=6.1, target=0), stage.hero(y=1)]
-    wound_monster(stage.world, monster, 1000, heroes[0].slot, Means.ATTACKS)
-    bury_the_dead(stage.world)
+    wound_monster(stage.world, monster, 1000, heroes[0].slot, DamageKind.ATTACKS)
+    process_deaths(stage.world)
     assert [hero.xp / 30 for hero in heroes] == pytest.approx([*shares, 0, 0])
     assert [hero.purse / 80 for hero in heroes] == pytest.approx([*shares, 0, 0])
     assert stage.world.tally.taxes == pytest.approx(20)
@@ -130,7 +130,7 @@ def test_the_killer_takes_all_or_shares_with_three_who_fight_within_six(helpers,
 def test_each_level_costs_1_6_times_the_last_up_to_20(xp, level):
     stage = Stage()
     hero = stage.hero()
-    progression.learn(stage.world, hero, xp)
+    progression.gain_xp(stage.world, hero, xp)
     stage.play(1)
     assert hero.level == level
 
@@ -182,7 +182,7 @@ def test_skills_come_at_levels_3_6_10_and_15(name):
     hero, before = stage.hero(name), (1000, 10, 0, 0, 0, 1)
     for level, after in zip((3, 6, 10, 15), SKILLS[name], strict=True):
         for hero.level, stats in ((level - 1, before), (level, after)):
-            progression.work_out_stats(stage.world, hero)
+            progression.update_stats(stage.world, hero)
             repair = stage.world.classes[hero.kind].training[hero.level].repair
             assert (hero.max_hp, hero.atk, hero.defence, hero.dodge, hero.crit, repair) == pytest.approx(
                 stats
@@ -232,7 +232,7 @@ def test_a_guild_houses_three_and_refills_a_place_after_ten_seconds():
     for hero in stage.heroes()[:2]:
         stage.kill(hero)
     stage.play(100)
-    assert stage.times(Entry.HERO_JOINS) == [10, 20, 30, 60, 70]
+    assert stage.times(LogKind.HERO_JOINS) == [10, 20, 30, 60, 70]
 
 
 def test_guards_run_to_a_building_under_attack():
@@ -249,3 +249,28 @@ def test_poisoned_blades_take_a_hundredth_of_full_health_a_second_for_five():
     stage.kill(thief)
     stage.play(9)
     assert target.hp == 1000 - 1 - 10 * 5
+
+
+@pytest.mark.parametrize(
+    ("values", "shot", "blow"),
+    [({}, 40, 44), ({"combat.monster_shot": 1}, 20, 44), ({"combat.monster": 1}, 40, 22)],
+)
+def test_a_monsters_shot_has_a_multiplier_of_its_own(values, shot, blow):
+    stage = Stage(values)
+    stage.monster("dragon", FIELD + 10)
+    stage.monster("troll", -FIELD - 2)
+    heroes = [stage.dummy(), stage.dummy(x=-FIELD)]
+    stage.play_to(1)
+    before = [hero.hp for hero in heroes]
+    stage.play(1)
+    assert [hp - hero.hp for hp, hero in zip(before, heroes, strict=True)] == [shot, blow]
+
+
+@pytest.mark.parametrize(
+    ("values", "tiles"), [({}, 50), ({"conduct.speed": 1.5}, 30), ({"conduct.speed": 4}, 80)]
+)
+def test_a_hero_walks_two_and_a_half_tiles_a_second_and_can_go_faster(values, tiles):
+    stage = Stage(values)
+    hero = stage.hero(x=40, goal_x=140, idle_until=0)
+    stage.play(20)
+    assert hero.x - 40 == pytest.approx(tiles, abs=1)

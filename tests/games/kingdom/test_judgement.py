@@ -7,33 +7,37 @@ from balance.games.kingdom.engine.combat.damage import wound_person
 from balance.games.kingdom.engine.heroes.bounties import post_bounty, score
 from balance.games.kingdom.engine.heroes.progression import set_level
 from balance.games.kingdom.engine.heroes.shopping import buy, shop_to_visit
-from balance.games.kingdom.engine.world.enums import NEVER, Activity, Entry, Flag
-from balance.games.kingdom.engine.world.ledger import Means
-from tests.games.kingdom.stage import FIELD, Stage, builds, near
+from balance.games.kingdom.engine.world.bookkeeping import DamageKind
+from balance.games.kingdom.engine.world.enums import NEVER, Activity, BountyKind, LogKind
+from tests.games.kingdom.stage import FIELD, Stage, builds, near, shipped
 
-WARY = {"daring.odds": 0.75, "daring.per_safety": 1.5, "daring.per_distance": 0}
-ROLLS = {"conduct.flight_chance": 0.1, "conduct.flight_rise": 0.15}
+WARY = shipped("daring.odds", "daring.per_safety") | {"daring.per_distance": 0}
+ROLLS = shipped("conduct.flight_chance", "conduct.flight_rise")
+
+
+def count_fled(name, health):
+    """How many of 4,000 heroes in a fight flee on being brought down to a share of their health."""
+    stage, count = Stage(ROLLS | {"level.heroes": [f"{name} at 80,0"] * 200}), 0
+    for run in range(20):
+        stage.restart(run)
+        heroes = stage.world.people[stage.world.first_hero : stage.world.people_slots]
+        heroes["hp"], heroes["wounded"], heroes["provoked_until"] = heroes["max_hp"] * health, True, 99
+        stage.play(0.4)
+        count += (heroes["feared_until"] > 0).sum()
+    return count
+
+
+@pytest.mark.parametrize(("name", "fled"), [("mage", 0.92), ("ranger", 0.68), ("warrior", 0.55)])
+def test_the_documented_shares_have_fled_by_a_tenth_of_their_health(name, fled):
+    assert near(count_fled(name, 0.1), 4000, fled)
 
 
 @pytest.mark.parametrize(
-    ("name", "values", "fled"),
-    [
-        ("mage", {}, 0.92),
-        ("ranger", {}, 0.68),
-        ("warrior", {}, 0.55),
-        ("warrior", {"heroes.warrior.readiness": 0.1}, 0.19),
-    ],
+    ("health", "fled"), [(0.5, 0.9 * 0.1), (0.4, 1 - (1 - 0.9 * 0.1) * (1 - 0.9 * 0.25))]
 )
-def test_the_documented_shares_have_fled_by_a_tenth_of_their_health(name, values, fled):
-    stage = Stage(ROLLS | values | {"level.heroes": [f"{name} at 80,0"] * 200})
-    count = 0
-    for run in range(5):
-        stage.restart(run)
-        heroes = stage.world.people[stage.world.first_hero : stage.world.people_slots]
-        heroes["hp"], heroes["wounded"], heroes["provoked_until"] = heroes["max_hp"] / 10, True, 99
-        stage.play(0.4)
-        count += (heroes["feared_until"] > 0).sum()
-    assert near(count, 1000, fled)
+@pytest.mark.parametrize("name", ["mage", "guard"])
+def test_the_first_two_rolls_to_flee_are_10_and_25_percent_of_readiness(name, health, fled):
+    assert near(count_fled(name, health), 4000, fled)
 
 
 # A goblin is 110 HP × 12 damage, and a safety of 0.5 wants 1.5 times that: 1980, or 123.75 HP at 16 damage.
@@ -73,7 +77,7 @@ def test_a_level_adds_3_to_7_to_the_main_stat_and_no_def_and_losing_it_takes_tha
     assert (3 <= hero.stats[0] <= 7, 1 <= hero.stats[1] <= 3, hero.max_hp, hero.defence) == (
         True,
         True,
-        1010,
+        1012,
         0,
     )
     set_level(stage.world, hero, 1)
@@ -101,7 +105,7 @@ def test_a_market_sells_the_ring_then_potions_then_speed_and_the_ring_stops_one_
         50,
         200,
     )
-    assert [wound_person(stage.world, hero, 1e4, Means.ATTACKS) for _ in range(2)] == [0, 1000]
+    assert [wound_person(stage.world, hero, 1e4, DamageKind.ATTACKS) for _ in range(2)] == [0, 1000]
 
 
 def test_a_blacksmith_sells_one_tier_of_each_a_visit_up_to_its_level():
@@ -130,7 +134,7 @@ def test_research_helps_only_its_class():
 def test_a_bounty_scores_as_the_manual_says(level, points):
     stage = Stage()
     hero = stage.hero(level=level, greed=1, glory=0.5, safety=0.75, curiosity=0.5)
-    flag = post_bounty(stage.world, Flag.EXPLORE, NONE, FIELD, 60.0, 200.0)
+    flag = post_bounty(stage.world, BountyKind.EXPLORE, NONE, FIELD, 60.0, 200.0)
     assert score(stage.world, hero, flag) == pytest.approx(points)
 
 
@@ -152,7 +156,7 @@ def test_a_party_of_at_most_quorum_and_one_razes_a_lair_and_splits_the_bounty():
     thieves = {"level.heroes": ["thief"] * 6, "heroes.thief.roam": 0}
     stage = Stage(lair | thieves | builds("bounty for 1200", bounty_heroes=1))
     stage.play(300)
-    assert stage.log(Entry.PARTY_ATTACKS)["amount"][0] >= 3
+    assert stage.log(LogKind.PARTY_ATTACKS)["amount"][0] >= 3
     assert sorted(hero.purse for hero in stage.heroes()) == [0, 0, 300, 300, 300, 300]
 
 
@@ -161,7 +165,7 @@ def test_a_bounty_that_nobody_takes_is_raised_up_to_the_strategys_limit():
         {"level.lairs": ["wolf_den at 70,0 known"]} | builds(bounty_minute=0, bounty_heroes=0, raise_to=400)
     )
     stage.play(300)
-    assert (stage.times(Entry.BOUNTY_RAISED), stage.world.treasury) == ([60, 120], 1100)
+    assert (stage.times(LogKind.BOUNTY_RAISED), stage.world.treasury) == ([60, 120], 1100)
 
 
 def test_a_hero_gives_up_a_fight_at_half_the_odds_that_it_wanted():
@@ -223,13 +227,13 @@ def test_a_fleeing_hero_drinks_a_speed_potion_that_lasts_12_seconds():
     stage = Stage({"conduct.flight_chance": 1, "heroes.warrior.readiness": 1, "conduct.flight_safety": 0})
     hero = stage.hero(hp=500, wounded=True, provoked_until=99, speed_potions=1)
     stage.play(20)
-    assert (hero.speed_potions, FIELD - hero.x) == (0, pytest.approx(1.5 * (1.5 * 12 + 8), abs=1.5))
+    assert (hero.speed_potions, FIELD - hero.x) == (0, pytest.approx(2.5 * (1.5 * 12 + 8), abs=1.5))
 
 
 def test_a_hero_whose_guild_was_attacked_values_a_defend_bounty_30_percent_more():
     stage = Stage(town=["barracks at 80,0"])
     hero = stage.hero(home=1, greed=1, glory=0, safety=0)
-    flag = post_bounty(stage.world, Flag.DEFEND, 1, FIELD, 0.0, 200.0)
+    flag = post_bounty(stage.world, BountyKind.DEFEND, 1, FIELD, 0.0, 200.0)
     calm, stage.world.buildings[1].attacked = score(stage.world, hero, flag), True
     assert (calm, score(stage.world, hero, flag)) == pytest.approx((2, 2.6))
 

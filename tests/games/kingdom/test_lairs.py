@@ -9,10 +9,10 @@ import pytest
 from balance.core.records import NONE
 from balance.games.kingdom.engine.heroes.activities import march_on
 from balance.games.kingdom.engine.town import construction
-from balance.games.kingdom.engine.world.enums import Activity, Ending, Entry, Origin, Terrain
+from balance.games.kingdom.engine.world.enums import Activity, Ending, LogKind, Origin, Terrain
 from balance.games.kingdom.engine.world.terrain import cell_at
 from balance.games.kingdom.rules.formulas import quorum
-from tests.games.kingdom.stage import Stage, builds, distance
+from tests.games.kingdom.stage import Stage, builds, distance, shipped
 from tests.games.kingdom.test_monsters import MIXED
 from tests.games.kingdom.test_tables import expected
 
@@ -132,7 +132,7 @@ def besieged(values=None, activity=Activity.ATTACK, **hero):
 
 def test_an_assault_takes_guards_then_gold_then_walls():
     stage, lair, _ = besieged(
-        {"guards.count": 3, "guards.every": 3000, "assault.hoard": 30}, hp=1e5, max_hp=1e5
+        shipped("guards.count") | {"guards.every": 3000, "assault.hoard": 30}, hp=1e5, max_hp=1e5
     )
     course = stage.watch(300, lambda: (lair.guards > 0, lair.gold < 30, lair.gold > 0, lair.hp < 2500))
     assert list(dict.fromkeys(course)) == [
@@ -221,7 +221,7 @@ def test_a_warning_gives_the_lairs_place_only_once_a_hero_has_seen_it():
     stage.play(1000)
     scout.x, scout.y = lair.x + 6.5 + 7.9, lair.y
     stage.play(500)
-    assert stage.log(Entry.RAID_WARNING)["amount"].tolist() == [False, True]
+    assert stage.log(LogKind.RAID_WARNING)["amount"].tolist() == [False, True]
 
 
 def test_the_castle_reveals_30_tiles_round_it():
@@ -246,7 +246,7 @@ def test_a_levels_waves_and_gold_follow_the_difficulty(difficulty, size, gold):
     level = {"level.victory": "survive", "level.waves": waves, "player.gold": 1000, "level.castle_level": 2}
     stage = Stage(level | {"difficulty": difficulty})
     stage.play(200)
-    assert (stage.times(Entry.RAID_LEAVES), stage.world.treasury, stage.world.buildings[0].max_hp) == (
+    assert (stage.times(LogKind.RAID_LEAVES), stage.world.treasury, stage.world.buildings[0].max_hp) == (
         [90],
         gold,
         4500,
@@ -272,8 +272,8 @@ def test_the_last_lair_returns_with_a_third_of_its_walls_and_is_whole_two_minute
     lair = stage.world.lairs[0]
     lair.hp = 0
     walls = stage.watch(600, lambda: lair.hp * lair.standing)
-    back = int(stage.times(Entry.LAIR_RETURNS)[0])
-    assert stage.times(Entry.SETTLERS)[0] >= 180
+    back = int(stage.times(LogKind.LAIR_RETURNS)[0])
+    assert stage.times(LogKind.SETTLERS)[0] >= 180
     assert (walls[back - 1], walls[back], walls[back + 120], len(stage.monsters())) == (0, 825, 2500, 5)
 
 
@@ -285,9 +285,9 @@ def test_settlers_that_are_stopped_try_again_five_minutes_later():
     for settler in stage.monsters()[:3]:
         stage.kill(settler)
     stage.play(400)
-    first, second = stage.times(Entry.SETTLERS)
+    first, second = stage.times(LogKind.SETTLERS)
     assert second - first == pytest.approx(300, abs=3)
-    assert all(back > second for back in stage.times(Entry.LAIR_RETURNS))
+    assert all(back > second for back in stage.times(LogKind.LAIR_RETURNS))
 
 
 RING = [f"inn at {70 * np.cos(angle):.1f},{70 * np.sin(angle):.1f}" for angle in np.arange(8) * np.pi / 4]

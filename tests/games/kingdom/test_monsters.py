@@ -9,7 +9,7 @@ import pytest
 from balance.games.kingdom.engine.monsters import spawning
 from balance.games.kingdom.engine.world.enums import Origin, Terrain
 from balance.games.kingdom.engine.world.terrain import cell_at
-from tests.games.kingdom.stage import FIELD, Stage, distance, near
+from tests.games.kingdom.stage import FIELD, Stage, distance, near, shipped
 from tests.games.kingdom.test_tables import expected
 
 WILD = {"wilds.enabled": True, "wilds.nearest": 150}
@@ -116,7 +116,7 @@ def test_shooters_strike_from_their_range_and_the_rest_within_three(name, reach)
 
 
 def test_a_monster_dodges_one_attack_in_twenty():
-    stage = Stage({"combat.monster_dodge": 0.05})
+    stage = Stage(shipped("combat.monster_dodge"))
     stage.hero()
     target = stage.target(hp=1e6)
     stage.play(3000)

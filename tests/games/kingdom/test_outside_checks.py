@@ -7,49 +7,19 @@ import pytest
 
 import balance
 from balance.games.kingdom.simulation import simulate
-from tests.games.kingdom.stage import NO_RNG, RECKLESS, Stage
+from tests.games.kingdom.trials import trial
 
-SHIPPED = balance.load("kingdom")
-TRUE_TO_LIFE = {key: SHIPPED[key] for key in RECKLESS | NO_RNG}
-LINE_UP = ["warrior"] * 2 + ["mage"] * 2 + ["ranger"] * 4
-TOWN = ["barracks", "upgrade barracks", "battle_tactics", "mage_tower", "arcane_affinity", "ranger_lodge"]
-ARMOURED = ["orc_brute"] * 4 + ["shieldbearer"] * 4 + ["pikeman"] * 6  # 3060 HP, for the published 3080
-
-
-@cache
-def trial(marching):
-    """Damage a second and heroes lost, in 40 fights of eight level-8 heroes with a potion each.
-
-    In the close trial they are made to dare the fight, which by our reading of daring they would decline.
-    """
-    heroes = [f"{name} level 8 at 40,{index - 4}" for index, name in enumerate(LINE_UP)]
-    committed = {} if marching else {"daring.odds": 0, "daring.per_safety": 0}
-    stage = Stage(TRUE_TO_LIFE | committed | {"level.heroes": heroes}, town=TOWN)
-    stage.world.building_kinds["guild"]["refill"] = 10**6
-    results = []
-    for run in range(40):
-        stage.restart(run)
-        for hero in stage.heroes():
-            hero.potions, hero.purse = 1, 200
-        for index, name in enumerate(ARMOURED[::2] if marching else ARMOURED):
-            monster = stage.monster(name, 100 if marching else 47, index - 7, rank=int(marching), still=False)
-            monster.conduct, monster.aim = marching, 3
-        health = sum(one.hp for one in stage.monsters())
-        while stage.world.monsters_alive and stage.world.tick < 3000 and not stage.world.ending:
-            stage.play(1)
-        health -= sum(one.hp for one in stage.monsters())
-        results.append((health / (stage.world.tick / 5), stage.world.tally.heroes_lost))
-    return np.array(results).T
+fought = cache(trial)
 
 
 def test_eight_level_8_heroes_deal_about_the_published_damage():
-    assert 226 <= np.median(trial(False)[0]) <= 291
+    assert 226 <= np.median(fought(False)[0]) <= 291
 
 
 @pytest.mark.parametrize("marching", [False, True])
 def test_they_lose_at_most_one_more_often_than_not(marching):
     """The published trials never lose two. We miss that, and this only keeps the miss from growing."""
-    assert (trial(marching)[1] <= 1).mean() > 0.5
+    assert (fought(marching)[1] <= 1).mean() > 0.5
 
 
 @cache
@@ -59,7 +29,7 @@ def played(preset, **values):
 
 
 @pytest.mark.parametrize("level", ["kingdom/thin-gold", "kingdom/hold-the-road"])
-def test_a_level_is_usually_won_by_its_strategy_and_lost_by_doing_nothing(level):
+def test_a_level_is_usually_won_by_the_default_player_and_lost_by_doing_nothing(level):
     assert played(level)["victory"].mean() > 0.6
     assert played(level, player_strategy="idle")["victory"].mean() < 0.1
 
@@ -70,7 +40,7 @@ def test_good_play_can_win_a_level_losing_at_most_one_hero_in_four():
 
 
 def test_castle_level_two_trade_and_pressure_come_into_free_play():
-    runs = played("kingdom")
+    runs = played("kingdom", player_strategy="balanced")
     assert min(runs["castle_2_at"].notna().mean(), (runs["caravan_trips"] > 0).mean()) > 0.7
     assert (runs["pressure_packs"] > 0).mean() > 0.3
 

@@ -3,7 +3,7 @@
 import pytest
 
 from balance.games.kingdom.engine.combat.damage import wound_building
-from balance.games.kingdom.engine.world.enums import NEVER, Entry
+from balance.games.kingdom.engine.world.enums import NEVER, LogKind
 from tests.games.kingdom.stage import Stage
 
 
@@ -30,4 +30,4 @@ def test_the_castle_keeps_three_guildless_a_level_for_300_seconds_and_the_rest_f
     for guild in (1, 2):
         wound_building(stage.world, guild, 1e6, -1)
     stage.play(310)
-    assert (stage.times(Entry.HERO_LEAVES), stage.heroes()) == (leave, [])
+    assert (stage.times(LogKind.HERO_LEAVES), stage.heroes()) == (leave, [])

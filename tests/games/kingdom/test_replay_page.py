@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 import balance
 from balance.game.playing import play as play_game
 from balance.games.kingdom.engine.combat.damage import wound_monster
-from balance.games.kingdom.engine.world.ledger import Means
+from balance.games.kingdom.engine.world.bookkeeping import DamageKind
 from balance.games.kingdom.game import GAME
 from balance.games.kingdom.report import replay_page
 from balance.games.kingdom.simulation import QUANTITIES
@@ -46,7 +46,7 @@ def test_the_log_tells_a_heal():
 def test_the_log_tells_shields():
     stage = Stage({"monsters.troll.ward.amount": 25})
     stage.monster("troll"), stage.dummy()
-    wound_monster(stage.world, stage.monster("sand_guardian", y=80), 180, -1, Means.ATTACKS)
+    wound_monster(stage.world, stage.monster("sand_guardian", y=80), 180, -1, DamageKind.ATTACKS)
     stage.play(2)
     assert told(stage, "wards") == ["Troll shields 1 monster for 25 HP, 80 tiles east."]
     assert told(stage, "last_stand") == [
@@ -88,8 +88,11 @@ def test_a_run_that_is_watched_is_the_run_that_was_played(preset):
 
 def test_each_hero_is_on_the_map_from_its_joining_to_where_it_dies(siege, drawn):
     lives = [one for one in drawn["tracks"] if one["is"] == "hero"]
-    assert {one["name"] for one in lives} == set(siege.heroes["name"])
     deaths = siege.story.query("kind == 'hero_dies'")
+    # A recruit that is shot in the second of its joining appears in no frame.
+    unseen = deaths["tick"] == deaths["hero"].map(siege.heroes.set_index("name")["tick"])
+    assert {one["name"] for one in lives} == set(siege.heroes["name"]) - set(deaths["hero"][unseen])
+    deaths = deaths[~unseen]
     assert len(deaths) > 0
     for death in deaths.itertuples():
         last_frame = -(-death.tick // 5) - 1
@@ -98,7 +101,9 @@ def test_each_hero_is_on_the_map_from_its_joining_to_where_it_dies(siege, drawn)
             for one in lives
             if one["name"] == death.hero and one["start"] + len(one["steps"]["x"]) - 1 == last_frame
         )
-        assert np.hypot(sum(life["x"]) / 4 - death.x, sum(life["y"]) / 4 - death.y) < 3  # a second's walk
+        assert (
+            np.hypot(sum(life["x"]) / 4 - death.x, sum(life["y"]) / 4 - death.y) < 3.5
+        )  # three steps, and rounding
 
 
 def test_nobody_jumps_when_a_slot_passes_to_another_monster(drawn):

@@ -6,7 +6,7 @@ from balance.core.records import NONE
 from balance.games.kingdom.engine.combat.damage import wound_building
 from balance.games.kingdom.engine.heroes.bounties import close_bounty, post_bounty, take_bounty
 from balance.games.kingdom.engine.heroes.rest import seek_rest
-from balance.games.kingdom.engine.world.enums import CASTLE, NEVER, Activity, Flag
+from balance.games.kingdom.engine.world.enums import CASTLE, NEVER, Activity, BountyKind
 from tests.games.kingdom.measures import after_a_kill, figure, measured, repaired
 from tests.games.kingdom.stage import FIELD, Stage, builds
 
@@ -36,7 +36,7 @@ def chest(stage):
 def bounty_xp(name):
     def measure(stage):
         hero = stage.dummy(name, greed=1)
-        post_bounty(stage.world, Flag.EXPLORE, NONE, FIELD, 0.0, 200.0)
+        post_bounty(stage.world, BountyKind.EXPLORE, NONE, FIELD, 0.0, 200.0)
         take_bounty(stage.world, hero)
         close_bounty(stage.world, 0, 1.0)
         return hero.xp

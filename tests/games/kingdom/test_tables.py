@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from balance.game.playing import play as play_game
-from balance.games.kingdom.engine.world.enums import Entry
+from balance.games.kingdom.engine.world.enums import LogKind
 from balance.games.kingdom.game import GAME
 from balance.games.kingdom.scenario.model import Kingdom
 from tests.games.kingdom.stage import Stage
@@ -69,7 +69,7 @@ def test_every_lair_raids_at_its_listed_times_with_its_sizes_and_troops(lair, di
         [names[kind] for kind in monsters["kind"][monsters["raid"] == raid]] for raid in range(len(raids))
     ]
     assert list(zip(raids["second"], raids["size"], troops, strict=True)) == listed
-    assert stage.times(Entry.RAID_WARNING)[: len(listed)] == [second - 30 for second, _, _ in listed]
+    assert stage.times(LogKind.RAID_WARNING)[: len(listed)] == [second - 30 for second, _, _ in listed]
     forecast = GAME.forecast(stage.scenario).timetable
     assert [(raid.second, raid.size, list(raid.troops)) for raid in forecast.itertuples()] == listed
 

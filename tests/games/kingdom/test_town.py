@@ -6,18 +6,18 @@ from itertools import combinations
 import pytest
 
 from balance.games.kingdom.engine.monsters.spawning import send_marching
-from balance.games.kingdom.engine.town.build_order import castle_may_rise
-from balance.games.kingdom.engine.world.enums import Ending, Entry, Job
+from balance.games.kingdom.engine.town.build_order import can_upgrade_castle
+from balance.games.kingdom.engine.world.enums import Ending, Job, LogKind
 from balance.games.kingdom.engine.world.enums import Stage as Progress
 from balance.games.kingdom.scenario.model import Kingdom
 from balance.games.kingdom.scenario.plan import plan_town
-from tests.games.kingdom.stage import Stage, builds
+from tests.games.kingdom.stage import Stage, builds, shipped
 
 RICH = {"player.gold": 100_000}
 
 
 def paid(stage):
-    return stage.log(Entry.ORDERED)["amount"].tolist()
+    return stage.log(LogKind.ORDERED)["amount"].tolist()
 
 
 @pytest.mark.parametrize(("level", "damage", "reach"), [(1, 16, 20), (2, 24, 22), (3, 32, 24)])
@@ -49,7 +49,7 @@ def test_the_game_is_lost_when_the_castle_falls():
     stage = Stage()
     stage.monster("siege_beast", 13)
     stage.play(200)
-    assert (stage.world.ending, stage.times(Entry.DESTROYED)) == (Ending.FALLEN, [math.ceil(3000 / 32) - 1])
+    assert (stage.world.ending, stage.times(LogKind.DESTROYED)) == (Ending.FALLEN, [math.ceil(3000 / 32) - 1])
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_the_castle_rises_only_with_all_that_a_level_needs(level, needs):
             taxes,
             razed,
         )
-        return castle_may_rise(stage.world)
+        return can_upgrade_castle(stage.world)
 
     assert may_rise(**needs)
     assert not any(may_rise(**needs | {name: needed - 1}) for name, needed in needs.items())
@@ -83,7 +83,7 @@ def test_a_trading_post_waits_for_castle_level_two():
 
 @pytest.mark.parametrize("strategy", ["turtle", "balanced", "aggressive"])
 def test_buildings_stand_with_their_edges_14_from_the_castle_and_three_apart(strategy):
-    plots = plan_town(Kingdom.build({}), strategy).plots[1:]
+    plots = plan_town(Kingdom.build({"player.strategy": strategy})).plots[1:]
     assert all(
         math.hypot(*plot.spot) >= (45 if plot.kind == "trading_post" else 18.5) - 1e-6 for plot in plots
     )
@@ -133,7 +133,7 @@ def test_a_guildless_treasury_is_bailed_out_at_most_every_five_minutes():
     assert stage.world.treasury == 150
     stage.world.treasury = 0
     stage.play(400)
-    assert stage.times(Entry.BAILOUT) == [0, 300]
+    assert stage.times(LogKind.BAILOUT) == [0, 300]
     stage = Stage({"player.gold": 20}, town=["barracks"])
     stage.play(1)
     assert stage.world.treasury == 20
@@ -158,7 +158,7 @@ def test_the_player_saves_up_and_skips_what_the_level_forbids():
 
 def test_a_building_that_lacks_room_moves_to_the_nearest_legal_place_with_a_warning():
     scenario = Kingdom.build({"level.town": ["inn at 14,0"], "player.strategy": "idle"})
-    assert plan_town(scenario, "idle").plots[1].spot == pytest.approx((18.5, 0))
+    assert plan_town(scenario).plots[1].spot == pytest.approx((18.5, 0))
     assert ["moves to 18.5,0" in note for note in scenario.notes] == [True]
 
 
@@ -201,7 +201,7 @@ def test_a_till_holds_600_and_a_collector_brings_400_home_or_drops_it_as_a_chest
     full = Stage(town=["market"])
     full.play(2000)
     assert full.world.buildings[1].till == 600
-    stage = Stage({"collectors.number": 1}, town=["inn at 60,0"])
+    stage = Stage(shipped("collectors.number"), town=["inn at 60,0"])
     stage.world.buildings[1].till = 600
     stage.play(80)
     assert stage.world.treasury == 1900
@@ -230,7 +230,7 @@ def test_a_step_waits_for_its_condition_while_later_ones_go_ahead():
     stage.play(90)
     stage.kill(stage.dummy())
     stage.play(10)
-    assert (paid(stage), stage.times(Entry.ORDERED)) == ([60, 120, 300], [0, 60, 90])
+    assert (paid(stage), stage.times(LogKind.ORDERED)) == ([60, 120, 300], [0, 60, 90])
 
 
 @pytest.mark.parametrize(("first", "job"), [("sites", 3), ("upgrades", 2), ("repairs", 1)])

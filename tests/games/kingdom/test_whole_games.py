@@ -35,7 +35,13 @@ def random_scenario(seed):
         values
         | {
             "difficulty": rng.choice(["easy", "normal", "hard"]),
-            "player.strategy": rng.choice(["turtle", "balanced", "aggressive"]),
+            "player.strategy": rng.choice(["turtle", "balanced", "aggressive", "adaptive"]),
+            "player.skill": rng.choice([0.3, 1]),
+            "level.bounties": [
+                {"when": "heroes 3", "at": [50, 20], "gold": 150},
+                {"second": 600, "lair": "goblin_tent", "gold": 300},
+            ],
+            "level.grants": [{"when": "heroes_lost 1", "gold": 100}],
             "player.gold": rng.choice([0, 1500, 30_000]),
             "level.town": rng.choice([[], ["ossuary", "inn at 61,0"]]),
             "wilds.farthest": rng.choice([None, 140]),
@@ -107,7 +113,7 @@ def test_hp_stays_in_bounds_limits_hold_and_gold_is_conserved(seed):
 def test_looking_round_on_every_turn_changes_nothing(seed):
     scenario = random_scenario(seed)
     worlds = new_worlds(scenario)
-    worlds["closing_pace"] = worlds["approach_pace"] = 0
+    worlds["closing_pace"] = worlds["worker_closing_pace"] = worlds["approach_pace"] = 0
     watchful, usual = play_runs(scenario, worlds, 1, 0, 3), play_game(GAME, scenario, 1, 0, 3)
     assert watchful.runs.to_pandas().equals(usual.runs.to_pandas())
     assert (watchful.sums == usual.sums).all()
@@ -195,5 +201,6 @@ def test_bounties_raze_more_lairs():
 
 def test_raids_arrive_and_gold_is_spent():
     raids = batch().raids.to_pandas()
-    assert (raids.query("second < 2400")["outcome"] == "unfinished").mean() < 0.005
+    # On a rare map, heroes keep drawing raiders back from their long way round a lake.
+    assert raids.query("second < 2400 and outcome == 'unfinished'")["run"].nunique() <= 0.02 * RUNS
     assert np.quantile(batch().runs["final_gold"], 0.99) < 3000  # the dearest purchase

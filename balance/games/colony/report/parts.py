@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 class ColonyReport(Report):
     ranking: ClassVar[Mapping[str, bool]] = {"survived": True, "lasted": True, "mean_loss_share": False}
     headings: ClassVar[Mapping[str, str]] = {
+        "lasted": "Lasted",
         "raids": "Raids",
         "mean_loss_share": "Losses per raid",
         "guards_lost": "Guards killed",

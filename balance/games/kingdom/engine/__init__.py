@@ -1,1 +1,1 @@
-"""The compiled simulation. Every rule takes the `world` record; `tick` holds the order in which they run."""
+"""The compiled simulation. Every rule takes the `world` record, and `tick` calls the systems in order."""

@@ -1,4 +1,4 @@
-"""What needs no simulation: each lair's card, the timetables stacked, and hits to kill."""
+"""The kingdom's forecast: each lair's details, the combined raid schedule, and hits to kill."""
 
 import math
 from collections.abc import Iterator
@@ -13,10 +13,10 @@ from balance.game import Forecast
 from balance.games.kingdom.forecast.timetable import (
     WAVE,
     Raid,
+    describe_monsters,
+    id_as_words,
     lair_raids,
     party,
-    roll_call,
-    spoken,
     timetable,
 )
 from balance.games.kingdom.rules.clock import clock
@@ -29,9 +29,10 @@ _PERIODS = 12
 
 @dataclass(frozen=True, repr=False)
 class KingdomForecast(Forecast):
-    """`lairs` has a card for each lair that the map may hold, and `timetable` a row for each of their raids.
+    """`lairs` has a row for each lair that the map may hold, and `timetable` a row for each of their raids.
 
-    `blows` has, for each monster and rank, the landed hits that an average recruit of each class needs.
+    `blows` gives, for each monster and rank, the landed hits that an average recruit of each class needs to kill
+    it.
     """
 
     scenario: Kingdom
@@ -40,7 +41,29 @@ class KingdomForecast(Forecast):
     blows: pd.DataFrame
 
     def sections(self) -> list[Section]:
-        return [self._cards(), self._stacked(), self._blows()]
+        return [self._cards(), self._stacked(), *self._conditional_waves(), self._blows()]
+
+    def _conditional_waves(self) -> Iterator[Section]:
+        scenario = self.scenario
+        rows = [
+            [
+                wave.id or NO_DATA,
+                ", ".join(
+                    f"{name} {value}"
+                    for name in ("after", "second", "when")
+                    if (value := getattr(wave, name))
+                ),
+                id_as_words(wave.target),
+                describe_monsters(party(wave.monsters, 0, scenario.wave_size(wave))),
+            ]
+            for wave in scenario.level.waves
+            if not scenario.level.earliest(wave)[1]
+        ]
+        if rows:
+            text = "These waves wait for a condition, so the timetable leaves them out."
+            yield Section(
+                "Conditional waves", [text, Table(["Id", "Waits for", "Target", "Troops"], rows)], "rules"
+            )
 
     def _cards(self) -> Section:
         if self.lairs.empty:
@@ -53,15 +76,15 @@ class KingdomForecast(Forecast):
         )
         homes = [
             [
-                spoken(name),
-                roll_call(card.residents),
-                roll_call(card.guards),
+                id_as_words(name),
+                describe_monsters(card.residents),
+                describe_monsters(card.guards),
                 number(card.hp),
                 number(card.quorum),
             ]
             for name, card in self.lairs.iterrows()
         ]
-        raids = [[spoken(name), *_timetable_cells(card)] for name, card in self.lairs.iterrows()]
+        raids = [[id_as_words(name), *_timetable_cells(card)] for name, card in self.lairs.iterrows()]
         pay = (
             f"Razing any of them pays the crown {number(100 * assault.razing_share)} % of the gold left "
             f"in it. We assume that a lair starts with {number(assault.hoard)} and gains "
@@ -80,7 +103,7 @@ class KingdomForecast(Forecast):
         return Section("Lairs", blocks, "mixed")
 
     def _stacked(self) -> Section:
-        raids, title = self.timetable, "The timetables, stacked"
+        raids, title = self.timetable, "The combined timetable"
         if raids.empty:
             return Section(title, [f"No raid is due in {counted(self.scenario.minutes, 'minute')}."], "rules")
         if self.scenario.drawn_lairs:
@@ -88,10 +111,10 @@ class KingdomForecast(Forecast):
         rows = [
             [
                 Number(clock(raid.second), raid.second),
-                spoken(raid.lair),
+                id_as_words(raid.lair),
                 number(raid.size),
-                spoken(raid.target),
-                roll_call(raid.troops),
+                id_as_words(raid.target),
+                describe_monsters(raid.troops),
             ]
             for raid in raids.itertuples()
         ]
@@ -101,7 +124,7 @@ class KingdomForecast(Forecast):
         return Section(title, [table], "rules")
 
     def _by_period(self) -> Table:
-        """With lairs drawn at random there is no one timetable, so this gives what one lair sends."""
+        """Tabulate the raiders that one lair sends in each period. Random lairs have no single schedule to show."""
         minutes = math.ceil(self.scenario.minutes / _PERIODS)
         periods = range(math.ceil(self.scenario.minutes / minutes))
         sent = self.timetable.groupby([self.timetable["second"] // (60 * minutes), "lair"])["size"].sum()
@@ -109,7 +132,7 @@ class KingdomForecast(Forecast):
         rows = []
         for period, row in sent.iterrows():
             lairs, end = row.drop(WAVE), min(self.scenario.minutes, (period + 1) * minutes)
-            worst = f"{lairs.max()} ({spoken(lairs.idxmax())})" if lairs.any() else "0"
+            worst = f"{lairs.max()} ({id_as_words(lairs.idxmax())})" if lairs.any() else "0"
             rows.append([span(period * minutes, end), fixed(lairs.mean(), 1), worst, number(row[WAVE])])
         columns = 4 if self.scenario.level.waves else 3
         header = ["Minutes", "From the average lair", "From the worst", "In waves"]
@@ -120,14 +143,14 @@ class KingdomForecast(Forecast):
     def _blows(self) -> Section:
         text = (
             "Landed hits to kill a monster, for a recruit of average stats with no gear, before abilities. A hero "
-            f"strikes once a second. These rest on the assumed {number(self.scenario.growth.atk_per_point)} ATK "
+            f"strikes once a second. They depend on the assumed {number(self.scenario.growth.atk_per_point)} ATK "
             "for each point of the main stat."
         )
-        header = ["Monster", *(spoken(name).capitalize() for name in self.blows)]
+        header = ["Monster", *(id_as_words(name).capitalize() for name in self.blows)]
         tables = [
             Table(
                 header,
-                [[spoken(monster), *map(number, row)] for (monster, _), row in blows.iterrows()],
+                [[id_as_words(monster), *map(number, row)] for (monster, _), row in blows.iterrows()],
                 f"{rank.capitalize()} monsters",
                 folded=rank != PLAIN,
             )
@@ -141,7 +164,7 @@ def _timetable_cells(card: Any) -> list[str]:
         return [NO_DATA, NO_DATA, NO_DATA, "no raids", number(0), number(0)]
     times = [Number(clock(time), time) for time in (card.first_raid, card.raid_every)]
     size = span(card.first_size, card.last_size) if card.raids else NO_DATA
-    return [*times, size, spoken(card.target), number(card.raids), number(card.raiders)]
+    return [*times, size, id_as_words(card.target), number(card.raids), number(card.raiders)]
 
 
 def forecast(scenario: Kingdom) -> KingdomForecast:

@@ -1,4 +1,4 @@
-"""When raids leave and who is in them, worked out from the tables alone."""
+"""When raids leave and which monsters are in them, computed from the scenario without simulating."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -21,7 +21,7 @@ class Raid(NamedTuple):
 
 
 def lair_raids(scenario: Kingdom, lair: str) -> Iterator[Raid]:
-    """The raids of a lair that stands from the start and is never razed."""
+    """Yield the raids of a lair that stands from the start and is never razed."""
     row, raiders, sent = scenario.lairs[lair], scenario.raiders(lair), 0
     if not (
         row.first_raid_s and row.raid_every_s and row.first_size and row.max_size and row.target and raiders
@@ -38,26 +38,33 @@ def lair_raids(scenario: Kingdom, lair: str) -> Iterator[Raid]:
 
 
 def waves(scenario: Kingdom) -> Iterator[Raid]:
-    for nth, wave in enumerate(sorted(scenario.level.waves, key=lambda one: one.second), 1):
-        if wave.second < 60 * scenario.minutes:
+    """Yield the waves that leave at a fixed time. Those that wait for a condition have no place in a timetable."""
+    timed = [(*scenario.level.earliest(wave), wave) for wave in scenario.level.waves]
+    fixed = sorted(((second, wave) for second, certain, wave in timed if certain), key=lambda one: one[0])
+    for nth, (second, wave) in enumerate(fixed, 1):
+        if second < 60 * scenario.minutes:
             size = scenario.wave_size(wave)
-            yield Raid(wave.second, WAVE, nth, size, wave.target, party(wave.monsters, 0, size))
+            yield Raid(second, WAVE, nth, size, wave.target, party(wave.monsters, 0, size))
 
 
 def timetable(scenario: Kingdom) -> list[Raid]:
-    """The waves, and the raids of the listed lairs or else of one of each lair that might be drawn."""
+    """List, in time order, the timed waves and the raids of every lair that is listed or could be drawn."""
     lairs = [*scenario.named_lairs(), *scenario.drawable_lairs()]
     return sorted([*waves(scenario), *(raid for lair in lairs for raid in lair_raids(scenario, lair))])
 
 
 def party(kinds: Sequence[str], first: int, size: int) -> tuple[str, ...]:
+    """Return `size` monsters taken from `kinds` in a cycle, starting at position `first`."""
     return tuple(kinds[member % len(kinds)] for member in range(first, first + size))
 
 
-def spoken(name: str) -> str:
+def id_as_words(name: str) -> str:
+    """Return an id as words, such as `goblin tent`."""
     return name.replace("_", " ")
 
 
-def roll_call(monsters: Sequence[str]) -> str:
-    """Such as `2 × goblin, troll`."""
-    return ", ".join(f"{count} × " * (count > 1) + spoken(name) for name, count in Counter(monsters).items())
+def describe_monsters(monsters: Sequence[str]) -> str:
+    """Summarise a list of monsters, such as `2 × goblin, troll`."""
+    return ", ".join(
+        f"{count} × " * (count > 1) + id_as_words(name) for name, count in Counter(monsters).items()
+    )

@@ -1,1 +1,1 @@
-"""A designer's files."""
+"""Readers for a designer's files: spreadsheets and plugins."""

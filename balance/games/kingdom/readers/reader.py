@@ -14,9 +14,9 @@ from balance.games.kingdom.readers import names
 from balance.games.kingdom.readers.plugins.layers import plugin_layers, plugin_readings
 from balance.games.kingdom.readers.plugins.order import projects_at
 from balance.games.kingdom.scenario.monsters import LANDS, Lair, Monster
+from balance.games.kingdom.scenario.plugin_warnings import PLUGINS
 from balance.games.kingdom.scenario.tables import shipped
 from balance.games.kingdom.scenario.town import Building, HeroClass
-from balance.games.kingdom.scenario.unplayed import PLUGINS
 from balance.scenario.layers import Layer
 from balance.scenario.model import Scenario, provenance
 from balance.scenario.origins import Origin

@@ -1,4 +1,4 @@
-"""The aggregates behind the kingdom's figures and report."""
+"""The estimates that the kingdom's figures and report show, computed from stored tables."""
 
 from typing import cast
 
@@ -30,7 +30,7 @@ def scenario_of(result: Result) -> Kingdom:
 
 
 def won_by(result: Result) -> pd.DataFrame:
-    """The share of all runs that have won by each second of the timeline, with its interval."""
+    """Return the share of all runs that have won by each second of the timeline, with its interval."""
     seconds = curve(result, "survival").index.to_numpy()
     chunks = result.chunks("runs", ["won_at"])
     won = sum(np.searchsorted(np.sort(chunk["won_at"].dropna()), seconds, "right") for chunk in chunks)
@@ -39,7 +39,7 @@ def won_by(result: Result) -> pd.DataFrame:
 
 
 def outcomes_by_lair(result: Result) -> pd.DataFrame:
-    """Raids by lair and outcome. Lairs whose raids most often see the castle fall, or cost, come first."""
+    """Count raids by lair and outcome. The lairs whose raids do the most harm come first."""
     raids = counts(result, "raids", ["lair", "outcome"]).unstack(fill_value=0)
     raids = raids.reindex(columns=list(OUTCOMES), fill_value=0)
     shares = raids.div(raids.sum(axis=1), axis=0)
@@ -55,7 +55,7 @@ def _fallen_runs(result: Result) -> pd.Series:
 
 
 def survival_without(result: Result, lair: str) -> Estimate:
-    """Of the kingdoms that no lair of this kind raided, the share that stood."""
+    """Estimate the survival of the kingdoms that no lair of this kind raided."""
     fallen, raided, raided_and_fell = _fallen_runs(result), 0, 0
     for raids in result.chunks("raids", ["lair"]):
         runs = raids.loc[raids["lair"] == lair, "run"].drop_duplicates()
@@ -65,7 +65,7 @@ def survival_without(result: Result, lair: str) -> Estimate:
 
 
 def survival_by_lair(result: Result) -> pd.DataFrame:
-    """Of the kingdoms that a starting lair raided, the share that stood, the lowest first."""
+    """Estimate, for each kind of starting lair, the survival of the kingdoms that it raided. Lowest first."""
     fallen = _fallen_runs(result)
 
     def first_raids(raids: pd.DataFrame) -> pd.DataFrame:
@@ -79,6 +79,7 @@ def survival_by_lair(result: Result) -> pd.DataFrame:
 
 
 def deaths_by_origin(result: Result) -> pd.DataFrame:
+    """Estimate the heroes killed in a game by each source of monsters, the deadliest first."""
     origins = [origin for origin in ORIGINS if origin != "event" or result.ruleset > 1]
     moments = dict.fromkeys(origins, Moments())
     for chunk in result.chunks("runs", [f"lost_to_{origin}" for origin in origins]):
@@ -88,8 +89,8 @@ def deaths_by_origin(result: Result) -> pd.DataFrame:
     return pd.DataFrame(list(rows.values()), list(rows), _ESTIMATE).sort_values("estimate", ascending=False)
 
 
-def shares_of(result: Result, column: str) -> pd.DataFrame:
-    """How the runs that have a value in a text column divide between its values, the commonest first."""
-    runs = counts(result, "runs", [column]).sort_values(ascending=False)
+def shares_of(result: Result, column: str, without: str = "") -> pd.DataFrame:
+    """Estimate the share of each value of a text column, among runs with a value but `without`. Commonest first."""
+    runs = counts(result, "runs", [column]).drop(without, errors="ignore").sort_values(ascending=False)
     rows = [proportion(int(count), int(runs.sum())) for count in runs]
     return pd.DataFrame(rows, list(runs.index), _ESTIMATE)

@@ -12,7 +12,7 @@ from matplotlib.patches import Circle, Patch
 
 from balance.document import style
 from balance.game import Replay
-from balance.games.kingdom.forecast.timetable import spoken, timetable
+from balance.games.kingdom.forecast.timetable import id_as_words, timetable
 from balance.games.kingdom.report import aggregates as data
 from balance.games.kingdom.simulation import OUTCOMES, QUANTITIES
 from balance.games.kingdom.studies.replay import KingdomReplay
@@ -125,10 +125,10 @@ def raid_outcomes(result: Result, ax: Axes) -> None:
     outcomes = data.outcomes_by_lair(result)
     if outcomes.empty:
         return style.no_data(ax, _NO_RAIDS)
-    names = [f"{spoken(lair)} ({raids:,})" for lair, raids in outcomes.sum(axis=1).items()]
+    names = [f"{id_as_words(lair)} ({raids:,})" for lair, raids in outcomes.sum(axis=1).items()]
     shares, left = outcomes.div(outcomes.sum(axis=1), axis=0), 0
     for outcome, colour in _OUTCOME_COLOURS.items():
-        ax.barh(names, shares[outcome], 0.7, left, color=colour, label=spoken(outcome).capitalize())
+        ax.barh(names, shares[outcome], 0.7, left, color=colour, label=id_as_words(outcome).capitalize())
         left += shares[outcome]
     ax.set(xlabel="Share of its raids (their number in brackets)", xlim=(0, 1), ylim=(len(names) - 0.4, -0.6))
     ax.grid(False)
@@ -143,7 +143,7 @@ def raid_losses(result: Result, ax: Axes) -> None:
     losses = data.by_lair(result, "heroes_lost").sort_values("estimate", ascending=False)
     if losses.empty:
         return style.no_data(ax, _NO_RAIDS)
-    return _bars(ax, losses, [spoken(lair) for lair in losses.index], "Heroes killed a raid")
+    return _bars(ax, losses, [id_as_words(lair) for lair in losses.index], "Heroes killed a raid")
 
 
 @style.figure
@@ -161,7 +161,7 @@ def castle_killers(result: Result, ax: Axes) -> None:
     shares = data.shares_of(result, "felled_by").head(data.LEADERS)
     if shares.empty:
         return style.no_data(ax, "No castle fell.")
-    _bars(ax, shares, [spoken(name) for name in shares.index], "Share of fallen castles")
+    _bars(ax, shares, [id_as_words(name) for name in shares.index], "Share of fallen castles")
     style.as_percent(ax.xaxis)
     return None
 

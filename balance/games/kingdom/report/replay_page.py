@@ -1,4 +1,4 @@
-"""A kingdom's replay as a page: the map in motion, beside the event log."""
+"""The data for a kingdom's replay page, which animates the map beside the event log."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,9 +9,9 @@ import pandas as pd
 
 from balance.document import style
 from balance.document.replay_viewer import Moment, Viewer
-from balance.games.kingdom.engine.world.enums import Activity, Entry, Flag, Job, Stage
+from balance.games.kingdom.engine.world.enums import Activity, BountyKind, Job, LogKind, Stage
 from balance.games.kingdom.engine.world.terrain import CELL, GRID
-from balance.games.kingdom.forecast.timetable import spoken
+from balance.games.kingdom.forecast.timetable import id_as_words
 from balance.games.kingdom.rules.clock import SECOND
 from balance.games.kingdom.studies.recording import Recording, record
 from balance.games.kingdom.studies.replay import KingdomReplay, window
@@ -43,12 +43,12 @@ _DOING = {
     Activity.REST: "resting",
 }
 _FLASHES = {
-    **dict.fromkeys((Entry.HEALS, Entry.HEALING), "heal"),
-    **dict.fromkeys((Entry.WARDS, Entry.LAST_STAND), "shield"),
-    **dict.fromkeys((Entry.SUMMONS, Entry.SPLITS, Entry.CASTS), "summon"),
-    Entry.MARKS: "mark",
-    Entry.HERO_DIES: "grave",
-    Entry.MONSTER_SLAIN: "slain",
+    **dict.fromkeys((LogKind.HEALS, LogKind.HEALING), "heal"),
+    **dict.fromkeys((LogKind.WARDS, LogKind.LAST_STAND), "shield"),
+    **dict.fromkeys((LogKind.SUMMONS, LogKind.SPLITS, LogKind.CASTS), "summon"),
+    LogKind.MARKS: "mark",
+    LogKind.HERO_DIES: "grave",
+    LogKind.MONSTER_SLAIN: "slain",
 }
 _NOTE = (
     "The run rests on our model of heroes and the player, and the heroes' names are ours. The map shows everything, "
@@ -103,7 +103,7 @@ def viewer(replay: KingdomReplay) -> Viewer:
 
 
 def _all_tracks(replay: KingdomReplay, recording: Recording) -> Iterator[Track]:
-    """Follow everything on the map. Its `health` is in percent, and the drawing knows the rest by name."""
+    """Yield a track for everything that appears on the map. `health` is a percentage."""
     scenario, log, tables, ticks = (
         replay.scenario,
         replay.log,
@@ -111,15 +111,15 @@ def _all_tracks(replay: KingdomReplay, recording: Recording) -> Iterator[Track]:
         recording.frames["tick"].to_numpy(),
     )
     names = {
-        name: [spoken(one) for one in getattr(scenario, name)]
+        name: [id_as_words(one) for one in getattr(scenario, name)]
         for name in ("monsters", "heroes", "buildings", "lairs")
     }
 
-    rows = _units(tables["monsters"], ticks, log[log["kind"] == Entry.MONSTER_SLAIN])
+    rows = _units(tables["monsters"], ticks, log[log["kind"] == LogKind.MONSTER_SLAIN])
     for first, track in _tracks(rows, "health shielded poisoned target rank"):
         yield track | {"is": "monster", "label": names["monsters"][int(first.kind)]}
 
-    comings = log[log["kind"].isin([Entry.HERO_JOINS, Entry.HERO_REVIVED])]
+    comings = log[log["kind"].isin([LogKind.HERO_JOINS, LogKind.HERO_REVIVED])]
     rows = _units(tables["people"], ticks, comings)
     for first, track in _tracks(rows, "health shielded poisoned target level indoors activity"):
         if first.job != Job.HERO:
@@ -148,7 +148,7 @@ def _all_tracks(replay: KingdomReplay, recording: Recording) -> Iterator[Track]:
         yield track | {"is": "lair", "label": label, "radius": first.radius}
 
     for first, track in _tracks(tables["posted"], "reward"):
-        yield track | {"is": "warning" if first.kind == Flag.WARN else "bounty"}
+        yield track | {"is": "warning" if first.kind == BountyKind.WARN else "bounty"}
     for _, track in _tracks(tables["loot"].assign(kind=0), ""):
         yield track | {"is": "chest"}
 
@@ -158,7 +158,7 @@ def _percent(part: pd.Series, whole: pd.Series) -> pd.Series:
 
 
 def _units(rows: pd.DataFrame, ticks: Any, changes: pd.DataFrame) -> pd.DataFrame:
-    """Work out what units show. `changes` are the log's entries at which a slot passes to another unit."""
+    """Add the columns that the page draws for units. `changes` are the log entries at which a slot is reused."""
     tick, span = ticks[rows["frame"]], ticks[-1] + 1
     passed = np.sort(changes["unit"] * span + changes["tick"])
     return rows.assign(
@@ -170,7 +170,7 @@ def _units(rows: pd.DataFrame, ticks: Any, changes: pd.DataFrame) -> pd.DataFram
 
 
 def _tracks(rows: pd.DataFrame, columns: str) -> Iterator[tuple[Any, Track]]:
-    """Give each stay of one thing on the map: its first row, and the change in each column from frame to frame."""
+    """Yield each continuous appearance of one thing: its first row, and its columns as frame-to-frame differences."""
     rows = rows.sort_values(["slot", "frame"]).assign(
         x=lambda one: one.x * _GRAIN, y=lambda one: one.y * _GRAIN
     )
@@ -183,11 +183,11 @@ def _tracks(rows: pd.DataFrame, columns: str) -> Iterator[tuple[Any, Track]]:
 
 
 def _flashes(log: pd.DataFrame) -> Iterator[list[Any]]:
-    """List what the map shows for a moment: its start, kind, place and, for a mark, its radius and end."""
-    slain = log[log["kind"] == Entry.MONSTER_SLAIN].groupby("unit")["tick"].agg(list)
+    """Yield the brief visual effects: start time, kind and position, and for a ground mark its radius and end."""
+    slain = log[log["kind"] == LogKind.MONSTER_SLAIN].groupby("unit")["tick"].agg(list)
     for one in log[log["kind"].isin(list(_FLASHES))].itertuples():
         flash = [one.tick / SECOND, _FLASHES[one.kind], round(one.x, 1), round(one.y, 1)]
-        if one.kind == Entry.MARKS:
+        if one.kind == LogKind.MARKS:
             lands = one.tick + one.other
             end = min(
                 [lands, *(tick for tick in slain.get(one.unit, ()) if tick >= one.tick)]

@@ -1,16 +1,18 @@
-"""The kingdom's part of a report."""
+"""The kingdom's findings and sections of a report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
 from balance.core.formatting import NO_DATA, counted, listed, number, with_interval
 from balance.document.blocks import Block, Chart, Finding, Section, Table
-from balance.games.kingdom.forecast.timetable import spoken
+from balance.games.kingdom.forecast.timetable import id_as_words
 from balance.games.kingdom.report import aggregates as data
 from balance.games.kingdom.report import plots
 from balance.games.kingdom.rules.clock import clock
+from balance.games.kingdom.simulation import ENDINGS, WON
 from balance.run.result import Result, curve, estimate_text
+from balance.stats.intervals import proportion
 from balance.views.figures import survival
 
 _GOALS = {
@@ -23,12 +25,20 @@ _GOALS = {
     "trips": "make {value} caravan trips",
     "trade": "make {value} caravan trips and raze every lair",
 }
-_DEFEATS = {
-    "castle": "the castle falls",
-    "time": "time runs out",
-    "heroes_lost": "too many heroes die",
-    "buildings_lost": "too many buildings fall",
-    "caravans_lost": "too many caravans are lost",
+_OLD_DEFEATS = {
+    "castle": "the castle fell",
+    "time": "time ran out",
+    "heroes_lost": "too many heroes died",
+    "buildings_lost": "too many buildings fell",
+    "caravans_lost": "too many caravans were lost",
+}
+"""Results of ruleset 2 have the column `defeat`, but no `ending`."""
+_REMEDIES = {
+    "lair never found": "To make it easier, reveal the lair (level.reveals), bring it nearer, or allow more time.",
+    "lair left standing": "To make it easier, give more gold or time, weaken the guards, or bring the lair nearer.",
+    "boss left alive": "To make it easier, give more gold, or more time after he comes.",
+    "too little gold": "A market takes 12 minutes to pay for itself, so a short level needs another income.",
+    "too few trips": "A trading post needs castle level 2, and each trip takes longer the farther out it stands.",
 }
 _NOT_MODELLED = (
     "The player follows a strategy's steps and standing orders, and cannot improvise as a person would. Left out "
@@ -43,8 +53,13 @@ def _text(row: Any, unit: str = "") -> str:
 
 
 def findings(result: Result) -> list[Finding]:
-    texts = [_goal(result), _standing(result), _raids(result), _worst_lair(result), _deaths(result)]
-    caution = "These levels rest on assumed values and a scripted player: trust comparisons more than levels."
+    """Return the sentences that open the report. The first gives the wins and the usual cause of defeat."""
+    wins, standing, defeats = _goal(result), _standing(result), _usual_defeat(result)
+    opening = [f"{wins} {defeats}".strip(), _skill_gap(result), standing] if wins else [standing]
+    texts = [*opening, _raids(result), _worst_lair(result), _deaths(result)]
+    caution = (
+        "These figures depend on assumed values and a scripted player, so trust comparisons more than them."
+    )
     return [*(Finding(text, "model") for text in texts if text), Finding(caution)]
 
 
@@ -52,7 +67,7 @@ def _standing(result: Result) -> str:
     scenario, standing = data.scenario_of(result), curve(result, "survival")["mean"]
     text = (
         f"{estimate_text(result, 'survival')} of castles stand for {counted(scenario.minutes, 'minute')} on "
-        f"{scenario.difficulty}, with the {spoken(scenario.player.strategy)} strategy."
+        f"{scenario.difficulty}, with the {id_as_words(scenario.player.strategy)} strategy."
     )
     return text + (
         f" Half have fallen by {clock((standing <= 0.5).idxmax())}." if standing.min() <= 0.5 else ""
@@ -64,15 +79,34 @@ def _goal(result: Result) -> str:
     if not (level := scenario.level).victory:
         return ""
     goal = _GOALS[level.victory].format(
-        target=spoken(level.victory_target or ""), value=number(level.victory_value)
+        target=id_as_words(level.victory_target or ""), value=number(level.victory_value)
     )
     text = f"{estimate_text(result, 'victory')} of kingdoms win: they {goal} in time."
     if scenario.needs_a_win and (won := data.won_by(result)["mean"]).max() > 0:
         text += f" Half of the wins have come by {clock((won >= won.max() / 2).idxmax())}."
-    if result.ruleset > 1 and not (defeats := data.shares_of(result, "defeat")).empty:
-        causes = [f"{_DEFEATS[name]} in {_text(row, 'share')}" for name, row in defeats.iterrows()]
-        text += f" Of the defeats, {listed(causes)}."
     return text
+
+
+def _usual_defeat(result: Result) -> str:
+    if result.ruleset == 1:
+        return ""
+    column, clauses = ("ending", ENDINGS) if result.ruleset > 2 else ("defeat", _OLD_DEFEATS)
+    if (defeats := data.shares_of(result, column, without=WON)).empty:
+        return ""
+    usual = defeats.index[0]
+    share = "every defeat" if len(defeats) == 1 else f"{_text(defeats.iloc[0], 'share')} of defeats"
+    return f"In {share}, {clauses[usual]}."
+
+
+def _skill_gap(result: Result) -> str:
+    if not (rows := result.follow_up.get("skills")):
+        return ""
+    wins = [f"{row['player'].lower()} {_wins(row)}" for row in rows]
+    return f"Wins by the player's skill, whose effect is our assumption: {listed(wins)}."
+
+
+def _wins(row: Mapping[str, Any]) -> str:
+    return with_interval(*proportion(row["wins"], row["runs"]), "share")
 
 
 def _raids(result: Result) -> str:
@@ -89,13 +123,13 @@ def _raids(result: Result) -> str:
 
 
 def _worst_lair(result: Result) -> str:
-    """Named only if it stands clear of kingdoms as a whole, and not merely last by chance."""
+    """Name the most dangerous lair, but only if its interval lies wholly below that of all kingdoms."""
     lairs = data.survival_by_lair(result)
     if len(lairs) < 2 or lairs["high"].iloc[0] >= result.summary().loc["survival", "low"]:
         return ""
     spared = with_interval(*data.survival_without(result, lairs.index[0]), "share")
     return (
-        f"The most dangerous lair is the {spoken(lairs.index[0])}. Where it is on the map from the start and "
+        f"The most dangerous lair is the {id_as_words(lairs.index[0])}. Where it is on the map from the start and "
         f"raids, {_text(lairs.iloc[0], 'share')} of castles stand; where it never raids, {spared}."
     )
 
@@ -120,7 +154,9 @@ def _so_many(result: Result, metric: str, one: str, many: str) -> str:
 
 def sections(result: Result) -> list[Section]:
     raids = [_by_lair(result)] if result.summary().loc["raids", "estimate"] else []
+    level = data.scenario_of(result).level.victory and result.ruleset > 2
     return [
+        *([_endings(result), _skills(result)] if level else []),
         *_leading(result),
         *raids,
         _growth(result),
@@ -129,8 +165,44 @@ def sections(result: Result) -> list[Section]:
     ]
 
 
+def _endings(result: Result) -> Section:
+    endings = data.shares_of(result, "ending")
+    rows = [
+        [
+            name.capitalize(),
+            _text(row, "share"),
+            f"{ENDINGS[name].capitalize()}. {_REMEDIES.get(name, '')}".strip(),
+        ]
+        for name, row in endings.iterrows()
+    ]
+    blocks: list[Block] = [Table(["Ending", "Share of games", "Meaning"], rows)]
+    if list(endings.index) != [WON]:
+        blocks.append(
+            "To watch a typical lost game, give the word defeat to balance replay in place of a run's number."
+        )
+    return Section("How games end", blocks, "model")
+
+
+def _skills(result: Result) -> Section:
+    title, rows = "Does skill matter?", result.follow_up.get("skills")
+    if not rows:
+        return Section(
+            title, ["Other skills are simulated only when the result is stored in a folder."], "model"
+        )
+    text = (
+        f"Each player plays the same {counted(rows[0]['runs'], 'game')}. One of lower skill gives orders less often, "
+        "overlooks some and leaves gold unspent. How much is our assumption (see Assumptions), and was not "
+        "measured on people. Equal shares mean that the level does not reward quick and careful play."
+    )
+    cells = [
+        [row["player"], number(row["skill"]), _wins(row), "".join(row["usual_defeat"]) or NO_DATA]
+        for row in rows
+    ]
+    return Section(title, [text, Table(["Player", "Skill", "Wins", "Usual defeat"], cells)], "model")
+
+
 def _leading(result: Result) -> Iterator[Section]:
-    """Lead with the question that the scenario asks. Where few castles fall, a level needs no survival curve."""
+    """Yield the curves of wins and of survival. A level in which few castles fall needs no survival curve."""
     scenario = data.scenario_of(result)
     if scenario.needs_a_win:
         chart = Chart(partial(plots.time_to_win, result), "The share of kingdoms that have won, through time")
@@ -154,7 +226,7 @@ def _by_lair(result: Result) -> Section:
     ]
     rows = [
         [
-            spoken(lair),
+            id_as_words(lair),
             number(raids),
             *(_text(column.loc[lair]) for column in columns),
             _text(stood.loc[lair], "share") if lair in stood.index else NO_DATA,
@@ -201,7 +273,9 @@ def _killers(result: Result) -> Section:
     blocks: list[Block] = []
     foes, fellers = data.shares_of(result, "worst_foe"), data.shares_of(result, "felled_by")
     if not foes.empty:
-        leaders = [f"the {spoken(name)} in {_text(row, 'share')}" for name, row in foes.head(3).iterrows()]
+        leaders = [
+            f"the {id_as_words(name)} in {_text(row, 'share')}" for name, row in foes.head(3).iterrows()
+        ]
         height = 0.9 + 0.3 * len(data.deaths_by_origin(result))
         blocks += [
             "A guild refills a dead hero's place within seconds and for nothing, so a kingdom can lose many "

@@ -1,1 +1,1 @@
-"""What the engine, the forecast and the scenario share."""
+"""Constants and formulas shared by the engine, the forecast and the scenario."""

@@ -1,12 +1,12 @@
-"""The game's beat. Scenarios give times in seconds; the engine counts ticks."""
+"""Units of time. Scenarios give times in seconds, and the engine counts ticks."""
 
 SECOND = 5
-"""Ticks in a second. Blows land once a second."""
+"""Ticks in a second. Attacks land once a second."""
 MINUTE = 60 * SECOND
 MONSTER_TURN = 4
 """Ticks between a monster's turns."""
 HERO_TURN = 2
-"""Ticks between a hero's looks round."""
+"""Ticks between a hero's turns."""
 SAMPLE = 30 * SECOND
 """Ticks between the points of the timeline."""
 LONGEST_GAME = 600
@@ -16,9 +16,10 @@ PERIOD = (1, 60 * LONGEST_GAME)
 
 
 def ticks(seconds: float) -> int:
+    """Convert seconds to the nearest whole number of ticks."""
     return round(seconds * SECOND)
 
 
 def clock(seconds: float) -> str:
-    """Such as `8:05`."""
+    """Format seconds as minutes and seconds, such as `8:05`."""
     return f"{int(seconds) // 60}:{int(seconds) % 60:02}"

@@ -1,4 +1,4 @@
-"""The sizes of the engine's tables, and so the most that a scenario may ask for."""
+"""The sizes of the engine's arrays, which limit what a scenario may ask for."""
 
 MAX_ROWS = 100
 """Rows in a table of monsters, lairs, classes, buildings, research or events."""
@@ -7,7 +7,10 @@ MAX_PHASES = 8
 MAX_STEPS = 200
 """Steps in a build order, and things in each of a level's lists."""
 MAX_PLOTS = 2 * MAX_STEPS + 1
+MAX_CONDITIONS = 4
+"""Conditions on one step or trigger."""
 MAX_WAVES = 100
+"""Entries in each of a level's four lists of triggers: waves, grants, bounties and reveals."""
 MAX_STARTING_LAIRS = 64
 MAX_LAIRS = 200
 MAX_HEROES = 512

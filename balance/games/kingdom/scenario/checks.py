@@ -1,21 +1,25 @@
-"""Setups that cannot be played, each refused with its cause."""
+"""Validation across parameters: scenarios that cannot be simulated are refused with the cause."""
 
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
+from graphlib import CycleError, TopologicalSorter
 
 from balance.core.errors import brief, suggest
 from balance.games.kingdom.rules.limits import MAX_HEROES, MAX_STARTING_LAIRS
-from balance.games.kingdom.scenario.plan import check_on_map, plan_town
+from balance.games.kingdom.scenario.level import ADAPTIVE
+from balance.games.kingdom.scenario.plan import check_conditions, check_on_map, plan_town
 from balance.games.kingdom.scenario.setup import Setup
-from balance.games.kingdom.scenario.steps import Step
+from balance.games.kingdom.scenario.steps import Step, read_conditions
 from balance.scenario.validation import Conflict
 
 # Discs dropped at random jam when they cover 55 % of the ground, and are slow to place well before that.
 _PACKING = 0.45
+_TRIGGER_NOUNS = {"level.waves": "wave", "level.bounties": "bounty", "level.reveals": "reveal"}
 
 
 def check(scenario: Setup) -> None:
+    """Raise `Conflict` for the first inconsistency in a scenario."""
     for key, names in monster_references(scenario):
         _known(key, names, scenario.monsters, "monster")
     for key, names in _class_references(scenario):
@@ -29,13 +33,14 @@ def check(scenario: Setup) -> None:
         _known(f"research.{name}.building", [research.building], scenario.buildings, "building")
     _known("level.buildings", scenario.level.buildings or (), scenario.buildings, "building")
     _known("level.blocked_events", scenario.level.blocked_events, scenario.random_events, "event")
-    _known("player.strategy", [scenario.player.strategy], scenario.strategies, "strategy")
+    _known("player.strategy", [scenario.strategy_id], [ADAPTIVE, *scenario.strategies], "strategy")
     _check_lair_kinds(scenario)
     _check_lairs_fit(scenario)
     _check_ranges(scenario)
     _check_level(scenario)
     _check_goal(scenario)
     _check_places(scenario)
+    _check_triggers(scenario)
     _check_roster(scenario)
     _check_town(scenario)
 
@@ -47,6 +52,7 @@ def _known(key: str, names: Iterable[str], table: Collection[str], noun: str) ->
 
 
 def monster_references(scenario: Setup) -> Iterator[tuple[str, Iterable[str]]]:
+    """Yield each key that names monsters, with the ids that it names."""
     for name, lair in scenario.lairs.items():
         for column in ("troops", "garrison", "raid_cycle"):
             yield f"lairs.{name}.{column}", getattr(lair, column)
@@ -79,6 +85,7 @@ def _class_references(scenario: Setup) -> Iterator[tuple[str, Iterable[str]]]:
 def _lair_references(scenario: Setup) -> Iterator[tuple[str, Iterable[str]]]:
     yield "map.lairs", () if isinstance(scenario.map.lairs, int) else scenario.map.lairs
     yield "level.lairs", [step.name for step in scenario.placed("lairs")]
+    yield "level.bounties", [bounty.lair for bounty in scenario.level.bounties if bounty.lair]
     yield "level.victory_target", filter(None, [scenario.level.victory_target])
     for name, event in scenario.random_events.items():
         yield f"random_events.{name}.new_lair.lair", [event.new_lair.lair] if event.new_lair else ()
@@ -190,9 +197,26 @@ def _check_places(scenario: Setup) -> None:
                 message = f"level.heroes: levels run from 1 to {scenario.growth.top_level}, not {step.level}."
                 raise Conflict(message, "level.heroes", "growth.top_level")
     _known("level.chests", [step.name for step in scenario.placed("chests")], ["chest"], "word")
-    for wave in scenario.level.waves:
-        if wave.at:
-            check_on_map(scenario, Step("a wave", spot=wave.at), "level.waves")
+
+
+def _check_triggers(scenario: Setup) -> None:
+    triggers = scenario.level.triggers()
+    waits_for = {trigger.id: trigger.after for _, trigger in triggers if trigger.id}
+    uses = Counter(trigger.id for _, trigger in triggers)
+    for key, trigger in triggers:
+        if trigger.id and uses[trigger.id] > 1:
+            raise Conflict(f"{key}: two triggers have the id {brief(trigger.id)}.", key)
+        _known(key, filter(None, [trigger.after]), waits_for, "trigger id")
+        check_conditions(scenario, read_conditions(trigger.when or "", key), key)
+        if spot := getattr(trigger, "at", None):
+            check_on_map(scenario, Step(f"a {_TRIGGER_NOUNS[key]}", spot=spot), key)
+    try:
+        TopologicalSorter({name: [after] for name, after in waits_for.items() if after}).prepare()
+    except CycleError as error:
+        circle = " after ".join(reversed(error.args[1]))
+        raise Conflict(
+            f"level: these triggers wait for each other, so none can fire: {circle}.", "level"
+        ) from None
 
 
 def _check_roster(scenario: Setup) -> None:
@@ -205,8 +229,8 @@ def _check_roster(scenario: Setup) -> None:
 
 
 def _check_town(scenario: Setup) -> None:
-    strategy = scenario.player.strategy
-    guilds = [scenario.buildings[plot.kind].guild for plot in plan_town(scenario, strategy).plots]
+    strategy = scenario.strategy_id
+    guilds = [scenario.buildings[plot.kind].guild for plot in plan_town(scenario).plots]
     places = sum(guild.places for guild in guilds if guild)
     if places > MAX_HEROES:
         message = f"the town would house {places:,} heroes; the limit is {MAX_HEROES}."

@@ -1,4 +1,4 @@
-"""The rows of the table of random events, and the few kinds of effect that they are made of."""
+"""The table of random events, and the effects that an event can combine."""
 
 from typing import Literal
 
@@ -17,7 +17,7 @@ PACE = (0.1, 10)
 
 
 class Modifiers(Sparse):
-    """What holds for as long as the event lasts."""
+    """Changes to the rules that apply while the event lasts."""
 
     monster_atk: float = documented(1, "Multiplies monsters' ATK.", "×", FACTOR)
     monster_sight: float = documented(1, "Multiplies monsters' sight.", "×", (0.1, 10))
@@ -56,44 +56,62 @@ class Modifiers(Sparse):
 class Spawn(Sparse):
     """Monsters that the event brings."""
 
-    monsters: Ids = documented((), "Their kinds, in turn; empty for natives of the ground.")
-    size: int = documented(1, "How many come with no heroes.", "", (0, 200))
-    per_hero: float = documented(0, "More for each living hero, rounded down.", "", (0, 10))
-    waves: int = documented(1, "Waves that they are divided into, rounded up.", "", (1, 20))
+    monsters: Ids = documented(
+        (), "The kinds of monster, taken in turn; empty for those native to the terrain."
+    )
+    size: int = documented(1, "The number of monsters that come if there are no heroes.", "", (0, 200))
+    per_hero: float = documented(0, "Extra monsters for each living hero, rounded down.", "", (0, 10))
+    waves: int = documented(
+        1, "The number of waves that the monsters come in. Each wave's size is rounded up.", "", (1, 20)
+    )
     every: int = documented(20, "Time between waves.", "s", PERIOD)
-    distance: float | None = documented(None, "How far out; none for `raids.march`.", "tiles", (20, 500))
-    target: EventTarget | None = documented(None, "What they march on; none to roam.")
-    rank: RankName | None = documented(None, "Their rank; none to draw it as for wild monsters.")
+    distance: float | None = documented(
+        None, "The monsters' starting distance from the castle; none for `raids.march`.", "tiles", (20, 500)
+    )
+    target: EventTarget | None = documented(None, "What the monsters march on; none to roam.")
+    rank: RankName | None = documented(None, "The monsters' rank; none to draw it as for wild monsters.")
     steals: float = documented(0, "What each hit on a building takes from its till.", "gold", AMOUNT)
 
 
 class NewLair(Sparse):
     lair: Id = documented("rebel_guild", "The lair that appears, known at once.")
-    stays: bool = documented(True, "If false, it raids at once and goes when the event ends.")
+    stays: bool = documented(
+        True,
+        "Whether the lair outlasts the event. If false, it raids at once and vanishes when the event ends.",
+    )
 
 
 class HeroEffect(Sparse):
     """What happens once to some of the heroes, chosen at random."""
 
-    action: HeroAction = documented("change", "What happens. `change` applies the figures below.")
-    number: int | None = documented(None, "How many heroes, at least; none for all.", "", COUNT)
-    share: float = documented(0, "The share of the living, if that is more.", "share", SHARE)
+    action: HeroAction = documented(
+        "change",
+        "What happens to the chosen heroes. `change` applies only this group's levels, tiers and multipliers.",
+    )
+    number: int | None = documented(None, "The minimum number of heroes affected; none for all.", "", COUNT)
+    share: float = documented(
+        0, "The share of living heroes affected, if that is more than `number`.", "share", SHARE
+    )
     levels: int = documented(0, "Levels gained or lost; for `join`, the level.", "", (-TOP_LEVEL, TOP_LEVEL))
     tiers: int = documented(0, "Tiers of weapon and armour gained or lost, up to the best sold.", "", (-9, 9))
-    hp_times: float = documented(1, "Multiplies full HP for good.", "×", (0.1, 10))
-    atk_times: float = documented(1, "Multiplies ATK for good.", "×", (0.1, 10))
-    heals: bool = documented(False, "Whether they regain full health.")
+    hp_times: float = documented(1, "Permanently multiplies the chosen heroes' maximum HP.", "×", (0.1, 10))
+    atk_times: float = documented(1, "Permanently multiplies the chosen heroes' ATK.", "×", (0.1, 10))
+    heals: bool = documented(False, "Whether the chosen heroes regain full health.")
     distance: float = documented(140, "For `scatter`, how far from the castle they land.", "tiles", (10, 500))
     hero: Id | None = documented(None, "For `join`, the class; none for any that adventures.")
-    stays: bool = documented(True, "For `join` and `clone`; if false they go when the event ends.")
+    stays: bool = documented(
+        True, "For `join` and `clone`, whether the new heroes stay after the event ends."
+    )
 
 
 class TownEffect(Sparse):
     """What happens once to the castle and every finished building."""
 
-    damage: float = documented(0, "Full HP lost, but never the last point.", "share", SHARE)
-    hp_times: float = documented(1, "Multiplies full HP for good.", "×", (0.1, 10))
-    heals: bool = documented(False, "Whether they regain full health.")
+    damage: float = documented(
+        0, "The share of maximum HP that each building loses. It never destroys one.", "share", SHARE
+    )
+    hp_times: float = documented(1, "Permanently multiplies each building's maximum HP.", "×", (0.1, 10))
+    heals: bool = documented(False, "Whether buildings regain full health.")
     breaks_roads: bool = documented(False, "Whether roads are destroyed.")
     gold: float = documented(0, "Paid to the treasury for each building.", "gold", AMOUNT)
 
@@ -101,19 +119,25 @@ class TownEffect(Sparse):
 class Treasure(Sparse):
     """Chests that the event leaves."""
 
-    chests: int = documented(1, "How many.", "", (0, 200))
-    gold: float | None = documented(None, "Gold in each; none for an ordinary chest's.", "gold", AMOUNT)
-    xp: float = documented(0, "Experience for opening one.", "XP", AMOUNT)
-    revealed: bool = documented(False, "Whether they lie together, on known ground, or anywhere on the map.")
-    stays: bool = documented(True, "If false, they go when the event ends.")
+    chests: int = documented(1, "The number of chests.", "", (0, 200))
+    gold: float | None = documented(
+        None, "The gold in each chest; none for an ordinary chest's.", "gold", AMOUNT
+    )
+    xp: float = documented(0, "Experience for opening one of the chests.", "XP", AMOUNT)
+    revealed: bool = documented(
+        False, "Whether the chests lie together on revealed ground, and not scattered over the map."
+    )
+    stays: bool = documented(True, "Whether unopened chests stay after the event ends.")
 
 
 class RandomEvent(Row):
-    kind: Literal["threat", "boon", "instant", "structure"] = documented(..., "The manual's grouping.")
-    weight: float = documented(..., "Its weight in the draw.", "", AMOUNT)
-    duration: int = documented(0, "How long it lasts.", "s", DURATION)
-    promotes: RankName | None = documented(None, "The rank that it gives one living monster.")
-    redraws: bool = documented(False, "Whether another event is drawn in its place.")
+    kind: Literal["threat", "boon", "instant", "structure"] = documented(
+        ..., "The manual's category for the event."
+    )
+    weight: float = documented(..., "The event's relative chance of being drawn.", "", AMOUNT)
+    duration: int = documented(0, "How long the event lasts.", "s", DURATION)
+    promotes: RankName | None = documented(None, "The rank that the event gives to one living monster.")
+    redraws: bool = documented(False, "Whether drawing this event draws another in its place.")
     modifiers: Modifiers | None = None
     spawn: Spawn | None = None
     new_lair: NewLair | None = None

@@ -1,4 +1,4 @@
-"""Where buildings stand: discs that keep clear of the castle and of each other."""
+"""Placing buildings, as discs that keep their distance from the castle and from each other."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,11 +16,15 @@ _EAST = (1.0, 0.0)
 
 
 class Footprint(NamedTuple):
-    """A building's radius, the least distance of its centre from the castle's, and the spot asked for."""
+    """A building's radius, the least distance of its centre from the castle's, and the spot asked for.
+
+    `beside` is the index of an earlier footprint that this one should stand next to.
+    """
 
     radius: float
     nearest: float
     spot: Spot | None
+    beside: int | None = None
 
 
 @lru_cache(maxsize=256)
@@ -34,7 +38,8 @@ def lay_out(footprints: tuple[Footprint, ...], spacing: float) -> tuple[Spot, ..
             placed[index] = one.spot, one.radius
     for index, one in [*asked, *enumerate(footprints)]:
         if index not in placed:
-            spots = _round_about(one.spot) if one.spot else rings.setdefault(one, _rings(one, spacing))
+            near = one.spot if one.beside is None else placed[one.beside][0]
+            spots = _round_about(near) if near else rings.setdefault(one, _rings(one, spacing))
             free = next(spot for spot in spots if _is_legal(one, spot, placed.values(), spacing))
             placed[index] = free, one.radius
     return tuple(placed[index][0] for index in range(len(footprints)))
@@ -47,7 +52,7 @@ def _is_legal(one: Footprint, spot: Spot, others: Iterable[tuple[Spot, float]], 
 
 
 def _rings(one: Footprint, spacing: float) -> Iterator[Spot]:
-    """Fill rings outwards, each in an order that spreads a few buildings all round the castle."""
+    """Yield spots on rings of growing radius, in an order that spreads the first few evenly round the castle."""
     pitch = max(1.0, 2 * one.radius + spacing)
     for ring in count():
         distance = one.nearest + ring * pitch
@@ -56,7 +61,7 @@ def _rings(one: Footprint, spacing: float) -> Iterator[Spot]:
 
 
 def _round_about(spot: Spot) -> Iterator[Spot]:
-    """Search ever wider circles, each from the side that faces away from the castle."""
+    """Yield spots on growing circles round a spot, starting on the side away from the castle."""
     distance = math.sqrt(spot[0] * spot[0] + spot[1] * spot[1])
     outwards = (spot[0] / distance, spot[1] / distance) if distance else _EAST
     for halves in count(1):

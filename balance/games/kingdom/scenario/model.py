@@ -8,10 +8,12 @@ from pydantic import model_validator
 
 from balance.core.keys import flatten
 from balance.games.kingdom.scenario.checks import check
+from balance.games.kingdom.scenario.feasibility import time_warnings
 from balance.games.kingdom.scenario.plan import plan_town
+from balance.games.kingdom.scenario.plugin_warnings import unused_plugin_content
 from balance.games.kingdom.scenario.setup import Setup
-from balance.games.kingdom.scenario.tables import completed, shipped
-from balance.games.kingdom.scenario.unplayed import unplayed
+from balance.games.kingdom.scenario.tables import DATA, completed, shipped
+from balance.scenario.migration import Migration
 from balance.scenario.model import Parameter, Scenario, provenance
 from balance.scenario.origins import Note
 
@@ -22,6 +24,8 @@ _SPREAD = 1.5
 
 
 class Kingdom(Setup):
+    _migration = Migration.read(DATA / "migration.toml")
+
     @model_validator(mode="before")
     @classmethod
     def _with_shipped_rows(cls, given: Any) -> Any:
@@ -55,9 +59,9 @@ class Kingdom(Setup):
         return Scenario.changed(start, values, origin, name)
 
     def _warnings(self) -> Iterator[Note | str]:
-        yield from super()._warnings()
-        yield from unplayed(self)
-        for plot in plan_town(self, self.player.strategy).moved():
+        yield from unused_plugin_content(self)
+        yield from time_warnings(self)
+        for plot in plan_town(self).moved():
             asked, spot = (f"{x:.4g},{y:.4g}" for x, y in (plot.asked or plot.spot, plot.spot))
             yield f"{plot.key}: the {plot.kind} at {asked} has no room for its footprint, and moves to {spot}."
 

@@ -43,15 +43,15 @@ class Ward(Group):
     amount: float = documented(40, "The shield that it raises over monsters near it.", "HP", AMOUNT)
     duration: float = documented(8, "How long the shield lasts.", "s", DURATION)
     every: float = documented(24, "Time between shields.", "s", PERIOD)
-    uses: int = documented(6, "Shields in a life.", "", COUNT)
-    targets: int = documented(4, "Monsters covered, itself included.", "", COUNT)
+    uses: int = documented(6, "The number of times that the monster can raise shields.", "", COUNT)
+    targets: int = documented(4, "The most monsters that one use shields, including the user.", "", COUNT)
     radius: float = documented(2, "Reach of the shield.", "tiles", REACH)
 
 
 class Heal(Group):
-    amount: float = documented(18, "What it restores to each wounded ally.", "HP", AMOUNT)
+    amount: float = documented(18, "The hit points restored to each wounded ally.", "HP", AMOUNT)
     every: float = documented(20, "Time between healings.", "s", PERIOD)
-    uses: int = documented(6, "Healings in a life.", "", COUNT)
+    uses: int = documented(6, "The number of times that the monster can heal.", "", COUNT)
     targets: int = documented(4, "Allies healed at once.", "", COUNT)
     radius: float = documented(4, "Reach of the healing.", "tiles", REACH)
 
@@ -59,7 +59,9 @@ class Heal(Group):
 class LastStand(Group):
     amount: float = documented(80, "The shield that it raises over itself, once.", "HP", AMOUNT)
     duration: float = documented(10, "How long the shield lasts.", "s", DURATION)
-    below: float = documented(0.5, "The health at which it does so.", "share", SHARE)
+    below: float = documented(
+        0.5, "The health at which the monster raises its last-stand shield.", "share", SHARE
+    )
 
 
 class Strike(Group):
@@ -74,26 +76,28 @@ class Strike(Group):
 
 
 class Summon(Group):
-    monsters: Ids = documented(("skeleton", "skeleton"), "Who answers one call.")
-    every: float = documented(30, "Time between calls, while it sees a hero.", "s", PERIOD)
-    uses: int = documented(2, "Calls in a life.", "", COUNT)
-    below: float = documented(1, "The health at or under which it calls.", "share", SHARE)
+    monsters: Ids = documented(("skeleton", "skeleton"), "The monsters that one summons brings.")
+    every: float = documented(30, "The time between summons, while the monster sees a hero.", "s", PERIOD)
+    uses: int = documented(2, "The number of times that the monster can summon.", "", COUNT)
+    below: float = documented(1, "The monster summons only at or below this health.", "share", SHARE)
     world_limit: int = documented(32, "The most summoned monsters of one kind alive at once.", "", COUNT)
 
 
 class Split(Group):
-    into: Id = documented("slime", "What it leaves when killed.")
-    count: int = documented(2, "How many it leaves.", "", (0, 20))
+    into: Id = documented("slime", "The kind of monster that it splits into when killed.")
+    count: int = documented(2, "The number of monsters that it splits into.", "", (0, 20))
     hp: float = documented(0.35, "A child's share of the parent's HP.", "share", (0.01, 10))
     strength: float = documented(0.5, "A child's share of the parent's ATK and DEF.", "share", (0, 10))
     world_limit: int = documented(64, "The most children of one kind alive at once.", "", COUNT)
 
 
 class CastSkill(Group):
-    template: Literal["attack", "heal"] = documented(..., "What it does.")
-    every: float = documented(..., "Its cooldown.", "s", (1 / SECOND, PERIOD[1]))
+    template: Literal["attack", "heal"] = documented(
+        ..., "Whether the skill attacks heroes or heals monsters."
+    )
+    every: float = documented(..., "The skill's cooldown.", "s", (1 / SECOND, PERIOD[1]))
     power: float = documented(..., "Damage to each hero, or healing for each monster.", "HP", AMOUNT)
-    radius: float = documented(0, "Radius of its area.", "tiles", REACH)
+    radius: float = documented(0, "The radius of the skill's area.", "tiles", REACH)
     delay: float = documented(0, "Warning on the ground before an attack lands.", "s", DURATION)
     range: float | None = documented(None, "How near a hero must be; none for in sight.", "tiles", REACH)
     centre: Literal["target", "caster"] = chosen(
@@ -103,8 +107,8 @@ class CastSkill(Group):
 
 
 class Phase(Group):
-    below: float = documented(..., "The health at or under which it begins.", "share", SHARE)
-    skills: Ids = documented((), "What is cast from then on.")
+    below: float = documented(..., "The boss's health at or below which the phase begins.", "share", SHARE)
+    skills: Ids = documented((), "The skills that the boss casts in this phase.")
 
 
 class Casts(Group):
@@ -145,7 +149,9 @@ if not TYPE_CHECKING:  # the game calls a stat `def`, which no class body can de
 
 
 class Monster(_Fighter):
-    speed: float = documented(..., "Sets the turns that a step takes.", "", (0.01, 100))
+    speed: float = documented(
+        ..., "The game's speed stat, which sets how many turns a step takes.", "", (0.01, 100)
+    )
     xp: float = documented(..., "Experience for the kill.", "XP", AMOUNT)
     gold: float = documented(..., "Gold for the kill.", "gold", AMOUNT)
     range: float = documented(..., "Reach of its attack.", "tiles", (1, 100))
@@ -154,7 +160,7 @@ class Monster(_Fighter):
     danger: int | None = documented(None, "The manual's rating, which no rule uses.", "", (0, 10))
     name_ru: str = documented("", "Its name in the Russian manual.")
     building_damage: float = documented(1, "Multiplies its hits on buildings.", "×", FACTOR)
-    prefers: Preference = documented("heroes", "What it goes for first.")
+    prefers: Preference = documented("heroes", "What the monster attacks first.")
     slow: Slow | None = None
     venom: Venom | None = None
     drain: Drain | None = None
@@ -177,15 +183,17 @@ class Rank(_Multipliers):
     xp: float = documented(..., "Multiplies experience.", "×", FACTOR)
     gold: float = documented(..., "Multiplies gold.", "×", FACTOR)
     sight_bonus: float = documented(..., "Added to sight.", "tiles", REACH)
-    min_guild: int = documented(..., "The guild size that unlocks it.", "", COUNT)
-    chance: float = documented(..., "A newcomer's chance of holding it.", "share", SHARE)
+    min_guild: int = documented(..., "The guild size from which monsters can have this rank.", "", COUNT)
+    chance: float = documented(..., "The chance that a new monster has this rank.", "share", SHARE)
 
 
 class Lair(Row):
     faction: Faction | None = documented(None, "The faction that it belongs to.")
     size: float = documented(..., "Its width.", "tiles", (1, 50))
     hp: float = documented(..., "Hit points of its walls.", "HP", HEALTH)
-    limit: Literal["one_per_map", "event_only"] | None = documented(None, "A limit on placing it.")
+    limit: Literal["one_per_map", "event_only"] | None = documented(
+        None, "A restriction on placing the lair: one on a map, or only through an event."
+    )
     first_raid_s: int | None = documented(None, "When it first raids; none for never.", "s", PERIOD)
     raid_every_s: int | None = documented(None, "Time between its raids.", "s", (10, PERIOD[1]))
     first_size: int | None = documented(None, "Raiders in its first raid.", "", PARTY)

@@ -1,13 +1,15 @@
-"""From a build order in words to plots round the castle and the orders that fill them."""
+"""Turning a build order's text into building plots and the orders that the engine follows."""
 
 import math
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from balance.core.errors import brief, suggest
 from balance.games.kingdom.scenario.layout import Footprint, lay_out
 from balance.games.kingdom.scenario.setup import Setup
-from balance.games.kingdom.scenario.steps import Spot, Step, read_step
+from balance.games.kingdom.scenario.steps import Condition, Spot, Step, read_step
 from balance.scenario.validation import Conflict
 
 Action = Literal["build", "upgrade", "research", "road", "bounty", "explore", "warn", "scout"]
@@ -17,7 +19,7 @@ _FLAGS: dict[str, Action] = {"bounty": "bounty", "explore": "explore", "warn": "
 
 @dataclass
 class Plot:
-    """Ground kept for one building, in tiles east and north of the castle. Level 0 is empty."""
+    """The site reserved for one building, in tiles east and north of the castle. Level 0 means not yet built."""
 
     kind: str
     key: str
@@ -25,11 +27,12 @@ class Plot:
     spot: Spot = (0.0, 0.0)
     starting_level: int = 0
     planned_level: int = 1
+    beside: int | None = None
 
 
 @dataclass(frozen=True)
 class Order:
-    """One thing for the player to do. `subject` is a plot, or a row of the research table."""
+    """One step for the engine. `subject` is the index of a plot, or a row of the research table."""
 
     action: Action
     step: Step
@@ -40,7 +43,7 @@ class Order:
 
 @dataclass
 class Plan:
-    """Plot 0 is the castle's."""
+    """The plots and orders of a scenario. Plot 0 is the castle."""
 
     plots: list[Plot]
     orders: list[Order] = field(default_factory=list)
@@ -49,26 +52,58 @@ class Plan:
         return [plot for plot in self.plots if plot.asked and plot.spot != plot.asked]
 
 
-def plan_town(scenario: Setup, strategy: str) -> Plan:
-    """Plan the level's town, and then a strategy's build order less what the level forbids."""
+def plan_town(scenario: Setup) -> Plan:
+    """Plan the level's starting town, and then the strategy's build order without the buildings that are forbidden."""
     plan = Plan([Plot("castle", _TOWN, None, planned_level=scenario.level.castle_level)])
     for text in scenario.level.town:
         _add_step(scenario, plan, read_step(text, _TOWN), _TOWN)
     for plot in plan.plots:
         plot.starting_level = plot.planned_level
-    key = f"strategies.{strategy}.build"
-    for text in scenario.strategies[strategy].build:
-        _add_step(scenario, plan, read_step(text, key), key)
+    key = f"strategies.{scenario.strategy_id}.build"
+    steps = [read_step(text, key) for text in scenario.strategy.build]
+    for step in _adapted(scenario, plan, steps) if scenario.strategy.adapts else steps:
+        _add_step(scenario, plan, step, key)
     footprints = tuple(_footprint(scenario, plot) for plot in plan.plots[1:])
     for plot, spot in zip(plan.plots[1:], lay_out(footprints, scenario.castle.spacing), strict=True):
         plot.spot = spot
     return plan
 
 
+def _adapted(scenario: Setup, plan: Plan, steps: list[Step]) -> Iterator[Step]:
+    """Fit a build order to a level: skip what already stands, and find stand-ins for forbidden buildings."""
+    standing = Counter(plot.kind for plot in plan.plots)
+    stand_ins = {
+        row.based_on: name
+        for name, row in scenario.buildings.items()
+        if row.based_on and scenario.allows(name) and not scenario.allows(row.based_on)
+    }
+    for step in steps:
+        name = stand_ins.get(step.name, step.name)
+        if standing[name] and not (step.verb or step.beside or step.spot):
+            standing[name] -= 1
+        elif step.verb != "upgrade" or name not in scenario.buildings or scenario.buildings[name].upgrades:
+            yield replace(step, name=name)
+
+
+def check_conditions(scenario: Setup, conditions: Iterable[Condition], key: str) -> None:
+    """Refuse a condition that names an unknown building, lair or monster."""
+    for one in conditions:
+        noun = "building" if one.quantity == "built" else "lair or monster"
+        if one.subject not in ("any", *(known := subjects(scenario, one.quantity))):
+            raise Conflict(f"{key}: unknown {noun} {brief(one.subject)}. {suggest(one.subject, known)}", key)
+
+
+def subjects(scenario: Setup, quantity: str) -> list[str]:
+    """List the ids that a condition can name: buildings for `built`, and lairs and then monsters for `seen`."""
+    return [*scenario.buildings] if quantity == "built" else [*scenario.lairs, *scenario.monsters]
+
+
 def _add_step(scenario: Setup, plan: Plan, step: Step, key: str) -> None:
     name = step.name
-    if step.trigger == "seen" and step.value not in ("any", *scenario.lairs):
-        raise Conflict(f"{key}: unknown lair {brief(step.value)}. {suggest(step.value, scenario.lairs)}", key)
+    check_conditions(scenario, step.conditions, key)
+    if step.beside and not (name in scenario.buildings and step.beside in scenario.buildings):
+        advice = suggest(step.beside if name in scenario.buildings else name, scenario.buildings)
+        raise Conflict(f"{key}: `{name} beside {step.beside}` must name two buildings. {advice}", key)
     if step.gold is not None and (name in scenario.buildings or name not in ("bounty", "explore")):
         raise Conflict(f"{key}: only `bounty` and `explore` take a price, not {brief(name)}.", key)
     if step.verb == "research" or (name in scenario.research and name not in scenario.buildings):
@@ -94,13 +129,20 @@ def _add_building(scenario: Setup, plan: Plan, step: Step, key: str) -> None:
         raise Conflict(f"{key}: a kingdom has one castle. Did you mean `upgrade castle`?", key)
     if step.spot:
         _check_spot(scenario, plan, step.name, step.spot, key)
+    neighbours = _copies(plan, step.beside) if step.beside else []
+    if step.beside and not neighbours:
+        if key == _TOWN or scenario.allows(step.beside):
+            raise Conflict(
+                f"{key}: `{step.name} beside {step.beside}` comes before any {step.beside} is built.", key
+            )
+        return
     if scenario.allows(step.name):  # what a level starts with is rebuilt only if it may be
         plan.orders.append(Order("build", step, len(plan.plots)))
-    plan.plots.append(Plot(step.name, key, step.spot))
+    plan.plots.append(Plot(step.name, key, step.spot, beside=neighbours[0] if neighbours else None))
 
 
 def _add_upgrade(scenario: Setup, plan: Plan, step: Step, key: str) -> None:
-    """Upgrade the lowest copy. With all at the top there is nothing to do: a level may start them there."""
+    """Upgrade the lowest-level copy of a building. If all are at the top level, the step is skipped."""
     kind, copies = step.name, _copies(plan, step.name)
     if not copies:
         raise Conflict(f"{key}: `upgrade {kind}` comes before any {kind} is built.", key)
@@ -128,7 +170,7 @@ def _add_research(scenario: Setup, plan: Plan, step: Step, key: str) -> None:
 
 
 def _add_road(scenario: Setup, plan: Plan, step: Step, key: str) -> None:
-    """A road runs from the castle to every trading post that the plan has so far."""
+    """Add a road from the castle to every trading post planned so far."""
     if step.spot:
         raise Conflict(f"{key}: `road` takes no place: it runs to each trading post before it.", key)
     posts = [index for index, plot in enumerate(plan.plots) if scenario.buildings[plot.kind].caravan]
@@ -153,11 +195,12 @@ def _least_distance(scenario: Setup, kind: str, radius: float) -> float:
 
 def _footprint(scenario: Setup, plot: Plot) -> Footprint:
     radius = scenario.buildings[plot.kind].size / 2
-    return Footprint(radius, _least_distance(scenario, plot.kind, radius), plot.asked)
+    beside = plot.beside - 1 if plot.beside else None  # the castle has no footprint, and all stand beside it
+    return Footprint(radius, _least_distance(scenario, plot.kind, radius), plot.asked, beside)
 
 
 def _check_spot(scenario: Setup, plan: Plan, kind: str, spot: Spot, key: str) -> None:
-    """Refuse a spot that is wrong even for a point. One that only the footprint rules out is moved."""
+    """Refuse a spot that no building could use. A spot that is only too tight is accepted, and moved later."""
     where, spacing = f"{key}: {kind} at {spot[0]:.4g},{spot[1]:.4g}", scenario.castle.spacing
     if math.hypot(*spot) < (nearest := _least_distance(scenario, kind, 0)) - 1e-9:
         raise Conflict(f"{where} must stand at least {nearest:g} tiles from the castle.", key)
@@ -167,7 +210,7 @@ def _check_spot(scenario: Setup, plan: Plan, kind: str, spot: Spot, key: str) ->
 
 
 def check_on_map(scenario: Setup, step: Step, key: str) -> None:
-    """Refuse a step without a spot that every map has: the castle may lie a quarter of the side from the edge."""
+    """Refuse a spot that may be off the map. The castle can be as near as a quarter of the side to an edge."""
     if step.spot is None:
         raise Conflict(f"{key}: say where, as in `{step.name} at 40,-25`.", key)
     room = scenario.map.size / 4

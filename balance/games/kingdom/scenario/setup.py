@@ -1,4 +1,4 @@
-"""A kingdom scenario's keys: the question, the game's rules and tables, and our assumptions."""
+"""All the parameters of a kingdom scenario, and values derived from them."""
 
 from typing import ClassVar, Literal
 
@@ -7,9 +7,9 @@ from pydantic import Field
 from balance.games.kingdom.rules.clock import LONGEST_GAME
 from balance.games.kingdom.rules.limits import MAX_ROWS
 from balance.games.kingdom.scenario import parameters
-from balance.games.kingdom.scenario.conduct import Bounties, Conduct, Daring, Goods, Growth, Terms
 from balance.games.kingdom.scenario.events import RandomEvent
-from balance.games.kingdom.scenario.level import Level, Map, Player, Settings, Wave
+from balance.games.kingdom.scenario.heroes import Bounties, Engagement, Goods, Growth, HeroBehaviour, Terms
+from balance.games.kingdom.scenario.level import ADAPTIVE, Level, Map, Player, Settings, Wave
 from balance.games.kingdom.scenario.monsters import CastSkill, Lair, Monster, Rank
 from balance.games.kingdom.scenario.parameters import Difficulty
 from balance.games.kingdom.scenario.steps import Step, read_step
@@ -17,9 +17,22 @@ from balance.games.kingdom.scenario.town import Building, HeroClass, Research, S
 from balance.scenario.model import Scenario
 from balance.scenario.parameters import chosen
 
+STRATEGY_FOR_GOAL = {
+    None: "for_free_play",
+    "survive": "for_defence",
+    "raze": "for_razing",
+    "raze_kind": "for_razing",
+    "boss": "for_boss",
+    "gold": "for_gold",
+    "chests": "for_chests",
+    "trips": "for_trips",
+    "trade": "for_trade",
+}
+"""The row of `strategies` that the adaptive player follows, by `level.victory`."""
+
 
 class Setup(Scenario):
-    """The keys of a kingdom scenario, and what follows from them. `Kingdom` completes and checks them."""
+    """The parameters of a kingdom scenario. The subclass `Kingdom` adds the shipped rows and validates them."""
 
     game: ClassVar[str] = "kingdom"
 
@@ -40,8 +53,8 @@ class Setup(Scenario):
     pressure: parameters.Pressure = parameters.Pressure()
     combat: parameters.Combat = parameters.Combat()
     growth: Growth = Growth()
-    conduct: Conduct = Conduct()
-    daring: Daring = Daring()
+    conduct: HeroBehaviour = HeroBehaviour()
+    daring: Engagement = Engagement()
     bounties: Bounties = Bounties()
     goods: Goods = Goods()
     economy: parameters.Economy = parameters.Economy()
@@ -63,8 +76,19 @@ class Setup(Scenario):
     strategies: dict[str, Strategy]
 
     @property
+    def strategy_id(self) -> str:
+        """The row of `strategies` that the player follows. A user's own row may be called `adaptive`."""
+        by_goal = self.player.strategy == ADAPTIVE and ADAPTIVE not in self.strategies
+        return STRATEGY_FOR_GOAL[self.level.victory] if by_goal else self.player.strategy
+
+    @property
     def strategy(self) -> Strategy:
-        return self.strategies[self.player.strategy]
+        return self.strategies[self.strategy_id]
+
+    @property
+    def deadline(self) -> int:
+        """The second at which the game ends, unless it is won or lost sooner."""
+        return self.level.time_limit or 60 * self.minutes
 
     @property
     def adjustments(self) -> Difficulty:

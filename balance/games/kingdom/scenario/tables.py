@@ -1,4 +1,4 @@
-"""Tables of rows by id: the shipped rows, with a scenario's changes and additions laid over them."""
+"""Tables of rows by id: the shipped rows, merged with a scenario's changes and additions."""
 
 import re
 import tomllib
@@ -14,13 +14,14 @@ from balance.games.kingdom.rules.limits import LONGEST_LIST, MAX_ROWS
 from balance.scenario.parameters import Group, chosen, declarations
 from balance.scenario.validation import Conflict
 
+DATA = Path(__file__).parents[1] / "data"
 _ID = re.compile(r"[a-z][a-z0-9_]{0,39}")
 _ENOUGH_FOR_A_ROW = {"strategies": "build", "random_events": "kind", "research": "stat"}
 """An added row with this key needs no `based_on`."""
 
 
 def as_words(value: Any) -> Any:
-    """A list of ids, which may also be written as one text: `goblin troll`."""
+    """Normalise a list of ids, which may also be written as one string, such as `goblin troll`."""
     if isinstance(value, str):
         value = value.replace(",", " ").split()
     if isinstance(value, list | tuple):
@@ -37,7 +38,7 @@ Ids = Annotated[tuple[str, ...], Field(max_length=LONGEST_LIST), BeforeValidator
 
 
 class Sparse(Group):
-    """A group of many options, which has keys only for those that were given."""
+    """A group with many optional parameters, which exports only those that were set."""
 
     @model_serializer(mode="wrap")
     def _only_given(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
@@ -45,7 +46,7 @@ class Sparse(Group):
 
 
 class Row(Group):
-    """One entry of a table. Its optional groups, such as abilities, have keys only where it has them."""
+    """One row of a table. Optional groups, such as abilities, are exported only if the row has them."""
 
     based_on: Id | None = chosen(None, "The row that an added one starts from.")
 
@@ -61,11 +62,11 @@ class Row(Group):
 
 @cache
 def shipped(table: str) -> dict[str, dict[str, Any]]:
-    return tomllib.loads((Path(__file__).parents[1] / "data" / f"{table}.toml").read_text(encoding="utf-8"))
+    return tomllib.loads((DATA / f"{table}.toml").read_text(encoding="utf-8"))
 
 
 def completed(table: str, given: Any, *, extensible: bool) -> Any:
-    """Every row of `table`. Added rows follow the shipped ones in order of id, however they were given."""
+    """Return every row of `table`: the shipped rows with the `given` changes, then added rows sorted by id."""
     if not isinstance(given, Mapping) or not all(isinstance(row, Mapping) for row in given.values()):
         return given  # validation says what is wrong with it
     rows = {name: _overlaid(row, given.get(name, {})) for name, row in shipped(table).items()}

@@ -35,18 +35,26 @@ class Skill(Group):
 
 
 class Passive(Skill):
-    level: int = documented(..., "The level at which it is learnt.", "", (1, TOP_LEVEL))
+    level: int = documented(..., "The hero level at which the passive skill is learnt.", "", (1, TOP_LEVEL))
 
 
 class LevelUp(Group):
-    main: GrownStat | None = documented(None, "The stat that grows most; none for that of its attack.")
-    main_min: int | None = documented(
-        None, "Its least gain a level; none for `growth.main_least`.", "", COUNT
+    main: GrownStat | None = documented(
+        None, "The stat that grows most with a level; none for the class's attack stat."
     )
-    main_max: int | None = documented(None, "Its most.", "", COUNT)
+    main_min: int | None = documented(
+        None, "The main stat's minimum gain for each level; none for `growth.main_least`.", "", COUNT
+    )
+    main_max: int | None = documented(
+        None, "The main stat's maximum gain for each level; none for `growth.main_most`.", "", COUNT
+    )
     second: GrownStat | None = documented(None, "The other stat that grows; none for the usual one.")
-    second_min: int | None = documented(None, "Its least gain; none for `growth.second_least`.", "", COUNT)
-    second_max: int | None = documented(None, "Its most.", "", COUNT)
+    second_min: int | None = documented(
+        None, "The second stat's minimum gain for each level; none for `growth.second_least`.", "", COUNT
+    )
+    second_max: int | None = documented(
+        None, "The second stat's maximum gain for each level; none for `growth.second_most`.", "", COUNT
+    )
 
     @model_validator(mode="after")
     def _has_whole_ranges(self) -> Self:
@@ -79,13 +87,15 @@ class HeroClass(Row):
     atk_from: Stat | None = documented(None, "The stat behind its attack; none for a builder, who uses STR.")
     range: float = documented(3, "Reach of its attack.", "tiles", (1, 100))
     sight: float = documented(..., "How far it sees.", "tiles", (1, 100))
-    calling: Role = documented("adventurer", "What it does between fights.")
+    calling: Role = documented("adventurer", "The class's role, which decides what it does between fights.")
     roam: float = assumed(
         ..., "How far from the castle it strolls; at 0 it waits at home.", "tiles", (0, 500)
     )
-    readiness: float = assumed(0.5, "Multiplies its chances of flight.", "×", (0, 1.5))
+    readiness: float = assumed(0.5, "Multiplies the class's chance of fleeing on each roll.", "×", (0, 1.5))
     retreat_below: float = assumed(0.35, "Health under which it goes to heal.", "share", SHARE)
-    alarm: float = assumed(..., "From how far it runs to a building under attack.", "tiles", (0, 1500))
+    alarm: float = assumed(
+        ..., "The distance from which the class runs to a building under attack.", "tiles", (0, 1500)
+    )
     level_3: Skill = Skill()
     level_6: Skill = Skill()
     level_10: Skill = Skill()
@@ -139,7 +149,9 @@ class Cleansing(Group):
 
 
 class Trade(Group):
-    pay: float = documented(30, "What it pays for each of its levels.", "gold", AMOUNT)
+    pay: float = documented(
+        30, "The gold that the building earns at each payment, for each of its levels.", "gold", AMOUNT
+    )
     every: int = documented(72, "Time between payments.", "s", PERIOD)
 
 
@@ -157,11 +169,14 @@ class Caravan(Group):
 
 
 class Building(Row):
-    use: Use = documented(..., "Guilds and shops count towards castle levels; decorations keep one price.")
-    gold: float = documented(..., "Price of the first one.", "gold", AMOUNT)
+    use: Use = documented(
+        ...,
+        "The building's category. Guilds and shops count towards castle levels, and decorations never rise in price.",
+    )
+    gold: float = documented(..., "The price of the first copy.", "gold", AMOUNT)
     hp: float = documented(..., "Hit points at level 1.", "HP", HEALTH)
     upgrades: Annotated[tuple[float, ...], Field(max_length=4)] = documented(
-        (), "Prices of its further levels.", "gold", AMOUNT
+        (), "The prices of the building's upgrades, in order.", "gold", AMOUNT
     )
     castle_level: int = documented(1, "The castle level that it needs.", "", (1, 3))
     size: float = assumed(9, "Its width. The castle's is `castle.radius`.", "tiles", (0, 50), (7, 11))
@@ -169,10 +184,12 @@ class Building(Row):
     potions: bool = documented(False, "Whether it sells potions.")
     studies: bool = documented(False, "Whether heroes study in it.")
     forge: bool = documented(False, "Whether it sells weapons and armour.")
-    covers: int = documented(0, "Buildings that it keeps free of squalor.", "", COUNT)
-    watch: bool = documented(False, "Whether it keeps the wilds from buildings near it.")
+    covers: int = documented(0, "The number of buildings that this one protects from squalor.", "", COUNT)
+    watch: bool = documented(
+        False, "Whether it protects nearby buildings in the wilds from attracting monsters."
+    )
     remote: bool = documented(False, "Whether it may stand far out without drawing wolves.")
-    ossuary: bool = documented(False, "Whether it takes the restless dead as guards.")
+    ossuary: bool = documented(False, "Whether the restless dead join it as guards, and do not attack.")
     guild: Guild | None = None
     shelter: Shelter | None = None
     arrows: Arrows | None = None
@@ -184,40 +201,77 @@ class Building(Row):
 
 
 class Research(Row):
-    building: Id = documented(..., "Where it is bought.")
-    building_level: int = documented(1, "The level that this must have.", "", (1, 5))
-    gold: float = documented(..., "Its price.", "gold", AMOUNT)
-    hero: Id | None = documented(None, "The class that gains; none for all, and for the town.")
-    stat: Benefit = documented(..., "What it improves.")
-    plus: float = documented(0, "Added to that.", "", AMOUNT)
-    times: float = documented(1, "Multiplies that.", "×", (0.01, 100))
+    building: Id = documented(..., "The building where the research is bought.")
+    building_level: int = documented(1, "The level that the research's building must have.", "", (1, 5))
+    gold: float = documented(..., "The price of the research.", "gold", AMOUNT)
+    hero: Id | None = documented(None, "The hero class that benefits; none for all classes and the town.")
+    stat: Benefit = documented(..., "The value that the research improves.")
+    plus: float = documented(0, "The amount that the research adds to `stat`.", "", AMOUNT)
+    times: float = documented(1, "The factor by which the research multiplies `stat`.", "×", (0.01, 100))
 
 
 class Strategy(Row):
     build: Steps = chosen(
         (), "What to do, in order: `inn`, `upgrade inn`, `research keen_eyes when minute 9`."
     )
+    adapts: bool = chosen(
+        False,
+        "Whether steps count the level's starting buildings as done, and replace a forbidden building by an "
+        "allowed one that is based on it.",
+    )
     rebuild: bool = chosen(True, "Whether to replace what is destroyed.")
-    reserve: float = chosen(0, "Gold that building leaves for bounties and spells.", "gold", AMOUNT)
+    reserve: float = chosen(
+        0, "Gold that the build order leaves in the treasury for bounties and spells.", "gold", AMOUNT
+    )
     crew_first: CrewFirst = chosen("sites", "What the crew does first, after urgent repairs.")
     bounty_minute: float | None = chosen(
         None, "When bounties on lairs begin; none for never.", "min", (0, LONGEST_GAME)
     )
-    bounty_heroes: int = chosen(6, "Heroes free to take a bounty before one is posted.", "", COUNT)
-    bounty_gold: float | None = chosen(None, "Its first reward; none for `assault.bounty`.", "gold", AMOUNT)
-    raise_by: float = chosen(100, "Added to a bounty that lacks takers: 100 or 500.", "gold", AMOUNT)
-    raise_after: float = chosen(60, "Time between raises.", "s", PERIOD)
+    bounty_heroes: int = chosen(
+        6,
+        "The number of heroes able to take bounties that the player waits for before posting one on a lair.",
+        "",
+        COUNT,
+    )
+    lair_bounties: int = chosen(1, "The most bounties on lairs that are posted at once.", "", (1, 10))
+    goal_only: bool = chosen(
+        False, "Whether bounties go only on the lairs or boss that the level's goal names."
+    )
+    bounty_gold: float | None = chosen(
+        None, "The starting reward of a bounty on a lair; none for `assault.bounty`.", "gold", AMOUNT
+    )
+    raise_by: float = chosen(
+        100, "The gold added to a bounty that has too few takers. The game offers 100 or 500.", "gold", AMOUNT
+    )
+    raise_after: float = chosen(
+        60, "The time between raises of a bounty that has too few takers.", "s", PERIOD
+    )
     raise_to: float = chosen(0, "The most that a bounty is raised to.", "gold", AMOUNT)
     explore_gold: float | None = chosen(
-        None, "An explore bounty while a bounty is due and no lair is known; none for never.", "gold", AMOUNT
+        None, "The reward of an explore bounty; none to post none.", "gold", AMOUNT
+    )
+    explore_minute: float | None = chosen(
+        None,
+        "From when to post explore bounties whenever a lair or chest must still be found; none to post them only "
+        "while a lair bounty is due and no lair is known.",
+        "min",
+        (0, LONGEST_GAME),
     )
     defend_gold: float | None = chosen(
-        None, "A defend bounty on a building under attack; none for never.", "gold", AMOUNT
+        None, "The reward of a defend bounty on a building under attack; none to post none.", "gold", AMOUNT
     )
     kill_gold: float | None = chosen(
-        None, "A kill bounty on a ranked monster seen near the town; none for never.", "gold", AMOUNT
+        None,
+        "The reward of a kill bounty on a ranked monster near the town; none to post none.",
+        "gold",
+        AMOUNT,
     )
-    deadline: float | None = chosen(180, "When those three lapse: 60, 180, 300 or none.", "s", PERIOD)
+    deadline: float | None = chosen(
+        180,
+        "When explore, defend and monster bounties expire. The game offers 60, 180, 300 or none.",
+        "s",
+        PERIOD,
+    )
     warn: bool = chosen(False, "Whether to put a warning flag on a lair whose guards kill a hero.")
     scout: bool = chosen(False, "Whether to cast scouting while a lair is hidden.")
     heal_level: int | None = chosen(

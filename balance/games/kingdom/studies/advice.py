@@ -1,27 +1,30 @@
-"""The changes that a kingdom's player can make to a strategy."""
+"""The changes to a strategy that `advise` tries for a kingdom."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from balance.core.formatting import number
 from balance.game import Moves
+from balance.games.kingdom.scenario.level import ADAPTIVE
 from balance.games.kingdom.scenario.model import Kingdom
-from balance.games.kingdom.scenario.tables import shipped
+from balance.games.kingdom.scenario.setup import STRATEGY_FOR_GOAL
 from balance.games.kingdom.scenario.town import Strategy
 
 Move = tuple[str, dict[str, Any]]
 
 ADVISED = "advised"
+_FIXED = ("idle", "turtle", "balanced", "aggressive")
 _OPENING = 12
 """Later steps come too late to decide most games, so they are only moved forward."""
 _PLACES = (0, 4, 8)
 _WORTH_ADDING = ("guild", "shop", "defence")
-# What tells progress towards each goal while wins are still rare.
+# For each goal, the metric that shows progress while wins are still rare.
 _GUIDES = {"raze": "lairs_razed", "raze_kind": "lairs_razed", "gold": "final_gold"}
-# For each key: the values to try, the move in words, and its words for none.
+# For each standing order: the values to try, the description of the move, and its description for none.
 _ORDERS: dict[str, tuple[Sequence[float | None], str, str]] = {
     "bounty_minute": ((0, 5, 10, 20, None), "Put bounties on lairs from minute {}", "Put no bounty on lairs"),
     "bounty_heroes": ((3, 6, 9, 12), "Wait for {} free heroes before a bounty", ""),
+    "lair_bounties": ((1, 2, 3), "Keep up to {} bounties on lairs at once", ""),
     "bounty_gold": ((100, 300, 600), "Start bounties at {} gold", ""),
     "raise_to": ((0, 500, 1000), "Raise bounties to at most {} gold", ""),
     "defend_gold": ((200, None), "Offer {} gold to defend a building", "Post no defend bounty"),
@@ -35,7 +38,7 @@ def moves(scenario: Kingdom) -> Moves:
     strategy = scenario.strategy
     others = (
         (f"Start again from the {name} strategy", scenario.strategies[name].model_dump())
-        for name in shipped("strategies")
+        for name in dict.fromkeys((*_FIXED, STRATEGY_FOR_GOAL[scenario.level.victory]))
         if scenario.strategies[name] != strategy
     )
     steps = (*others, *_orders(strategy), *_insertions(scenario), *_rearrangements(strategy.build))
@@ -43,7 +46,7 @@ def moves(scenario: Kingdom) -> Moves:
         words: {"player.strategy": ADVISED, f"strategies.{ADVISED}": strategy.model_dump() | change}
         for words, change in steps
     }
-    names = (name for name in shipped("strategies") if name != scenario.player.strategy)
+    names = (name for name in (*_FIXED, ADAPTIVE) if name != scenario.player.strategy)
     return Moves(
         changes,
         metric="victory",
@@ -76,7 +79,7 @@ def _insertions(scenario: Kingdom) -> Iterator[Move]:
 
 
 def _rearrangements(build: Sequence[str]) -> Iterator[Move]:
-    """Drop, swap or move a step. An order that needs what is not yet built is refused later, and so left out."""
+    """Yield moves that drop, swap or move one step. Validation later discards the impossible orders."""
     for place, step in enumerate(build):
         named, rest = f"step {place + 1}, `{step}`", [*build[:place], *build[place + 1 :]]
         if place < _OPENING:

@@ -1,6 +1,6 @@
-"""Where everything stands, second by second.
+"""Recording the position of everything on the map, second by second, for the replay page.
 
-The run is played again a second at a time, and the world is read in the pauses, so the engine does nothing for it.
+The run is simulated again one second at a time and read between calls, so the engine needs no recording code.
 """
 
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ _TABLES = {  # the world's table: its length, what tells that a row is in use, a
     "people": ("people_slots", "alive", f"{_UNIT} level job indoors activity"),
     "buildings": ("building_slots", "radius", "kind x y radius hp max_hp level stage lost"),
     "lairs": ("lair_count", "x y", "kind x y radius hp standing known razed boss_post"),
-    "posted": ("flag_slots", "up", "kind x y reward"),
+    "posted": ("bounty_slots", "up", "kind x y reward"),
     "loot": ("chest_slots", "closed", "x y"),
 }
 _TOTALS = ("treasury", "heroes_alive", "monsters_alive")
@@ -56,7 +56,7 @@ class Recording:
 
 
 class _Table:
-    """Reads one table through plain views, since looking a field up on the whole world is slow."""
+    """Reads one of the world's arrays through cached views, because field lookup on the whole record is slow."""
 
     def __init__(self, world: Record, name: str) -> None:
         length, in_use, fields = _TABLES[name]
@@ -70,7 +70,7 @@ class _Table:
 
 
 def record(scenario: Kingdom, seed: int, run: int, cells: NDArray[np.int64]) -> Recording:
-    """Play a run, and watch it. `cells` are those of the ground to follow, which are then known by their index."""
+    """Simulate a run and record its frames. `cells` are the ground cells to track, later identified by position."""
     worlds = new_worlds(scenario)
     world, tables = worlds[0], [_Table(worlds[0], name) for name in _TABLES]
     now = {name: worlds[name] for name in ("tick", "ending", *_TOTALS, *(one.length for one in tables))}

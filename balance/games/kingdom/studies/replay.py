@@ -1,4 +1,4 @@
-"""One run again, with its event log and its map."""
+"""Simulating one run again, with its event log and its map."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from balance.document.replay_viewer import Viewer
 from balance.game import Replay
 from balance.games.kingdom.engine.world.enums import (
-    Entry,
+    LogKind,
     Terrain,
 )
 from balance.games.kingdom.engine.world.state import new_worlds
@@ -61,8 +61,10 @@ def replay(scenario: Kingdom, seed: int, run: int) -> KingdomReplay:
     world.logging = True
     batch = play_runs(scenario, worlds, seed, run, run + 1)
     log = pd.DataFrame(world.log[: world.log_count])
-    deaths = log[log["kind"].isin([Entry.HERO_DIES, Entry.MONSTER_SLAIN])]
-    deaths = deaths[["x", "y"]].assign(time=deaths["tick"] // SECOND, hero=deaths["kind"] == Entry.HERO_DIES)
+    deaths = log[log["kind"].isin([LogKind.HERO_DIES, LogKind.MONSTER_SLAIN])]
+    deaths = deaths[["x", "y"]].assign(
+        time=deaths["tick"] // SECOND, hero=deaths["kind"] == LogKind.HERO_DIES
+    )
     ground = world.ground.reshape(GRID, GRID)[window(world.reach)]
     terrain = np.where(ground["cost"] > 0, ground["terrain"], Terrain.WATER)
     heroes = name_heroes(scenario, log)

@@ -1,18 +1,17 @@
-"""The abilities that monsters use on their turns. Those that ride on a hit are in `attacks` and `damage`."""
+"""The abilities that monsters use on their turns. On-hit effects are in `attacks` and `damage`."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE, record
-from balance.games.kingdom.engine.combat.casting import cast_skills, is_marked, land_skill, mark_ground
-from balance.games.kingdom.engine.combat.damage import blame, hit_person, poison, raise_shield
+from balance.games.kingdom.engine.combat.damage import hit_person, poison, raise_shield, record_attacker
+from balance.games.kingdom.engine.combat.skills import cast_skills, is_marked, land_skill, mark_ground
 from balance.games.kingdom.engine.monsters.spawning import spawn_offspring
-from balance.games.kingdom.engine.world.enums import NEVER, Birth, Entry
-from balance.games.kingdom.engine.world.fields import Part
-from balance.games.kingdom.engine.world.geometry import apart
-from balance.games.kingdom.engine.world.ledger import Means
-from balance.games.kingdom.engine.world.log import log_unit
+from balance.games.kingdom.engine.world.bookkeeping import DamageKind, log_unit
+from balance.games.kingdom.engine.world.enums import NEVER, Birth, LogKind
+from balance.games.kingdom.engine.world.fields import System
+from balance.games.kingdom.engine.world.units import apart
 
 _CHARGE = record(ready_at=int, used=int)
-PART = Part(
+SYSTEM = System(
     run=dict(next_landing=int),
     monster=dict(
         **dict.fromkeys(("ward", "heal", "strike", "summon", "last_summon"), _CHARGE),
@@ -26,6 +25,7 @@ PART = Part(
 
 @rule
 def use_abilities(world: Record, monster: Record) -> None:
+    """Use each of a monster's abilities that is off cooldown and has a target."""
     kind = world.monster_kinds[monster.kind]
     if monster.birth == Birth.SPLIT:
         return
@@ -57,6 +57,7 @@ def _use_up(world: Record, charge: Record, every: int) -> None:
 
 @rule
 def heal_allies(world: Record, healer: Record) -> None:
+    """Heal wounded monsters near the healer. The ability is not used up if none is wounded."""
     heal, healed = world.monster_kinds[healer.kind].heal, 0
     for slot in range(world.monster_slots):
         ally = world.monsters[slot]
@@ -66,11 +67,12 @@ def heal_allies(world: Record, healer: Record) -> None:
             healed += 1
     if healed:
         _use_up(world, healer.heal, heal.every)
-        log_unit(world, Entry.HEALS, healer, healed, round(heal.amount))
+        log_unit(world, LogKind.HEALS, healer, healed, round(heal.amount))
 
 
 @rule
 def ward_allies(world: Record, bearer: Record) -> None:
+    """Shield the bearer and the monsters near it, up to the ability's number of targets."""
     ward, covered = world.monster_kinds[bearer.kind].ward, 0
     for offset in range(world.monster_slots):
         ally = world.monsters[(bearer.slot + offset) % world.monster_slots]  # itself first
@@ -78,12 +80,12 @@ def ward_allies(world: Record, bearer: Record) -> None:
             raise_shield(world, ally, ward.amount, ward.duration)
             covered += 1
     _use_up(world, bearer.ward, ward.every)
-    log_unit(world, Entry.WARDS, bearer, covered, round(ward.amount))
+    log_unit(world, LogKind.WARDS, bearer, covered, round(ward.amount))
 
 
 @rule
 def summon(world: Record, summoner: Record, call: Record, charge: Record) -> None:
-    """Call for help. A call that the world's limit leaves unanswered is not used up."""
+    """Summon monsters. If the global limit on summons blocks them all, the ability is not used up."""
     if not (
         call.present and _is_ready(world, charge, call.uses) and summoner.hp <= call.below * summoner.max_hp
     ):
@@ -94,7 +96,7 @@ def summon(world: Record, summoner: Record, call: Record, charge: Record) -> Non
         if world.summoned_alive[kind] < call.world_limit:
             spawn_offspring(world, summoner, kind, Birth.SUMMONED)
             world.summoned_alive[kind] += 1
-            log_unit(world, Entry.SUMMONS, summoner, kind, 0)
+            log_unit(world, LogKind.SUMMONS, summoner, kind, 0)
             answered = True
     if answered:
         _use_up(world, charge, call.every)
@@ -102,7 +104,7 @@ def summon(world: Record, summoner: Record, call: Record, charge: Record) -> Non
 
 @rule
 def mark_spot(world: Record, monster: Record, victim: Record) -> None:
-    """Mark the ground under a hero, if it is in range of the strike."""
+    """Begin a delayed strike on the ground under a hero, if the hero is in range."""
     strike = world.monster_kinds[monster.kind].strike
     if apart(monster, victim) > strike.range:
         return
@@ -112,7 +114,7 @@ def mark_spot(world: Record, monster: Record, victim: Record) -> None:
 
 @rule
 def land_strikes(world: Record) -> None:
-    """Apply the marked strikes that are due this tick. A mark dies with its maker."""
+    """Apply the delayed strikes that are due this tick. A strike is cancelled if its monster has died."""
     world.next_landing = NEVER
     for slot in range(world.monster_slots):
         monster = world.monsters[slot]
@@ -132,10 +134,10 @@ def _land_strike(world: Record, monster: Record, strike: Record) -> None:
         hero = world.people[slot]
         if not is_marked(hero, monster, strike.radius):
             continue
-        blame(hero.hurt_by, monster)
-        log_unit(world, Entry.STRUCK, hero, monster.kind, 0)
+        record_attacker(hero.hurt_by, monster)
+        log_unit(world, LogKind.STRUCK, hero, monster.kind, 0)
         if strike.damage:
-            hit_person(world, hero, strike.damage, Means.MARKED_STRIKES)
+            hit_person(world, hero, strike.damage, DamageKind.MARKED_STRIKES)
         if strike.poison:
             poison(world, hero, strike.poison, strike.duration)
             hero.poisoned_by = monster.kind

@@ -1,33 +1,32 @@
-"""Attacking a lair: its guards, its gold and its walls, in that order."""
+"""Attacking a lair: heroes kill its guards, steal its gold and then break its walls."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
-from balance.games.kingdom.engine.heroes.activities import stand_down
+from balance.games.kingdom.engine.heroes.activities import end_activity
 from balance.games.kingdom.engine.heroes.bounties import close_bounty
-from balance.games.kingdom.engine.town.economy import crown_gains, lose
-from balance.games.kingdom.engine.town.research import improved
-from balance.games.kingdom.engine.world.enums import FAR, Activity, Benefit, Birth, Entry, Flag, Stat
-from balance.games.kingdom.engine.world.fields import Part, layout_of
-from balance.games.kingdom.engine.world.geometry import apart
-from balance.games.kingdom.engine.world.ledger import Income
-from balance.games.kingdom.engine.world.log import log_event
+from balance.games.kingdom.engine.town.economy import crown_gains, destroy_gold
+from balance.games.kingdom.engine.town.research import with_research
+from balance.games.kingdom.engine.world.bookkeeping import Income, log_event
+from balance.games.kingdom.engine.world.enums import FAR, Activity, Benefit, Birth, BountyKind, LogKind, Stat
+from balance.games.kingdom.engine.world.fields import System, layout_of
+from balance.games.kingdom.engine.world.units import apart
 from balance.games.kingdom.scenario.parameters import Assault
 
-PART = Part(groups=dict(assault=layout_of(Assault)), person=dict(next_theft=int))
+SYSTEM = System(groups=dict(assault=layout_of(Assault)), person=dict(next_theft=int))
 
 
 @rule
 def assault(world: Record, hero: Record) -> None:
-    """Do a second's work for a hero who stands at its lair with nothing to fight."""
+    """Do one second of a hero's attack on a lair. The hero has arrived and has no monster to fight."""
     lair, rules = world.lairs[hero.lair], world.assault
     if lair.guards:
         hero.target, hero.next_turn, hero.clear_until = _nearest_guard(world, hero), 0, 0
     elif not lair.plundered:
         _steal(world, hero, lair)
     elif hero.activity == Activity.ROB:
-        stand_down(world, hero)
+        end_activity(world, hero)
     elif not lair.boss_post:
-        damage = improved(
+        damage = with_research(
             world, hero.kind, Benefit.LAIR_DAMAGE, rules.wall_damage + rules.wall_atk * hero.atk
         )
         lair.hp = max(0.0, lair.hp - damage)
@@ -46,7 +45,7 @@ def _nearest_guard(world: Record, hero: Record) -> int:
 
 @inlined_rule
 def _steal(world: Record, hero: Record, lair: Record) -> None:
-    """Take some gold, untaxed. Once emptied, a lair's walls stay open, whatever it gathers afterwards."""
+    """Steal some of a lair's gold, untaxed. Once it has been emptied, its walls can be attacked for good."""
     if world.tick < hero.next_theft:
         return
     rules = world.assault
@@ -56,12 +55,12 @@ def _steal(world: Record, hero: Record, lair: Record) -> None:
     hero.purse += stolen
     if lair.gold == 0:
         lair.plundered = True
-        log_event(world, Entry.LAIR_PLUNDERED, hero.lair, NONE, 0, lair.x, lair.y)
+        log_event(world, LogKind.LAIR_PLUNDERED, hero.lair, NONE, 0, lair.x, lair.y)
 
 
 @rule
 def raze_broken_lairs(world: Record) -> None:
-    """Raze the lairs whose walls are down, and the post of a boss who is dead. One that an event lent just goes."""
+    """Remove lairs with no hit points left, the post of a dead boss, and temporary lairs that have expired."""
     for index in range(world.lair_count):
         lair = world.lairs[index]
         beaten = lair.guards == 0 if lair.boss_post else lair.hp == 0
@@ -74,19 +73,23 @@ def _remove(world: Record, index: int, beaten: bool) -> None:
     lair = world.lairs[index]
     crowns = lair.gold * world.assault.razing_share * beaten
     crown_gains(world, crowns, Income.RAZED_LAIRS)
-    lose(world, lair.gold - crowns)
+    destroy_gold(world, lair.gold - crowns)
     lair.standing, lair.gold, lair.razed = False, 0.0, beaten and not lair.boss_post
     world.tally.lairs_razed += lair.razed
     world.boss_beaten |= lair.boss_post
     if beaten:
-        entry = Entry.BOSS_BEATEN if lair.boss_post else Entry.LAIR_RAZED
+        entry = LogKind.BOSS_BEATEN if lair.boss_post else LogKind.LAIR_RAZED
         log_event(world, entry, index, NONE, int(crowns), lair.x, lair.y)
     # The boss may die anywhere within his radius of the post.
     within = world.bounties.paid_within + world.guards.radius * lair.boss_post if beaten else -1.0
-    for place in range(world.flag_slots):
-        flag = world.posted[place]
-        if flag.up and flag.target == index and flag.kind in (Flag.LAIR.value, Flag.WARN.value):
+    for place in range(world.bounty_slots):
+        bounty = world.posted[place]
+        if (
+            bounty.up
+            and bounty.target == index
+            and bounty.kind in (BountyKind.LAIR.value, BountyKind.WARN.value)
+        ):
             close_bounty(world, place, within)
     for slot in range(world.first_hero, world.people_slots):
         if world.people[slot].lair == index:
-            stand_down(world, world.people[slot])
+            end_activity(world, world.people[slot])

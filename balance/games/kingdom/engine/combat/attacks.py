@@ -1,4 +1,4 @@
-"""The exchange of attacks, once a second."""
+"""Ordinary attacks by heroes and monsters, which happen once a second."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
@@ -6,30 +6,29 @@ from balance.core.rng import draw
 from balance.games.kingdom.engine.combat.assault import assault
 from balance.games.kingdom.engine.combat.damage import (
     after_defence,
-    blame,
-    blame_event,
     hero_hit,
     hit_person,
     monster_hit,
     past_shield,
     poison,
+    record_attacker,
+    record_event_as_attacker,
     wound_building,
     wound_monster,
     wound_person,
 )
-from balance.games.kingdom.engine.heroes.activities import is_going_home, note_sighting, set_out
-from balance.games.kingdom.engine.heroes.progression import learn
-from balance.games.kingdom.engine.town.economy import lose
-from balance.games.kingdom.engine.town.research import improved
+from balance.games.kingdom.engine.heroes.activities import is_going_home, record_sighting, start_activity
+from balance.games.kingdom.engine.heroes.progression import gain_xp
+from balance.games.kingdom.engine.town.economy import destroy_gold
+from balance.games.kingdom.engine.town.research import with_research
+from balance.games.kingdom.engine.world.bookkeeping import DamageKind, Outlay, record_outlay
 from balance.games.kingdom.engine.world.enums import Activity, Benefit, Birth, Job, Prefers, Role, Stage
-from balance.games.kingdom.engine.world.fields import Part
-from balance.games.kingdom.engine.world.geometry import apart
-from balance.games.kingdom.engine.world.ledger import Means, Outlay, book_outlay
+from balance.games.kingdom.engine.world.fields import System
 from balance.games.kingdom.engine.world.movement import has_arrived
 from balance.games.kingdom.engine.world.streams import draw_between
-from balance.games.kingdom.engine.world.units import is_exposed
+from balance.games.kingdom.engine.world.units import apart, is_exposed
 
-PART = Part(
+SYSTEM = System(
     monster=dict(drained=float, steals=float),
     person=dict(provoked_until=int),
     building=dict(attacked=bool, attacked_at=int, next_alarm=int),
@@ -38,7 +37,7 @@ PART = Part(
 
 @rule
 def heroes_attack(world: Record) -> None:
-    """Have each hero hit its target if that is in range or, with none, work on the lair that it has reached."""
+    """Make each hero attack its target if that is in range. A hero with no target attacks its lair."""
     for slot in range(world.first_hero, world.people_slots):
         hero = world.people[slot]
         if hero.target != NONE:
@@ -56,25 +55,25 @@ def _hero_attacks(world: Record, hero: Record, monster: Record) -> None:
     if draw(hero.rng) < world.combat.monster_dodge:
         return
     raw = hero_hit(world, hero) * (world.combat.crit if draw(hero.rng) < hero.crit else 1.0)
-    doses = improved(world, hero.kind, Benefit.POISON, 0.0)
+    doses = with_research(world, hero.kind, Benefit.POISON, 0.0)
     if doses:
         poison(world, monster, doses * monster.max_hp * world.goods.blades_rate, world.goods.blades_duration)
         monster.poisoner = hero.slot
-    learn(world, hero, monster.xp * world.growth.hit_xp * world.modifiers.hit_xp)
+    gain_xp(world, hero, monster.xp * world.growth.hit_xp * world.modifiers.hit_xp)
     damage = past_shield(world, monster, after_defence(world, raw, monster.defence))
-    wound_monster(world, monster, damage, hero.slot, Means.ATTACKS)
+    wound_monster(world, monster, damage, hero.slot, DamageKind.ATTACKS)
     if world.modifiers.self_damage:
-        blame_event(hero.hurt_by)
-        wound_person(world, hero, damage * world.modifiers.self_damage, Means.EVENTS)
+        record_event_as_attacker(hero.hurt_by)
+        wound_person(world, hero, damage * world.modifiers.self_damage, DamageKind.EVENTS)
 
 
 @rule
 def monsters_attack(world: Record) -> None:
-    """Have each monster suffer its poison, and then hit its person or, if it has none, its building."""
+    """Apply poison to each monster, and then make it attack its target person, or else its target building."""
     for slot in range(world.monster_slots):
         monster = world.monsters[slot]
         if world.tick < monster.poison_until and monster.alive:
-            wound_monster(world, monster, monster.poison, monster.poisoner, Means.POISON)
+            wound_monster(world, monster, monster.poison, monster.poisoner, DamageKind.POISON)
         if not monster.alive:
             continue
         if monster.target != NONE:
@@ -87,19 +86,20 @@ def monsters_attack(world: Record) -> None:
 
 @inlined_rule
 def can_hit(monster: Record, building: Record) -> bool:
+    """Return whether a building exists and its edge is within a monster's range."""
     return bool(building.stage != Stage.EMPTY and apart(monster, building) <= monster.range + building.radius)
 
 
 @inlined_rule
 def _monster_attacks(world: Record, monster: Record, person: Record) -> None:
-    note_sighting(world, monster)
+    record_sighting(world, monster)
     if person.job == Job.HERO:
         _provoke(world, person, monster)
     if draw(monster.rng) < person.dodge:
         return
-    blame(person.hurt_by, monster)
+    record_attacker(person.hurt_by, monster)
     drawn = float(draw_between(monster.rng, 0, world.combat.monster_draw))
-    lost = hit_person(world, person, monster_hit(world, monster, drawn), Means.ATTACKS)
+    lost = hit_person(world, person, monster_hit(world, monster, drawn), DamageKind.ATTACKS)
     kind = world.monster_kinds[monster.kind]
     if monster.birth == Birth.SPLIT:
         return
@@ -115,7 +115,7 @@ def _monster_attacks(world: Record, monster: Record, person: Record) -> None:
 
 @inlined_rule
 def _provoke(world: Record, hero: Record, attacker: Record) -> None:
-    """Turn a hero on its attacker, hit or miss, unless it is going home or already answers a nearer one."""
+    """Make a hero target its attacker, unless it is going home or is already fighting a nearer attacker."""
     if not is_going_home(hero):
         answering = hero.target != NONE and world.tick < hero.provoked_until
         if not answering or apart(hero, world.monsters[hero.target]) > max(hero.range, apart(hero, attacker)):
@@ -126,17 +126,18 @@ def _provoke(world: Record, hero: Record, attacker: Record) -> None:
 
 @inlined_rule
 def _attack_building(world: Record, monster: Record) -> None:
+    """Damage a monster's target building, and alert the free heroes within their alarm distance."""
     building, event = world.buildings[monster.building], world.modifiers
     stolen = min(building.till, monster.steals)
     building.till -= stolen
-    lose(world, stolen)
-    book_outlay(world, Outlay.LOST_TO_MONSTERS, stolen)
+    destroy_gold(world, stolen)
+    record_outlay(world, Outlay.LOST_TO_MONSTERS, stolen)
     damage = monster.atk * world.combat.building_hit * world.monster_kinds[monster.kind].building_damage
     damage *= event.monster_atk * event.building_damage
     damage *= event.ranged_damage if monster.range > world.combat.melee_range else 1.0
     wound_building(world, monster.building, damage, monster.slot)
     building.attacked, building.attacked_at = True, world.tick
-    note_sighting(world, monster)
+    record_sighting(world, monster)
     if world.tick < building.next_alarm:
         return
     building.next_alarm = world.tick + world.daring.every
@@ -148,4 +149,4 @@ def _attack_building(world: Record, monster: Record) -> None:
             Activity.SHOP.value,
         )
         if free and hero.role != Role.BUILDER and apart(hero, building) < world.classes[hero.kind].alarm:
-            set_out(world, hero, Activity.HUNT, monster.slot, monster.x, monster.y, 1.0)
+            start_activity(world, hero, Activity.HUNT, monster.slot, monster.x, monster.y, 1.0)

@@ -1,52 +1,57 @@
-"""What follows a death: rewards, tallies, offspring, and the end of a raid or a bounty."""
+"""The consequences of a death: rewards, statistics, splitting, and the end of a raid or a bounty."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
-from balance.games.kingdom.engine.heroes.activities import stand_down
-from balance.games.kingdom.engine.heroes.bounties import close_bounty, find_flag
+from balance.games.kingdom.engine.heroes.activities import end_activity
+from balance.games.kingdom.engine.heroes.bounties import close_bounty, find_bounty
 from balance.games.kingdom.engine.heroes.engagement import fear_place
 from balance.games.kingdom.engine.heroes.exploring import place_chest
 from balance.games.kingdom.engine.heroes.guilds import leave_world
 from balance.games.kingdom.engine.heroes.progression import reward_kill
 from balance.games.kingdom.engine.monsters.spawning import PLAIN, spawn, spawn_offspring
+from balance.games.kingdom.engine.world.bookkeeping import (
+    Outlay,
+    log_event,
+    log_unit,
+    record_death,
+    record_outlay,
+)
 from balance.games.kingdom.engine.world.enums import (
     CASTLE,
     Activity,
     Birth,
-    Conduct,
-    Entry,
-    Flag,
+    BountyKind,
     Job,
+    LogKind,
+    MonsterMode,
     Origin,
 )
-from balance.games.kingdom.engine.world.geometry import apart
-from balance.games.kingdom.engine.world.ledger import Outlay, book_death, book_outlay
-from balance.games.kingdom.engine.world.log import log_event, log_unit
 from balance.games.kingdom.engine.world.streams import branch
+from balance.games.kingdom.engine.world.units import apart
 from balance.games.kingdom.rules.limits import MAX_ROWS
 
 
 @rule
-def bury_the_dead(world: Record) -> None:
-    """Deal with everyone who has died since the last call, and free their slots."""
+def process_deaths(world: Record) -> None:
+    """Process every unit that has died since the last call, and free its slot."""
     world.dying = False
     for slot in range(world.monster_slots):
         monster = world.monsters[slot]
         if monster.held and not monster.alive:
             if monster.killer != NONE and world.people[monster.killer].alive:
-                log_unit(world, Entry.HERO_KILLS, world.people[monster.killer], monster.kind, monster.rank)
+                log_unit(world, LogKind.HERO_KILLS, world.people[monster.killer], monster.kind, monster.rank)
                 reward_kill(world, world.people[monster.killer], monster)
             _split(world, monster)
             _release_hunters(world, monster)
-            _strike_off(world, monster)
+            _remove_monster(world, monster)
     while world.monster_slots and not world.monsters[world.monster_slots - 1].held:
         world.monster_slots -= 1
     for slot in range(world.people_slots):
         person = world.people[slot]
         if person.dying and person.job == Job.HERO:
-            _bury_hero(world, person)
+            _process_hero_death(world, person)
         elif person.dying:
-            _bury_worker(world, person)
+            _process_worker_death(world, person)
         person.dying = False
 
 
@@ -61,12 +66,13 @@ def _split(world: Record, parent: Record) -> None:
         child.atk, child.defence = parent.atk * split.strength, parent.defence * split.strength
         child.xp = child.gold = 0.0
         world.split_alive[split.into] += 1
-        log_unit(world, Entry.SPLITS, parent, split.into, 0)
+        log_unit(world, LogKind.SPLITS, parent, split.into, 0)
 
 
 @inlined_rule
 def _release_hunters(world: Record, monster: Record) -> None:
-    index = find_flag(world, Flag.MONSTER, monster.slot)
+    """Pay any bounty on a dead monster, and clear it as the target of every hero."""
+    index = find_bounty(world, BountyKind.MONSTER, monster.slot)
     if index != NONE:
         world.posted[index].x, world.posted[index].y = monster.x, monster.y
         close_bounty(world, index, world.bounties.paid_within)
@@ -75,17 +81,18 @@ def _release_hunters(world: Record, monster: Record) -> None:
         if hero.target == monster.slot:
             hero.target, hero.next_turn, hero.clear_until, hero.reconsider_at = NONE, 0, 0, 0
         if hero.activity == Activity.HUNT and hero.venue == monster.slot:
-            stand_down(world, hero)
+            end_activity(world, hero)
 
 
 @inlined_rule
-def _strike_off(world: Record, monster: Record) -> None:
+def _remove_monster(world: Record, monster: Record) -> None:
+    """Free a dead monster's slot, and update the counts that included it."""
     monster.held = False
     world.tally.monsters_slain += 1
     world.monsters_alive -= 1
     world.ranked_alive -= monster.rank != PLAIN
     world.wild_alive -= monster.origin == Origin.WILD
-    world.settlers -= monster.conduct == Conduct.SETTLE
+    world.settlers -= monster.conduct == MonsterMode.SETTLE
     world.summoned_alive[monster.kind] -= monster.birth == Birth.SUMMONED
     world.split_alive[monster.kind] -= monster.birth == Birth.SPLIT
     if monster.threat != NONE:
@@ -93,20 +100,21 @@ def _strike_off(world: Record, monster: Record) -> None:
     if monster.lair != NONE:
         world.lairs[monster.lair].guards -= monster.birth == Birth.SPAWNED
         world.lairs[monster.lair].guards_changed = True
-    log_unit(world, Entry.MONSTER_SLAIN, monster, monster.raid, monster.rank)
+    log_unit(world, LogKind.MONSTER_SLAIN, monster, monster.raid, monster.rank)
     if monster.raid != NONE:
         raid = world.raid_log[monster.raid]
         raid.alive -= 1
         if raid.alive == 0:
             raid.cleared = world.tick
-            log_event(world, Entry.RAID_CLEARED, monster.raid, NONE, 0, monster.x, monster.y)
+            world.tally.waves_cleared += raid.trigger != NONE
+            log_event(world, LogKind.RAID_CLEARED, monster.raid, NONE, 0, monster.x, monster.y)
 
 
 @inlined_rule
-def _bury_hero(world: Record, hero: Record) -> None:
-    """Count a hero's death. One that the player would revive keeps its slot until its guild's next free place."""
+def _process_hero_death(world: Record, hero: Record) -> None:
+    """Record a hero's death. A hero that the strategy would revive keeps its slot until its guild next recruits."""
     killer, tally = hero.hurt_by, world.tally
-    book_death(world, hero)
+    record_death(world, hero)
     leave_world(world, hero)
     tally.heroes_lost += 1
     tally.lost_to[killer.origin] += 1
@@ -115,7 +123,7 @@ def _bury_hero(world: Record, hero: Record) -> None:
     if killer.raid != NONE:
         world.raid_log[killer.raid].heroes_lost += 1
     origin_and_kind = killer.origin * (MAX_ROWS + 1) + killer.kind + 1
-    log_unit(world, Entry.HERO_DIES, hero, origin_and_kind, hero.level)
+    log_unit(world, LogKind.HERO_DIES, hero, origin_and_kind, hero.level)
     for slot in range(world.first_hero, world.people_slots):
         if apart(world.people[slot], hero) <= world.people[slot].sight:
             fear_place(world, world.people[slot], hero.x, hero.y)
@@ -131,8 +139,8 @@ def _bury_hero(world: Record, hero: Record) -> None:
 
 
 @inlined_rule
-def _bury_worker(world: Record, worker: Record) -> None:
-    """Count a worker's death. A collector drops its load as a chest."""
+def _process_worker_death(world: Record, worker: Record) -> None:
+    """Record a worker's death, and schedule its replacement. A tax collector drops its gold as a chest."""
     world.tally.workers_lost += 1
     world.tally.caravans_lost += worker.job == Job.CARAVAN
     caravan = world.building_kinds[world.buildings[worker.home].kind].caravan
@@ -140,10 +148,10 @@ def _bury_worker(world: Record, worker: Record) -> None:
         caravan.replaced if worker.job == Job.CARAVAN else world.workers.replaced
     )
     log_event(
-        world, Entry.WORKER_DIES, worker.job, worker.hurt_by.kind, int(worker.purse), worker.x, worker.y
+        world, LogKind.WORKER_DIES, worker.job, worker.hurt_by.kind, int(worker.purse), worker.x, worker.y
     )
     if worker.purse:
-        book_outlay(world, Outlay.LOST_TO_MONSTERS, worker.purse)
+        record_outlay(world, Outlay.LOST_TO_MONSTERS, worker.purse)
         place_chest(world, worker.x, worker.y, worker.purse).known = True
         world.chests_known += 1
     worker.purse, worker.venue = 0.0, NONE

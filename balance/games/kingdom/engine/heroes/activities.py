@@ -1,21 +1,23 @@
-"""Starting and dropping what a hero does between fights. `choices` decides what that is."""
+"""Starting and ending a hero's activity, such as shopping or hunting. `choices` picks the activity."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
 from balance.games.kingdom.engine.world.enums import Activity
-from balance.games.kingdom.engine.world.fields import Part, layout_of
-from balance.games.kingdom.scenario.conduct import Conduct
+from balance.games.kingdom.engine.world.fields import System, layout_of
+from balance.games.kingdom.rules.limits import MAX_ROWS
+from balance.games.kingdom.scenario.heroes import HeroBehaviour
 
-PART = Part(
-    groups=dict(conduct=layout_of(Conduct)),
+SYSTEM = System(
+    groups=dict(conduct=layout_of(HeroBehaviour)),
+    run=dict(kinds_sighted=(int, MAX_ROWS)),
     person=dict(activity=int, venue=int, lair=int, bounty=int, bed=int),
 )
-"""`venue` is the building, monster or chest that a hero goes to. The rest are what it holds, or NONE."""
+"""`venue` is the building, monster or chest that a hero is going to. `lair`, `bounty` and `bed` may be NONE."""
 
 
 @rule
-def stand_down(world: Record, hero: Record) -> None:
-    """Drop a hero's activity, with its bounty and its bed, so that it chooses another on its next turn."""
+def end_activity(world: Record, hero: Record) -> None:
+    """End a hero's activity and release its bounty and bed. It chooses a new activity on its next turn."""
     if hero.bounty != NONE:
         world.posted[hero.bounty].holders -= 1
     if hero.bed != NONE:
@@ -25,24 +27,24 @@ def stand_down(world: Record, hero: Record) -> None:
 
 
 @rule
-def set_out(
+def start_activity(
     world: Record, hero: Record, activity: Activity, venue: int, x: float, y: float, reach: float
 ) -> None:
-    """Drop a hero's activity for one that begins within `reach` of a spot."""
-    stand_down(world, hero)
+    """Replace a hero's activity with one that begins when it is within `reach` tiles of (x, y)."""
+    end_activity(world, hero)
     hero.activity, hero.venue, hero.goal_x, hero.goal_y, hero.reach = activity, venue, x, y, reach
 
 
 @rule
 def visit(world: Record, hero: Record, activity: Activity, index: int) -> None:
-    """Head for the edge of a building."""
+    """Start an activity at the edge of a building."""
     building = world.buildings[index]
-    set_out(world, hero, activity, index, building.x, building.y, building.radius + 1)
+    start_activity(world, hero, activity, index, building.x, building.y, building.radius + 1)
 
 
 @rule
 def march_on(world: Record, hero: Record, activity: Activity, index: int) -> None:
-    """Head for a lair, keeping any bounty. Gold is stolen at the walls, but those can be hit from a distance."""
+    """Send a hero to a lair, keeping any bounty. It must stand at the walls to steal, but can hit them from range."""
     lair = world.lairs[index]
     hero.activity, hero.lair, hero.next_turn, hero.idle_until = activity, index, 0, 0
     hero.goal_x, hero.goal_y = lair.x, lair.y
@@ -51,12 +53,14 @@ def march_on(world: Record, hero: Record, activity: Activity, index: int) -> Non
 
 @inlined_rule
 def is_going_home(hero: Record) -> bool:
+    """Return whether a hero is withdrawing, fleeing or resting."""
     return bool(hero.activity in (Activity.WITHDRAW.value, Activity.RETREAT.value, Activity.REST.value))
 
 
 @inlined_rule
-def note_sighting(world: Record, monster: Record) -> None:
-    """Tell the kingdom where a monster is, for idle heroes to hunt."""
+def record_sighting(world: Record, monster: Record) -> None:
+    """Record where a monster was seen, so that idle heroes can hunt it and the player can react."""
+    world.kinds_sighted[monster.kind] = 1
     monster.seen_x, monster.seen_y, monster.hunted_until = (
         monster.x,
         monster.y,

@@ -1,23 +1,23 @@
-"""The fog, and what lies under it: lairs to find and chests to open."""
+"""The fog of war, finding lairs, and placing and opening chests."""
 
 import math
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE, record
-from balance.games.kingdom.engine.heroes.progression import learn
-from balance.games.kingdom.engine.town.economy import lose, mint, take_loot
-from balance.games.kingdom.engine.town.research import improved
-from balance.games.kingdom.engine.world.enums import FAR, NEVER, Activity, Benefit, Ending, Entry, Terrain
-from balance.games.kingdom.engine.world.fields import Part, layout_of
-from balance.games.kingdom.engine.world.geometry import length
-from balance.games.kingdom.engine.world.log import log_event
+from balance.games.kingdom.engine.heroes.progression import gain_xp
+from balance.games.kingdom.engine.town.economy import create_gold, destroy_gold, take_loot
+from balance.games.kingdom.engine.town.research import with_research
+from balance.games.kingdom.engine.world.bookkeeping import log_event
+from balance.games.kingdom.engine.world.enums import FAR, NEVER, Activity, Benefit, Ending, LogKind, Terrain
+from balance.games.kingdom.engine.world.fields import System, layout_of
 from balance.games.kingdom.engine.world.streams import draw_between
 from balance.games.kingdom.engine.world.terrain import CELL, GRID, cell_at, centre_of, draw_anywhere
+from balance.games.kingdom.engine.world.units import length
 from balance.games.kingdom.rules.limits import MAX_CHESTS
 from balance.games.kingdom.scenario.parameters import Chests
 
 _CHEST = record(closed=bool, known=bool, x=float, y=float, gold=float, xp=float, until=int, claimed_until=int)
-PART = Part(
+SYSTEM = System(
     groups=dict(chests=layout_of(Chests)),
     run=dict(chest_slots=int, chests_left=int, chests_known=int, lairs_hidden=int),
     scratch=dict(loot=(_CHEST, MAX_CHESTS)),
@@ -29,7 +29,7 @@ _TRIES = 20
 
 @rule
 def reveal(world: Record, x: float, y: float, radius: float) -> None:
-    """Lift the fog round a spot, for a building, a spell or a map."""
+    """Reveal the ground, lairs and chests within a radius of a spot."""
     _set_fog(world, x, y, radius, True)
     find_lairs(world, x, y, radius, NONE)
     for index in range(world.chest_slots):
@@ -55,23 +55,24 @@ def _set_fog(world: Record, x: float, y: float, radius: float, seen: bool) -> No
 
 @inlined_rule
 def forget_ground(world: Record) -> None:
+    """Cover the whole map in fog again. Known lairs stay known."""
     _set_fog(world, 0.0, 0.0, 2 * world.reach, False)
 
 
 @rule
 def find_lairs(world: Record, x: float, y: float, sight: float, finder: int) -> None:
-    """Make known each lair of which any part is in sight. `finder` is a hero's slot, or NONE."""
+    """Mark as known each lair that is at least partly within `sight`. `finder` is a hero's slot, or NONE."""
     for index in range(world.lair_count):
         lair = world.lairs[index]
         if not lair.known and (x - lair.x) ** 2 + (y - lair.y) ** 2 <= (sight + lair.radius) ** 2:
             lair.known = True
             world.lairs_hidden -= 1
-            log_event(world, Entry.LAIR_FOUND, index, finder, 0, lair.x, lair.y)
+            log_event(world, LogKind.LAIR_FOUND, index, finder, 0, lair.x, lair.y)
 
 
 @rule
 def place_chest(world: Record, x: float, y: float, gold: float) -> Record:
-    """Leave a chest on land. The cells round it keep count, so that heroes elsewhere need not search."""
+    """Add a chest. The cells round it count it, so that heroes elsewhere can skip the search for chests."""
     index = 0
     while index < world.chest_slots and world.loot[index].closed:
         index += 1
@@ -95,7 +96,8 @@ def _count_chest(world: Record, chest: Record, change: int) -> None:
 
 @rule
 def remove_chest(world: Record, chest: Record) -> None:
-    lose(world, chest.gold)
+    """Remove a chest, and destroy any gold left in it."""
+    destroy_gold(world, chest.gold)
     chest.closed, chest.gold = False, 0.0
     world.chests_known -= chest.known
     _count_chest(world, chest, -1)
@@ -103,14 +105,14 @@ def remove_chest(world: Record, chest: Record) -> None:
 
 @rule
 def chest_gold(world: Record, gold: float) -> float:
-    """Bring a new chest's gold into the world: this much or, for NONE, an ordinary chest's from `world.rng`."""
+    """Create and return a new chest's gold: `gold`, or for NONE a random amount drawn from `world.rng`."""
     drawn = draw_between(world.rng, world.chests.least_gold, world.chests.most_gold)
-    return mint(world, world.settings.gold * (drawn if gold == NONE else gold))
+    return create_gold(world, world.settings.gold * (drawn if gold == NONE else gold))
 
 
 @rule
 def scatter_chests(world: Record, count: int, gold: float, xp: float, until: int) -> None:
-    """Drop chests all over the map's land outside the town. Those beyond everyone's reach are left out."""
+    """Place chests at random on land outside the town. Those outside the simulated area are skipped."""
     for _ in range(count):
         for _ in range(_TRIES):
             x, y, terrain = draw_anywhere(world)
@@ -123,14 +125,14 @@ def scatter_chests(world: Record, count: int, gold: float, xp: float, until: int
 
 @rule
 def look_for_chests(world: Record, hero: Record) -> None:
-    """Open the chests underfoot, and note those in sight. An explorer turns aside for one."""
+    """Open the chests that a hero stands on, and mark those in sight as known. An explorer then rethinks."""
     for index in range(world.chest_slots):
         chest = world.loot[index]
         squared = (chest.x - hero.x) ** 2 + (chest.y - hero.y) ** 2 if chest.closed else FAR
         if squared <= UNDERFOOT**2:
-            gold = improved(world, hero.kind, Benefit.CHEST_GOLD, chest.gold)
-            take_loot(world, hero, mint(world, gold - chest.gold) + chest.gold)
-            learn(world, hero, chest.xp)
+            gold = with_research(world, hero.kind, Benefit.CHEST_GOLD, chest.gold)
+            take_loot(world, hero, create_gold(world, gold - chest.gold) + chest.gold)
+            gain_xp(world, hero, chest.xp)
             chest.gold = 0.0
             remove_chest(world, chest)
             world.tally.chests_opened += 1

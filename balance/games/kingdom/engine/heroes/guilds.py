@@ -1,17 +1,15 @@
-"""Where heroes come from and belong: recruiting, revival, losing a guild, and leaving for good."""
+"""Recruiting and reviving heroes, and rehousing those whose guild is destroyed."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
-from balance.games.kingdom.engine.heroes.activities import stand_down
-from balance.games.kingdom.engine.heroes.progression import roll_recruit, work_out_stats
-from balance.games.kingdom.engine.town.economy import crown_pays, lose
-from balance.games.kingdom.engine.world.enums import CASTLE, FAR, NEVER, Ending, Entry, Purpose, Stage
-from balance.games.kingdom.engine.world.fields import Part
-from balance.games.kingdom.engine.world.geometry import length
-from balance.games.kingdom.engine.world.ledger import Outlay
-from balance.games.kingdom.engine.world.log import log_unit
+from balance.games.kingdom.engine.heroes.activities import end_activity
+from balance.games.kingdom.engine.heroes.progression import roll_recruit, update_stats
+from balance.games.kingdom.engine.town.economy import crown_pays, destroy_gold
+from balance.games.kingdom.engine.world.bookkeeping import Outlay, log_unit
+from balance.games.kingdom.engine.world.enums import CASTLE, FAR, NEVER, Ending, LogKind, Purpose, Stage
+from balance.games.kingdom.engine.world.fields import System
 from balance.games.kingdom.engine.world.streams import OCCASIONS, seed_rng
-from balance.games.kingdom.engine.world.units import come_out
+from balance.games.kingdom.engine.world.units import come_out, length
 from balance.games.kingdom.rules.limits import MAX_PEOPLE
 from balance.games.kingdom.scenario.plan import Plan
 from balance.games.kingdom.scenario.setup import Setup
@@ -23,7 +21,7 @@ def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
     blank.next_step, blank.held = -NEVER, True
 
 
-PART = Part(
+SYSTEM = System(
     run=dict(heroes_alive=int),
     person=dict(home=int, guildless=bool, leaves_at=int),
     building=dict(housed=int, recruits=int, next_recruit=int),
@@ -33,7 +31,7 @@ PART = Part(
 
 @rule
 def recruit(world: Record, kind: int, home: int) -> Record:
-    """Make a hero, who has yet to enter the world. Its stream is keyed by its home, and its turn there."""
+    """Create a hero, who is not alive until `enter_world`. Its random stream is keyed by guild and recruit number."""
     slot = world.first_hero
     while slot < world.people_slots and world.people[slot].held:
         slot += 1
@@ -51,9 +49,9 @@ def recruit(world: Record, kind: int, home: int) -> Record:
 
 
 @rule
-def enter_world(world: Record, hero: Record, entry: Entry) -> None:
-    """Bring a new or revived hero to life where it stands, in full health."""
-    work_out_stats(world, hero)
+def enter_world(world: Record, hero: Record, entry: LogKind) -> None:
+    """Make a new or revived hero alive at its position, with full health."""
+    update_stats(world, hero)
     hero.alive, hero.hp, hero.leaves_at, hero.detouring = True, hero.max_hp, NEVER, False
     hero.shield_until = hero.slow_until = hero.hex_until = hero.sidestep_until = hero.flight_rolls = 0
     hero.poison_until = NONE
@@ -65,9 +63,9 @@ def enter_world(world: Record, hero: Record, entry: Entry) -> None:
 
 @rule
 def leave_world(world: Record, hero: Record) -> None:
-    """Take out a hero that has died or left. Its gold goes with it."""
-    stand_down(world, hero)
-    lose(world, hero.purse)
+    """Remove a hero that has died or left. The gold in its purse is destroyed."""
+    end_activity(world, hero)
+    destroy_gold(world, hero.purse)
     hero.alive, hero.held, hero.target, hero.purse = False, False, NONE, 0.0
     world.people_points.tags[hero.slot] = 0
     world.buildings[hero.home].housed -= 1
@@ -76,13 +74,14 @@ def leave_world(world: Record, hero: Record) -> None:
 
 @rule
 def dismiss(world: Record, hero: Record) -> None:
-    log_unit(world, Entry.HERO_LEAVES, hero, NONE, hero.level)
+    """Remove a hero that leaves the kingdom alive."""
+    log_unit(world, LogKind.HERO_LEAVES, hero, NONE, hero.level)
     leave_world(world, hero)
 
 
 @rule
 def fill_place(world: Record, guild: int) -> None:
-    """Fill a guild's free place: with a dead hero that the player wants and can pay for, or with a recruit."""
+    """Fill a guild's free place by reviving a dead hero, if the player wants to and can pay, or else by recruiting."""
     building, revived = world.buildings[guild], NONE
     for slot in range(world.first_hero, world.people_slots):
         hero = world.people[slot]
@@ -97,18 +96,19 @@ def fill_place(world: Record, guild: int) -> None:
         hero.x, hero.y = building.x, building.y
         crown_pays(world, world.goods.revival_price, Outlay.REVIVALS)
         world.corpses = max(0, world.corpses - 1)
-    enter_world(world, hero, Entry.HERO_JOINS if revived == NONE else Entry.HERO_REVIVED)
+    enter_world(world, hero, LogKind.HERO_JOINS if revived == NONE else LogKind.HERO_REVIVED)
 
 
 @inlined_rule
 def has_room(world: Record, building: Record) -> bool:
+    """Return whether a building is a guild with a free place."""
     guild = world.building_kinds[building.kind].guild
     return bool(guild.present and building.housed < guild.places + world.modifiers.guild_places)
 
 
 @rule
 def guild_with_room(world: Record, kind: int, x: float, y: float) -> int:
-    """Find the nearest guild of a class that has room, or else the castle."""
+    """Return the nearest guild of a class that has a free place, or else the castle."""
     best, least = CASTLE, FAR
     for index in range(world.building_slots):
         building = world.buildings[index]
@@ -120,7 +120,7 @@ def guild_with_room(world: Record, kind: int, x: float, y: float) -> int:
 
 @rule
 def rehouse(world: Record, hero: Record) -> None:
-    """Move a hero whose guild is gone to another, or else to the castle, which keeps it for a time."""
+    """Move a hero whose guild is destroyed to another guild, or else to the castle for a limited time."""
     home, conduct = guild_with_room(world, hero.kind, hero.x, hero.y), world.conduct
     if home != CASTLE:
         hero.guildless, hero.leaves_at = False, NEVER

@@ -1,20 +1,20 @@
-"""A hero's stats: what it is born with, and what levels, skills, gear, research and events add."""
+"""A hero's stats: the random starting values, and the gains from levels, skills, gear, research and events."""
 
 import math
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE, record
 from balance.core.rng import draw, uniform
-from balance.games.kingdom.engine.town.economy import mint, take_loot
-from balance.games.kingdom.engine.town.research import improved
-from balance.games.kingdom.engine.world.enums import FAR, Benefit, Entry, Stat
-from balance.games.kingdom.engine.world.fields import Part, layout_of, pack_table
-from balance.games.kingdom.engine.world.geometry import apart
-from balance.games.kingdom.engine.world.log import log_unit
+from balance.games.kingdom.engine.town.economy import create_gold, take_loot
+from balance.games.kingdom.engine.town.research import with_research
+from balance.games.kingdom.engine.world.bookkeeping import log_unit
+from balance.games.kingdom.engine.world.enums import FAR, Benefit, LogKind, Stat
+from balance.games.kingdom.engine.world.fields import System, layout_of, pack_table
 from balance.games.kingdom.engine.world.streams import RNG, branch, draw_between
+from balance.games.kingdom.engine.world.units import apart
 from balance.games.kingdom.rules.clock import SECOND
 from balance.games.kingdom.rules.limits import MAX_ROWS, TOP_LEVEL
-from balance.games.kingdom.scenario.conduct import Growth
+from balance.games.kingdom.scenario.heroes import Growth
 from balance.games.kingdom.scenario.plan import Plan
 from balance.games.kingdom.scenario.setup import Setup
 from balance.games.kingdom.scenario.town import HeroClass, LevelUp, Skill
@@ -29,7 +29,7 @@ def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
 
 
 def _gains(hero: HeroClass, growth: Growth) -> list[tuple[int, int, int]]:
-    """Give the main and the second stat that a level raises, each with its least and most gain."""
+    """Return the two stats that a level raises, each with its minimum and maximum gain."""
     own = hero.level_up or LevelUp()
     main = own.main or hero.atk_from or "str"
     stats = (main, own.second or ("agi" if main == "str" else "lck"))
@@ -42,7 +42,7 @@ def _gains(hero: HeroClass, growth: Growth) -> list[tuple[int, int, int]]:
 
 
 def _training(hero: HeroClass, level: int) -> tuple[float, ...]:
-    """Total the skills learnt by a level, in the order of `Skill`. Only the best repair skill counts."""
+    """Combine the passive skills learnt by a level, in the field order of `Skill`. Repair skills do not stack."""
     skills = hero.skills(level)
     return (
         math.prod(skill.hp_times for skill in skills),
@@ -60,7 +60,7 @@ _CLASS = layout_of(
     HeroClass, "atk_from level_3 level_6 level_10 level_15 level_up",
     main=int, gains=(record(stat=int, least=int, most=int), 2), training=(layout_of(Skill), TOP_LEVEL + 1),
 )
-PART = Part(
+SYSTEM = System(
     groups=dict(growth=layout_of(Growth)),
     setup=dict(classes=(_CLASS, MAX_ROWS)),
     run=dict(heroes_changed=bool, highest_level=int, shared_xp=float),
@@ -76,7 +76,7 @@ PART = Part(
 
 @rule
 def roll_recruit(world: Record, hero: Record, kind: int) -> None:
-    """Draw a level-1 hero's stats and desires from its own stream."""
+    """Draw a level-1 hero's stats and desires from the hero's own random stream."""
     row, rng = world.classes[kind], hero.rng
     hero.kind, hero.role, hero.range, hero.level = kind, row.role, row.range, 1
     hero.base_hp, hero.base_def = draw_between(rng, row.hp_min, row.hp_max), world.growth.base_def
@@ -94,7 +94,7 @@ def roll_recruit(world: Record, hero: Record, kind: int) -> None:
 
 @rule
 def set_level(world: Record, hero: Record, level: int) -> None:
-    """Raise or lower a hero's level. A level's gains are fixed at birth, so losing it takes the same back."""
+    """Raise or lower a hero's level. Each level's gains are fixed for the hero, so losing it undoes them exactly."""
     row, level = world.classes[hero.kind], max(1, min(level, world.growth.top_level))
     sign = 1 if level > hero.level else -1
     for step in range(min(level, hero.level), max(level, hero.level)):
@@ -103,52 +103,53 @@ def set_level(world: Record, hero: Record, level: int) -> None:
             drawn = int(uniform(hero.talent.rng_state, 2 * step + which) * (gain.most - gain.least + 1))
             hero.stats[gain.stat] = max(0, hero.stats[gain.stat] + sign * (gain.least + drawn))
     hero.level, world.highest_level = level, max(level, world.highest_level)
-    work_out_stats(world, hero)
+    update_stats(world, hero)
 
 
 @rule
-def work_out_stats(world: Record, hero: Record) -> None:
-    """Bring a hero's fighting figures up to date. New hit points come filled."""
+def update_stats(world: Record, hero: Record) -> None:
+    """Recompute a hero's combat stats. An increase in maximum HP also raises current HP."""
     growth, combat, goods, event, kind = world.growth, world.combat, world.goods, world.modifiers, hero.kind
     row = world.classes[kind]
     skills = row.training[hero.level]
-    max_hp = improved(world, kind, Benefit.HP, hero.base_hp + growth.hp_per_level * (hero.level - 1))
+    max_hp = with_research(world, kind, Benefit.HP, hero.base_hp + growth.hp_per_level * (hero.level - 1))
     max_hp *= skills.hp_times * hero.hp_times
     hero.hp, hero.max_hp = min(max_hp, hero.hp + max(0.0, max_hp - hero.max_hp)), max_hp
     atk = hero.base_atk + hero.stats[row.main] * growth.atk_per_point + skills.atk_plus
-    atk = improved(world, kind, Benefit.ATK, atk + (hero.weapon + event.gear_tiers) * goods.weapon_atk)
+    atk = with_research(world, kind, Benefit.ATK, atk + (hero.weapon + event.gear_tiers) * goods.weapon_atk)
     hero.atk = atk * skills.atk_times * hero.atk_times * event.hero_atk
     hero.atk *= event.mage_atk if row.main == Stat.INT else 1.0
     defence = hero.base_def + (hero.armour + event.gear_tiers) * goods.armour_def + skills.def_plus
-    hero.defence, hero.crit = improved(world, kind, Benefit.DEF, defence), skills.crit
+    hero.defence, hero.crit = with_research(world, kind, Benefit.DEF, defence), skills.crit
     dodge = combat.hero_dodge + combat.dodge_per_agi * hero.stats[Stat.AGI.value] + skills.dodge
     hero.dodge = min(combat.most_dodge, dodge)
-    hero.sight = improved(world, kind, Benefit.SIGHT, row.sight) * event.sight
-    hero.pace = SECOND / (improved(world, kind, Benefit.SPEED, world.conduct.speed) * event.hero_speed)
+    hero.sight = with_research(world, kind, Benefit.SIGHT, row.sight) * event.sight
+    hero.pace = SECOND / (with_research(world, kind, Benefit.SPEED, world.conduct.speed) * event.hero_speed)
     at_the_top = hero.level >= growth.top_level
     hero.next_level = FAR if at_the_top else growth.first_level * growth.next_level ** (hero.level - 1)
     hero.next_turn = hero.clear_until = 0
 
 
 @rule
-def learn(world: Record, hero: Record, xp: float) -> None:
-    """Give a hero experience, which counts towards its level from the next whole second."""
-    xp = improved(world, hero.kind, Benefit.XP, xp) * world.modifiers.xp
+def gain_xp(world: Record, hero: Record, xp: float) -> None:
+    """Give a hero experience. Any level-up happens at the next whole second."""
+    xp = with_research(world, hero.kind, Benefit.XP, xp) * world.modifiers.xp
     hero.xp += xp * (1 - world.modifiers.shared_xp)
     world.shared_xp += xp * world.modifiers.shared_xp
 
 
 @rule
 def gain_levels(world: Record, hero: Record) -> None:
+    """Raise a hero by as many levels as its experience pays for."""
     while hero.xp >= hero.next_level:
         hero.xp -= hero.next_level
         set_level(world, hero, hero.level + 1)
-        log_unit(world, Entry.HERO_LEVELS, hero, NONE, hero.level)
+        log_unit(world, LogKind.HERO_LEVELS, hero, NONE, hero.level)
 
 
 @rule
 def reward_kill(world: Record, killer: Record, monster: Record) -> None:
-    """Give the killer all, or have it share with the first few heroes who are fighting nearby."""
+    """Give a kill's gold and experience to the killer, who shares it with a few heroes fighting nearby."""
     helpers = 0
     for slot in range(world.first_hero, world.people_slots):
         helpers += _helped(world, world.people[slot], killer)
@@ -162,8 +163,8 @@ def reward_kill(world: Record, killer: Record, monster: Record) -> None:
             share, unpaid = (1 - own_share) / helpers, unpaid - 1
         else:
             continue
-        take_loot(world, hero, mint(world, share * monster.gold * world.modifiers.monster_gold))
-        learn(world, hero, share * monster.xp * world.modifiers.kill_xp)
+        take_loot(world, hero, create_gold(world, share * monster.gold * world.modifiers.monster_gold))
+        gain_xp(world, hero, share * monster.xp * world.modifiers.kill_xp)
 
 
 @inlined_rule

@@ -1,41 +1,42 @@
-"""What wounds lead to: potions, the rolls for flight, and a bed."""
+"""How a wounded hero reacts: drinking potions, fleeing and resting."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
 from balance.core.rng import draw
-from balance.games.kingdom.engine.heroes.activities import stand_down, visit
+from balance.games.kingdom.engine.heroes.activities import end_activity, visit
 from balance.games.kingdom.engine.heroes.engagement import fear_place
-from balance.games.kingdom.engine.town.research import improved
+from balance.games.kingdom.engine.town.research import with_research
 from balance.games.kingdom.engine.world.enums import FAR, Activity, Benefit, Stage, Use
-from balance.games.kingdom.engine.world.fields import Part
-from balance.games.kingdom.engine.world.geometry import apart
-from balance.games.kingdom.engine.world.units import come_out
+from balance.games.kingdom.engine.world.fields import System
+from balance.games.kingdom.engine.world.units import apart, come_out
 
-PART = Part(person=dict(flight_rolls=int, next_charity=int, hasted_until=int), building=dict(guests=int))
+SYSTEM = System(person=dict(flight_rolls=int, next_charity=int, hasted_until=int), building=dict(guests=int))
 
 
 @inlined_rule
 def drink_potion(world: Record, hero: Record) -> None:
+    """Heal a hero by one potion's worth."""
     hero.hp = min(
-        hero.max_hp, hero.hp + improved(world, hero.kind, Benefit.POTION_HEAL, world.goods.potion_heal)
+        hero.max_hp, hero.hp + with_research(world, hero.kind, Benefit.POTION_HEAL, world.goods.potion_heal)
     )
 
 
 @inlined_rule
 def rolls_due(world: Record, hero: Record) -> int:
-    """Count the marks of health, from a half downwards, that a hero is at or under."""
+    """Return how many flight thresholds (50 % health, 40 % and so on) a hero is at or below."""
     under = world.conduct.flight_from - hero.hp / hero.max_hp + 1e-9
     return int(under / world.conduct.flight_every) + 1 if under >= 0 else 0
 
 
 @inlined_rule
 def needs_rest(world: Record, hero: Record) -> bool:
+    """Return whether a hero's health is below its class's retreat threshold."""
     return bool(hero.hp < world.classes[hero.kind].retreat_below * hero.max_hp)
 
 
 @rule
-def tend_wounds(world: Record, hero: Record) -> None:
-    """After a wound: drink a potion, and in a fight roll for flight at each mark of health newly passed."""
+def react_to_wound(world: Record, hero: Record) -> None:
+    """React to a wound: drink a potion and, in a fight, roll for flight once for each new threshold passed."""
     conduct, row = world.conduct, world.classes[hero.kind]
     hero.wounded = False
     if hero.potions and hero.hp < conduct.drink_below * hero.max_hp:
@@ -65,8 +66,8 @@ def _at_level(values: Record, level: int) -> float:
 
 @rule
 def seek_rest(world: Record, hero: Record, home_bonus: float) -> None:
-    """Take the nearest free bed, or go home to wait for one. Guilds and the castle lodge only their own."""
-    stand_down(world, hero)
+    """Send a hero to the nearest free bed, or home to wait for one. Guilds and the castle house only their own."""
+    end_activity(world, hero)
     best, least = NONE, FAR
     for index in range(world.building_slots):
         building = world.buildings[index]
@@ -84,15 +85,15 @@ def seek_rest(world: Record, hero: Record, home_bonus: float) -> None:
 
 @rule
 def rest(world: Record, hero: Record) -> None:
-    """Spend a second in bed, and get up when healed."""
+    """Heal a resting hero for one second, and end the rest at full health."""
     shelter, goods = world.buildings[hero.bed], world.goods
     rate = world.conduct.rest_rate * _at_level(
         world.building_kinds[shelter.kind].shelter.healing, shelter.level
     )
-    hero.hp = min(hero.max_hp, hero.hp + improved(world, hero.kind, Benefit.REST_HEALING, rate))
+    hero.hp = min(hero.max_hp, hero.hp + with_research(world, hero.kind, Benefit.REST_HEALING, rate))
     penniless = hero.purse < goods.potion_price and hero.potions < min(1, goods.potions)
     if penniless and world.tick >= hero.next_charity:
         hero.potions, hero.next_charity = 1, world.tick + goods.charity_every
     if hero.hp == hero.max_hp:
-        stand_down(world, hero)
+        end_activity(world, hero)
         come_out(world, hero)

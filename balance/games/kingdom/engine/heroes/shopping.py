@@ -1,19 +1,18 @@
-"""What heroes buy, and where."""
+"""What heroes buy, and which shop they go to."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
 from balance.games.kingdom.engine.combat.damage import raise_shield
-from balance.games.kingdom.engine.heroes.progression import work_out_stats
+from balance.games.kingdom.engine.heroes.progression import update_stats
 from balance.games.kingdom.engine.heroes.rest import drink_potion
 from balance.games.kingdom.engine.town.economy import pay_shop
-from balance.games.kingdom.engine.world.enums import FAR, Entry, Stat
-from balance.games.kingdom.engine.world.fields import Part, layout_of
-from balance.games.kingdom.engine.world.geometry import apart
-from balance.games.kingdom.engine.world.log import log_unit
-from balance.games.kingdom.engine.world.units import nearest_monster
-from balance.games.kingdom.scenario.conduct import Goods
+from balance.games.kingdom.engine.world.bookkeeping import log_unit
+from balance.games.kingdom.engine.world.enums import FAR, LogKind, Stat
+from balance.games.kingdom.engine.world.fields import System, layout_of
+from balance.games.kingdom.engine.world.units import apart, nearest_monster
+from balance.games.kingdom.scenario.heroes import Goods
 
-PART = Part(
+SYSTEM = System(
     groups=dict(goods=layout_of(Goods)),
     person=dict(potions=int, speed_potions=int, had_ring=bool, studies=int),
 )
@@ -22,12 +21,16 @@ _NOTHING, _DRINK, _RING, _POTION, _SPEED_POTION, _WEAPON, _ARMOUR, _STUDY, _BLES
 
 @inlined_rule
 def potion_price(world: Record) -> float:
+    """Return the price of a healing potion under the current event."""
     return float(world.goods.potion_price * world.modifiers.potion_price)
 
 
 @rule
 def _next_purchase(world: Record, hero: Record, shop: Record, weapon: int, armour: int) -> tuple[int, float]:
-    """Name the first thing here that a hero wants and can afford, and its price. It came with these tiers."""
+    """Return the first item in a shop that a hero wants and can afford, and its price.
+
+    `weapon` and `armour` are the tiers that the hero arrived with, since it buys only one tier of each a visit.
+    """
     kind, goods, purse = world.building_kinds[shop.kind], world.goods, hero.purse
     sells_potions = kind.potions and goods.potions > 0 and purse >= potion_price(world)
     if sells_potions and hero.max_hp - hero.hp >= goods.potion_heal > 0:
@@ -60,7 +63,7 @@ def _next_purchase(world: Record, hero: Record, shop: Record, weapon: int, armou
 
 @rule
 def shop_to_visit(world: Record, hero: Record) -> int:
-    """Find the nearest shop that has something for a hero. One with a monster near counts as farther."""
+    """Return the nearest shop that sells something a hero wants, or NONE. A monster nearby adds a penalty."""
     best, least = NONE, FAR
     for place in range(world.census.stores.count):
         index = world.census.stores.items[place]
@@ -75,7 +78,7 @@ def shop_to_visit(world: Record, hero: Record) -> int:
 
 @rule
 def buy(world: Record, hero: Record) -> None:
-    """Buy all that a hero wants at its venue, but only one tier of weapon and one of armour."""
+    """Buy everything that a hero wants and can afford at the shop it is visiting."""
     shop, goods, weapon, armour = world.buildings[hero.venue], world.goods, hero.weapon, hero.armour
     while True:
         item, price = _next_purchase(world, hero, shop, weapon, armour)
@@ -97,5 +100,5 @@ def buy(world: Record, hero: Record) -> None:
             hero.stats[Stat.INT.value] += goods.study_gain * (main != Stat.INT)
         elif item == _BLESSING:
             raise_shield(world, hero, goods.blessing_share * hero.max_hp, goods.blessing_duration)
-            log_unit(world, Entry.BLESSED, hero, 0, round(hero.shield))
-    work_out_stats(world, hero)
+            log_unit(world, LogKind.BLESSED, hero, 0, round(hero.shield))
+    update_stats(world, hero)

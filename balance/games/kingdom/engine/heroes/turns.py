@@ -1,27 +1,43 @@
-"""A hero's turn, and what happens to each hero every second."""
+"""A hero's turn, and the updates that apply to every hero once a second."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
-from balance.games.kingdom.engine.combat.damage import blame_event, wound_person
-from balance.games.kingdom.engine.heroes.activities import is_going_home, note_sighting, set_out, stand_down
+from balance.games.kingdom.engine.combat.damage import record_event_as_attacker, wound_person
+from balance.games.kingdom.engine.heroes.activities import (
+    end_activity,
+    is_going_home,
+    record_sighting,
+    start_activity,
+)
 from balance.games.kingdom.engine.heroes.choices import choose_activity
-from balance.games.kingdom.engine.heroes.engagement import dares
+from balance.games.kingdom.engine.heroes.engagement import accepts_fight
 from balance.games.kingdom.engine.heroes.exploring import find_lairs, look_for_chests
 from balance.games.kingdom.engine.heroes.guilds import dismiss, rehouse
-from balance.games.kingdom.engine.heroes.progression import gain_levels, work_out_stats
-from balance.games.kingdom.engine.heroes.rest import needs_rest, rest, seek_rest, tend_wounds
+from balance.games.kingdom.engine.heroes.progression import gain_levels, update_stats
+from balance.games.kingdom.engine.heroes.rest import needs_rest, react_to_wound, rest, seek_rest
 from balance.games.kingdom.engine.heroes.shopping import buy
-from balance.games.kingdom.engine.world.enums import NEVER, Activity, Flag, Role, Stage
-from balance.games.kingdom.engine.world.geometry import apart, locate, wake_time
-from balance.games.kingdom.engine.world.ledger import Means
+from balance.games.kingdom.engine.world.bookkeeping import DamageKind
+from balance.games.kingdom.engine.world.enums import NEVER, Activity, BountyKind, Role, Stage
 from balance.games.kingdom.engine.world.movement import has_arrived, step_towards
 from balance.games.kingdom.engine.world.terrain import cell_at
-from balance.games.kingdom.engine.world.units import go_indoors, is_exposed, nearest_monster
+from balance.games.kingdom.engine.world.units import (
+    apart,
+    come_out,
+    go_indoors,
+    is_exposed,
+    length,
+    locate,
+    nearest_monster,
+    wake_time,
+)
 from balance.games.kingdom.rules.clock import HERO_TURN, SECOND
+
+_MAX_EXTRA_STEPS = 3
 
 
 @inlined_rule
 def heroes_take_turns(world: Record) -> None:
+    """Run the turn of each hero that is due this tick: react, look, choose and move."""
     for slot in range(world.first_hero + world.tick % HERO_TURN, world.people_slots, HERO_TURN):
         hero = world.people[slot]
         if world.tick < hero.next_turn:
@@ -30,9 +46,9 @@ def heroes_take_turns(world: Record) -> None:
             hero.next_turn = NEVER
             continue
         if hero.wounded:
-            tend_wounds(world, hero)
+            react_to_wound(world, hero)
         if world.tick >= hero.clear_until:
-            _look_round(world, hero)
+            _scan_for_monsters(world, hero)
         bored = hero.activity == Activity.EXPLORE and world.tick >= hero.reconsider_at
         if (bored or hero.activity == Activity.IDLE) and hero.target == NONE:
             choose_activity(world, hero)
@@ -43,6 +59,7 @@ def heroes_take_turns(world: Record) -> None:
 
 @inlined_rule
 def _next_useful_turn(world: Record, hero: Record) -> int:
+    """Return the first tick at which a hero could have anything to do. It sleeps until then."""
     if hero.target != NONE or hero.activity == Activity.IDLE or world.tick < hero.sidestep_until:
         return 0
     turn = min(hero.clear_until, max(int(hero.next_step), hero.idle_until))
@@ -50,13 +67,13 @@ def _next_useful_turn(world: Record, hero: Record) -> int:
 
 
 @rule
-def _look_round(world: Record, hero: Record) -> None:
-    """Weigh the fight that a hero is in, or else the nearest monster in sight: attack it, pass by or turn home."""
+def _scan_for_monsters(world: Record, hero: Record) -> None:
+    """Decide whether to continue the current fight, or to attack, ignore or avoid the nearest monster in sight."""
     committed = hero.lair != NONE or hero.bounty != NONE
     if hero.target != NONE:
         monster = world.monsters[hero.target]
         hero.clear_until = world.tick + world.daring.every
-        note_sighting(world, monster)
+        record_sighting(world, monster)
         if world.tick < hero.provoked_until:
             return
         in_the_way = hero.lair != NONE and monster.lair == hero.lair
@@ -65,7 +82,7 @@ def _look_round(world: Record, hero: Record) -> None:
         )
         if not visible and apart(hero, monster) > max(world.conduct.pursuit, hero.sight):
             hero.target, hero.clear_until = NONE, 0
-        elif not dares(world, hero, monster, world.daring.give_up):
+        elif not accepts_fight(world, hero, monster, world.daring.give_up):
             _withdraw(world, hero)
         return
     slot, distance = nearest_monster(world, hero.x, hero.y)
@@ -73,41 +90,45 @@ def _look_round(world: Record, hero: Record) -> None:
     if distance > hero.sight:
         return
     monster = world.monsters[slot]
-    note_sighting(world, monster)
+    record_sighting(world, monster)
     if hero.activity == Activity.RETREAT or (distance > hero.range and _is_on_its_way(world, hero)):
         return
     if hero.activity == Activity.WITHDRAW and world.tick < hero.counted_until:
-        return  # it would add itself to totals that still hold it
-    if hero.role != Role.BUILDER and dares(world, hero, monster, world.daring.give_up if committed else 1.0):
+        return  # the cached totals still include this hero, so it would count itself twice
+    if hero.role != Role.BUILDER and accepts_fight(
+        world, hero, monster, world.daring.give_up if committed else 1.0
+    ):
         hero.target, hero.clear_until = slot, world.tick + world.daring.every
         if hero.activity == Activity.WITHDRAW:
-            stand_down(world, hero)
+            end_activity(world, hero)
     elif hero.activity != Activity.SHOP and hero.activity != Activity.WITHDRAW:
         _withdraw(world, hero)
 
 
 @inlined_rule
 def _is_on_its_way(world: Record, hero: Record) -> bool:
-    """Say whether a hero is bound for a rally or a flag, and so chases nothing."""
+    """Return whether a hero is travelling to a bounty, in which case it does not chase monsters."""
     if hero.activity == Activity.BOUNTY:
-        flag = world.posted[hero.bounty]
-        return bool(flag.kind == Flag.EXPLORE or apart(hero, flag) > hero.reach + world.conduct.pursuit)
+        bounty = world.posted[hero.bounty]
+        return bool(
+            bounty.kind == BountyKind.EXPLORE or apart(hero, bounty) > hero.reach + world.conduct.pursuit
+        )
     return bool(hero.activity == Activity.RALLY)
 
 
 @rule
 def _withdraw(world: Record, hero: Record) -> None:
-    """Turn home from a fight. With nowhere left to go, a hero stands its ground."""
+    """Send a hero home from a fight. A hero that is already near home holds its position."""
     home = world.buildings[hero.home]
     hero.target, hero.clear_until = NONE, 0
     if needs_rest(world, hero):
         seek_rest(world, hero, 0.0)
     elif apart(hero, home) > home.radius + hero.sight:
-        set_out(world, hero, Activity.WITHDRAW, NONE, home.x, home.y, home.radius + 1)
+        start_activity(world, hero, Activity.WITHDRAW, NONE, home.x, home.y, home.radius + 1)
         hero.reconsider_at = world.tick + world.conduct.reconsider
         hero.counted_until = world.tick + world.daring.every
     else:
-        set_out(world, hero, Activity.EXPLORE, NONE, hero.x, hero.y, 0.0)
+        start_activity(world, hero, Activity.EXPLORE, NONE, hero.x, hero.y, 0.0)
         hero.idle_until = hero.reconsider_at = world.tick + world.daring.every
 
 
@@ -129,11 +150,23 @@ def _move(world: Record, hero: Record) -> None:
     pace = hero.pace / world.goods.speed_times if world.tick < hero.hasted_until else hero.pace
     step_towards(world, hero, x, y, pace, HERO_TURN)
     locate(world.people_points, hero)
+    if pace < HERO_TURN and world.tick >= hero.next_step:
+        _hurry(world, hero, x, y, pace)
+
+
+@rule
+def _hurry(world: Record, hero: Record, x: float, y: float, pace: float) -> None:
+    """Take the extra steps of a hero who is faster than one tile a turn."""
+    reach = 0.0 if world.tick < hero.sidestep_until else hero.range if hero.target != NONE else hero.reach
+    for _ in range(_MAX_EXTRA_STEPS):
+        if world.tick >= hero.next_step and length(x - hero.x, y - hero.y) > reach:
+            step_towards(world, hero, x, y, pace, HERO_TURN)
+    come_out(world, hero)  # sleeping monsters count on one tile a turn, so their wake times are now too late
 
 
 @rule
 def _arrive(world: Record, hero: Record) -> None:
-    """End a trip. Work, bounties and assaults go on second by second for as long as the hero stays."""
+    """Handle a hero's arrival. Work, bounties and lair attacks continue each second while the hero stays."""
     if hero.activity == Activity.RETREAT and hero.bed != NONE:
         hero.activity = Activity.REST
         go_indoors(world, hero)
@@ -154,13 +187,13 @@ def _arrive(world: Record, hero: Record) -> None:
         elif hero.activity == Activity.HUNT:
             monster = world.monsters[hero.venue]
             if monster.seen_x == hero.goal_x and monster.seen_y == hero.goal_y:
-                monster.hunted_until = 0  # the place is seen empty
-        stand_down(world, hero)
+                monster.hunted_until = 0  # the monster is no longer where it was sighted
+        end_activity(world, hero)
 
 
 @rule
-def heroes_live_a_second(world: Record) -> None:
-    """Apply levels, poison, an event's healing or plague, rest, and what each hero sees."""
+def update_heroes(world: Record) -> None:
+    """Apply one second of levelling, poison, event healing or damage, rest and discovery to each hero."""
     changed, shared = world.heroes_changed, world.shared_xp / max(1, world.heroes_alive)
     world.heroes_changed, world.shared_xp = False, 0.0
     for slot in range(world.first_hero, world.people_slots):
@@ -169,7 +202,7 @@ def heroes_live_a_second(world: Record) -> None:
             continue
         hero.xp += shared
         if changed:
-            work_out_stats(world, hero)
+            update_stats(world, hero)
         if hero.xp >= hero.next_level:
             gain_levels(world, hero)
         if hero.guildless:
@@ -185,10 +218,10 @@ def heroes_live_a_second(world: Record) -> None:
         if healing > 0:
             hero.hp = min(hero.max_hp, hero.hp + healing)
         elif healing < 0:
-            blame_event(hero.hurt_by)
-            wound_person(world, hero, -healing, Means.EVENTS)
+            record_event_as_attacker(hero.hurt_by)
+            wound_person(world, hero, -healing, DamageKind.EVENTS)
         if world.tick <= hero.poison_until and hero.alive:
-            wound_person(world, hero, hero.poison, Means.POISON)
+            wound_person(world, hero, hero.poison, DamageKind.POISON)
 
 
 @inlined_rule
@@ -204,4 +237,4 @@ def _look_at_the_land(world: Record, hero: Record) -> None:
         and world.tick >= hero.reconsider_at
         and world.tick >= hero.provoked_until
     ):
-        stand_down(world, hero)
+        end_activity(world, hero)

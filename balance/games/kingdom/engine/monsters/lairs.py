@@ -1,4 +1,4 @@
-"""Lairs: where they stand, their guards and their timetables; also the boss, whose post is one."""
+"""Lairs: their placement, guards and raid schedules. The boss's post is also stored as a lair."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE, fill, listing, record
@@ -6,23 +6,23 @@ from balance.core.rng import draw_below
 from balance.games.kingdom.engine.heroes.engagement import FOES, add_foe, clear_foes
 from balance.games.kingdom.engine.monsters.raids import send_raid
 from balance.games.kingdom.engine.monsters.spawning import PLAIN, spawn
-from balance.games.kingdom.engine.town.economy import mint
+from balance.games.kingdom.engine.town.economy import create_gold
+from balance.games.kingdom.engine.world.bookkeeping import log_event
 from balance.games.kingdom.engine.world.enums import (
     CASTLE,
     NEVER,
-    Conduct,
     Ending,
-    Entry,
+    LogKind,
+    MonsterMode,
     Origin,
     Purpose,
     Source,
     Stage,
 )
-from balance.games.kingdom.engine.world.fields import Part, layout_of, pack_table
-from balance.games.kingdom.engine.world.geometry import length
-from balance.games.kingdom.engine.world.log import log_event
+from balance.games.kingdom.engine.world.fields import System, layout_of, pack_table
 from balance.games.kingdom.engine.world.streams import OCCASIONS, seed_map_rng, seed_rng
 from balance.games.kingdom.engine.world.terrain import cell_at, draw_spot, is_land
+from balance.games.kingdom.engine.world.units import length
 from balance.games.kingdom.rules.clock import MINUTE, SECOND
 from balance.games.kingdom.rules.limits import LONGEST_LIST, MAX_LAIRS, MAX_ROWS, MAX_STARTING_LAIRS
 from balance.games.kingdom.scenario.monsters import Lair
@@ -66,7 +66,7 @@ def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
     world.has_boss = scenario.has_boss
 
 
-PART = Part(
+SYSTEM = System(
     groups=dict(guards=layout_of(Guards)),
     setup=dict(
         lair_kinds=(_KIND, MAX_ROWS),
@@ -82,7 +82,7 @@ PART = Part(
 
 @rule
 def site_first_lairs(world: Record) -> bool:
-    """Find ground for the map's lairs and then for the boss's post, and say if there was room."""
+    """Place the map's starting lairs and then the boss's post, and return whether they all fitted."""
     world.lair_count = 0
     for index in range(world.first_lairs.count):
         wanted, lair = world.first_lairs.items[index], world.lairs[index]
@@ -100,6 +100,7 @@ def site_first_lairs(world: Record) -> bool:
 
 @rule
 def is_used_up(world: Record, kind: int) -> bool:
+    """Return whether a kind of lair is unique and already on the map."""
     copies = 0
     for index in range(world.lair_count):
         copies += world.lairs[index].kind == kind
@@ -108,7 +109,7 @@ def is_used_up(world: Record, kind: int) -> bool:
 
 @rule
 def site_lair(world: Record, kind: int, source: Source) -> bool:
-    """Find a lair ground, and say if there was any: its own terrain, then any, then farther out."""
+    """Place a lair and return whether it fitted. It tries its own terrain, then any land, then farther out."""
     if world.lair_count == MAX_LAIRS:
         world.ending = Ending.LAIR_LIMIT
         return False
@@ -128,7 +129,7 @@ def site_lair(world: Record, kind: int, source: Source) -> bool:
 
 @inlined_rule
 def _has_room(world: Record, kind: int, x: float, y: float) -> bool:
-    """Say whether a spot is land, clear of other lairs and of the buildings that stand or that the level has."""
+    """Return whether a spot is on land and clear of other lairs and of existing buildings."""
     radius = 0.0 if kind == BOSS_POST else world.lair_kinds[kind].width / 2
     for index in range(CASTLE + 1, world.plots.count):
         plot = world.plots.items[index]
@@ -153,7 +154,7 @@ def _suits(world: Record, kind: int, x: float, y: float) -> bool:
 
 @rule
 def open_lair(world: Record, index: int, known: bool) -> None:
-    """Fill a sited lair with gold and guards, and start its timetable."""
+    """Activate a placed lair: give it gold and guards, and start its raid schedule."""
     lair = world.lairs[index]
     kind = world.lair_kinds[lair.kind]
     lair.standing, lair.known, lair.radius, lair.hp, lair.until = True, known, kind.width / 2, kind.hp, NEVER
@@ -161,14 +162,15 @@ def open_lair(world: Record, index: int, known: bool) -> None:
     start_timetable(world, lair)
     for _ in range(world.guards.count):
         _post_guard(world, index)
-    log_event(world, Entry.LAIR_APPEARS, index, NONE, 0, lair.x, lair.y)
+    log_event(world, LogKind.LAIR_APPEARS, index, NONE, 0, lair.x, lair.y)
 
 
 @rule
 def start_timetable(world: Record, lair: Record) -> None:
+    """Give a lair its gold, and schedule its first raid and its next guard."""
     kind = world.lair_kinds[lair.kind]
     lair.gold, lair.plundered, lair.next_guard = (
-        mint(world, world.assault.hoard),
+        create_gold(world, world.assault.hoard),
         False,
         world.tick + world.guards.every,
     )
@@ -190,29 +192,31 @@ def _post_guard(world: Record, index: int) -> None:
 
 @rule
 def put_on_guard(world: Record, guard: Record, index: int) -> None:
+    """Make a monster one of a lair's guards, which never leave the lair's surroundings."""
     lair = world.lairs[index]
-    guard.conduct, guard.lair, guard.leash = Conduct.HOLD, index, lair.radius + world.guards.radius
+    guard.conduct, guard.lair, guard.leash = MonsterMode.HOLD, index, lair.radius + world.guards.radius
     lair.guards, lair.guards_changed = lair.guards + 1, True
 
 
 @rule
 def boss_arrives(world: Record) -> None:
-    """Bring the boss to his post, which was sited with the first lairs. It has no walls or gold."""
+    """Spawn the boss at his post, which was placed with the starting lairs and has no walls or gold."""
     index = world.first_lairs.count
     post = world.lairs[index]
     post.standing = post.boss_post = post.plundered = True
     post.until = NEVER
     seed_rng(world, world.rng, Purpose.GUARD, index * OCCASIONS)
     put_on_guard(world, spawn(world, world.settings.boss, PLAIN, Origin.BOSS, post.x, post.y), index)
-    log_event(world, Entry.BOSS_ARRIVES, world.settings.boss, NONE, 0, post.x, post.y)
+    log_event(world, LogKind.BOSS_ARRIVES, world.settings.boss, NONE, 0, post.x, post.y)
 
 
 @rule
-def lairs_live_a_second(world: Record) -> None:
+def update_lairs(world: Record) -> None:
+    """Advance each lair by one second: gold, replacement guards, raid warnings and raids."""
     for index in range(world.lair_count):
         lair = world.lairs[index]
         if lair.standing and not lair.boss_post and world.tick > lair.whole_at - SECOND:
-            lair.gold += mint(world, world.assault.hoard_growth * SECOND / MINUTE)
+            lair.gold += create_gold(world, world.assault.hoard_growth * SECOND / MINUTE)
             if lair.guards < world.guards.count and world.tick >= lair.next_guard:
                 _post_guard(world, index)
                 lair.next_guard = world.tick + world.guards.every
@@ -221,7 +225,7 @@ def lairs_live_a_second(world: Record) -> None:
             lair.next_raid -= (world.modifiers.raid_timers - 1) * SECOND
             if not lair.warned and world.tick >= lair.next_raid - world.raids.warning:
                 lair.warned, lair.warned_with_place = True, lair.known
-                log_event(world, Entry.RAID_WARNING, index, NONE, int(lair.known), lair.x, lair.y)
+                log_event(world, LogKind.RAID_WARNING, index, NONE, int(lair.known), lair.x, lair.y)
             if world.tick >= lair.next_raid:
                 send_raid(world, index)
         if lair.guards_changed:
@@ -230,7 +234,7 @@ def lairs_live_a_second(world: Record) -> None:
 
 @inlined_rule
 def _count_guards(world: Record, index: int) -> None:
-    """Total a lair's monsters at full health, for heroes to weigh."""
+    """Total the strength of a lair's monsters at full health, for the heroes' engagement rule."""
     lair = world.lairs[index]
     lair.guards_changed = False
     clear_foes(lair.foes)

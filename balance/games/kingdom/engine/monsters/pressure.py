@@ -1,12 +1,20 @@
-"""The three pressures that neglect brings: squalor, the restless dead and the wilds."""
+"""The three pressures, which spawn monsters when the player neglects the town: squalor, unburied dead and the wilds."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE, record
 from balance.games.kingdom.engine.heroes.guilds import enter_world, recruit
 from balance.games.kingdom.engine.monsters.spawning import PLAIN, send_marching, spawn
-from balance.games.kingdom.engine.world.enums import CASTLE, Aim, Entry, Origin, Purpose, Stat, Threat
-from balance.games.kingdom.engine.world.fields import Part, layout_of
-from balance.games.kingdom.engine.world.log import log_event
+from balance.games.kingdom.engine.world.bookkeeping import log_event
+from balance.games.kingdom.engine.world.enums import (
+    CASTLE,
+    LogKind,
+    MarchTarget,
+    Origin,
+    Purpose,
+    Stat,
+    Threat,
+)
+from balance.games.kingdom.engine.world.fields import System, layout_of
 from balance.games.kingdom.engine.world.streams import OCCASIONS, seed_rng
 from balance.games.kingdom.engine.world.terrain import draw_land
 from balance.games.kingdom.scenario.parameters import Pressure
@@ -29,7 +37,7 @@ def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
 
 
 _PRESSING = record(pack_at=int, calm_until=int, alive=int, packs=int)
-PART = Part(
+SYSTEM = System(
     groups=dict(pressure=layout_of(Pressure)),
     setup=dict(threats=(record(sends=int, allowed=bool), _THREATS), guard_class=int),
     run=dict(pressing=(_PRESSING, _THREATS), corpses=int, grave_x=float, grave_y=float),
@@ -40,7 +48,7 @@ PART = Part(
 
 @rule
 def apply_pressure(world: Record) -> None:
-    """Give a warning, and then send a pack. Removing the cause in between calls it off."""
+    """Warn of each active pressure, and later spawn its pack. Removing the cause in between cancels the pack."""
     if world.census.temple != NONE:
         world.corpses = 0
     if world.tick < world.pressure.grace * world.adjustments.patience:
@@ -51,7 +59,7 @@ def apply_pressure(world: Record) -> None:
             pressing.pack_at = 0
         elif pressing.pack_at == 0 and world.tick >= pressing.calm_until:
             pressing.pack_at = world.tick + max(1, round(world.pressure.warning * world.adjustments.patience))
-            log_event(world, Entry.PRESSURE_WARNING, threat, NONE, 0, 0.0, 0.0)
+            log_event(world, LogKind.PRESSURE_WARNING, threat, NONE, 0, 0.0, 0.0)
         elif 0 < pressing.pack_at <= world.tick:
             pressing.pack_at, pressing.calm_until = 0, world.tick + world.pressure.lull
             _send_pack(world, threat)
@@ -81,24 +89,24 @@ def _send_pack(world: Record, threat: int) -> None:
         return
     elif size:
         world.corpses -= pressure.dead_heroes
-    log_event(world, Entry.PRESSURE_PACK, threat, kind, size, x, y)
+    log_event(world, LogKind.PRESSURE_PACK, threat, kind, size, x, y)
     world.tally.pressure_packs += size > 0
     for _ in range(size):
         monster = spawn(world, kind, PLAIN, Origin.PRESSURE, x, y)
         monster.threat = threat
-        send_marching(monster, Aim.TOWN.value)
+        send_marching(monster, MarchTarget.TOWN.value)
     pressing.alive += size
 
 
 @inlined_rule
 def _enlist_the_dead(world: Record, undead: Record) -> None:
-    """Have them serve as heroes of the guard class, starting from the monster's HP, ATK and DEF."""
+    """Turn the restless dead into heroes of the guard class, with the undead monster's HP, ATK and DEF."""
     ossuary = world.buildings[world.census.ossuary]
     size = min(world.pressure.pack, world.pressure.limit - ossuary.housed)
     world.corpses -= world.pressure.dead_heroes * (size > 0)
-    log_event(world, Entry.DEAD_ENLIST, NONE, NONE, size, ossuary.x, ossuary.y)
+    log_event(world, LogKind.DEAD_ENLIST, NONE, NONE, size, ossuary.x, ossuary.y)
     for _ in range(size):
         hero = recruit(world, world.guard_class, world.census.ossuary)
         hero.base_hp, hero.base_atk, hero.base_def = undead.hp, undead.atk, undead.defence
         hero.stats[Stat.STR.value] = 0
-        enter_world(world, hero, Entry.HERO_JOINS)
+        enter_world(world, hero, LogKind.HERO_JOINS)

@@ -1,21 +1,21 @@
-"""Lairs that return: after the last has fallen, settlers walk in from the map's edge to a former site."""
+"""Lair rebuilding: after the last lair is razed, monsters walk in from the map's edge and settle a former site."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
 from balance.core.rng import draw_below
 from balance.games.kingdom.engine.monsters.lairs import lairs_standing, put_on_guard, start_timetable
 from balance.games.kingdom.engine.monsters.spawning import PLAIN, spawn
-from balance.games.kingdom.engine.world.enums import Conduct, Entry, Origin, Purpose, Source
-from balance.games.kingdom.engine.world.fields import Part, layout_of
-from balance.games.kingdom.engine.world.geometry import apart
-from balance.games.kingdom.engine.world.log import log_event
+from balance.games.kingdom.engine.world.bookkeeping import log_event
+from balance.games.kingdom.engine.world.enums import LogKind, MonsterMode, Origin, Purpose, Source
+from balance.games.kingdom.engine.world.fields import System, layout_of
 from balance.games.kingdom.engine.world.streams import seed_rng
 from balance.games.kingdom.engine.world.terrain import is_land
+from balance.games.kingdom.engine.world.units import apart
 from balance.games.kingdom.rules.clock import SECOND
 from balance.games.kingdom.scenario.parameters import Rebuilding
 
 _QUIET, _WAITING, _APPROACHING, _WALKING, _GROWING = range(5)
-PART = Part(
+SYSTEM = System(
     groups=dict(rebuilding=layout_of(Rebuilding)),
     run=dict(return_stage=int, return_at=int, return_site=int, return_tries=int, settlers=int),
 )
@@ -23,7 +23,7 @@ PART = Part(
 
 @rule
 def rebuild_lairs(world: Record) -> None:
-    """Take the return of a lair one second further."""
+    """Advance the rebuilding of a lair by one second."""
     rules, stage, lair = world.rebuilding, world.return_stage, world.lairs[world.return_site]
     if stage == _QUIET:
         if world.tally.lairs_razed and world.first_lairs.count and not lairs_standing(world, NONE):
@@ -43,7 +43,7 @@ def rebuild_lairs(world: Record) -> None:
 
 @inlined_rule
 def _send_settlers(world: Record) -> None:
-    """Choose the site, and bring the party in once it has had the time to cross the part that is not drawn."""
+    """Choose the site. Spawn the settlers after the time they would need to reach the simulated area."""
     seed_rng(world, world.rng, Purpose.SETTLERS, world.return_tries)
     world.return_site = draw_below(world.rng, world.first_lairs.count)
     lair = world.lairs[world.return_site]
@@ -54,16 +54,16 @@ def _send_settlers(world: Record) -> None:
         world.return_at = world.tick + int(beyond * world.monster_kinds[garrison.items[0]].pace)
         return
     world.return_stage, world.return_tries = _WALKING, world.return_tries + 1
-    log_event(world, Entry.SETTLERS, world.return_site, NONE, world.rebuilding.party, x, y)
+    log_event(world, LogKind.SETTLERS, world.return_site, NONE, world.rebuilding.party, x, y)
     for member in range(world.rebuilding.party):
         settler = spawn(world, garrison.items[member % garrison.count], PLAIN, Origin.GUARD, x, y)
-        settler.conduct, settler.home_x, settler.home_y = Conduct.SETTLE, lair.x, lair.y
+        settler.conduct, settler.home_x, settler.home_y = MonsterMode.SETTLE, lair.x, lair.y
         world.settlers += 1
 
 
 @inlined_rule
 def _way_in(world: Record, lair: Record) -> tuple[float, float, float]:
-    """Find the last drawn land on the line from a site to the nearest edge, and the tiles from there to it."""
+    """Return where settlers enter the simulated area, and how many tiles that is from the nearest edge of the map."""
     west, south, side = lair.x - world.survey.west, lair.y - world.survey.south, world.map.width
     gap = min(west, side - west, south, side - south)
     east = -1 if gap == west else 1 if gap == side - west else 0
@@ -76,16 +76,18 @@ def _way_in(world: Record, lair: Record) -> tuple[float, float, float]:
 
 @inlined_rule
 def _settle(world: Record, lair: Record) -> None:
-    """Raise the lair once enough have arrived, or give up once too few are left. The others roam."""
+    """Rebuild the lair once enough settlers have arrived, or give up once too few are alive."""
     rules, arrived = world.rebuilding, 0
     for slot in range(world.monster_slots):
         monster = world.monsters[slot]
-        arrived += monster.alive and monster.conduct == Conduct.SETTLE and apart(monster, lair) <= lair.radius
+        arrived += (
+            monster.alive and monster.conduct == MonsterMode.SETTLE and apart(monster, lair) <= lair.radius
+        )
     if arrived >= rules.needed:
         lair.standing, lair.razed, lair.plundered, lair.source = True, False, True, Source.REBUILT
         lair.hp, lair.whole_at = rules.health * world.lair_kinds[lair.kind].hp, world.tick + rules.takes
         world.return_stage = _GROWING
-        log_event(world, Entry.LAIR_RETURNS, world.return_site, NONE, 0, lair.x, lair.y)
+        log_event(world, LogKind.LAIR_RETURNS, world.return_site, NONE, 0, lair.x, lair.y)
     elif world.settlers < rules.needed:
         world.return_stage, world.return_at = _WAITING, world.tick + rules.retry
     else:
@@ -93,8 +95,8 @@ def _settle(world: Record, lair: Record) -> None:
     world.settlers = 0
     for slot in range(world.monster_slots):
         monster = world.monsters[slot]
-        if monster.conduct == Conduct.SETTLE:
-            monster.conduct, monster.goal_x, monster.goal_y = Conduct.ROAM, monster.x, monster.y
+        if monster.conduct == MonsterMode.SETTLE:
+            monster.conduct, monster.goal_x, monster.goal_y = MonsterMode.ROAM, monster.x, monster.y
             at_home = monster.alive and lair.standing and apart(monster, lair) <= lair.radius
             if at_home and lair.guards < world.guards.count:
                 put_on_guard(world, monster, world.return_site)

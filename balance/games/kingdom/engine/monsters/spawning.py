@@ -1,4 +1,4 @@
-"""Bringing monsters into the world: the common part, ranks, and the wilds."""
+"""Creating monsters: the code shared by all sources, ranks, and wild spawns."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE, fill, listing
@@ -6,17 +6,17 @@ from balance.core.rng import draw, draw_below
 from balance.games.kingdom.engine.world.enums import (
     NEVER,
     Birth,
-    Conduct,
     Ending,
+    MonsterMode,
     Origin,
     Purpose,
     Rank,
     Terrain,
 )
-from balance.games.kingdom.engine.world.fields import Part, layout_of, pack_table
-from balance.games.kingdom.engine.world.geometry import length, locate
+from balance.games.kingdom.engine.world.fields import System, layout_of, pack_table
 from balance.games.kingdom.engine.world.streams import branch, seed_rng
 from balance.games.kingdom.engine.world.terrain import cell_at, draw_anywhere, draw_land
+from balance.games.kingdom.engine.world.units import length, locate
 from balance.games.kingdom.rules.clock import MONSTER_TURN
 from balance.games.kingdom.rules.limits import MAX_MONSTERS, MAX_ROWS
 from balance.games.kingdom.scenario import level, monsters, parameters
@@ -50,7 +50,7 @@ _KIND = layout_of(
     monsters.Monster, "speed danger terrain casts", pace=float, has_abilities=bool, is_caster=bool, heals=bool
 )
 # fmt: off
-PART = Part(
+SYSTEM = System(
     groups=dict(settings=layout_of(level.Settings), wilds=layout_of(parameters.Wilds)),
     setup=dict(
         monster_kinds=(_KIND, MAX_ROWS), ranks=(layout_of(monsters.Rank), _RANKS),
@@ -68,7 +68,7 @@ PART = Part(
 
 @rule
 def spawn(world: Record, kind: int, rank: int, origin: Origin, x: float, y: float) -> Record:
-    """Make a monster that roams where it stands. Its random stream branches off `world.rng`."""
+    """Create a monster that roams round (x, y). Its random stream is seeded from `world.rng`."""
     slot = 0
     while slot < world.monster_slots and world.monsters[slot].held:
         slot += 1
@@ -103,11 +103,11 @@ def set_rank(world: Record, monster: Record, rank: int) -> None:
 
 @rule
 def spawn_offspring(world: Record, parent: Record, kind: int, birth: Birth) -> Record:
-    """Make a summoned or split monster, which takes over its parent's orders and counts in its raid."""
+    """Create a summoned or split monster, which inherits its parent's orders and belongs to its raid."""
     branch(world.rng, parent.rng)
     child = spawn(world, kind, PLAIN, Origin.GUARD, parent.x, parent.y)
     child.origin, child.birth, child.aim = parent.origin, birth, parent.aim
-    child.conduct = Conduct.ROAM.value if parent.conduct == Conduct.SETTLE else parent.conduct
+    child.conduct = MonsterMode.ROAM.value if parent.conduct == MonsterMode.SETTLE else parent.conduct
     child.home_x, child.home_y, child.leash = parent.home_x, parent.home_y, parent.leash
     child.raid, child.lair = parent.raid, parent.lair
     world.wild_alive += child.origin == Origin.WILD
@@ -120,17 +120,19 @@ def spawn_offspring(world: Record, parent: Record, kind: int, birth: Birth) -> R
 
 @inlined_rule
 def send_marching(monster: Record, aim: int) -> None:
-    monster.conduct, monster.aim = Conduct.MARCH, aim
+    """Make a monster march on a `MarchTarget`."""
+    monster.conduct, monster.aim = MonsterMode.MARCH, aim
 
 
 @inlined_rule
 def guild_size(world: Record) -> int:
+    """Return the game's "guild size": living heroes plus markets."""
     return int(world.heroes_alive + world.census.markets)
 
 
 @rule
 def draw_rank(world: Record) -> int:
-    """Make one draw from `world.rng`, with each unlocked rank at its own chance."""
+    """Draw a new monster's rank from `world.rng`. Each unlocked rank has its listed chance."""
     uprising, roll = world.modifiers.uprising, draw(world.rng)
     if not uprising and world.ranked_alive + 1 > world.wilds.ranked_share * (world.monsters_alive + 1):
         return PLAIN
@@ -144,6 +146,7 @@ def draw_rank(world: Record) -> int:
 
 @rule
 def wild_interval(world: Record) -> int:
+    """Return the ticks between wild spawns at the current guild size."""
     wilds = world.wilds
     ticks = max(wilds.shortest, wilds.every - wilds.sooner * guild_size(world))
     return int(ticks / wilds.defence_rate if world.level.defence else ticks)
@@ -162,7 +165,7 @@ def _wild_limit(world: Record) -> int:
 
 @rule
 def spawn_wild(world: Record) -> None:
-    """Add a wild monster, if there is room. One beyond everyone's reach is only counted."""
+    """Spawn a wild monster if the population limit allows. One outside the simulated area is only counted."""
     world.next_wild += wild_interval(world)
     if world.wild_alive >= _wild_limit(world):
         return
@@ -181,7 +184,10 @@ def spawn_wild(world: Record) -> None:
 
 @rule
 def draw_native(world: Record, nearest: float, farthest: float) -> tuple[int, float, float]:
-    """Draw a spot, on the whole map if `farthest` is NONE, and a kind that lives there; or NONE for the kind."""
+    """Draw a spot and a kind of monster native to its terrain. The kind is NONE if no draw succeeded.
+
+    The spot lies in a ring round the castle, or anywhere beyond `nearest` if `farthest` is NONE.
+    """
     for _ in range(_TRIES_FOR_A_NATIVE):
         if farthest == NONE:
             x, y, terrain = draw_anywhere(world)

@@ -1,13 +1,21 @@
-"""A monster's turn: look round, use an ability, take a step."""
+"""A monster's turn: choosing a target, using an ability and moving."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
 from balance.games.kingdom.engine.combat.abilities import use_abilities
 from balance.games.kingdom.engine.combat.attacks import can_hit
-from balance.games.kingdom.engine.heroes.activities import note_sighting
-from balance.games.kingdom.engine.world.enums import CASTLE, FAR, NEVER, Aim, Conduct, Prefers, Stage, Use
-from balance.games.kingdom.engine.world.fields import Part
-from balance.games.kingdom.engine.world.geometry import apart, length, locate, nearest, wake_time
+from balance.games.kingdom.engine.heroes.activities import record_sighting
+from balance.games.kingdom.engine.world.enums import (
+    CASTLE,
+    FAR,
+    NEVER,
+    MarchTarget,
+    MonsterMode,
+    Prefers,
+    Stage,
+    Use,
+)
+from balance.games.kingdom.engine.world.fields import System
 from balance.games.kingdom.engine.world.movement import has_arrived, step_towards
 from balance.games.kingdom.engine.world.terrain import CASTLE_CELL, cell_at, centre_of, draw_land
 from balance.games.kingdom.engine.world.units import (
@@ -15,13 +23,19 @@ from balance.games.kingdom.engine.world.units import (
     BUILDER,
     FIGHTER,
     RANGED,
+    apart,
     is_exposed,
+    length,
+    locate,
     monster_sight,
+    monsters_closing_pace,
+    nearest,
+    wake_time,
 )
 from balance.games.kingdom.rules.clock import MONSTER_TURN
 
 # fmt: off
-PART = Part(
+SYSTEM = System(
     monster=dict(
         town_clear_until=int, building=int, conduct=int, aim=int, objective=int,
         home_x=float, home_y=float, leash=float,
@@ -29,11 +43,12 @@ PART = Part(
 )
 # fmt: on
 _NEXT_IN_ORDER = 1e6
-"""Added to a distance for each place that a target lies down the order."""
+"""The score gap between target priorities, which is larger than any distance."""
 
 
 @inlined_rule
 def monsters_take_turns(world: Record) -> None:
+    """Run the turn of each monster that is due this tick."""
     for slot in range(world.tick % MONSTER_TURN, world.monster_slots, MONSTER_TURN):
         monster = world.monsters[slot]
         if world.tick < monster.next_turn:
@@ -57,9 +72,9 @@ def monsters_take_turns(world: Record) -> None:
 
 @inlined_rule
 def _watch_people(world: Record, monster: Record) -> None:
-    """Choose among the people in sight, keeping the present target unless one comes before it in order.
+    """Choose a target among the people in sight: fighters first, then builders, then workers.
 
-    The order is fighters, builders and workers, and the nearest of equals.
+    Ties go to the nearest. The current target is kept unless one of higher priority is in sight.
     """
     prefers, sight, kept = world.monster_kinds[monster.kind].prefers, monster_sight(world, monster), 0
     if monster.target != NONE:
@@ -68,12 +83,12 @@ def _watch_people(world: Record, monster: Record) -> None:
         if not kept:
             monster.target, monster.town_clear_until = NONE, 0
     first = RANGED if prefers == Prefers.RANGED else FIGHTER
-    has_business = monster.building != NONE or monster.conduct == Conduct.MARCH
+    has_business = monster.building != NONE or monster.conduct == MonsterMode.MARCH
     if kept & first or (prefers == Prefers.BUILDINGS and has_business):
         return
     closest = nearest(world.people_points, world.people_slots, monster.x, monster.y, ANYONE)
     distance = FAR if closest == NONE else apart(monster, world.people[closest])
-    monster.clear_until = wake_time(world, distance - sight, world.closing_pace)
+    monster.clear_until = wake_time(world, distance - sight, monsters_closing_pace(world))
     if distance > sight:
         return
     for tags in (first, FIGHTER, BUILDER, ANYONE):
@@ -89,8 +104,8 @@ def _watch_people(world: Record, monster: Record) -> None:
 
 @rule
 def _watch_town(world: Record, monster: Record) -> None:
-    """Choose among the buildings in sight, and be seen by them. At its building, it looks no more."""
-    if monster.conduct == Conduct.MARCH and monster.objective == NONE:
+    """Choose a target among the buildings in sight, and record whether any building sees the monster."""
+    if monster.conduct == MonsterMode.MARCH and monster.objective == NONE:
         monster.objective = _choose_objective(world, monster)
     sight, gap, best, target = monster_sight(world, monster), FAR, FAR, NONE
     for index in range(world.building_slots):
@@ -103,7 +118,7 @@ def _watch_town(world: Record, monster: Record) -> None:
         )
         gap = min(gap, distance - sight, unseen)
         if unseen <= 0:
-            note_sighting(world, monster)
+            record_sighting(world, monster)
         if distance <= sight:
             score = _building_order(world, monster, index) * _NEXT_IN_ORDER + distance
             if score < best:
@@ -116,14 +131,14 @@ def _watch_town(world: Record, monster: Record) -> None:
 
 @inlined_rule
 def _building_order(world: Record, monster: Record, index: int) -> int:
-    """Rank a building: arrow towers, then what the monster came for, then the castle, then the rest."""
+    """Return a building's priority as a target, lowest first: arrow towers, the objective, the castle, others."""
     building = world.buildings[index]
     if world.monster_kinds[monster.kind].prefers == Prefers.BUILDINGS:
         return 0
     if world.building_kinds[building.kind].arrows.present and building.stage == Stage.STANDING:
         return 0
     if (
-        monster.conduct == Conduct.MARCH
+        monster.conduct == MonsterMode.MARCH
         and index == monster.objective
         and _is_wanted(world, monster, building)
     ):
@@ -135,16 +150,16 @@ def _building_order(world: Record, monster: Record, index: int) -> int:
 def _is_wanted(world: Record, monster: Record, building: Record) -> bool:
     kind = world.building_kinds[building.kind]
     return bool(
-        (monster.aim == Aim.TRADE_ROUTE and kind.caravan.present)
-        or (monster.aim == Aim.SHOPS and kind.use == Use.SHOP)
-        or (monster.aim == Aim.CONSTRUCTION and building.work_left > 0)
+        (monster.aim == MarchTarget.TRADE_ROUTE and kind.caravan.present)
+        or (monster.aim == MarchTarget.SHOPS and kind.use == Use.SHOP)
+        or (monster.aim == MarchTarget.CONSTRUCTION and building.work_left > 0)
     )
 
 
 @inlined_rule
 def _choose_objective(world: Record, monster: Record) -> int:
-    """Find the nearest building of the sort that a monster came for, or else the castle or the nearest of all."""
-    any_will_do = monster.aim != Aim.CONSTRUCTION and monster.aim != Aim.CASTLE
+    """Return the nearest building that matches a monster's march target, or else a fallback."""
+    any_will_do = monster.aim != MarchTarget.CONSTRUCTION and monster.aim != MarchTarget.CASTLE
     objective, best = CASTLE, FAR
     for index in range(world.building_slots):
         building = world.buildings[index]
@@ -158,13 +173,13 @@ def _choose_objective(world: Record, monster: Record) -> int:
 
 @inlined_rule
 def _move(world: Record, monster: Record) -> None:
-    """Step towards wherever the monster is heading. A guard takes no step that would leave its radius."""
+    """Move a monster one step. A lair's guard never steps beyond its leash."""
     from_x, from_y = monster.x, monster.y
     x, y = _heading(world, monster)
     if x == from_x and y == from_y:
         return
     step_towards(world, monster, x, y, monster.pace / world.modifiers.monster_speed, MONSTER_TURN)
-    if monster.conduct == Conduct.HOLD:
+    if monster.conduct == MonsterMode.HOLD:
         if length(monster.x - monster.home_x, monster.y - monster.home_y) > monster.leash:
             monster.x, monster.y = from_x, from_y
         if monster.detouring and monster.target == NONE:  # the way round may leave its radius
@@ -174,8 +189,8 @@ def _move(world: Record, monster: Record) -> None:
 
 @inlined_rule
 def _heading(world: Record, monster: Record) -> tuple[float, float]:
-    """Say where a monster wants to go, which is where it stands if it wants to stay."""
-    holds = monster.conduct == Conduct.HOLD
+    """Return the spot that a monster wants to move to, which is its own position if it wants to stay."""
+    holds = monster.conduct == MonsterMode.HOLD
     if world.modifiers.barrier and not holds and length(monster.x, monster.y) < world.modifiers.barrier:
         outwards = 1 + 1 / max(0.1, length(monster.x, monster.y))
         if world.ground[cell_at(monster.x * outwards, monster.y * outwards)].cost > 0:
@@ -195,10 +210,10 @@ def _heading(world: Record, monster: Record) -> tuple[float, float]:
     if monster.building != NONE:
         building = world.buildings[monster.building]
         return (monster.x, monster.y) if can_hit(monster, building) else (building.x, building.y)
-    if monster.conduct == Conduct.SETTLE:
+    if monster.conduct == MonsterMode.SETTLE:
         return monster.home_x, monster.home_y
-    marches = monster.conduct == Conduct.MARCH
-    if (world.modifiers.invasion and not holds) or (marches and monster.aim == Aim.CASTLE):
+    marches = monster.conduct == MonsterMode.MARCH
+    if (world.modifiers.invasion and not holds) or (marches and monster.aim == MarchTarget.CASTLE):
         monster.home_x = monster.goal_x = monster.x  # a wild monster settles wherever an invasion leaves it
         monster.home_y = monster.goal_y = monster.y
         onward = world.ground[cell_at(monster.x, monster.y)].towards

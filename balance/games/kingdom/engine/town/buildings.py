@@ -1,4 +1,4 @@
-"""What standing buildings do each second, and the census of them."""
+"""What finished buildings do each second, and the cached summary of the town (the census)."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE, listing, record
@@ -9,15 +9,22 @@ from balance.games.kingdom.engine.combat.damage import (
     wound_building,
     wound_monster,
 )
-from balance.games.kingdom.engine.heroes.activities import stand_down
+from balance.games.kingdom.engine.heroes.activities import end_activity
 from balance.games.kingdom.engine.heroes.guilds import fill_place, has_room, rehouse
-from balance.games.kingdom.engine.town.economy import into_till, mint
-from balance.games.kingdom.engine.town.research import TOWN, improved
+from balance.games.kingdom.engine.town.economy import create_gold, into_till
+from balance.games.kingdom.engine.town.research import TOWN, with_research
+from balance.games.kingdom.engine.world.bookkeeping import DamageKind, Income
 from balance.games.kingdom.engine.world.enums import CASTLE, Benefit, Stage, Use
-from balance.games.kingdom.engine.world.fields import Part
-from balance.games.kingdom.engine.world.geometry import apart, length, wake_time
-from balance.games.kingdom.engine.world.ledger import Income, Means
-from balance.games.kingdom.engine.world.units import come_out, is_exposed, nearest_monster, wake_monsters
+from balance.games.kingdom.engine.world.fields import System
+from balance.games.kingdom.engine.world.units import (
+    apart,
+    come_out,
+    is_exposed,
+    length,
+    nearest_monster,
+    wake_monsters,
+    wake_time,
+)
 from balance.games.kingdom.rules.clock import SECOND
 from balance.games.kingdom.rules.limits import MAX_PLOTS
 
@@ -27,22 +34,24 @@ _CENSUS = record(
     radius=float, stores=listing(int, MAX_PLOTS), inns=listing(int, MAX_PLOTS),
 )
 # fmt: on
-PART = Part(
+SYSTEM = System(
     run=dict(census=_CENSUS),
     building=dict(clear_until=int, next_pay=int, next_shot=int, next_frost=int, next_cleansing=int),
 )
 
 
 @rule
-def buildings_live_a_second(world: Record) -> None:
+def update_buildings(world: Record) -> None:
+    """Run each finished building for one second: recruiting, income, healing and shooting."""
     event = world.modifiers
+    faster_recruiting = round((event.recruiting * event.timers - 1) * SECOND)
     for index in range(world.building_slots):
         building = world.buildings[index]
         if building.stage != Stage.STANDING:
             continue
         kind = world.building_kinds[building.kind]
         if kind.guild.present:
-            building.next_recruit -= round((event.recruiting * event.timers - 1) * SECOND)
+            building.next_recruit -= faster_recruiting
             if not has_room(world, building):
                 building.next_recruit = world.tick + kind.guild.refill
             elif world.tick >= building.next_recruit:
@@ -52,8 +61,8 @@ def buildings_live_a_second(world: Record) -> None:
             building.next_pay -= (event.timers - 1) * SECOND
             if world.tick >= building.next_pay:
                 building.next_pay += kind.trade.every
-                pay = improved(world, TOWN, Benefit.MARKET_INCOME, kind.trade.pay * building.level)
-                into_till(world, index, mint(world, pay), Income.MARKETS)
+                pay = with_research(world, TOWN, Benefit.MARKET_INCOME, kind.trade.pay * building.level)
+                into_till(world, index, create_gold(world, pay), Income.MARKETS)
         if kind.sanctuary.present:
             _heal_nearby(world, building, kind.sanctuary)
         if kind.cleansing.present and world.tick >= building.next_cleansing:
@@ -78,7 +87,7 @@ def _cleanse_nearby(world: Record, altar: Record, cleansing: Record) -> None:
     altar.next_cleansing = world.tick + cleansing.every
     for slot in range(world.first_hero, world.people_slots):
         hero = world.people[slot]
-        if apart(hero, altar) <= improved(world, TOWN, Benefit.CLEANSING_RADIUS, cleansing.radius):
+        if apart(hero, altar) <= with_research(world, TOWN, Benefit.CLEANSING_RADIUS, cleansing.radius):
             hero.poison_until = hero.slow_until = hero.hex_until = NONE
 
 
@@ -93,7 +102,7 @@ def _defend(world: Record, tower: Record) -> None:
     if frost.present and world.tick >= tower.next_frost and distance <= frost.radius:
         tower.next_frost = world.tick + frost.every
         until = world.tick + round(
-            SECOND * improved(world, TOWN, Benefit.FROST_DURATION, frost.duration / SECOND)
+            SECOND * with_research(world, TOWN, Benefit.FROST_DURATION, frost.duration / SECOND)
         )
         for slot in range(world.monster_slots):
             if apart(world.monsters[slot], tower) <= frost.radius:
@@ -103,12 +112,12 @@ def _defend(world: Record, tower: Record) -> None:
         if draw(tower.rng) >= world.combat.monster_dodge:
             raw = (arrows.damage + arrows.damage_per_level * above_first) * world.modifiers.ranged_damage
             damage = past_shield(world, monster, after_defence(world, raw, monster.defence))
-            wound_monster(world, monster, damage, NONE, Means.ARROW_TOWERS)
+            wound_monster(world, monster, damage, NONE, DamageKind.ARROW_TOWERS)
 
 
 @rule
 def take_census(world: Record) -> None:
-    """Count the town after a change to it, turn heroes out of what has fallen, and have monsters look again."""
+    """Recount the town after it changes, move heroes out of destroyed buildings, and make monsters retarget."""
     census, world.town_changed = world.census, False
     census.buildings = census.shops = census.guilds = census.markets = census.cover = 0
     census.stores.count = census.inns.count = 0
@@ -123,7 +132,7 @@ def take_census(world: Record) -> None:
     for slot in range(world.first_hero, world.people_slots):
         hero = world.people[slot]
         if hero.bed != NONE and world.buildings[hero.bed].stage != Stage.STANDING:
-            stand_down(world, hero)
+            end_activity(world, hero)
             if hero.alive:
                 come_out(world, hero)
         if hero.alive and hero.home != CASTLE and world.buildings[hero.home].stage != Stage.STANDING:

@@ -1,23 +1,23 @@
-"""Sites, upgrades and repairs: the crown's crew and the builders, at one job at a time."""
+"""Construction, upgrades and repairs. The crown's crew and the builder heroes work on one job at a time."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE, fill, listing, record
 from balance.games.kingdom.engine.heroes.exploring import reveal
-from balance.games.kingdom.engine.heroes.progression import learn
-from balance.games.kingdom.engine.town.research import TOWN, improved
+from balance.games.kingdom.engine.heroes.progression import gain_xp
+from balance.games.kingdom.engine.town.research import TOWN, with_research
+from balance.games.kingdom.engine.world.bookkeeping import log_event
 from balance.games.kingdom.engine.world.enums import (
     CASTLE,
     FAR,
     Activity,
     Benefit,
-    Entry,
     Job,
+    LogKind,
     Purpose,
     Stage,
     Work,
 )
-from balance.games.kingdom.engine.world.fields import Part, layout_of, pack_table
-from balance.games.kingdom.engine.world.log import log_event
+from balance.games.kingdom.engine.world.fields import System, layout_of, pack_table
 from balance.games.kingdom.engine.world.movement import has_arrived
 from balance.games.kingdom.engine.world.streams import seed_rng
 from balance.games.kingdom.engine.world.units import is_exposed, nearest_monster
@@ -28,7 +28,7 @@ from balance.games.kingdom.scenario.setup import Setup
 from balance.games.kingdom.scenario.town import Building
 
 _NEXT_IN_ORDER = 1e9
-"""Added to a job's turn for each place that its kind lies down the order."""
+"""The priority gap between kinds of job, which is larger than any gap within a kind."""
 
 
 def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
@@ -38,7 +38,7 @@ def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
 
 
 # fmt: off
-PART = Part(
+SYSTEM = System(
     groups=dict(crew=layout_of(Crew), castle=layout_of(Castle)),
     setup=dict(
         building_kinds=(layout_of(Building), MAX_ROWS),
@@ -56,6 +56,7 @@ PART = Part(
 
 @rule
 def open_site(world: Record, index: int) -> None:
+    """Turn an empty plot into a construction site."""
     building, plot = world.buildings[index], world.plots.items[index]
     kind = world.building_kinds[plot.kind]
     building.stage, building.level, building.kind, building.x, building.y = (
@@ -66,7 +67,7 @@ def open_site(world: Record, index: int) -> None:
         plot.y,
     )
     building.radius = world.castle.radius if index == CASTLE else kind.width / 2
-    building.max_hp = kind.hp * improved(world, TOWN, Benefit.BUILDING_HP, 1.0)
+    building.max_hp = kind.hp * with_research(world, TOWN, Benefit.BUILDING_HP, 1.0)
     building.hp, building.work_left, building.ordered_at = (
         building.max_hp * world.crew.site_hp,
         kind.hp,
@@ -79,6 +80,7 @@ def open_site(world: Record, index: int) -> None:
 
 @inlined_rule
 def begin_upgrade(world: Record, building: Record) -> None:
+    """Queue the work for a building's next level."""
     building.work_left = world.building_kinds[building.kind].hp * world.crew.upgrade_work
     building.ordered_at = world.tick
     world.needs_work = world.town_changed = True
@@ -86,7 +88,7 @@ def begin_upgrade(world: Record, building: Record) -> None:
 
 @rule
 def finish_level(world: Record, index: int) -> None:
-    """Finish a site or an upgrade. An upgrade keeps the share of health."""
+    """Finish a site or an upgrade. An upgraded building keeps the same share of its maximum health."""
     building, per_level = world.buildings[index], world.economy.hp_per_level
     kind = world.building_kinds[building.kind]
     if building.stage == Stage.SITE:
@@ -102,19 +104,19 @@ def finish_level(world: Record, index: int) -> None:
     world.town_changed = True
     if index == CASTLE and building.level == 2:
         world.tally.castle_2_at = world.tick
-    log_event(world, Entry.BUILT, index, NONE, building.level, building.x, building.y)
+    log_event(world, LogKind.BUILT, index, NONE, building.level, building.x, building.y)
 
 
 @rule
-def work_a_second(world: Record) -> None:
-    """Do a second's work with the hands that have reached the job, and then choose the job for the next."""
+def update_construction(world: Record) -> None:
+    """Do one second of work with the workers who have reached the job, and then choose the next job."""
     if world.job != NONE and world.buildings[world.job].stage != Stage.EMPTY:
         building, crew = world.buildings[world.job], world.crew
         if building.work_left == 0 or _is_urgent(world, building):
-            repaired = _hands(world, True) * crew.repairing * world.modifiers.repairs
+            repaired = _workforce(world, True) * crew.repairing * world.modifiers.repairs
             building.hp = min(building.max_hp, building.hp + repaired)
         else:
-            work = min(_hands(world, False) * crew.building, building.work_left)
+            work = min(_workforce(world, False) * crew.building, building.work_left)
             building.work_left -= work
             if building.stage == Stage.SITE:
                 gained = work / world.building_kinds[building.kind].hp * building.max_hp * (1 - crew.site_hp)
@@ -125,7 +127,7 @@ def work_a_second(world: Record) -> None:
     for index in range(world.building_slots):
         building = world.buildings[index]
         if building.stage != Stage.EMPTY and (building.work_left > 0 or building.hp < building.max_hp):
-            world.needs_work, turn = True, _turn_of(world, index)
+            world.needs_work, turn = True, _priority_of(world, index)
             if turn < first and is_safe(world, building.x, building.y, building.radius):
                 job, first = index, turn
     if job != world.job:
@@ -136,6 +138,7 @@ def work_a_second(world: Record) -> None:
 
 @inlined_rule
 def is_safe(world: Record, x: float, y: float, radius: float) -> bool:
+    """Return whether no monster is near enough to a disc to stop work there."""
     return bool(nearest_monster(world, x, y)[1] > radius + world.crew.danger)
 
 
@@ -145,8 +148,12 @@ def _is_urgent(world: Record, building: Record) -> bool:
 
 
 @inlined_rule
-def _turn_of(world: Record, index: int) -> float:
-    """Rank a job: urgent repairs; what the player puts first; the oldest site or upgrade; the worst damaged."""
+def _priority_of(world: Record, index: int) -> float:
+    """Return a job's priority, lowest first.
+
+    The order is urgent repairs, the strategy's `crew_first`, the oldest site, the oldest upgrade and the worst
+    damage.
+    """
     building = world.buildings[index]
     if building.work_left == 0 or _is_urgent(world, building):
         work, place, turn = Work.REPAIRS, 4, 0.0 if index == world.job else building.hp / building.max_hp
@@ -159,8 +166,8 @@ def _turn_of(world: Record, index: int) -> float:
 
 
 @rule
-def _hands(world: Record, repairing: bool) -> float:
-    """Count the crew and the builders who have reached the job. Builders learn by it."""
+def _workforce(world: Record, repairing: bool) -> float:
+    """Return the workforce at the current job, in crew members. Builder heroes also gain experience."""
     hands, crew = 0.0, world.crew
     for slot in range(world.people_slots):
         person = world.people[slot]
@@ -170,6 +177,6 @@ def _hands(world: Record, repairing: bool) -> float:
             hands += 1.0
         elif person.activity == Activity.WORK:
             skill = world.classes[person.kind].training[person.level].repair
-            hands += improved(world, person.kind, Benefit.REPAIR, skill) if repairing else 1.0
-            learn(world, person, world.growth.work_xp * (crew.repairing if repairing else crew.building))
+            hands += with_research(world, person.kind, Benefit.REPAIR, skill) if repairing else 1.0
+            gain_xp(world, person, world.growth.work_xp * (crew.repairing if repairing else crew.building))
     return hands

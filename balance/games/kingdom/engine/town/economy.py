@@ -1,16 +1,16 @@
-"""The flow of gold between purses, tills and the treasury.
+"""The flow of gold between heroes' purses, buildings' tills and the treasury.
 
-`minted` is all the gold that has entered the kingdom and `spent` all that has left it, so the books balance.
+`minted` totals the gold created and `spent` the gold destroyed, so that tests can check that gold is conserved.
 """
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
+from balance.games.kingdom.engine.world.bookkeeping import Income, Outlay, record_income, record_outlay
 from balance.games.kingdom.engine.world.enums import CASTLE
-from balance.games.kingdom.engine.world.fields import Part, layout_of
-from balance.games.kingdom.engine.world.ledger import Income, Outlay, book_income, book_outlay
+from balance.games.kingdom.engine.world.fields import System, layout_of
 from balance.games.kingdom.scenario.parameters import Economy
 
-PART = Part(
+SYSTEM = System(
     groups=dict(economy=layout_of(Economy)),
     run=dict(treasury=float, minted=float, spent=float),
     person=dict(purse=float),
@@ -19,50 +19,52 @@ PART = Part(
 
 
 @inlined_rule
-def mint(world: Record, gold: float) -> float:
-    """Bring gold into the kingdom, for the caller to put somewhere."""
+def create_gold(world: Record, gold: float) -> float:
+    """Record the creation of gold and return the amount, which the caller must store somewhere."""
     world.minted += gold
     return gold
 
 
 @inlined_rule
-def lose(world: Record, gold: float) -> None:
-    """Take out of the kingdom gold that the caller has taken from somewhere."""
+def destroy_gold(world: Record, gold: float) -> None:
+    """Record the destruction of gold that the caller has removed from somewhere."""
     world.spent += gold
 
 
 @inlined_rule
 def crown_pays(world: Record, gold: float, sink: Outlay) -> None:
-    book_outlay(world, sink, gold)
+    """Spend gold from the treasury."""
+    record_outlay(world, sink, gold)
     world.treasury -= gold
-    lose(world, gold)
+    destroy_gold(world, gold)
 
 
 @inlined_rule
 def crown_gains(world: Record, gold: float, source: Income) -> None:
-    book_income(world, source, gold)
+    """Add gold to the treasury."""
+    record_income(world, source, gold)
     world.treasury += gold
 
 
 @inlined_rule
 def bank(world: Record, gold: float) -> None:
-    """Bring taxes home."""
+    """Add collected taxes to the treasury."""
     world.treasury += gold
     world.tally.taxes += gold
 
 
 @rule
 def into_till(world: Record, index: int, gold: float, source: Income) -> None:
-    """Put gold in a building's till, and lose what does not fit. The castle's needs no collector."""
-    book_income(world, source, gold)
+    """Add gold to a building's till, and destroy any excess. The castle's goes straight to the treasury."""
+    record_income(world, source, gold)
     if index == CASTLE:
         bank(world, gold)
         return
     building = world.buildings[index]
     kept = min(gold, world.economy.till - building.till)
     building.till += kept
-    lose(world, gold - kept)
-    book_outlay(world, Outlay.FULL_TILLS, gold - kept)
+    destroy_gold(world, gold - kept)
+    record_outlay(world, Outlay.FULL_TILLS, gold - kept)
 
 
 @inlined_rule
@@ -72,7 +74,7 @@ def _tax_on(world: Record, gold: float) -> float:
 
 @rule
 def take_loot(world: Record, hero: Record, gold: float) -> None:
-    """Give a hero gold from a kill or a chest. The tax on it waits at its guild."""
+    """Give a hero gold from a kill or a chest. The tax on it goes into the till of the hero's guild."""
     tax = _tax_on(world, gold)
     hero.purse += gold - tax
     into_till(world, hero.home, tax, Income.TAX_ON_LOOT)
@@ -80,8 +82,8 @@ def take_loot(world: Record, hero: Record, gold: float) -> None:
 
 @rule
 def pay_shop(world: Record, hero: Record, gold: float) -> None:
-    """Have a hero pay at the shop that it is visiting, where the tax waits."""
+    """Make a hero pay the shop it is visiting. The tax goes into that shop's till."""
     tax = _tax_on(world, gold)
     hero.purse -= gold
-    lose(world, gold - tax)
+    destroy_gold(world, gold - tax)
     into_till(world, hero.venue, tax, Income.TAX_ON_SHOPS)

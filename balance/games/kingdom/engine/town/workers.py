@@ -1,4 +1,4 @@
-"""The crown's walkers, who never fight: tax collectors, the crew's hands and caravans."""
+"""The crown's non-combat workers: tax collectors, the building crew and caravans."""
 
 import math
 
@@ -6,16 +6,24 @@ from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE, fill, listing, record
 from balance.games.kingdom.engine.combat.damage import wound_person
 from balance.games.kingdom.engine.town.construction import is_safe
-from balance.games.kingdom.engine.town.economy import bank, into_till, mint
-from balance.games.kingdom.engine.world.enums import CASTLE, NEVER, Entry, Job, Stage
-from balance.games.kingdom.engine.world.fields import Part, layout_of
-from balance.games.kingdom.engine.world.geometry import apart, length, locate, wake_time
-from balance.games.kingdom.engine.world.ledger import Income, Means
-from balance.games.kingdom.engine.world.log import log_event
+from balance.games.kingdom.engine.town.economy import bank, create_gold, into_till
+from balance.games.kingdom.engine.world.bookkeeping import DamageKind, Income, log_event
+from balance.games.kingdom.engine.world.enums import CASTLE, NEVER, Job, LogKind, Stage
+from balance.games.kingdom.engine.world.fields import System, layout_of
 from balance.games.kingdom.engine.world.movement import has_arrived, step_towards
 from balance.games.kingdom.engine.world.terrain import cell_at
-from balance.games.kingdom.engine.world.units import come_out, go_indoors, is_exposed, nearest_monster
-from balance.games.kingdom.rules.clock import SECOND
+from balance.games.kingdom.engine.world.units import (
+    apart,
+    come_out,
+    go_indoors,
+    is_exposed,
+    length,
+    locate,
+    nearest_monster,
+    wake_monsters,
+    wake_time,
+)
+from balance.games.kingdom.rules.clock import HERO_TURN, SECOND
 from balance.games.kingdom.rules.limits import MAX_PEOPLE
 from balance.games.kingdom.scenario.parameters import Collectors, Workers
 from balance.games.kingdom.scenario.plan import Plan
@@ -23,7 +31,7 @@ from balance.games.kingdom.scenario.setup import Setup
 
 
 def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
-    """List every worker that the plan could come to, with its home and the level that this must have."""
+    """List every worker that the plan could produce, with its home building and the level that this needs."""
     crew, collectors = scenario.crew, scenario.collectors
     staff = [
         (job, CASTLE, level)
@@ -43,7 +51,7 @@ def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
     world.first_hero = len(staff)
 
 
-PART = Part(
+SYSTEM = System(
     groups=dict(workers=layout_of(Workers), collectors=layout_of(Collectors)),
     setup=dict(staff=listing(record(job=int, home=int, level=int), MAX_PEOPLE), first_hero=int),
     run=dict(next_worker_turn=int),
@@ -55,7 +63,7 @@ PART = Part(
 
 @rule
 def make_workers(world: Record) -> None:
-    """Give every worker its slot. Each comes to life on a turn when its home has the level."""
+    """Reserve a slot for every worker. Each becomes active once its home building has the required level."""
     world.people_slots = world.first_hero
     for slot in range(world.first_hero):
         world.people[slot] = world.blank_person
@@ -66,6 +74,7 @@ def make_workers(world: Record) -> None:
 
 @rule
 def workers_take_turns(world: Record) -> None:
+    """Run the turn of each worker that is due this tick."""
     world.next_worker_turn = NEVER
     for slot in range(world.first_hero):
         worker = world.people[slot]
@@ -99,8 +108,12 @@ def _take_turn(world: Record, worker: Record) -> None:
         ) * world.modifiers.hero_speed
         if worker.job != Job.COLLECTOR and world.ground[cell_at(worker.x, worker.y)].road:
             speed *= world.workers.road
-        # No faster than the monsters' sleep allows for.
-        step_towards(world, worker, worker.goal_x, worker.goal_y, max(SECOND / speed, world.least_pace), 1)
+        # Sleeping monsters assume that no person is faster than `least_pace`.
+        pace = max(SECOND / speed, world.least_pace)
+        if pace < HERO_TURN and not world.has_fast_worker:
+            world.has_fast_worker = True
+            wake_monsters(world)
+        step_towards(world, worker, worker.goal_x, worker.goal_y, pace, 1)
         locate(world.people_points, worker)
     if world.tick < worker.next_step:
         worker.next_turn = min(worker.next_turn, math.ceil(worker.next_step))
@@ -123,11 +136,17 @@ def _go_home(world: Record, worker: Record) -> None:
 
 @inlined_rule
 def _keep_watch(world: Record, worker: Record) -> None:
-    """Run from a monster that is near or has hurt it: home, or a caravan to the nearer end. Hands follow the job."""
+    """Make a worker flee from a nearby monster, or keep a crew member heading for the current job.
+
+    A caravan flees to the nearer end of its route, and other workers to the castle.
+    """
     threatened, worker.wounded = worker.wounded, False
     if world.tick >= worker.clear_until:
         gap = nearest_monster(world, worker.x, worker.y)[1] - world.workers.flee_within
-        worker.clear_until, threatened = wake_time(world, gap, world.closing_pace), threatened or gap <= 0
+        worker.clear_until, threatened = (
+            wake_time(world, gap, world.worker_closing_pace),
+            threatened or gap <= 0,
+        )
     if worker.fleeing:
         return
     worker.fleeing = threatened
@@ -148,11 +167,11 @@ def _arrive(world: Record, worker: Record) -> None:
         post = world.buildings[worker.home]
         caravan = world.building_kinds[post.kind].caravan
         if worker.venue != CASTLE and worker.laden:
-            pay = mint(world, caravan.pay * length(post.x, post.y))
+            pay = create_gold(world, caravan.pay * length(post.x, post.y))
             into_till(world, worker.home, pay, Income.CARAVANS)
             world.tally.caravan_trips += 1
             log_event(
-                world, Entry.CARAVAN_PAID, worker.home, world.tally.caravan_trips, int(pay), post.x, post.y
+                world, LogKind.CARAVAN_PAID, worker.home, world.tally.caravan_trips, int(pay), post.x, post.y
             )
         worker.laden, wait = worker.venue == CASTLE, caravan.unloading
     elif worker.venue != NONE:
@@ -170,7 +189,7 @@ def _arrive(world: Record, worker: Record) -> None:
 
 @inlined_rule
 def _dispatch(world: Record, worker: Record) -> None:
-    """Send out a worker that is indoors, if it has somewhere to go and no monster is at the door."""
+    """Send out a worker that is indoors, if it has a destination and no monster is near."""
     if worker.job == Job.CARAVAN:
         venue = worker.home if worker.laden else CASTLE
     else:
@@ -183,7 +202,7 @@ def _dispatch(world: Record, worker: Record) -> None:
 
 @inlined_rule
 def _fullest_till(world: Record) -> int:
-    """Find the fullest till that is worth a walk, has no monster near, and no other collector on its way."""
+    """Return the fullest till above the minimum that is safe and has no collector on the way, or NONE."""
     best, most = NONE, world.collectors.least - 1e-9
     for index in range(world.building_slots):
         building = world.buildings[index]
@@ -198,7 +217,8 @@ def _fullest_till(world: Record) -> int:
 
 @rule
 def poison_workers(world: Record) -> None:
+    """Apply one second of poison to the workers."""
     for slot in range(world.first_hero):
         worker = world.people[slot]
         if world.tick <= worker.poison_until and is_exposed(worker):
-            wound_person(world, worker, worker.poison, Means.POISON)
+            wound_person(world, worker, worker.poison, DamageKind.POISON)

@@ -1,4 +1,4 @@
-"""The named numbers that the world's records hold."""
+"""The integer codes stored in the world's records."""
 
 from enum import IntEnum
 from typing import Any, get_args
@@ -12,7 +12,7 @@ CASTLE = 0
 
 
 def _matching(words: Any) -> Any:
-    """Check that an enum lists a scenario's words in their order, which is how they are packed."""
+    """Return a decorator which asserts that an enum's members are the words of a `Literal`, in the same order."""
 
     def check(members: type[IntEnum]) -> type[IntEnum]:
         assert [one.name.lower() for one in members] == list(get_args(words))
@@ -22,8 +22,8 @@ def _matching(words: Any) -> Any:
 
 
 @_matching(events.EventTarget)
-class Aim(IntEnum):
-    """What monsters march on. A lair's or a wave's target is one of the first four."""
+class MarchTarget(IntEnum):
+    """What marching monsters head for. Lairs and waves use only the first four."""
 
     TOWN, TRADE_ROUTE, CONSTRUCTION, CASTLE, SHOPS = range(5)
 
@@ -44,7 +44,7 @@ class Use(IntEnum):
 
 
 class Stat(IntEnum):
-    """Where a hero's stats lie. A class attacks with one of the first three."""
+    """Indices into a hero's `stats`. A class attacks with one of the first three."""
 
     STR, AGI, INT, LCK = range(4)
 
@@ -76,9 +76,14 @@ class Action(IntEnum):
     BUILD, UPGRADE, RESEARCH, ROAD, BOUNTY, EXPLORE, WARN, SCOUT = range(8)
 
 
-@_matching(steps.Trigger)
-class Trigger(IntEnum):
-    MINUTE, GOLD, HEROES, HEROES_LOST, BUILDINGS_LOST, LAIRS_RAZED, SEEN = range(7)
+@_matching(steps.Quantity)
+class Quantity(IntEnum):
+    """What a condition measures."""
+
+    MINUTE, MINUTES_LEFT, GOLD, TAXES, HEROES, HERO_LEVEL, BUILDINGS, CASTLE_LEVEL, HEROES_LOST = range(9)
+    BUILDINGS_LOST, LAIRS_RAZED, MONSTERS_SLAIN, CHESTS_OPENED, CARAVAN_TRIPS, CARAVANS_LOST = range(9, 15)
+    BOUNTIES_POSTED, BOUNTIES_PAID, SPELLS_CAST, RAIDS, WAVES, WAVES_CLEARED = range(15, 21)
+    SITES, BUILDINGS_DAMAGED, BUILT, HEROES_GEARED, SEEN = range(21, 26)
 
 
 @_matching(events.HeroAction)
@@ -95,11 +100,11 @@ class Purpose(IntEnum):
     """What a random stream is for."""
 
     MAP, LAIR_KIND, LAIR_SITE, GUARD, RAIDER, WILD, EVENT, INVADER, PACK, WAVE, PLACED = range(11)
-    HERO, TOWER, CHESTS, PLAYER, SETTLERS = range(11, 16)
+    HERO, TOWER, CHESTS, PLAYER, SETTLERS, OVERSIGHT = range(11, 17)
 
 
 class Origin(IntEnum):
-    """Why a monster is in the world. The summoned and the split share their parent's."""
+    """The source of a monster. Summoned and split monsters inherit their parent's."""
 
     WILD, RAID, GUARD, INVASION, PRESSURE, BOSS, EVENT = range(7)
 
@@ -108,12 +113,14 @@ class Birth(IntEnum):
     SPAWNED, SUMMONED, SPLIT = range(3)
 
 
-class Conduct(IntEnum):
+class MonsterMode(IntEnum):
+    """How a monster moves when it has no target: roaming, marching, guarding a lair or walking to rebuild one."""
+
     ROAM, MARCH, HOLD, SETTLE = range(4)
 
 
 class Activity(IntEnum):
-    """What a hero does when not fighting. An idle one chooses on its next turn."""
+    """What a hero does when it is not fighting. An idle hero chooses an activity on its next turn."""
 
     IDLE, EXPLORE, SHOP, WORK, HUNT, LOOT, ROB, ATTACK, RALLY, STORM, BOUNTY, WITHDRAW = range(12)
     RETREAT, REST = range(12, 14)
@@ -123,8 +130,8 @@ class Job(IntEnum):
     HERO, COLLECTOR, HAND, CARAVAN = range(4)
 
 
-class Flag(IntEnum):
-    """The kinds of bounty. The second and third are both kill bounties."""
+class BountyKind(IntEnum):
+    """The kinds of bounty. The manual calls both `LAIR` and `MONSTER` kill bounties."""
 
     EXPLORE, LAIR, MONSTER, DEFEND, WARN = range(5)
 
@@ -138,19 +145,19 @@ class Threat(IntEnum):
 
 
 class Source(IntEnum):
-    """Where a raid's lair came from, or that it is a scripted wave."""
+    """The source of a raid: a lair from the map, an event or rebuilding, or the level's script."""
 
     MAP, EVENT, SCRIPT, REBUILT = range(4)
 
 
 class Ending(IntEnum):
-    """How a run ended. No room and the limits are failures, which stop the simulation with an error."""
+    """How a run ended. `NO_ROOM` and the limits are failures, which stop the simulation with an error."""
 
     PLAYING, FALLEN, WON, TIME, HEROES_LOST, BUILDINGS_LOST, CARAVANS_LOST, NO_ROOM = range(8)
     MONSTER_LIMIT, RAID_LIMIT, LAIR_LIMIT, PEOPLE_LIMIT, CHEST_LIMIT = range(8, 13)
 
 
-class Entry(IntEnum):
+class LogKind(IntEnum):
     """The kinds of entry in the event log."""
 
     LAIR_APPEARS, LAIR_FOUND, LAIR_PLUNDERED, LAIR_RAZED, SETTLERS, LAIR_RETURNS = range(6)
@@ -160,3 +167,4 @@ class Entry(IntEnum):
     PARTY_ATTACKS, ORDERED, BUILT, RESEARCH, ROAD, HEALING, SCOUTING, DESTROYED = range(24, 32)
     CASTLE_ATTACKED, BAILOUT, WORKER_DIES, CARAVAN_PAID, MONSTER_SLAIN = range(32, 37)
     HEALS, WARDS, LAST_STAND, SUMMONS, SPLITS, MARKS, STRUCK, BLESSED, HERO_KILLS, CASTS = range(37, 47)
+    GRANT, REVEAL, FREE_BOUNTY = range(47, 50)

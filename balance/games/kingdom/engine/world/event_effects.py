@@ -1,28 +1,28 @@
-"""What a random event does once, as it begins: to heroes, to the town, and to the map."""
+"""The one-off effects of a random event on heroes, the town and the map."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE, fill, listing
 from balance.core.rng import draw_below
 from balance.games.kingdom.engine.combat.damage import wound_building
-from balance.games.kingdom.engine.heroes.activities import stand_down
+from balance.games.kingdom.engine.heroes.activities import end_activity
 from balance.games.kingdom.engine.heroes.exploring import chest_gold, place_chest, reveal, scatter_chests
 from balance.games.kingdom.engine.heroes.guilds import dismiss, enter_world, recruit
 from balance.games.kingdom.engine.heroes.progression import set_level
 from balance.games.kingdom.engine.monsters.spawning import set_rank, spawn
 from balance.games.kingdom.engine.town.build_order import pave
-from balance.games.kingdom.engine.town.economy import crown_gains, mint
+from balance.games.kingdom.engine.town.economy import create_gold, crown_gains
+from balance.games.kingdom.engine.world.bookkeeping import Income
 from balance.games.kingdom.engine.world.enums import (
     CASTLE,
     NEVER,
-    Entry,
     HeroAction,
+    LogKind,
     Origin,
     Rank,
     Stage,
     Stat,
 )
-from balance.games.kingdom.engine.world.fields import Part
-from balance.games.kingdom.engine.world.ledger import Income
+from balance.games.kingdom.engine.world.fields import System
 from balance.games.kingdom.engine.world.terrain import CELL, draw_land
 from balance.games.kingdom.engine.world.units import come_out
 from balance.games.kingdom.rules.limits import MAX_PEOPLE, MAX_ROWS
@@ -43,7 +43,7 @@ def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
     )
 
 
-PART = Part(
+SYSTEM = System(
     setup=dict(adventurers=listing(int, MAX_ROWS), top_tier=int),
     scratch=dict(picked=(int, MAX_PEOPLE)),
     pack=_pack,
@@ -52,7 +52,7 @@ PART = Part(
 
 @rule
 def affect_heroes(world: Record, effect: Record) -> None:
-    """Apply an effect to heroes taken in a random order, or bring new ones."""
+    """Apply an event's effect to randomly chosen heroes, or add new heroes."""
     living = 0
     for slot in range(world.first_hero, world.people_slots):
         if world.people[slot].alive:
@@ -71,7 +71,7 @@ def affect_heroes(world: Record, effect: Record) -> None:
 
 @inlined_rule
 def _add_hero(world: Record, effect: Record, original: int) -> None:
-    """Bring a stranger or a copy, who needs no guild and lodges at the castle."""
+    """Add a new hero, or a clone of `original`. It lives at the castle and needs no guild."""
     kind = effect.hero if original == NONE else world.people[original].kind
     if kind == NONE:
         kind = world.adventurers.items[draw_below(world.rng, world.adventurers.count)]
@@ -88,7 +88,7 @@ def _add_hero(world: Record, effect: Record, original: int) -> None:
         )
         for stat in range(_STATS):
             hero.stats[stat] = other.stats[stat]
-    enter_world(world, hero, Entry.HERO_JOINS)
+    enter_world(world, hero, LogKind.HERO_JOINS)
     hero.leaves_at = NEVER if effect.stays else world.event_until
 
 
@@ -102,7 +102,7 @@ def _affect(world: Record, effect: Record, place: int) -> None:
             spawn(world, world.events.traitor, Rank.ELITE.value, Origin.EVENT, hero.x, hero.y)
         return
     if action == HeroAction.SCATTER:
-        stand_down(world, hero)
+        end_activity(world, hero)
         hero.x, hero.y = draw_land(world, world.rng, 0.0, 0.0, 0.0, effect.distance)
         hero.target, hero.detouring, hero.sidestep_until = NONE, False, 0
         come_out(world, hero)
@@ -128,7 +128,8 @@ def _affect(world: Record, effect: Record, place: int) -> None:
 
 @rule
 def affect_town(world: Record, effect: Record) -> None:
-    crown_gains(world, mint(world, effect.gold * world.census.buildings), Income.EVENTS)
+    """Apply an event's gold, damage or healing to the castle and every finished building."""
+    crown_gains(world, create_gold(world, effect.gold * world.census.buildings), Income.EVENTS)
     for index in range(world.building_slots):
         building = world.buildings[index]
         if effect.breaks_roads and building.paved:
@@ -143,7 +144,7 @@ def affect_town(world: Record, effect: Record) -> None:
 
 @rule
 def leave_treasure(world: Record, effect: Record) -> None:
-    """Leave chests anywhere on the map, or together on ground that is revealed, as far out as lairs stand."""
+    """Place an event's chests: scattered over the map, or together at a revealed spot as far out as the lairs."""
     until = NEVER if effect.stays else world.event_until
     if not effect.revealed:
         scatter_chests(world, effect.chests, effect.gold, effect.xp, until)
@@ -158,7 +159,7 @@ def leave_treasure(world: Record, effect: Record) -> None:
 
 @rule
 def promote_monster(world: Record, rank: int) -> None:
-    """Give a rank to one living monster, unless it is stronger already or too far off to matter."""
+    """Give a rank to one random living monster, unless it is already stronger or is outside the simulated area."""
     place = draw_below(world.rng, world.monsters_alive)
     for slot in range(world.monster_slots):
         monster = world.monsters[slot]

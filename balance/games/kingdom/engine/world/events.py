@@ -1,4 +1,4 @@
-"""Random events: the draw, and the one event that is in force."""
+"""Random events: drawing them, and starting and ending the one that is active."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE, fill
@@ -6,15 +6,15 @@ from balance.core.rng import draw
 from balance.games.kingdom.engine.heroes.exploring import forget_ground, remove_chest
 from balance.games.kingdom.engine.monsters.lairs import is_used_up, open_lair, site_lair
 from balance.games.kingdom.engine.monsters.spawning import draw_native, draw_rank, send_marching, spawn
-from balance.games.kingdom.engine.world.enums import NEVER, Entry, Origin, Purpose, Source
+from balance.games.kingdom.engine.world.bookkeeping import log_event
+from balance.games.kingdom.engine.world.enums import NEVER, LogKind, Origin, Purpose, Source
 from balance.games.kingdom.engine.world.event_effects import (
     affect_heroes,
     affect_town,
     leave_treasure,
     promote_monster,
 )
-from balance.games.kingdom.engine.world.fields import Part, layout_of, pack_group, pack_table
-from balance.games.kingdom.engine.world.log import log_event
+from balance.games.kingdom.engine.world.fields import System, layout_of, pack_group, pack_table
 from balance.games.kingdom.engine.world.streams import OCCASIONS, seed_rng
 from balance.games.kingdom.engine.world.terrain import draw_land
 from balance.games.kingdom.engine.world.units import wake_monsters
@@ -40,7 +40,7 @@ def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
             target.spawn.present = bool(allowed)
 
 
-PART = Part(
+SYSTEM = System(
     groups=dict(events=layout_of(Events)),
     setup=dict(random_events=(_EVENT, MAX_ROWS), ordinary=_EVENT["modifiers"]),
     run=dict(
@@ -55,10 +55,10 @@ PART = Part(
 
 
 @rule
-def events_live_a_second(world: Record) -> None:
-    """End the event in force, draw the next, and send an event's waves.
+def update_events(world: Record) -> None:
+    """End the active event when it is over, draw the next, and send the active event's waves.
 
-    Draws keep to a fixed grid of times, so two scenarios meet the same ones.
+    Draws happen at fixed times, so that two scenarios with the same seed get the same events.
     """
     rules, chosen = world.events, world.forced_event
     on_the_grid = (
@@ -69,7 +69,7 @@ def events_live_a_second(world: Record) -> None:
         if chosen == NONE and draw(world.rng) < rules.chance:
             chosen = _draw_event(world, True)
         if chosen != NONE and world.random_events[chosen].redraws:
-            log_event(world, Entry.EVENT, chosen, NONE, 0, 0.0, 0.0)
+            log_event(world, LogKind.EVENT, chosen, NONE, 0, 0.0, 0.0)
             chosen = _draw_event(world, False)
     if world.tick >= world.event_until or chosen != NONE:
         _end_event(world)
@@ -110,7 +110,7 @@ def _begin_event(world: Record, index: int) -> None:
     world.next_draw = (world.tick if rules.rest_from_start else world.event_until) + rules.rest
     world.waves_left, world.next_event_wave = event.spawn.waves * event.spawn.present, world.tick
     world.tally.events += 1
-    log_event(world, Entry.EVENT, index, NONE, event.duration, 0.0, 0.0)
+    log_event(world, LogKind.EVENT, index, NONE, event.duration, 0.0, 0.0)
     if event.modifiers.present:
         world.modifiers = event.modifiers
     if world.modifiers.fog:
@@ -133,7 +133,7 @@ def _begin_event(world: Record, index: int) -> None:
 
 @inlined_rule
 def _send_wave(world: Record, event: Record) -> None:
-    """Bring a wave, which grows with the heroes. Natives come from all sides, and named kinds from one."""
+    """Spawn one wave of an event, larger with more heroes. Native monsters come from all sides, others from one."""
     party = event.spawn
     world.waves_left, world.next_event_wave = world.waves_left - 1, world.tick + party.every
     size = -(-(party.width + int(party.per_hero * world.heroes_alive)) // party.waves)

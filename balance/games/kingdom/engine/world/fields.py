@@ -1,7 +1,7 @@
-"""How a system of the engine declares its part of the world, and fills it from a scenario.
+"""How each system of the engine declares its fields of the world record, and fills them from a scenario.
 
-The world is one record, and rules are passed a single pointer to it. Places in it are in tiles east and north
-of the castle, and times in ticks.
+The world is one NumPy record, so every rule takes a single pointer. Positions are in tiles east and north of the
+castle, and times are in ticks.
 """
 
 from collections.abc import Callable, Mapping
@@ -36,17 +36,18 @@ layout_of = _PACKER.layout
 
 
 @dataclass(frozen=True)
-class Part:
-    """One system's fields.
+class System:
+    """The fields that one system adds to the world record.
 
     Attributes:
         groups: Groups of the scenario, which are copied into the world under their own names.
-        setup: Whatever else comes from the scenario. `pack` fills it.
-        run: What starts each run at zero.
-        scratch: Large tables, which are never cleared. A run writes a row before it reads it.
-        monster: Its fields in each monster, which start at zero. So do the next two.
-        person: Its fields in each hero or worker.
-        building: Its fields in each building.
+        setup: Other values derived from the scenario, which `pack` fills in.
+        run: State that is zeroed before each run.
+        scratch: Large arrays that are never cleared, so a run must write a row before it reads it.
+        monster: Fields of each monster, initially zero.
+        person: Fields of each hero or worker, initially zero.
+        building: Fields of each building, initially zero.
+        pack: The function that fills `setup` from a scenario and its plan.
     """
 
     groups: Mapping[str, Layout] = field(default_factory=dict)
@@ -60,7 +61,7 @@ class Part:
 
 
 def pack_group(target: Record, group: BaseModel, scenario: Setup) -> None:
-    """Copy a group into its record, with each id as an index into its table."""
+    """Copy a group of parameters into its record, replacing each id by its row number."""
     lairs = list(scenario.lairs)
     ids = {
         "": list(scenario.monsters),
@@ -74,5 +75,6 @@ def pack_group(target: Record, group: BaseModel, scenario: Setup) -> None:
 
 
 def pack_table(targets: Record, rows: Mapping[str, BaseModel], scenario: Setup) -> None:
+    """Copy each row of a scenario's table into an array of records."""
     for target, row in zip(targets, rows.values(), strict=False):
         pack_group(target, row, scenario)

@@ -1,4 +1,4 @@
-"""A level: what it places at the start, and how it is won or lost."""
+"""A campaign level: the chests and units that it starts with, and its victory and defeat conditions."""
 
 from collections.abc import Iterable
 
@@ -9,10 +9,10 @@ from balance.games.kingdom.engine.heroes.guilds import enter_world, guild_with_r
 from balance.games.kingdom.engine.heroes.progression import set_level
 from balance.games.kingdom.engine.monsters.lairs import lairs_standing
 from balance.games.kingdom.engine.monsters.spawning import PLAIN, spawn
-from balance.games.kingdom.engine.world.enums import NEVER, Ending, Entry, Goal, Origin, Purpose
-from balance.games.kingdom.engine.world.fields import Part, layout_of
+from balance.games.kingdom.engine.world.enums import NEVER, Ending, Goal, LogKind, Origin, Purpose
+from balance.games.kingdom.engine.world.fields import System, layout_of
 from balance.games.kingdom.engine.world.streams import seed_map_rng, seed_rng
-from balance.games.kingdom.rules.clock import MINUTE
+from balance.games.kingdom.rules.clock import MINUTE, ticks
 from balance.games.kingdom.rules.limits import MAX_STEPS
 from balance.games.kingdom.scenario.level import Level
 from balance.games.kingdom.scenario.plan import Plan
@@ -23,7 +23,7 @@ _PLACED = listing(record(kind=int, level=int, gold=float, placed=bool, x=float, 
 
 
 def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
-    world.horizon = scenario.minutes * MINUTE
+    world.horizon, world.deadline = scenario.minutes * MINUTE, ticks(scenario.deadline)
     _fill(world.first_monsters, scenario.placed("monsters"), scenario.monsters)
     _fill(world.first_heroes, scenario.placed("heroes"), scenario.heroes)
     _fill(world.first_chests, scenario.placed("chests"), ["chest"])
@@ -46,11 +46,9 @@ def _fill(target: Record, steps: list[Step], table: Iterable[str]) -> None:
     )
 
 
-PART = Part(
-    groups=dict(
-        level=layout_of(Level, "town buildings roster monsters waves lairs heroes chests blocked_events")
-    ),
-    setup=dict(horizon=int, first_monsters=_PLACED, first_heroes=_PLACED, first_chests=_PLACED),
+SYSTEM = System(
+    groups=dict(level=layout_of(Level, "town buildings roster monsters lairs heroes chests blocked_events")),
+    setup=dict(horizon=int, deadline=int, first_monsters=_PLACED, first_heroes=_PLACED, first_chests=_PLACED),
     run=dict(tick=int, ending=int),
     pack=_pack,
 )
@@ -58,6 +56,7 @@ PART = Part(
 
 @rule
 def place_chests(world: Record) -> None:
+    """Place the map's random chests, and then the level's own."""
     seed_map_rng(world, Purpose.CHESTS, 0)
     count = max(world.chests.minimum, int(world.chests.density * (world.map.width / 1000) ** 2))
     scatter_chests(world, count, float(NONE), 0.0, NEVER)
@@ -68,7 +67,7 @@ def place_chests(world: Record) -> None:
 
 @rule
 def place_units(world: Record) -> None:
-    """Place the level's monsters, and its heroes: each in a guild with room, or else lodged at the castle."""
+    """Place the level's monsters and heroes. A hero joins a guild with room, or else lives at the castle."""
     for index in range(world.first_monsters.count):
         placed = world.first_monsters.items[index]
         seed_rng(world, world.rng, Purpose.PLACED, index)
@@ -79,12 +78,12 @@ def place_units(world: Record) -> None:
         if placed.placed:
             hero.x, hero.y = placed.x, placed.y
         set_level(world, hero, placed.level)
-        enter_world(world, hero, Entry.HERO_JOINS)
+        enter_world(world, hero, LogKind.HERO_JOINS)
 
 
 @rule
-def judge_level(world: Record) -> None:
-    """End a level that is won or lost. A victory on the last allowed tick counts."""
+def check_level_end(world: Record) -> None:
+    """End the game if the level is won or lost. A victory on the last allowed tick counts."""
     level, tally, defeat = world.level, world.tally, world.level.defeat
     if _is_won(world):
         world.ending = Ending.WON

@@ -1,11 +1,11 @@
-"""How units move: a tile at a time, straight at the goal unless water is in the way."""
+"""Movement: units step one tile at a time, straight towards their goal unless water is in the way."""
 
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE
 from balance.games.kingdom.engine.world.enums import FAR, Terrain
-from balance.games.kingdom.engine.world.fields import Part
-from balance.games.kingdom.engine.world.geometry import length
+from balance.games.kingdom.engine.world.fields import System
 from balance.games.kingdom.engine.world.terrain import CASTLE_CELL, CELL, GRID, cell_at, centre_of
+from balance.games.kingdom.engine.world.units import length
 
 _ARRIVED = 1e-6
 # fmt: off
@@ -14,17 +14,18 @@ _WALKER = dict(
     detouring=bool, via_x=float, via_y=float, detour_x=float, detour_y=float,
 )
 # fmt: on
-PART = Part(monster=_WALKER, person=dict(**_WALKER, reach=float))
+SYSTEM = System(monster=_WALKER, person=dict(**_WALKER, reach=float))
 
 
 @inlined_rule
 def has_arrived(unit: Record, reach: float) -> bool:
+    """Return whether a unit is within `reach` tiles of its goal."""
     return bool((unit.goal_x - unit.x) ** 2 + (unit.goal_y - unit.y) ** 2 <= (reach + _ARRIVED) ** 2)
 
 
 @inlined_rule
 def step_towards(world: Record, unit: Record, goal_x: float, goal_y: float, pace: float, turn: int) -> None:
-    """Take a step that is due. `pace` is its ticks on grassland, and `turn` the ticks between the unit's turns."""
+    """Move a unit one step. `pace` is the ticks a step takes on grassland, and `turn` the ticks between turns."""
     if unit.detouring and abs(goal_x - unit.detour_x) + abs(goal_y - unit.detour_y) > CELL:
         unit.detouring = False
     to_x, to_y = (unit.via_x, unit.via_y) if unit.detouring else (goal_x, goal_y)
@@ -37,7 +38,7 @@ def step_towards(world: Record, unit: Record, goal_x: float, goal_y: float, pace
         ticks = pace if ground.road else pace * ground.cost
         if world.tick < unit.slow_until:
             ticks /= world.combat.slow
-        # A step taken on the first turn that it was due carries the fraction into the next.
+        # A step taken on time is counted from when it was due, so that fractions of a turn add up.
         unit.next_step = (unit.next_step if unit.next_step > world.tick - turn else world.tick) + ticks
     if ground.cost == 0 or (unit.detouring and distance <= 1):
         unit.via_x, unit.via_y = _waypoint(world, unit.x, unit.y, goal_x, goal_y)
@@ -47,7 +48,7 @@ def step_towards(world: Record, unit: Record, goal_x: float, goal_y: float, pace
 
 @rule
 def find_paths(world: Record) -> None:
-    """Give each cell its move cost and its next cell on the way to the castle. Islands stay impassable."""
+    """Compute each cell's move cost and its next cell on the shortest path to the castle. Islands stay impassable."""
     world.ground[CASTLE_CELL].journey = 0.0
     world.queue[0] = CASTLE_CELL
     head, tail = 0, 1
@@ -69,7 +70,7 @@ def find_paths(world: Record) -> None:
 
 @inlined_rule
 def _crossing(world: Record, cell: int, east: int, north: int) -> float:
-    """Work out the cost of going to a neighbouring cell, without cutting a corner of water."""
+    """Return the cost of moving to a neighbouring cell. A diagonal move may not cut a corner of water."""
     terrain = world.ground[cell + north * GRID + east].terrain
     beside, ahead = world.ground[cell + east].terrain, world.ground[cell + north * GRID].terrain
     if Terrain.WATER.value in (terrain, beside, ahead):
@@ -79,10 +80,10 @@ def _crossing(world: Record, cell: int, east: int, north: int) -> float:
 
 @rule
 def _waypoint(world: Record, x: float, y: float, goal_x: float, goal_y: float) -> tuple[float, float]:
-    """Find where to head for a goal behind water.
+    """Return an intermediate point for a unit whose goal is behind water.
 
-    That is the first point in clear view along the path from the goal to the castle, or else the next cell
-    on the walker's own path there. The two paths meet, so the walker always arrives.
+    It is the first point in a straight line of sight on the path from the goal to the castle, or else the next cell
+    on the unit's own path to the castle. The two paths meet, so the unit always arrives.
     """
     cell = cell_at(goal_x, goal_y)
     while not _in_clear_view(world, x, y, goal_x, goal_y):

@@ -1,4 +1,4 @@
-"""The start of a run: the map, its lairs, and whatever the level has standing."""
+"""Setting up a run: the map, its lairs and whatever the level starts with."""
 
 from balance.core.compile import Records, kernel
 from balance.core.records import NONE
@@ -7,14 +7,15 @@ from balance.games.kingdom.engine.monsters.spawning import wild_interval
 from balance.games.kingdom.engine.town.build_order import pave
 from balance.games.kingdom.engine.town.buildings import take_census
 from balance.games.kingdom.engine.town.construction import finish_level, open_site
-from balance.games.kingdom.engine.town.economy import crown_gains, mint
+from balance.games.kingdom.engine.town.economy import create_gold, crown_gains
 from balance.games.kingdom.engine.town.research import complete_research
 from balance.games.kingdom.engine.town.workers import make_workers
-from balance.games.kingdom.engine.world.enums import NEVER, Action, Ending
-from balance.games.kingdom.engine.world.ledger import Income
+from balance.games.kingdom.engine.world.bookkeeping import Income
+from balance.games.kingdom.engine.world.enums import NEVER, Action, Ending, Purpose
 from balance.games.kingdom.engine.world.level import place_chests, place_units
 from balance.games.kingdom.engine.world.movement import find_paths
 from balance.games.kingdom.engine.world.state import world_of
+from balance.games.kingdom.engine.world.streams import seed_rng
 from balance.games.kingdom.engine.world.terrain import FARTHEST_REACH, draw_map
 
 MAPS_TRIED = 50
@@ -22,7 +23,7 @@ MAPS_TRIED = 50
 
 @kernel
 def reset(worlds: Records, seed: int, run: int) -> None:
-    """Set up a run in a world whose run state is zero. Maps are drawn ever wider until the lairs fit one."""
+    """Set up a run in a world whose run state is zeroed. Larger maps are drawn until the lairs fit."""
     world = world_of(worlds)
     world.seed, world.run, world.modifiers = seed, run, world.ordinary
     world.job = world.forced_event = world.tally.castle_2_at = NONE
@@ -53,9 +54,10 @@ def reset(worlds: Records, seed: int, run: int) -> None:
         elif order.at_start and not world.researched[order.subject]:
             complete_research(world, order.subject)
     place_units(world)
+    seed_rng(world, world.oversights, Purpose.OVERSIGHT, 0)
     take_census(world)
     gold = world.player.gold * (1.0 if world.level.victory == NONE else world.adjustments.gold)
-    crown_gains(world, mint(world, gold), Income.STARTING_GOLD)
+    crown_gains(world, create_gold(world, gold), Income.STARTING_GOLD)
     world.lair_bounty = (
         world.assault.bounty if world.strategy.bounty_gold == NONE else world.strategy.bounty_gold
     )

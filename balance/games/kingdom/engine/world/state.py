@@ -1,4 +1,4 @@
-"""The world: one record, made of every system's part, that holds a scenario and the whole state of a run."""
+"""The world record, which joins every system's fields and holds a scenario and the whole state of a run."""
 
 from functools import lru_cache
 
@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from balance.core.compile import Records, first_record
 from balance.core.records import record
-from balance.games.kingdom.engine.combat import abilities, assault, attacks, casting, damage
+from balance.games.kingdom.engine.combat import abilities, assault, attacks, damage, skills
 from balance.games.kingdom.engine.heroes import (
     activities,
     bounties,
@@ -24,46 +24,46 @@ from balance.games.kingdom.engine.monsters import turns as monster_turns
 from balance.games.kingdom.engine.town import (
     build_order,
     buildings,
-    commands,
     construction,
     economy,
     research,
+    standing_orders,
     workers,
 )
 from balance.games.kingdom.engine.world import (
+    bookkeeping,
     event_effects,
     events,
-    ledger,
     level,
-    log,
     movement,
     streams,
     terrain,
     timeline,
+    triggers,
     units,
 )
-from balance.games.kingdom.engine.world.fields import Fields, Part, pack_group
+from balance.games.kingdom.engine.world.fields import Fields, System, pack_group
 from balance.games.kingdom.rules.limits import MAX_MONSTERS, MAX_PEOPLE, MAX_PLOTS
 from balance.games.kingdom.scenario.plan import plan_town
 from balance.games.kingdom.scenario.setup import Setup
 
-# Fields lie in this order, so the systems that every turn touches come first.
+# Fields are laid out in this order. The most used systems come first, for cache locality.
 # fmt: off
-_PARTS: tuple[Part, ...] = tuple(system.PART for system in (
+_SYSTEMS: tuple[System, ...] = tuple(system.SYSTEM for system in (
     level, units, movement, activities, damage, monster_turns, attacks, progression, choices,
-    engagement, rest, shopping, guilds, economy, abilities, assault, bounties, commands,
+    engagement, rest, shopping, guilds, economy, abilities, assault, bounties, standing_orders,
     construction, buildings, workers, build_order, research, spawning, lairs, raids, rebuilding,
-    pressure, events, event_effects, exploring, terrain, streams, log, ledger, timeline, casting,
+    pressure, events, event_effects, exploring, terrain, streams, bookkeeping, timeline, skills, triggers,
 ))
 # fmt: on
 
 
 def _fields(*sections: str) -> Fields:
-    """Gather some sections of every part. A name that two of them declare is an error."""
+    """Merge some sections of every system's fields. A name that two systems declare raises an error."""
     fields: Fields = {}
-    for part in _PARTS:
+    for system in _SYSTEMS:
         for section in sections:
-            fields = dict(**fields, **getattr(part, section))
+            fields = dict(**fields, **getattr(system, section))
     return fields
 
 
@@ -77,14 +77,14 @@ PACKED_BYTES = record(**_RUN, **_SETUP).itemsize
 
 
 def new_worlds(scenario: Setup) -> Records:
-    """Make an array of one world, which is how a kernel takes it. Pages that a run never touches cost nothing."""
+    """Return an array of one world filled from a scenario, since kernels take arrays. Unused pages cost no memory."""
     worlds = np.zeros(1, WORLD)
     worlds.view(np.uint8)[:PACKED_BYTES] = _packed(scenario)
     return worlds
 
 
 def run_state(worlds: Records) -> NDArray[np.uint8]:
-    """View the bytes to zero between runs."""
+    """Return a view of the bytes that must be zeroed between runs."""
     state: NDArray[np.uint8] = worlds.view(np.uint8)[:RUN_BYTES]
     return state
 
@@ -92,12 +92,12 @@ def run_state(worlds: Records) -> NDArray[np.uint8]:
 @lru_cache(maxsize=32)
 def _packed(scenario: Setup) -> NDArray[np.uint8]:
     worlds = np.zeros(1, WORLD)
-    world, plan = worlds[0], plan_town(scenario, scenario.player.strategy)
-    for part in _PARTS:
-        for name in part.groups:
+    world, plan = worlds[0], plan_town(scenario)
+    for system in _SYSTEMS:
+        for name in system.groups:
             pack_group(world[name], getattr(scenario, name), scenario)
-        if part.pack:
-            part.pack(world, scenario, plan)
+        if system.pack:
+            system.pack(world, scenario, plan)
     return worlds.view(np.uint8)[:PACKED_BYTES].copy()
 
 

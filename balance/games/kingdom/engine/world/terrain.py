@@ -1,6 +1,6 @@
-"""The map: cells of terrain from value noise, each knowing the quickest way to the castle.
+"""The map: a grid of terrain cells generated from value noise.
 
-Only the square within `world.reach` of the castle is drawn, since nobody goes beyond it.
+Only the square within `world.reach` of the castle is generated (the simulated area), since no unit leaves it.
 """
 
 import math
@@ -14,9 +14,9 @@ from balance.core.portable import cos_sin
 from balance.core.records import NONE, fill, listing, record
 from balance.core.rng import draw, uniform
 from balance.games.kingdom.engine.world.enums import FAR, Purpose, Terrain
-from balance.games.kingdom.engine.world.fields import Part, layout_of
-from balance.games.kingdom.engine.world.geometry import length
+from balance.games.kingdom.engine.world.fields import System, layout_of
 from balance.games.kingdom.engine.world.streams import RNG, seed_map_rng
+from balance.games.kingdom.engine.world.units import length
 from balance.games.kingdom.rules.limits import MAX_PLOTS, MAX_STEPS, MAX_WAVES
 from balance.games.kingdom.scenario.level import Map
 from balance.games.kingdom.scenario.monsters import LANDS
@@ -54,6 +54,7 @@ def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
         world.cuts[terrain] = np.interp(share_below, *_noise_quantiles())
     steps = [step for what in ("monsters", "lairs", "heroes", "chests") for step in scenario.placed(what)]
     given = [step.spot for step in steps] + [wave.at for wave in scenario.level.waves]
+    given += [bounty.at for bounty in scenario.level.bounties]
     given += [order.step.spot for order in plan.orders if order.action == "explore"]
     spots = [plot.spot for plot in plan.plots] + [spot for spot in given if spot]
     fill(world.fixed_spots, spots)
@@ -72,7 +73,7 @@ def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
 
 @cache
 def _noise_quantiles() -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """List shares of the ground, and the noise that each lies under. The sample is an even, fixed lattice."""
+    """Return the quantile function of the value noise, estimated on a fixed low-discrepancy sample."""
     points = np.outer(np.arange(1, 20_001), np.sqrt([2, 3, 5, 7, 11, 13])) % 1
     across, up = (points[:, :2] ** 2 * (3 - 2 * points[:, :2])).T
     weights = np.stack([(1 - across) * (1 - up), across * (1 - up), (1 - across) * up, across * up], axis=1)
@@ -80,13 +81,13 @@ def _noise_quantiles() -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     return np.linspace(0, 1, len(noise)), noise
 
 
-PART = Part(
+SYSTEM = System(
     groups=dict(map=layout_of(Map, "lairs faction")),
     setup=dict(
         move_cost=(float, len(Terrain)),
         cuts=(float, len(Terrain)),
         first_reach=float,
-        fixed_spots=listing(record(x=float, y=float), MAX_PLOTS + 5 * MAX_STEPS + MAX_WAVES),
+        fixed_spots=listing(record(x=float, y=float), MAX_PLOTS + 5 * MAX_STEPS + 2 * MAX_WAVES),
     ),
     run=dict(reach=float, survey=_SURVEY),
     scratch=dict(ground=(_GROUND, GRID * GRID), queue=(int, GRID * GRID)),
@@ -96,22 +97,25 @@ PART = Part(
 
 @inlined_rule
 def cell_at(x: float, y: float) -> int:
+    """Return the index of the cell that contains a spot."""
     return int(y * (1 / CELL) + (MIDDLE + 0.5)) * GRID + int(x * (1 / CELL) + (MIDDLE + 0.5))
 
 
 @inlined_rule
 def centre_of(cell: int) -> tuple[float, float]:
+    """Return the position of a cell's centre."""
     return float((cell % GRID - MIDDLE) * CELL), float((cell // GRID - MIDDLE) * CELL)
 
 
 @rule
 def is_land(world: Record, x: float, y: float) -> bool:
+    """Return whether a spot is in the simulated area and can be reached on foot."""
     return bool(max(abs(x), abs(y)) < world.reach and world.ground[cell_at(x, y)].cost > 0)
 
 
 @rule
 def draw_spot(rng: Record, x: float, y: float, nearest: float, farthest: float) -> tuple[float, float]:
-    """Draw a spot in a ring round (x, y), all equally likely."""
+    """Draw a spot uniformly from a ring round (x, y)."""
     distance = math.sqrt(nearest**2 + draw(rng) * (farthest**2 - nearest**2))
     cos, sin = cos_sin(draw(rng))
     return x + distance * cos, y + distance * sin
@@ -121,7 +125,7 @@ def draw_spot(rng: Record, x: float, y: float, nearest: float, farthest: float) 
 def draw_land(
     world: Record, rng: Record, x: float, y: float, nearest: float, farthest: float
 ) -> tuple[float, float]:
-    """Draw a spot on land in a ring round (x, y), which must be land itself. A ring of water shrinks."""
+    """Draw a spot on land in a ring round (x, y), which must be land. The ring shrinks if it is all water."""
     while farthest >= 1:
         for _ in range(12):
             east, north = draw_spot(rng, x, y, nearest, farthest)
@@ -133,7 +137,7 @@ def draw_land(
 
 @rule
 def draw_anywhere(world: Record) -> tuple[float, float, int]:
-    """Draw a spot on the whole map from `world.rng`, with its terrain. An island within reach is water."""
+    """Draw a spot on the whole map from `world.rng`, and return it with its terrain. Islands count as water."""
     x = world.survey.west + draw(world.rng) * world.map.width
     y = world.survey.south + draw(world.rng) * world.map.width
     if max(abs(x), abs(y)) >= world.reach:
@@ -143,6 +147,7 @@ def draw_anywhere(world: Record) -> tuple[float, float, int]:
 
 @rule
 def draw_map(world: Record, attempt: int) -> None:
+    """Generate the terrain of the simulated area. `attempt` selects the random stream."""
     seed_map_rng(world, Purpose.MAP, attempt)
     survey, rng, side = world.survey, world.rng, world.map.width
     survey.west, survey.south = -side * (0.25 + 0.5 * draw(rng)), -side * (0.25 + 0.5 * draw(rng))
@@ -168,7 +173,7 @@ def draw_map(world: Record, attempt: int) -> None:
 
 @rule
 def _terrain_at(world: Record, x: float, y: float) -> Terrain:
-    """Read the terrain off the noise: height sets water and mountains apart, and wetness divides the rest."""
+    """Return the terrain at a spot. Height noise decides water and mountains, and wetness noise the rest."""
     survey = world.survey
     x, y = x / world.map.feature_size + survey.shift_x, y / world.map.feature_size + survey.shift_y
     height = _noise(survey.rng, 0, x, y)
@@ -197,7 +202,7 @@ def _noise(rng: Record, layer: int, x: float, y: float) -> float:
 
 @rule
 def lay_way(world: Record, x: float, y: float, road: bool) -> None:
-    """Fill in any water between the castle and a spot, and pave that line or take up its road."""
+    """Fill in any water on the line from the castle to a spot, and add or remove the road on that line."""
     steps = int(length(x, y)) + 1
     for step in range(steps + 1):
         for north in (y * max(0, step - 1) / steps, y * step / steps):

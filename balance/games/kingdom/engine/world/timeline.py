@@ -1,11 +1,11 @@
-"""The state of the kingdom, sampled at fixed times."""
+"""The timeline: the state of the kingdom, sampled at fixed times."""
 
 from balance.core.compile import Record, rule
 from balance.core.records import NONE, record
 from balance.games.kingdom.engine.monsters.lairs import lairs_standing
 from balance.games.kingdom.engine.monsters.spawning import guild_size
-from balance.games.kingdom.engine.world.enums import CASTLE, Conduct, Ending
-from balance.games.kingdom.engine.world.fields import Part
+from balance.games.kingdom.engine.world.enums import CASTLE, Ending, MonsterMode
+from balance.games.kingdom.engine.world.fields import System
 from balance.games.kingdom.rules.clock import LONGEST_GAME, MINUTE, SAMPLE
 
 # fmt: off
@@ -14,14 +14,14 @@ SNAPSHOT = record(
     monsters=int, attackers=int, ranked=int, lairs=int,
 )
 # fmt: on
-PART = Part(scratch=dict(snapshots=(SNAPSHOT, LONGEST_GAME * MINUTE // SAMPLE + 1)))
+SYSTEM = System(scratch=dict(snapshots=(SNAPSHOT, LONGEST_GAME * MINUTE // SAMPLE + 1)))
 _MAX_GOLD_SHOWN = 1e6
 """Keeps the timeline's sums of squares within 64 bits."""
 
 
 @rule
 def last_sample(ticks_played: int) -> int:
-    """Find the first point of the timeline at or after a run's last tick."""
+    """Return the index of the first timeline point at or after a run's last tick."""
     return -((1 - ticks_played) // SAMPLE)
 
 
@@ -42,4 +42,4 @@ def take_snapshot(world: Record, index: int) -> None:
     for slot in range(world.first_hero, world.people_slots):
         shot.best_level = max(shot.best_level, stands * world.people[slot].level * world.people[slot].alive)
     for slot in range(world.monster_slots):
-        shot.attackers += world.monsters[slot].alive and world.monsters[slot].conduct == Conduct.MARCH
+        shot.attackers += world.monsters[slot].alive and world.monsters[slot].conduct == MonsterMode.MARCH

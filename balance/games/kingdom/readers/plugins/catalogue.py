@@ -1,4 +1,4 @@
-"""The rows that plugins define, by the game's ids, and how each becomes scenario values."""
+"""The definitions that plugins provide, indexed by the game's ids, and their conversion to scenario values."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -53,13 +53,13 @@ class Reading:
         self.remarks.append(("Dropped", text))
 
     def take(self, key: str, source: str, value: Any) -> None:
-        """Set one of the row's keys from one of the game's, if the definition gives it."""
+        """Copy one of the game's keys to one of the row's keys, if the definition has it."""
         if value is not None:
             whole = isinstance(value, float) and value.is_integer()
             self.values[key], self.sources[key] = int(value) if whole else value, source
 
     def start_from(self, base: str, model: type[Group]) -> None:
-        """Fill what is left out from a built-in row. A built-in that takes another's place keeps nothing."""
+        """Use a built-in row for missing values. A row that changes its base keeps nothing from the old one."""
         self.base, rows = base, shipped(TABLES[self.kind])
         if self.row not in rows:
             self.values = {"based_on": base} | self.values
@@ -73,7 +73,7 @@ class Reading:
             )
 
     def check(self, model: type[Group]) -> None:
-        """Refuse values that the scenario would refuse, under the game's keys."""
+        """Reject values that the scenario would reject, naming the game's keys in the error."""
         start = flatten(shipped(TABLES[self.kind])[self.base]) if self.base else {}
         try:
             model.model_validate(nest(start | self.values))
@@ -82,7 +82,7 @@ class Reading:
 
 
 class Catalogue:
-    """The sound definitions so far. A later one of an id takes the place of an earlier one."""
+    """The valid definitions read so far. A later definition of an id replaces an earlier one."""
 
     def __init__(self) -> None:
         self.readings: dict[tuple[str, str], Reading] = {}
@@ -112,7 +112,7 @@ class Catalogue:
 
 
 def free_id(name: str, taken: Collection[str]) -> str:
-    """Spell a name as a scenario's id, with a number after it if that is taken."""
+    """Convert a name to a scenario id, adding a number if that id is taken."""
     stem = re.sub(r"[^a-z0-9]+", "_", name.lower()).strip("_")
     stem = (stem if stem[:1].isalpha() else f"id_{stem}".rstrip("_"))[:35]
     numbered = (f"{stem}_{number}" for number in range(2, len(taken) + 3))
@@ -120,7 +120,7 @@ def free_id(name: str, taken: Collection[str]) -> str:
 
 
 def built_in(kind: str, name: str) -> str:
-    """Find the shipped row that the game calls `name`, or else give an empty text."""
+    """Return the id of the shipped row that the game calls `name`, or an empty string."""
     return next((row for row in _built_ins(kind) if _folded(row) == _folded(name)), "")
 
 

@@ -1,4 +1,4 @@
-"""The shapes of a plugin's JSON files, under the game's own keys."""
+"""The schemas of a plugin's JSON files, with the game's own keys."""
 
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, Self
@@ -16,7 +16,7 @@ _WORDING = {
 
 
 class Fault(Exception):
-    """What is wrong with a file or a definition."""
+    """An error in a plugin's file or definition."""
 
 
 class Shape(BaseModel):
@@ -30,7 +30,7 @@ class Shape(BaseModel):
             raise Fault(first_problem(error)) from None
 
     def unread(self) -> Iterator[str]:
-        """List the keys, at any depth, that are null, or neither read nor art."""
+        """List the keys, at any depth, that are null or that we do not read. Keys for art are left out."""
         yield from (key for key in self.model_extra or () if key not in _ART)
         for name in type(self).model_fields:
             value = getattr(self, name)
@@ -42,7 +42,7 @@ class Shape(BaseModel):
 
 
 def first_problem(error: ValidationError, names: dict[str, str] | None = None) -> str:
-    """Word a validation's first complaint. `names` has the game's key for each of ours."""
+    """Describe the first error of a validation. `names` maps each of our keys to the game's key."""
     problem = error.errors()[0]
     key = ".".join(map(str, problem["loc"]))
     key = (names or {}).get(key, key)

@@ -1,4 +1,4 @@
-"""Plugins as layers of a scenario, and the account of what became of them."""
+"""Converting plugins to layers of a scenario, and reporting how each definition was read."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -14,7 +14,7 @@ from balance.games.kingdom.readers.plugins.monsters import read_boss, read_enemy
 from balance.games.kingdom.readers.plugins.order import read_plugins
 from balance.games.kingdom.readers.plugins.project import Plugin, id_of
 from balance.games.kingdom.rules.limits import MAX_ROWS
-from balance.games.kingdom.scenario.unplayed import PLUGINS
+from balance.games.kingdom.scenario.plugin_warnings import PLUGINS
 from balance.scenario.layers import Layer
 from balance.scenario.origins import Note, Origin
 
@@ -87,7 +87,7 @@ def _status(reading: Reading) -> str:
 
 
 def _catalogue(plugins: Sequence[Plugin]) -> Catalogue:
-    """Read every definition, skipping the faulty ones, and leave each plugin its remarks."""
+    """Read every definition, skip the faulty ones, and record the remarks on each plugin."""
     catalogue = Catalogue()
     for kind in _READERS:
         for plugin in plugins:
@@ -126,7 +126,7 @@ def _reading(plugin: Plugin, kind: str, given: Any, catalogue: Catalogue) -> Rea
 
 
 def _notes(plugin: Plugin) -> Iterator[Note]:
-    """Word a plugin's remarks, the gravest first. A skipped definition fails a gate."""
+    """Turn a plugin's remarks into warnings, the most serious first. A skipped definition fails a gate."""
     for wanted in ("Skipped", "Dropped", "Guessed"):
         for (verdict, text), subjects in plugin.remarks.items():
             if verdict == wanted:

@@ -95,7 +95,7 @@ def _by_dependency(given: Sequence[tuple[Plugin, Manifest]]) -> list[Plugin]:
 
 
 def _is_met(need: Dependency, plugin: Plugin, projects: dict[str, tuple[Plugin, Manifest]]) -> bool:
-    """Tell whether a dependency is there. Only an optional one may be missing, and none may conflict."""
+    """Return whether a dependency is present. Raises if a required one is missing or if any conflicts."""
     wanted = f"{plugin.path / MANIFEST}: it depends on {brief(need.project_id)}, version {need.version}"
     if need.project_id not in projects:
         if need.optional:

@@ -1,4 +1,4 @@
-"""One plugin: its manifest, its texts and its definitions, as yet unchecked."""
+"""Reading one plugin: its manifest, its texts and its definitions, before they are validated."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Notes on what plugins add but nothing brings into play, each with the keys that would."""
+"""Warnings about plugin content that never appears in the game, each with the settings that would bring it in."""
 
 import json
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ PLUGINS = "plugins"
 """The key that lists them."""
 
 
-def unplayed(scenario: Setup) -> Iterator[str]:
+def unused_plugin_content(scenario: Setup) -> Iterator[str]:
     past = provenance(scenario)
     plugins = {file.origin for file in past.files_of(PLUGINS)}
     if not plugins:
@@ -49,9 +49,7 @@ def _brought(scenario: Setup) -> set[str]:
 
 
 def _recruited(scenario: Setup) -> set[str]:
-    guilds = (
-        scenario.buildings[plot.kind].guild for plot in plan_town(scenario, scenario.player.strategy).plots
-    )
+    guilds = (scenario.buildings[plot.kind].guild for plot in plan_town(scenario).plots)
     placed = (step.name for step in scenario.placed("heroes"))
     return {*placed, *(guild.hero for guild in guilds if guild)}
 

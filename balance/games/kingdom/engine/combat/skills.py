@@ -1,6 +1,6 @@
-"""The skills that monsters and bosses cast: attacks and heals, each on its own cooldown, by phase.
+"""Skills that monsters and bosses cast, and the ground marks that warn of a delayed attack.
 
-Cooldowns lie outside the monster's record, so monsters that cast nothing do not carry them.
+Each skill has its own cooldown. Cooldowns are stored outside the monster record, to keep that small.
 """
 
 import numpy as np
@@ -8,14 +8,20 @@ import numpy as np
 from balance.core.compile import Record, inlined_rule, rule
 from balance.core.records import NONE, fill, listing, record
 from balance.core.rng import draw
-from balance.games.kingdom.engine.combat.damage import blame, hit_person
-from balance.games.kingdom.engine.world.enums import NEVER, Entry
-from balance.games.kingdom.engine.world.fields import Part, layout_of, pack_table
-from balance.games.kingdom.engine.world.geometry import apart, length, nearest
-from balance.games.kingdom.engine.world.ledger import Means
-from balance.games.kingdom.engine.world.log import log_mark, log_unit
+from balance.games.kingdom.engine.combat.damage import hit_person, record_attacker
+from balance.games.kingdom.engine.world.bookkeeping import DamageKind, log_mark, log_unit
+from balance.games.kingdom.engine.world.enums import NEVER, LogKind
+from balance.games.kingdom.engine.world.fields import System, layout_of, pack_table
 from balance.games.kingdom.engine.world.terrain import draw_land
-from balance.games.kingdom.engine.world.units import BUILDER, FIGHTER, is_exposed, monster_sight
+from balance.games.kingdom.engine.world.units import (
+    BUILDER,
+    FIGHTER,
+    apart,
+    is_exposed,
+    length,
+    monster_sight,
+    nearest,
+)
 from balance.games.kingdom.rules.limits import LONGEST_LIST, MAX_MONSTERS, MAX_PHASES, MAX_ROWS
 from balance.games.kingdom.scenario.monsters import CastSkill
 from balance.games.kingdom.scenario.plan import Plan
@@ -44,7 +50,7 @@ _CASTER = record(
     skills=listing(int, LONGEST_LIST), phases=listing(record(below=float, bits=int), MAX_PHASES + 1)
 )
 _CASTING = record(phase=int, marked=int, ready_at=(np.int32, LONGEST_LIST))
-PART = Part(
+SYSTEM = System(
     setup=dict(
         skills=(layout_of(CastSkill, "template centre", heals=bool, on_caster=bool), MAX_ROWS),
         casters=(_CASTER, MAX_ROWS),
@@ -57,7 +63,7 @@ PART = Part(
 
 @rule
 def cast_skills(world: Record, monster: Record) -> None:
-    """Cast each skill of the monster's phase that is ready and has a target. A phase once begun is never undone."""
+    """Cast each ready skill of the monster's current phase that has a target. Phases only move forward."""
     caster, state = world.casters[monster.kind], world.casting[monster.slot]
     if not monster.began_casting:
         monster.began_casting, state.phase = True, 0
@@ -76,20 +82,20 @@ def cast_skills(world: Record, monster: Record) -> None:
 
 @inlined_rule
 def _heal(world: Record, healer: Record, skill: Record) -> bool:
-    """Heal the wounded monsters in the radius, the caster too, and tell whether there were any."""
+    """Heal the wounded monsters in the radius, including the caster, and return whether there were any."""
     healed = 0
     for slot in range(world.monster_slots):
         ally = world.monsters[slot]
         if ally.alive and ally.hp < ally.max_hp and apart(ally, healer) <= skill.radius:
             ally.hp, healed = min(ally.max_hp, ally.hp + skill.power), healed + 1
     if healed:
-        log_unit(world, Entry.HEALS, healer, healed, round(skill.power))
+        log_unit(world, LogKind.HEALS, healer, healed, round(skill.power))
     return healed > 0
 
 
 @inlined_rule
 def _attack(world: Record, monster: Record, number: int) -> bool:
-    """Hit or mark the ground at the nearest hero, and tell whether one was in sight and in range."""
+    """Cast an attack at the nearest hero, and return whether one was in sight and in range."""
     skill = world.skills[number]
     slot = nearest(world.people_points, world.people_slots, monster.x, monster.y, FIGHTER | BUILDER)
     if slot == NONE or (skill.delay > 0 and monster.mark_lands != NEVER):
@@ -99,7 +105,7 @@ def _attack(world: Record, monster: Record, number: int) -> bool:
     if distance > monster_sight(world, monster) or NONE != skill.range < distance:
         return False
     x, y = (monster.x, monster.y) if skill.on_caster else (hero.x, hero.y)
-    log_unit(world, Entry.CASTS, monster, number, 0)
+    log_unit(world, LogKind.CASTS, monster, number, 0)
     if skill.delay > 0:
         monster.marked_skill, world.casting[monster.slot].marked = True, number
         mark_ground(world, monster, x, y, skill.radius, skill.delay)
@@ -110,7 +116,7 @@ def _attack(world: Record, monster: Record, number: int) -> bool:
 
 @inlined_rule
 def land_skill(world: Record, monster: Record) -> None:
-    """Land the warned attack whose mark is due."""
+    """Apply a delayed attack skill whose warning time has run out."""
     monster.marked_skill = False
     _hit_area(
         world, monster, world.skills[world.casting[monster.slot].marked], monster.mark_x, monster.mark_y
@@ -122,16 +128,19 @@ def _hit_area(world: Record, monster: Record, skill: Record, x: float, y: float)
     for slot in range(world.people_slots):
         person = world.people[slot]
         if is_exposed(person) and length(person.x - x, person.y - y) <= skill.radius:
-            blame(person.hurt_by, monster)
-            log_unit(world, Entry.STRUCK, person, monster.kind, 0)
+            record_attacker(person.hurt_by, monster)
+            log_unit(world, LogKind.STRUCK, person, monster.kind, 0)
             hit_person(
-                world, person, skill.power + (person.defence if skill.pierces else 0.0), Means.CAST_SKILLS
+                world,
+                person,
+                skill.power + (person.defence if skill.pierces else 0.0),
+                DamageKind.CAST_SKILLS,
             )
 
 
 @rule
 def mark_ground(world: Record, monster: Record, x: float, y: float, radius: float, delay: int) -> None:
-    """Mark an area. Each hero in it may notice, and make for its edge."""
+    """Mark the area of a delayed attack. Each hero inside may notice and step out. A monster has one mark."""
     monster.mark_x, monster.mark_y, monster.mark_lands = x, y, world.tick + delay
     log_mark(world, monster, radius)
     world.next_landing = min(world.next_landing, monster.mark_lands)
@@ -144,4 +153,5 @@ def mark_ground(world: Record, monster: Record, x: float, y: float, radius: floa
 
 @inlined_rule
 def is_marked(hero: Record, monster: Record, radius: float) -> bool:
+    """Return whether a hero stands outdoors within the area that a monster has marked."""
     return is_exposed(hero) and length(hero.x - monster.mark_x, hero.y - monster.mark_y) <= radius
