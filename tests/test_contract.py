@@ -1,5 +1,7 @@
 """What every game promises."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ from pandas.testing import assert_frame_equal
 
 import balance
 from balance.game.registry import BUILT_IN as NAMES
+from balance.game.registry import game_named
 
 SHORT = {
     "colony": {"nights": 120, "world.coast": 0.4, "players.online": 0.8, "players.fight": True},
@@ -133,3 +136,16 @@ def test_every_command_works_for_the_game(name, cli, tmp_path):
     assert (tmp_path / "here/replay-5.png").read_bytes().startswith(b"\x89PNG")
     assert balance.forecast(name).sections()[0].title in cli(f"forecast {name}").stdout
     assert cli(f"forecast {name} --json").stdout.startswith("{")
+
+
+def test_the_contract_is_small_and_all_in_the_manual():
+    members = {name for name in (*vars(balance.Game), *balance.Game.__annotations__) if name[0] != "_"}
+    manual = (Path(__file__).parents[1] / "docs/new-game.md").read_text("utf-8").partition("| Member |")[2]
+    assert len(members) <= 18
+    assert {name for name in members if f"`{name}`" not in manual} == set()
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_built_in_game_uses_only_the_contract(name):
+    own = {member for member in vars(type(game_named(name))) if not member.startswith("__")}
+    assert own <= {name for name in (*vars(balance.Game), *balance.Game.__annotations__) if name[0] != "_"}

@@ -109,7 +109,7 @@ class Supervisor:
     pool: Pool = field(default_factory=Pool)
 
     @property
-    def guards_each_run(self) -> bool:
+    def watches_each_run(self) -> bool:
         return self.keep_going or self.timeout is not None
 
     def call(

@@ -163,7 +163,9 @@ def check(
 @options.shared(options.common, runs="Runs at each point.")
 def sensitivity(
     scenario: options.Source,
-    metric: Annotated[str, Option(help="The metric or expression to explain.")] = "survival",
+    metric: Annotated[
+        str | None, Option(help="The metric or expression to explain. [default: survival, or else the first]")
+    ] = None,
     vary: Annotated[
         list[str] | None,
         Option(

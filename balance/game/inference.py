@@ -151,6 +151,12 @@ def goal_of(game: Game) -> str:
     )
 
 
+def usual_metric(game: Game) -> str:
+    """Name the metric that a study explains if it is given none."""
+    names = [metric.name for metric in game.metrics]
+    return "survival" if "survival" in names else names[0]
+
+
 def featured_curves(game: Game) -> list[str]:
     """Name the curves that a gate or a comparison draws."""
     return [curve.name for curve in game.curves if curve.featured]

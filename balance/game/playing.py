@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import json
 import math
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,7 +18,7 @@ from balance.calling.runs import Failure, Order, call_batch, call_batches_of_one
 from balance.calling.supervisor import Supervisor, supervised
 from balance.calling.user_code import error_context, place_of
 from balance.core.errors import InputError, RunFailed, brief
-from balance.core.privacy import home_folder, shown, without_folders
+from balance.core.privacy import home_folder, masked, shown, without_folders
 from balance.document.blocks import command
 from balance.game.batches import Batch, Tables
 from balance.scenario.model import Scenario, differences
@@ -43,7 +45,7 @@ def play(game: Game, scenario: Scenario, seed: int, start: int, stop: int, *, ch
 
 def runs_apart(game: Game, supervisor: Supervisor) -> bool:
     """Tell whether a game that is not resumable is played in other processes."""
-    return supervisor.pool.is_spread or supervisor.guards_each_run or (supervisor.isolated and game._by_run)
+    return supervisor.pool.is_spread or supervisor.watches_each_run or (supervisor.isolated and game._by_run)
 
 
 def _played(game: Game, scenario: Scenario, order: Order, supervisor: Supervisor, apart: bool) -> Tables:
@@ -64,7 +66,7 @@ def returned_by_batch(
 ) -> Any:
     """Call a batch game: once, or else for each run if runs are guarded or it draws from a global generator."""
     code = (game, game._imports)
-    if not supervisor.guards_each_run:
+    if not supervisor.watches_each_run:
         whole = supervisor.call(
             game, call_batch, code, partial(_simulated, scenario, order.seed), order, apart=apart
         )
@@ -109,14 +111,19 @@ def _in_one_line(game: Game, failure: Failure) -> str:
     return without_folders(text, game._source or ".", home_folder() / "file")
 
 
-def repeat_command(scenario: Scenario, seed: int, run: int) -> str:
-    """Give the command, or for a game that has no file the call, that plays one run of a user's game alone."""
+def repeat_command(scenario: Scenario, seed: int, run: int, *, is_shared: bool = False) -> str:
+    """Give the command, or for a game that has no file the call, that plays one run of a user's game alone.
+
+    One that `is_shared`, in a report, names no private folder.
+    """
     game: Game = scenario._played_by  # type: ignore[attr-defined]
     changes = {key: new for key, (_, new) in differences(game.scenario().values(), scenario.values()).items()}
+    changes = masked(changes) if is_shared else changes
     if not game._source:
         return f"balance.replay(balance.load(game, {changes}), {run}, seed={seed})"
+    source = shown(game._source) if is_shared else game._source.removeprefix(f"{Path.cwd()}{os.sep}")
     sets = [word for key, value in changes.items() for word in ("--set", f"{key}={_as_typed(value)}")]
-    return command("replay", shown(game._source), run, "--seed", seed, *sets).text
+    return command("replay", source, run, "--seed", seed, *sets).text
 
 
 def _failure_message(scenario: Scenario, seed: int, run: int, failure: Failure) -> str:

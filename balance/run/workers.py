@@ -134,7 +134,7 @@ def _first_runs(cell: Cell, span: Span) -> Tables | None:
     return Tables(play(cell.game, cell.scenario, cell.seed, 0, min(span.stop, _FIRST_RUNS)).runs)
 
 
-def _play_remotely(packed: bytes, release: tuple[str, int], guards: dict[str, Any], *batch: Any) -> Played:
+def _play_remotely(packed: bytes, release: tuple[str, int], settings: dict[str, Any], *batch: Any) -> Played:
     """Play a batch on a cluster's worker, once that is known to have the same rules."""
     _, scenario = pickle.loads(packed) if release[0] == VERSION else (None, None)
     if scenario is None or game_of(scenario).ruleset != release[1]:
@@ -142,7 +142,7 @@ def _play_remotely(packed: bytes, release: tuple[str, int], guards: dict[str, An
             f"A worker has balance {VERSION}, but this is {release[0]} with ruleset {release[1]}. "
             "Install the same release on every worker."
         )
-    with supervised(**guards):
+    with supervised(**settings):
         return play_batch(scenario, *batch)
 
 

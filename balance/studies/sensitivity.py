@@ -11,6 +11,7 @@ import pandas as pd
 
 from balance.core.errors import InputError, whole_number
 from balance.game import Metric
+from balance.game.inference import usual_metric
 from balance.game.registry import game_of
 from balance.loading.scenarios import ScenarioLike, load
 from balance.loading.studies import MAX_SEED
@@ -79,7 +80,7 @@ Play = Callable[[Sequence[Mapping[str, Any]], str], list[Result]]
 def sensitivity(
     scenario: ScenarioLike,
     *,
-    metric: str = "survival",
+    metric: str | None = None,
     vary: Mapping[str, Any] | Sequence[str] | None = None,
     samples: int = 64,
     top: int = 6,
@@ -89,6 +90,7 @@ def sensitivity(
 
     Args:
         metric: A metric's name, or an expression as `Result.estimate` takes it.
+            By default `survival`, or the first metric of a game without it.
         vary: Keys, or keys with their `[low, high]` or a percentage such as "10%". A key alone takes its plausible
             range, or ±10 % if it has none. By default, every assumed parameter over its plausible range.
         samples: Base samples for the Sobol indices, a power of two. 0 leaves the indices out.
@@ -97,7 +99,7 @@ def sensitivity(
     """
     scenario, seed = load(scenario), seed_from(options)
     game, runs = game_of(scenario), options["runs"]
-    measured = metric_named(game, metric)
+    measured = metric_named(game, metric or usual_metric(game))
     count = whole_number(
         "runs", max(2, game.default_runs // _RUNS_DIVISOR) if runs is None else runs, 2, MAX_POINT_RUNS
     )

@@ -195,7 +195,7 @@ def _failed_sections(result: Result) -> list[Section]:
     if result.game._source:
         blocks += [
             "To repeat one alone:",
-            Command(repeat_command(result.scenario, result.seed, runs.iloc[0][0])),
+            Command(repeat_command(result.scenario, result.seed, runs.iloc[0][0], is_shared=True)),
         ]
     return [Section("Failed runs", blocks)]
 

@@ -133,8 +133,8 @@ class Rules:
 def test_arguments_arrive_in_their_own_types_and_afresh():
     def play(
         mode=Mode.EASY,
-        rules=Rules(),
-        prices={1: (2, 3), 2: (4, 5)},
+        rules=Rules(),  # noqa: B008
+        prices={1: (2, 3), 2: (4, 5)},  # noqa: B006
         name="x",
         rate: float = 1,
         key=len,
