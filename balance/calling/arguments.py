@@ -4,7 +4,9 @@ import copy
 import dataclasses
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from enum import Enum
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -33,12 +35,15 @@ def plain(default: Any) -> Any:
 
 def restored(default: Any, value: Any) -> Any:
     """Convert a plain value to the types of the default that it replaces."""
+    if not isinstance(value, bool | int | float) and plain(default) == value:
+        return default
     if isinstance(default, Enum) and value in type(default).__members__:
         return type(default)[value]
     if isinstance(value, dict) and (entries := _entries(default)) is not None:
         return _restored_table(default, entries, value)
     if isinstance(value, list) and isinstance(default, np.ndarray):
-        return np.array(value)
+        array = np.array(value)
+        return array.astype(default.dtype) if np.array_equal(array.astype(default.dtype), array) else array
     if isinstance(value, list) and isinstance(default, list | tuple):
         likes = [*default, *default[-1:] * (len(value) - len(default))] or [None] * len(value)
         return type(default)(map(restored, likes, value))
@@ -53,12 +58,23 @@ def _restored_table(default: Any, entries: Mapping[Any, Any], value: Mapping[str
         name = names.get(key, int(key) if isinstance(first[0], int) and key.isdecimal() else key)
         table[name] = restored(entries.get(name, first[1]), item)
     if not isinstance(default, Mapping):
-        return type(default)(**table)
+        return _changed_record(default, entries, table)
     if isinstance(default, dict) and type(default) is not dict:  # such as a Counter
         (own := copy.copy(default)).clear()
         own.update(table)
         return own
     return table
+
+
+def _changed_record(default: Any, entries: Mapping[str, Any], table: Mapping[str, Any]) -> Any:
+    """Build a record anew, so that its derived fields follow, unless building it would alter its own values again."""
+    with suppress(TypeError):  # as for a dataclass that needs an InitVar
+        if plain(type(default)(**fresh(dict(entries)))) == plain(default):
+            return type(default)(**table)
+    own = copy.copy(default)
+    for name, value in table.items():
+        object.__setattr__(own, name, value)
+    return own
 
 
 def _entries(value: Any) -> Mapping[Any, Any] | None:
@@ -81,4 +97,4 @@ def fresh(value: Any) -> Any:
         return {key: item if type(item) in _ATOMS else fresh(item) for key, item in value.items()}
     if type(value) is list:
         return [item if type(item) in _ATOMS else fresh(item) for item in value]
-    return value if type(value) in _ATOMS else copy.deepcopy(value)
+    return value if type(value) in _ATOMS or type(value) is MappingProxyType else copy.deepcopy(value)

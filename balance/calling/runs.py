@@ -5,6 +5,7 @@ import inspect
 import numbers
 import pickle
 import random
+import re
 import sys
 import threading
 import traceback
@@ -58,14 +59,23 @@ class Order(NamedTuple):
 
 @contextmanager
 def sheltered(imports: Imports | None = None) -> Iterator[None]:
-    """Run a user's code alone, with its prints sent to stderr, and put the global generators back afterwards."""
+    """Run a user's code alone, with its prints sent to stderr, and the global generators seeded and then put back."""
     with _LOCK, redirect_stdout(sys.stderr), imports.active() if imports else nullcontext():
         own, numpys = random.getstate(), np.random.get_state(legacy=False)  # noqa: NPY002
+        random.seed(0)
+        np.random.seed(0)  # noqa: NPY002
         try:
             yield
         finally:
             random.setstate(own)
             np.random.set_state(numpys)  # noqa: NPY002
+
+
+def load_again(path: Path, name: str) -> Code:
+    """Run a file, and give what it calls `name`. A worker process gets its game in this way."""
+    with sheltered():
+        (imports := Imports(path)).run(path.read_bytes(), str(path))
+    return getattr(imports.module, name), imports
 
 
 def _global_state() -> tuple[Any, bytes]:
@@ -112,7 +122,7 @@ def call_function(code: Code, values: Mapping[str, Any], order: Order, beat: Any
 def _generator_like(argument: inspect.Parameter) -> Callable[[int], Any]:
     """Choose the kind of generator for `rng`: NumPy's, unless its default or annotation is the standard library's."""
     is_standard = argument.default is random or isinstance(argument.default, random.Random)
-    if is_standard or argument.annotation in (random.Random, "random.Random", "Random"):
+    if is_standard or re.search(r"\bRandom\b", str(argument.annotation)):
         return random.Random
     return lambda seed: np.random.Generator(np.random.PCG64(seed))
 
@@ -120,8 +130,6 @@ def _generator_like(argument: inspect.Parameter) -> Callable[[int], Any]:
 def call_batch(code: Code, batch_of: Callable[[Any, range], Any], order: Order, _: Any) -> Any:
     """Play a batch in one call. Returns `NotImplemented` if the game drew from a global generator."""
     with sheltered(code[1]):
-        random.seed(0)  # so that a game which seeds it as the caller did is still seen to
-        np.random.seed(0)  # noqa: NPY002
         before, returned = _global_state(), batch_of(code[0], order.runs)
         return returned if _global_state() == before else NotImplemented
 

@@ -2,17 +2,19 @@
 
 import logging
 import pickle
+import sys
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 from balance.calling.child import Child, Lost
-from balance.calling.runs import IDLE, Code, Order, Row, sheltered
-from balance.calling.user_code import load_again
+from balance.calling.runs import IDLE, Code, Order, Row, load_again, sheltered
 from balance.calling.worker import CannotTravel, Worker
 from balance.core.errors import InputError, RunFailed, brief
 
@@ -121,7 +123,9 @@ class Supervisor:
         def ask(some: Order) -> Any:
             with sheltered(code[1]):
                 arguments = packed((given, some))
-            with self.pool.lent(Worker, Worker) as worker:
+            with sheltered():  # while no game's folder is on it
+                start = partial(Worker, [str(Path(one).absolute()) for one in sys.path])
+            with self.pool.lent(Worker, start) as worker:
                 return worker.call(pickled, task, arguments, self.timeout or DEFAULT_TIMEOUT)
 
         if apart and (pickled := self.pool.packed(game, code)):

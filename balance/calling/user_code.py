@@ -55,6 +55,7 @@ class Imports:
         self.path = path
         self.module = ModuleType(f"balance_game_{zlib.crc32(os.fsencode(path)):08x}")
         self.modules: dict[str, ModuleType] = {}
+        self._working_folder: Path | None = None
         self._sources: dict[str, bytes] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -79,9 +80,14 @@ class Imports:
         before, folder = sys.modules.copy(), str(self.path.parent)
         sys.modules.update(self.modules)
         sys.path.insert(0, folder)
+        callers = Path.cwd()
+        os.chdir(self._working_folder or callers)
         try:
             yield
         finally:
+            if Path.cwd() != callers:  # the game has changed it, as scripts often do
+                self._working_folder = Path.cwd()
+                os.chdir(callers)
             with suppress(ValueError):
                 sys.path.remove(folder)
             for name in sys.modules.keys() - before.keys() - self.modules.keys():
@@ -106,13 +112,6 @@ class Imports:
             return all(Path(file).read_bytes() == source for file, source in self._sources.items())
         except OSError:
             return False
-
-
-def load_again(path: Path, name: str) -> tuple[Any, Imports]:
-    """Run a file, and give what it calls `name`. A worker process gets its game in this way."""
-    imports = Imports(path)
-    imports.run(path.read_bytes(), str(path))
-    return getattr(imports.module, name), imports
 
 
 def place_of(function: Callable[..., Any]) -> tuple[str, int]:

@@ -7,13 +7,16 @@ a pickle of what the task returned or raised. The run in hand is kept in a mappe
 import mmap
 import os
 import pickle
+import queue
+import signal
 import struct
 import sys
 import tempfile
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from balance.calling.child import Child
 from balance.calling.runs import IDLE
@@ -32,12 +35,12 @@ def _mapped(path: str) -> Any:
 
 
 class Worker(Child):
-    def __init__(self) -> None:
+    def __init__(self, import_path: Sequence[str]) -> None:
         with tempfile.NamedTemporaryFile(prefix="balance-", delete=False) as file:
             file.write(struct.pack("q", IDLE))
         self._file = Path(file.name)
         self._code = b""
-        own = {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), "PYTHONIOENCODING": "utf-8"}
+        own = {"PYTHONPATH": os.pathsep.join(import_path), "PYTHONIOENCODING": "utf-8"}
         env = {"OPENBLAS_NUM_THREADS": "1", **os.environ, **own}
         super().__init__([sys.executable, "-P", "-u", "-c", _START, file.name], None, _mapped(file.name), env)
 
@@ -59,6 +62,17 @@ class Worker(Child):
             self._file.unlink()
 
 
+def _listen(requests: IO[bytes], asked: queue.SimpleQueue[Any]) -> None:
+    """Pass requests on. When the parent has gone, end this process and its own, even if a run hangs."""
+    try:
+        while True:
+            asked.put(pickle.load(requests))
+    finally:
+        if sys.platform != "win32":
+            os.killpg(0, signal.SIGKILL)
+        os._exit(0)
+
+
 def serve() -> None:
     """Answer requests until the parent closes the pipe."""
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -69,8 +83,10 @@ def serve() -> None:
     beat = _mapped(file)
     with suppress(OSError):  # on POSIX, so that nothing is left if the parent is killed
         Path(file).unlink()
-    while requests.peek(1):
-        packed, task, arguments = pickle.load(requests)
+    asked = queue.SimpleQueue[Any]()
+    threading.Thread(target=_listen, args=(requests, asked), daemon=True).start()
+    while True:
+        packed, task, arguments = asked.get()
         try:
             code = pickle.loads(packed) if packed else code
             reply = pickle.dumps(task(code, *pickle.loads(arguments), beat))

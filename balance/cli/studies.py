@@ -164,7 +164,7 @@ def check(
 def sensitivity(
     scenario: options.Source,
     metric: Annotated[
-        str | None, Option(help="The metric or expression to explain. [default: survival, or else the first]")
+        str | None, Option(help="The metric or expression to explain. [default: survival]")
     ] = None,
     vary: Annotated[
         list[str] | None,

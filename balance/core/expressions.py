@@ -19,8 +19,9 @@ from numpy.typing import NDArray
 from balance.core.errors import InputError, brief, suggest
 
 MAX_LENGTH = 400
-NO_LABEL = "none"
-Kind = Literal["number", "condition", "text"]
+NO_LABEL = "(none)"
+Kind = Literal["number", "condition", "text", "unknown"]
+"""A column is of an unknown kind until some run has data in it."""
 _ANY, _YES_OR_NO = (-math.inf, math.inf), (0.0, 1.0)
 _ARITHMETIC: dict[type, Any] = {
     ast.Add: np.add,
@@ -70,7 +71,7 @@ class Term:
         """Make the term that reads one column of a data frame."""
 
         def read(table: Any) -> Any:
-            if kind == "text":
+            if kind == "text" or (kind == "unknown" and str in map(type, table[name])):
                 return table[name].astype(object).to_numpy(na_value="")
             return table[name].to_numpy(float, na_value=np.nan)
 
@@ -150,7 +151,7 @@ class _Parser:
         return term
 
     def condition(self, node: ast.expr) -> Term:
-        if (term := self.term(node)).kind != "condition":
+        if (term := self.term(node)).kind not in ("condition", "unknown"):
             self.refuse(
                 node, f"{ast.unparse(node)} is not a condition. Compare it with something, as in x > 0."
             )
@@ -197,7 +198,7 @@ class _Parser:
     def comparison(self, operator: ast.cmpop, left: ast.expr, right: ast.expr) -> Term:
         read = self.term if isinstance(operator, ast.Eq | ast.NotEq) else self.number
         sides = [read(left), read(right)]
-        if (sides[0].kind == "text") != (sides[1].kind == "text"):
+        if {side.kind for side in sides} - {"unknown"} > {"text"}:
             self.refuse(right, "text cannot be compared with a number.")
         found = _applied(_COMPARISONS[type(operator)], sides, "condition")
         words = [

@@ -66,10 +66,11 @@ def _tried(game: Game, runs: int) -> Tables:
 
 
 def inferred_metrics(game: Game) -> Sequence[Metric]:
-    """Make the metrics that a trial shows."""
-    tables = trial(game)
-    found = metrics_shown(game, [tables.runs])
-    if not found or [tables.runs.column_names[1:], tables.runs[-1].type] == [["result"], "null"]:
+    """Make the metrics that a trial shows. A key that was always None has none yet, as its kind is unknown."""
+    runs = trial(game).runs
+    if not (
+        found := metrics_shown(game, [runs.select([one.name for one in runs.schema if one.type != "null"])])
+    ):
         with game_context(game):
             raise InputError(
                 "it returns nothing to measure. Return a number, or true or false, for each run, "

@@ -132,7 +132,7 @@ class _Builder:
         """Take one key's values: a list with one for each run, or an array of numbers."""
         if key in _RESERVED:
             raise InputError(f"the key {key!r} needs another name, as every result has one so called")
-        kind = self._kind(key, values, self.runs)
+        kind = self._kind(key, values)
         adders = {_DICT: self._add_breakdown, _CURVE: self._add_curve, _RECORDS: self._add_records}
         if kind in adders:
             adders[kind](key, values)
@@ -141,9 +141,9 @@ class _Builder:
         ):  # empty lists tell nothing
             self.columns[key] = _column(key, values, self.runs)
 
-    def _kind(self, key: str, values: Any, runs: NDArray[np.int64]) -> str:
+    def _kind(self, key: str, values: Any) -> str:
         """Find the one kind of some values, which is "" if none has data."""
-        first_runs: dict[str, int] = {}
+        runs, first_runs = self.runs, dict[str, int]()
         if isinstance(values, np.ndarray):
             first_runs[_ARRAYS[values.dtype.kind][1] if values.ndim == 1 else _CURVE] = int(runs[0])
         elif len(types := set(map(type, values))) == 1 and type(values[0]) in _KINDS:
@@ -157,7 +157,7 @@ class _Builder:
         return next(iter(first_runs), "")
 
     def _add_breakdown(self, key: str, dicts: list[dict[str, Any] | None]) -> None:
-        """Add a column for the total, and one for each item, which is null where a run lacks that item."""
+        """Add a column for the total, and one for each item, which is null for 0 or no such item, and NaN for None."""
         flat = [one and flatten(one, f"{key}.") for one in dicts]
         items = dict.fromkeys(chain.from_iterable(filter(None, flat)))
         if len(self.columns) + len(items) > MAX_COLUMNS:
@@ -172,8 +172,10 @@ class _Builder:
         totals = [None if one is None else sum(filter(None, one.values())) for one in flat]
         self.columns[key] = _column(key, totals, self.runs)
         for item in items:
-            amounts = [one.get(item) if one else None for one in flat]
-            self.columns[item] = _column(item, [(one and one + 0) or None for one in amounts], self.runs)
+            amounts = [one.get(item, 0) if one else 0 for one in flat]
+            self.columns[item] = _column(
+                item, [math.nan if one is None else one + 0 or None for one in amounts], self.runs
+            )
 
     def _add_curve(self, key: str, rows: Any) -> None:
         """Keep a curve as exact sums where they can hold it, which is far smaller, and else run by run."""
@@ -193,7 +195,7 @@ class _Builder:
         self.curves[key] = rows
 
     def _add_records(self, key: str, lists: list[list[Any] | None]) -> None:
-        if not _TABLE_NAME.fullmatch(key):
+        if not _TABLE_NAME.fullmatch(key) or key.lower() in map(str.lower, self.details):
             raise InputError(f"the list {brief(key)} needs another name: one word, such as events")
         runs = np.repeat(self.runs, [len(one or ()) for one in lists])
         records = [one if type(one) is dict else {"text": one} for one in chain(*filter(None, lists))]
@@ -203,11 +205,7 @@ class _Builder:
                 raise InputError(
                     f"the records of {key!r} cannot have a key 'run', or over {MAX_COLUMNS:,} keys"
                 )
-            values = [record.get(name) for record in records]
-            if not {list, dict}.isdisjoint(map(type, values)):
-                values = [None if one is None else json.dumps(one, ensure_ascii=False) for one in values]
-            self._kind(f"{key}.{name}", values, runs)
-            columns[name] = _column(f"{key}.{name}", values, runs)
+            columns[name] = _field(f"{key}.{name}", [record.get(name) for record in records], runs)
         self.details[key] = pa.table(columns)
 
     def _curves_table(self) -> pa.Table:
@@ -241,6 +239,11 @@ class _Builder:
         return {"survival": survived[:, None] | (lasted[:, None] > self.times)}
 
     def outputs(self, shape: Shape) -> Outputs:
+        for key in shape.keys:
+            if (head := key.partition(".")[0]) != key and head in shape.keys:
+                raise InputError(
+                    f"the key {brief(key)} needs another name, as it reads as an item of {head!r}"
+                )
         series = self._survival() | self.series
         totals = [sums(values) for values in series.values()]
         return Outputs(
@@ -255,6 +258,21 @@ class _Builder:
 
 def _kind_of_list(items: list[Any]) -> str:
     return _RECORDS if isinstance(items[0], dict | str | list) else _CURVE
+
+
+def _field(key: str, values: list[Any], runs: NDArray[np.int64]) -> pa.Array:
+    """Make a column of records' values. Lists and dicts become JSON, and values of several kinds become text."""
+    types = set(map(type, values)) - {type(None)}
+    if types <= {int, float} or types in ({bool}, {str}):
+        return _column(key, values, runs)
+    texts = [json.dumps(one, ensure_ascii=False) if isinstance(one, list | dict) else one for one in values]
+    return pa.array(
+        [
+            one if isinstance(one, str | None) else _column(key, [one], runs).cast("string")[0].as_py()
+            for one in texts
+        ],
+        "string",
+    )
 
 
 def _column(key: str, values: Any, runs: NDArray[np.int64]) -> pa.Array:

@@ -144,7 +144,7 @@ def _as_typed(value: Any) -> str:
 def _repeats(
     game: Game, scenario: Scenario, order: Order, supervisor: Supervisor, apart: bool, tables: Tables
 ) -> bool:
-    """Play a batch's last runs again in this process, and refuse a game that gives other results.
+    """Play a batch's last runs again, here unless they must be timed, and refuse a game that gives other results.
 
     Returns False if the fault may lie with the copy of the game that another process had.
     """
@@ -159,10 +159,11 @@ def _repeats(
     has_failed = FAILED in tables.runs.column_names
     if apart and has_failed and tables.runs[FAILED][-len(some.runs) :].drop_null():
         return True  # such a run could hang or crash this process
-    if not (key := difference(tables, _played(game, scenario, some, supervisor, apart=False))):
+    again = _played(game, scenario, some, supervisor, apart=supervisor.timeout is not None)
+    if not (key := difference(tables, again)):
         return True
     twice = (_played(game, scenario, order, supervisor, apart=False) for _ in range(2))
-    if apart and not has_failed and game._travels and not difference(*twice):
+    if apart and supervisor.timeout is None and not has_failed and game._travels and not difference(*twice):
         if not (game._imports and game._by_run):
             supervisor.pool.keep_here(
                 game, "gives other results in another process, as a loop over a set would"

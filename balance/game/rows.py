@@ -1,6 +1,8 @@
 """Reading and comparing rows of a game's tables, whose batches need not all have the same columns."""
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,34 @@ def rows_of(table: pa.Table, start: int, stop: int) -> pa.Table:
     """Take the rows of the runs from `start` to `stop` - 1."""
     first, last = np.searchsorted(table["run"].to_numpy(), (start, stop))
     return table.slice(first, last - first)
+
+
+def common_schema(schemas: Iterable[pa.Schema]) -> pa.Schema:
+    """Find types that hold the columns of several batches: whole numbers become fractions, and mixed kinds text."""
+    types = defaultdict[str, set[pa.DataType]](set)
+    for one in chain.from_iterable(schemas):
+        types[one.name] |= {one.type} - {pa.null()}
+    return pa.schema({name: _common_type(found) for name, found in types.items()})
+
+
+def _common_type(types: set[pa.DataType]) -> pa.DataType:
+    if len(types) < 2:
+        return next(iter(types), pa.null())
+    return (
+        pa.float64()
+        if all(pa.types.is_integer(one) or pa.types.is_floating(one) for one in types)
+        else pa.string()
+    )
+
+
+def cast(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    """Give a table the columns and types of a `common_schema`."""
+    if table.schema == schema:
+        return table
+    columns = {
+        name: table[name] if name in table.column_names else pa.nulls(len(table)) for name in schema.names
+    }
+    return pa.table(columns).cast(schema, safe=False)
 
 
 def breakdown_of(column: str, columns: Collection[str]) -> str:
@@ -46,18 +76,13 @@ def differing_column(new: pa.Table, old: pa.Table) -> str:
     """Name the first column in which runs that were simulated again differ from before, or give "" if none does."""
     if len(new) != len(old):
         return "run"
-    filled = [
-        {name: table[name] for name in table.column_names if table[name].null_count < len(table)}
-        for table in (new, old)
-    ]
-    for name in filled[0] | filled[1]:
-        a, b = (one[name].to_numpy() if name in one else np.full(len(new), np.nan) for one in filled)
-        if name != FAILED and not _same_values(a, b):  # an error's words may vary
-            return str(name)
-    return ""
+    schema = common_schema([new.schema, old.schema])
+    new, old = cast(new, schema), cast(old, schema)
+    names = (name for name in schema.names if name != FAILED)  # an error's words may vary
+    return next((name for name in names if not _same_values(new[name].to_numpy(), old[name].to_numpy())), "")
 
 
 def _same_values(a: NDArray[Any], b: NDArray[Any]) -> bool:
-    if {a.dtype.kind, b.dtype.kind} in ({"f"}, {"f", "i"}):
+    if "f" in (a.dtype.kind, b.dtype.kind):
         return bool(np.allclose(a, b, rtol=_RELATIVE_TOLERANCE, atol=0, equal_nan=True))
     return a.dtype.kind == b.dtype.kind and bool(np.array_equal(a, b))

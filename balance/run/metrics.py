@@ -1,7 +1,7 @@
 """From a metric's name, or an expression over the columns of `runs`, to a `Metric`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import partial
@@ -13,7 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from balance.core.errors import InputError, brief, suggest
-from balance.core.expressions import MAX_LENGTH, Term, parse, restricted
+from balance.core.expressions import MAX_LENGTH, Kind, Term, parse, restricted
 from balance.game import SHARE, Game, Metric
 from balance.game.inference import infers_metrics, metrics_shown, trial, value_share
 from balance.game.outputs import FAILED
@@ -22,6 +22,13 @@ from balance.game.rows import breakdown_of
 from balance.loading.scenarios import load
 
 _WHERE = re.compile(r"""((?:[^'"]|'[^']*'|"[^"]*")+?)\s+where\s+(.+)""", re.DOTALL)
+_IS_TEXT = "{0} is text, so it has no mean. Ask for the share of one value, as in {0}=VALUE."
+_KINDS: dict[Callable[[pa.DataType], bool], Kind] = {
+    pa.types.is_boolean: "condition",
+    pa.types.is_integer: "number",
+    pa.types.is_floating: "number",
+    pa.types.is_null: "unknown",
+}
 _SCHEMAS: WeakKeyDictionary[Game, pa.Schema] = WeakKeyDictionary()
 
 
@@ -52,16 +59,14 @@ def metric_named(
         columns["lasted"] = replace(columns["lasted"], bounds=(0.0, horizon))
     if len(text) <= MAX_LENGTH and (parts := _WHERE.fullmatch(text)):
         condition, level = parse(parts[2], columns)
-        if condition.kind != "condition" or level:
+        if condition.kind not in ("condition", "unknown") or level:
             raise InputError(f"In {brief(text, 100)}, a condition must follow where, such as x > 0.")
         return restricted_to(metric_named(game, parts[1], schema, horizon), condition, parts[2])
     column, _, value = (part.strip() for part in text.partition("="))
-    if value[:1] not in ("", "=") and column in columns and columns[column].kind == "text":
+    if value[:1] not in ("", "=") and column in columns and columns[column].kind in ("text", "unknown"):
         return value_share(column, value)
     if text in columns and columns[text].kind == "text":
-        raise InputError(
-            f"{text} is text, so it has no mean. Ask for the share of one value, as in {text}=VALUE."
-        )
+        raise InputError(_IS_TEXT.format(text))
     if text in columns and infers_metrics(game):
         return metrics_shown(game, [schema.empty_table().select([text])])[0]
     if not text or (re.fullmatch(r"\w[\w.]*", text) and not columns.keys() & {text, text.lower()}):
@@ -123,12 +128,8 @@ def _with_items(schema: pa.Schema, text: str) -> pa.Schema:
 def _terms(game: Game, schema: pa.Schema) -> dict[str, Term]:
     terms = {}
     for one in schema:
-        numeric = (
-            pa.types.is_integer(one.type) or pa.types.is_floating(one.type) or pa.types.is_null(one.type)
-        )
-        terms[one.name] = Term.column(
-            one.name, "condition" if pa.types.is_boolean(one.type) else "number" if numeric else "text"
-        )
+        kind: Kind = next((kind for is_of, kind in _KINDS.items() if is_of(one.type)), "text")
+        terms[one.name] = Term.column(one.name, kind)
     for metric in game.metrics:
         if metric.column in schema.names and metric.value is None:
             terms[metric.name] = terms[metric.column] = Term.column(
@@ -196,5 +197,7 @@ def values_in(runs: pd.DataFrame, metric: Metric) -> NDArray[np.float64]:
         values = metric.term.values(runs)
     else:
         column = runs[metric.column]
+        if metric.value is None and pd.api.types.infer_dtype(column) == "string" and column.notna().any():
+            raise InputError(_IS_TEXT.format(metric.column))
         values = (column if metric.value is None else column == metric.value).to_numpy(float, na_value=np.nan)
     return np.where(runs[FAILED].isna(), values, np.nan) if FAILED in runs else values

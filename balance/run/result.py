@@ -131,10 +131,8 @@ class Result(Viewed):
             metrics: Names or expressions, in place of the game's own metrics.
             by: A column of `runs`, or a condition. Each of its values then has the metrics of its own runs.
         """
-        if metrics is None:
-            wanted = list(dict.fromkeys([*self._contents.metrics, *self._own_metrics]))
-        else:
-            wanted = metrics_in(self, metrics)
+        usual = [*self._contents.metrics, *self._own_metrics]
+        wanted = usual if metrics is None else metrics_in(self, metrics)
         if by is None:
             return summaries([self], wanted).set_index("metric")
         frames = {
@@ -243,7 +241,10 @@ class Contents:
     def metrics(self) -> Sequence[Metric]:
         shown = metrics_shown(self._game, self._chunks()) if infers_metrics(self._game) else ()
         known = {metric.name: metric for metric in self._game.metrics}
-        return [known.get(metric.name, metric) for metric in shown] or self._game.metrics
+        lists = {one.name for one in self._game.curves}.union(*(result.tables for result in self._results))
+        return [
+            known.get(metric.name, metric) for metric in shown if metric.name not in lists - known.keys()
+        ] or self._game.metrics
 
     @cached_property
     def schema(self) -> pa.Schema:

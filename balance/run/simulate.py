@@ -67,7 +67,9 @@ def simulate(
                 folder, scenario_manifest(start, scenario, result.count) | {"follow_up": result.follow_up}
             )
             write_tables(result, folder, only_existing=True)
-    result._own_metrics = [metric for metric in asked if metric not in metrics_of(result)]
+    result._own_metrics = [
+        metric for metric in asked if metric.name not in {one.name for one in metrics_of(result)}
+    ]
     result._by = by
     warn(failure_notes([result]))
     return result

@@ -17,7 +17,7 @@ from balance.core.writing import TEMPORARY, write_atomically
 from balance.game import Game, Tables
 from balance.game.outputs import MAX_TIMELINE_VALUE, Outputs
 from balance.game.outputs import sums as summed
-from balance.game.rows import rows_of
+from balance.game.rows import cast, common_schema, rows_of
 
 RUNS, SUMS = "runs", "sums"
 SUM_COLUMNS = ("count", "total", "squares")
@@ -54,13 +54,6 @@ def _encode(table: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
     pq.write_table(table, sink, write_page_checksum=True)
     return bytes(sink.getvalue())
-
-
-def _cast(table: pa.Table, schema: pa.Schema) -> pa.Table:
-    columns = {
-        name: table[name] if name in table.column_names else pa.nulls(len(table)) for name in schema.names
-    }
-    return pa.table(columns).cast(schema, safe=False)
 
 
 class Parts(ABC):
@@ -117,10 +110,11 @@ class Parts(ABC):
         columns = None if columns is None else list(dict.fromkeys(["run", *columns]))
         spans = [span for span in self.spans if span.start < wanted.stop and wanted.start < span.stop]
         pieces = [rows_of(self._get(table, span, columns), *wanted) for span in spans]
-        # A user's game may give whole numbers in one batch, and fractions in another.
-        return pa.concat_tables(
-            [one for one in pieces if len(one)] or pieces[:1], promote_options="permissive"
-        )
+        pieces = [one for one in pieces if len(one)] or pieces[:1]
+        if any(one.schema != pieces[0].schema for one in pieces):  # as a user's game may give
+            schema = common_schema(one.schema for one in pieces)
+            pieces = [cast(one, schema) for one in pieces]
+        return pa.concat_tables(pieces)
 
     def sums(self, runs: int, quantity: str | None = None) -> dict[str, list[Any]]:
         """Add up the timeline's rows, or those of one quantity, over the first `runs`."""
@@ -181,7 +175,10 @@ class FolderParts(Parts):
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        self.folder = folder
+        self.folder, self._root = (
+            folder,
+            folder.absolute(),
+        )  # a game may change the working folder while it runs
         self._schemas: dict[str, pa.Schema] = {}
         tables = sorted(path.stem for path in folder.glob("*.parquet") if path.is_dir())
         self._files = defaultdict(dict, {table: self._listed(table) for table in (RUNS, SUMS, *tables)})
@@ -198,7 +195,7 @@ class FolderParts(Parts):
         for table, files in self._files.items():
             for span in files.keys() - set(self.spans) - self.short_sums:
                 files.pop(span).unlink()
-            for leftover in (self.folder / f"{table}.parquet").glob(f".*{TEMPORARY}"):
+            for leftover in (self._root / f"{table}.parquet").glob(f".*{TEMPORARY}"):
                 leftover.unlink()
         for span in self.short_sums:  # a folder of an earlier release has these without the underscore
             self._files[SUMS][span] = self._files[SUMS][span].replace(self._path(SUMS, span))
@@ -206,14 +203,14 @@ class FolderParts(Parts):
     def _listed(self, table: str) -> dict[Span, Path]:
         names = {
             path: re.fullmatch(r"_?(\d+)-(\d+)", path.stem)
-            for path in (self.folder / f"{table}.parquet").glob("*.parquet")
+            for path in (self._root / f"{table}.parquet").glob("*.parquet")
         }
         return {Span(int(name[1]), int(name[2])): path for path, name in names.items() if name}
 
     def _path(self, table: str, span: Span) -> Path:
         """Name the file of a part that is not among `spans`."""
         mark = "_" if span.start < self.stored else ""
-        return self.folder / f"{table}.parquet" / f"{mark}{span.start:08}-{span.stop:08}.parquet"
+        return self._root / f"{table}.parquet" / f"{mark}{span.start:08}-{span.stop:08}.parquet"
 
     def _put(self, table: str, span: Span, content: Any) -> None:
         path = self._path(table, span)
@@ -226,10 +223,10 @@ class FolderParts(Parts):
         """Give a new part the column types of the stored ones, after widening those if it needs wider types."""
         stored = self._schemas.get(table) or self._get(table, min(self._files[table]), None).schema
         new = pq.read_schema(pa.BufferReader(content))
-        common = self._schemas[table] = pa.unify_schemas([stored, new], promote_options="permissive")
+        common = self._schemas[table] = stored if new == stored else common_schema([stored, new])
         for span in self._files[table] if common != stored else ():
-            write_atomically(self._files[table][span], _encode(_cast(self._get(table, span, None), common)))
-        return content if new == common else _encode(_cast(pq.read_table(pa.BufferReader(content)), common))
+            write_atomically(self._files[table][span], _encode(cast(self._get(table, span, None), common)))
+        return content if new == common else _encode(cast(pq.read_table(pa.BufferReader(content)), common))
 
     def _get(self, table: str, span: Span, columns: Sequence[str] | None) -> pa.Table:
         path = self._files[table][span]

@@ -30,7 +30,8 @@ class Moments:
             return cls()
         least, most = float(data.min()), float(data.max())
         mean = min(most, max(least, float(data.mean())))  # a sum of equal floats can miss them by a rounding
-        return cls(len(data), mean, float(np.square(data - mean).sum()), least, most)
+        with np.errstate(over="ignore"):  # past 1e154, the interval is unbounded
+            return cls(len(data), mean, float(np.square(data - mean).sum()), least, most)
 
     @classmethod
     def of_sums(cls, count: int, total: int, total_of_squares: int) -> Self:

@@ -128,6 +128,16 @@ def test_a_terminated_command_leaves_no_process():
         command.terminate()
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs process groups")
+def test_a_worker_ends_when_its_parent_is_killed():
+    code = f"import balance; balance.simulate(balance.load('{written('game.py', HANG)}', {{'level': 2}}), timeout=50)"
+    with subprocess.Popen([sys.executable, "-c", code]) as script:
+        while not (Path("pid").exists() and Path("pid").read_text()):
+            assert script.poll() is None
+            time.sleep(0.05)
+        script.kill()
+
+
 def test_what_a_game_s_subprocess_prints_does_not_reach_json():
     Path("game.py").write_text(
         "import os\nos.write(1, b'loading')\ndef play():\n    return os.write(1, b'run')"

@@ -268,3 +268,40 @@ def test_a_tuned_workbook_keeps_its_layout(tmp_path):
         ("imp", 1, 1, 9),
     ]
     assert tuned["notes"]["A1"].value == "keep me"
+
+
+@dataclasses.dataclass
+class Scaled:
+    hp: int = 10
+    level: int = 3
+
+    def __post_init__(self):
+        self.hp *= self.level
+
+
+@dataclasses.dataclass
+class Derived:
+    hp: int = 10
+    twice: int = dataclasses.field(init=False)
+
+    def __post_init__(self):
+        self.twice = 2 * self.hp
+
+
+@pytest.mark.parametrize(("change", "expected"), [({}, [30, 20]), ({"a.level": 4, "b.hp": 7}, [30, 14])])
+def test_a_record_is_not_scaled_twice_and_its_derived_fields_follow(change, expected):
+    def play(a=Scaled(), b=Derived()):  # noqa: B008
+        return {"a": a.hp, "b": b.twice}
+
+    assert balance.simulate(balance.load(play, change), runs=2).summary()["estimate"].tolist() == expected
+
+
+def test_a_file_may_draw_and_change_its_folder_as_it_loads(cli):
+    Path("game").mkdir()
+    Path("game/size.txt").write_text("7")
+    Path("game/board.py").write_text(
+        "import os, random\nos.chdir(os.path.dirname(__file__))\nBOARD = random.random()\n"
+        "def play():\n    return {'board': BOARD, 'size': int(open('size.txt').read())}"
+    )
+    cli("run game/board.py --runs 20 --out here")
+    assert balance.read("here").runs.iloc[0].tolist() == [0, random.Random(0).random(), 7]

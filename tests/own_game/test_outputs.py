@@ -54,7 +54,7 @@ def test_groups_and_conditions():
         "<b>west</b>": 1,
         "north": 2,
         "south": 1,
-        "none": 0,
+        "(none)": 0,
     }
     assert estimates(result.summary(["win"], by="rounds > 3")) == {(False, "win"): 0.5, (True, "win"): 0.5}
     assert result.estimate("rounds where winner == 'north'").estimate == 3.5
@@ -143,6 +143,7 @@ def test_a_changed_return_names_its_run(odd, message, batch_size):
     ("row", "message"),
     [
         (None, "returns nothing to measure"),
+        ({"a": 1, "a.b": 2}, "reads as an item"),
         ({"run": 1}, "'run' needs another name"),
         ({"x": 1, "../out": [{"a": 1}]}, "needs another name"),
         ({"x": {"a": "text"}}, "a dict is a breakdown"),
@@ -157,12 +158,16 @@ def test_what_cannot_be_used_is_explained(row, message):
 NUMBERS = st.integers(-9, 9) | st.floats(-1e9, 1e9)
 ROWS = st.fixed_dictionaries(
     {
+        "one": st.just(1),
         "n": st.none() | NUMBERS,
         "yes": st.none() | st.booleans(),
         "word": st.none() | st.sampled_from("abc"),
-        "parts": st.none() | st.dictionaries(st.sampled_from("xyz"), NUMBERS),
+        "parts": st.none() | st.dictionaries(st.sampled_from("xyz"), st.none() | NUMBERS),
         "curve": st.lists(NUMBERS, max_size=3),
-        "log": st.lists(st.dictionaries(st.sampled_from("pq"), NUMBERS, min_size=1), max_size=2),
+        "log": st.lists(
+            st.dictionaries(st.sampled_from("pq"), st.sampled_from([1, 2.5, "a", [1]]), min_size=1),
+            max_size=2,
+        ),
     }
 )
 
@@ -175,7 +180,8 @@ def test_batches_and_folders_change_no_figure(tmp_path_factory, rows, batch_size
     for other in (played(rows, batch_size=batch_size), stored):
         assert_frame_equal(other.summary(), whole.summary())
         assert_frame_equal(other.timeline, whole.timeline)
-        assert_frame_equal(other.runs, whole.runs)
+        for name in whole.tables:
+            assert_frame_equal(other.table(name), whole.table(name), check_like=name != "runs")
     numbers = pd.Series([row["n"] for row in rows], dtype=float)
     assert whole.estimate("n").estimate == pytest.approx(numbers.mean(), nan_ok=True, abs=1e-6)
 
@@ -198,6 +204,26 @@ def test_the_report_suits_the_game(tmp_path):
         word for word in ("Shares of runs", "Breakdowns", "By win", "&lt;b&gt;west") if word not in page
     ] == []
     assert "raid" not in page.lower().partition("<body")[2].replace("raid-balance", "")
-    assert balance.plots.timeline(result, quantity="income").axes[0].get_yscale() == "log"
+    assert balance.plots.timeline(result, quantity="income").get_yscale() == "log"
     steady = played([{"win": True, "income": [0, 1, 2, 3]}])
-    assert balance.plots.timeline(steady, quantity="income").axes[0].get_yscale() == "linear"
+    assert balance.plots.timeline(steady, quantity="income").get_yscale() == "linear"
+
+
+def test_none_in_a_dict_is_no_data():
+    result = played([{"turn": {"knight": one}} for one in (10, None, 0, 20)])
+    assert result.estimate("turn.knight").estimate == 10
+
+
+def test_whole_numbers_of_any_size_mix_with_fractions():
+    result = played([{"gold": one} for one in (2**60 + 1, 0.5, 1e170)], batch_size=1)
+    assert result.estimate("gold").estimate == pytest.approx(1e170 / 3)
+
+
+def test_a_key_that_the_defaults_leave_empty_takes_its_kind_from_the_scenario():
+    def play(boss=False):
+        return {"gold": 3, "killer": "dart" if boss else None, "beat": True if boss else None}
+
+    asked = ["gold where beat", "killer == 'dart'", "killer=dart", "beat"]
+    summary = balance.simulate(balance.load(play, {"boss": True}), runs=5, metrics=asked).summary()
+    assert estimates(summary) == {"gold": 3, "killer=dart": 1, "beat": 1, asked[0]: 3, asked[1]: 1}
+    assert summary.loc["beat", "unit"] == "share"
