@@ -39,7 +39,7 @@ def draws(
     effort = fitted["effort_median"] * _log_normal(effort_ranks, fitted["effort_spread"])
     return fitted | {
         "exposure": _log_normal(unless_set(battle.exposure_rank, exposure_ranks), fitted["colony_spread"]),
-        "effort": unless_set(scenario.players.effort, effort),
+        "effort": unless_set(scenario.players.effort, effort) * scenario.players.fight,
     }
 
 

@@ -165,8 +165,9 @@ def _guards(scenario: ColonyScenario, people: Record, step: int) -> Iterator[Row
         fixed, scaled, piercing = guards.guard_damage(guard, research, settings)
         hit = fixed + scaled
         dealt = hit * piercing + raiders.after_armour(hit * (1 - piercing), foe_armour, raiders.softness(0.0))
+        felt = foe_damage * (1 - guards.HORSE_SHARE * (guard.job == guards.CAVALRY))
         taken = raiders.after_armour(
-            min(foe_damage, guards.HIT_CAP * health), armour, raiders.softness(guard.toughness)
+            min(felt, guards.HIT_CAP * health), armour, raiders.softness(guard.toughness)
         )
         taken *= guards.after_protection(guard.protection, settings.era)
         interval = guards.guard_interval(guard.job, guard.adaptability, settings.era)
