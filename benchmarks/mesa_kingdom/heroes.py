@@ -304,7 +304,8 @@ class Hero(Walker):
         self.next_turn = 0
         if self.random.random() < self.dodge:
             return
-        self.health -= max(1, 2 * (monster.row["atk"] + self.random.randint(0, 2)) - self.defence)
+        raw = monster.multiplier * (monster.row["atk"] + self.random.randint(0, 2))
+        self.health -= max(1, raw - self.defence)
         self.hurt = True
         if self.health <= 0:
             self.model.heroes_lost += 1

@@ -38,6 +38,7 @@ class Monster(Walker):
         turns_per_step = max(1, max(1, math.floor(3 / row["speed"])) / 1.3)
         super().__init__(model, start, self.turn_every * turns_per_step, model.monsters)
         self.row, self.health, self.seen_at = row, row["hp"], start
+        self.multiplier = model.settings["combat.monster_shot"] if row["range"] > 3 else 2
         self.hero = self.building = self.objective = None
         self.next_town_look = self.hunted_until = self.weighed_until = 0
         model.monster_shifts[self.slot % self.turn_every].append(self)
@@ -77,7 +78,7 @@ class Monster(Walker):
         if model.tick >= self.weighed_until:
             self.weighed_until, reach = model.tick + model.rethink, model.settings["daring.pack"]
             pack = [one for one in model.monsters if math.dist(self.pos, one.pos) <= reach]
-            hit = sum(2 * (one.row["atk"] + 1) for one in pack) / len(pack)
+            hit = sum(one.multiplier * (one.row["atk"] + 1) for one in pack) / len(pack)
             defence = sum(one.row["def"] for one in pack) / len(pack)
             party = [hero.might(defence) for hero in model.heroes if hero.is_up_against(self)]
             totals = map(sum, zip((0, 0), *party, strict=True))

@@ -58,7 +58,7 @@ def findings(result: Result) -> list[Finding]:
     opening = [f"{wins} {defeats}".strip(), _skill_gap(result), standing] if wins else [standing]
     texts = [*opening, _raids(result), _worst_lair(result), _deaths(result)]
     caution = (
-        "These figures depend on assumed values and a scripted player, so trust comparisons more than them."
+        "These figures depend on assumed values and a scripted player, so comparisons are more reliable."
     )
     return [*(Finding(text, "model") for text in texts if text), Finding(caution)]
 
@@ -195,7 +195,7 @@ def _skills(result: Result) -> Section:
         "measured on people. Equal shares mean that the level does not reward quick and careful play."
     )
     cells = [
-        [row["player"], number(row["skill"]), _wins(row), "".join(row["usual_defeat"]) or NO_DATA]
+        [row["player"], f"{row['skill']:g}", _wins(row), "".join(row["usual_defeat"]) or NO_DATA]
         for row in rows
     ]
     return Section(title, [text, Table(["Player", "Skill", "Wins", "Usual defeat"], cells)], "model")

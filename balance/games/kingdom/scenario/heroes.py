@@ -3,7 +3,7 @@
 from balance.games.kingdom.rules.clock import DURATION, PERIOD
 from balance.games.kingdom.rules.limits import TOP_LEVEL
 from balance.games.kingdom.scenario.monsters import AMOUNT, COUNT, FACTOR, REACH, SHARE
-from balance.scenario.parameters import Group, assumed, documented, fitted
+from balance.scenario.parameters import Group, assumed, documented
 
 
 class Growth(Group):
@@ -25,10 +25,10 @@ class Growth(Group):
         6, "A hero counts as a helper if it is fighting this near the killer.", "tiles", REACH
     )
     atk_per_point: float = assumed(1, "A hero's ATK for each point of its main stat.", "", FACTOR, (0.7, 1.2))
-    base_def: float = fitted(
+    base_def: float = assumed(
         4, "A recruit's DEF. Fitted to the developer's published combat trials.", "", AMOUNT, (1, 5)
     )
-    hp_per_level: float = fitted(
+    hp_per_level: float = assumed(
         12,
         "Hit points that a hero gains with each level. Fitted to the published combat trials.",
         "HP",

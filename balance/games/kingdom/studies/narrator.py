@@ -163,7 +163,7 @@ class Narrator:
             case LogKind.LAIR_RETURNS:
                 return f"the {self.lairs[log.subject]} stands again"
             case LogKind.PARTY_ATTACKS:
-                return f"a party of {log.other} attacks the {self.lairs[log.subject]}, {log.amount} from the rally"
+                return f"a party of {log.other} attacks the {self.lairs[log.subject]} once {log.amount} have gathered"
             case LogKind.LAIR_PLUNDERED:
                 return f"the gold of the {self.lairs[log.subject]} is gone, and its walls lie open"
             case LogKind.LAIR_RAZED:
