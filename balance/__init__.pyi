@@ -4,6 +4,7 @@ from . import testing as testing
 from .api import advise as advise
 from .api import check as check
 from .api import compare as compare
+from .api import matchups as matchups
 from .api import replay as replay
 from .api import report as report
 from .api import sensitivity as sensitivity
@@ -47,6 +48,8 @@ from .studies.cases import ByCase as ByCase
 from .studies.compare import Comparison as Comparison
 from .studies.gate.check import GateResult as GateResult
 from .studies.gate.update import update_baseline as update_baseline
+from .studies.matchups import Matchups as Matchups
+from .studies.playtests.compare import Playtests as Playtests
 from .studies.sensitivity import Sensitivity as Sensitivity
 from .studies.stored import read as read
 from .studies.sweep.result import Sweep as Sweep

@@ -22,6 +22,7 @@ from balance.run.result import Result
 from balance.run.store import REPORT, Out, PathLike, claim
 from balance.run.tables import MemoryParts
 from balance.studies import compare as comparison_study
+from balance.studies import matchups as matchup_study
 from balance.studies import sensitivity as sensitivity_study
 from balance.studies import tabulate as tabulation_study
 from balance.studies import validate as validation_study
@@ -32,6 +33,7 @@ from balance.studies.compare import Comparison
 from balance.studies.failures import run_named
 from balance.studies.gate import check as gate_study
 from balance.studies.gate.check import GateResult
+from balance.studies.matchups import Matchups
 from balance.studies.sensitivity import Sensitivity
 from balance.studies.stored import is_stored, one_result, read
 from balance.studies.sweep.result import Sweep
@@ -40,7 +42,7 @@ from balance.studies.tune import run as tuning_study
 from balance.studies.tune.run import Tuning
 
 Arguments = ParamSpec("Arguments")
-Study = TypeVar("Study", GateResult, Sensitivity, Tuning, Advice, Tabulation, Validation)
+Study = TypeVar("Study", GateResult, Matchups, Sensitivity, Tuning, Advice, Tabulation, Validation)
 One = TypeVar("One", Comparison, Advice, Tabulation)
 
 
@@ -95,6 +97,7 @@ advise = _by_case(_with_output(advice_study.advise), "advice", "scenario")
 compare = _by_case(comparison_study.compare, "comparison", "a", "b")
 tabulate = _by_case(_with_output(tabulation_study.tabulate), "table", "scenario")
 check = _with_output(gate_study.check)
+matchups = _with_output(matchup_study.matchups)
 sensitivity = _with_output(sensitivity_study.sensitivity)
 tune = _with_output(tuning_study.tune)
 validate = _with_output(validation_study.validate)
@@ -105,6 +108,7 @@ def report(
     | Sweep
     | Comparison
     | GateResult
+    | Matchups
     | Sensitivity
     | Tuning
     | Advice

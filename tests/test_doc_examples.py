@@ -27,7 +27,7 @@ SMALLER = {
     "advise": {"steps": 1},
     "compare": {"robust": 2, "model_runs": 2},
     "sensitivity": {"runs": 2, "samples": 0},
-    **{name: {} for name in ("check", "simulate", "sweep", "tabulate", "tune", "validate")},
+    **{name: {} for name in ("check", "matchups", "simulate", "sweep", "tabulate", "tune", "validate")},
 }
 """Arguments to put in place of those given, beside fewer runs."""
 

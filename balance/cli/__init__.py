@@ -100,6 +100,7 @@ for _command in (
     scenarios.report,
     studies.sweep,
     studies.compare,
+    studies.matchups,
     studies.check,
     studies.sensitivity,
     studies.tune,

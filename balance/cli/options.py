@@ -144,6 +144,12 @@ def assignments(texts: Sequence[str] | None, option: str = "--set", example: str
     return Overrides({key: parse_value(value) for key, value in pairs}, option)
 
 
+def ranges(texts: Sequence[str] | None) -> dict[str, Any]:
+    """Read ranges written as `KEY=LOW..HIGH` or `KEY=LOW,HIGH`."""
+    pairs = (split_assignment(text, "--fit", "KEY=LOW..HIGH") for text in texts or ())
+    return {key: parse_value(f"[{ends.strip('[] ').replace('..', ',')}]") for key, ends in pairs}
+
+
 def precisions(texts: Sequence[str] | None) -> dict[str, Any]:
     """Parse `METRIC=HALF_WIDTH` options. Each is split at its last `=`, since an expression may contain others."""
     found = {}

@@ -1,4 +1,4 @@
-"""The commands for studies: `sweep`, `compare`, `check`, `sensitivity`, `tune`, `validate`, `advise` and `tabulate`."""
+"""The commands for studies, such as `sweep`, `check` and `tune`."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -9,7 +9,7 @@ from typer import Argument, Exit, Option
 import balance
 from balance.cli import options, output
 from balance.core.errors import InputError, SeveralCases
-from balance.core.reading import parse_value
+from balance.core.reading import parse_value, split_list
 
 _GATE_FAILED = 1
 
@@ -117,6 +117,60 @@ def _comparison_data(study: "balance.Comparison") -> dict[str, Any]:
     }
 
 
+@options.shared(
+    options.common, runs="Runs of each pairing from each seat. [default: more where it is unclear]"
+)
+def matchups(
+    scenario: options.Source,
+    sides: Annotated[
+        str, Option(metavar="KEY,KEY", help="The two parameters that choose each side's option.")
+    ],
+    win: Annotated[
+        str, Option(metavar="OUTPUT", help="Says whether the first side won. 0.5 or None is a draw.")
+    ],
+    draw: Annotated[
+        str | None, Option(metavar="OUTPUT", help="Says whether a game was drawn, if --win does not.")
+    ] = None,
+    among: Annotated[
+        str | None,
+        Option(
+            "--options",
+            metavar="A,B,C",
+            help="The options. [default: the keys of the table that the sides index]",
+        ),
+    ] = None,
+    max_runs: Annotated[
+        int | None, Option(help="The most runs for an unclear pairing. [default: the game's default runs]")
+    ] = None,
+    sets: options.Sets = None,
+    as_json: options.Json = False,
+    **given: Any,
+) -> None:
+    """Play every option against every other, and find which dominates."""
+    study = balance.matchups(
+        balance.load(scenario, options.assignments(sets)),
+        sides=split_list(sides),
+        win=win,
+        draw=draw,
+        options=None if among is None else [parse_value(one) for one in split_list(among)],
+        max_runs=max_runs,
+        **given,
+    )
+    path = output.report_in(study.folder)
+    data = {
+        "seed": study.seed,
+        "report": path,
+        "dominant": study.dominant,
+        "cycles": study.cycles,
+        "first_side": study.first_side._asdict(),
+        "favoured_side": study.favoured_side,
+        "matrix": study.matrix.to_dict("index"),
+        "options": study.options.reset_index().to_dict("records"),
+        "pairings": study.pairings.reset_index().to_dict("records"),
+    }
+    output.emit(as_json, data | output.rules(study.scenario), study.sections(), report=path)
+
+
 @options.shared(options.common, runs="Runs at the first checkpoint. [default: the file's]")
 def check(
     gate: Annotated[Path, Argument(help="A gate file.")],
@@ -141,7 +195,7 @@ def check(
     result = balance.check(gate, strict=strict, only=only, out=out, **given)
     path, trials = (
         output.report_in(result.folder),
-        {trial.result.scenario.name: trial for trial in result.trials},
+        {trial.case.name: trial for trial in result.trials},
     )
     data = {
         "verdict": result.verdict,
@@ -174,7 +228,8 @@ def sensitivity(
         ),
     ] = None,
     samples: Annotated[
-        int, Option(help="Base samples for the Sobol indices, a power of two; 0 for none.")
+        int,
+        Option(help="Base samples for the Sobol indices, a power of two; 0 for none, and no joint range."),
     ] = 64,
     top: Annotated[int, Option(help="How many of the most influential parameters get Sobol indices.")] = 6,
     sets: options.Sets = None,
@@ -239,39 +294,49 @@ def tune(
     output.emit(as_json, data | output.rules(*study.scenarios.values()), study.sections(), report=path)
 
 
+@options.shared(
+    options.common,
+    runs="Runs of each group of playtests, or of each record in each band of what it leaves open.",
+)
 def validate(
     source: Annotated[
-        str, Argument(help="A world folder, the history command's text or log, or a table of raids.")
+        str,
+        Argument(
+            help="A file of playtests; or a world folder, the history command's text or log, or a table of raids."
+        ),
     ],
     scenario: Annotated[
-        str | None, Option(help="For a text or log: the save, preset or scenario file of the raided colony.")
+        str | None, Option(help="The game, save, preset or scenario file that the records come from.")
+    ] = None,
+    fit: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=LOW..HIGH", help="Find the value that explains the playtests. Repeatable."),
     ] = None,
     sets: options.Sets = None,
-    runs: Annotated[
-        int, Option(help="Battles to simulate for each raid and each quantile bin of its unrecorded values.")
-    ] = 400,
-    seed: Annotated[int, Option(help="The same seed gives the same runs.")] = 1,
-    out: options.Out = None,
     colony: options.ColonyId = None,
     as_json: options.Json = False,
+    **given: Any,
 ) -> None:
-    """Compare recorded raids with the rules and with the model's predictions."""
+    """Compare playtests or real raids with the simulation, and explain each surprise."""
     study = balance.validate(
         source,
         scenario=scenario,
+        fit=options.ranges(fit),
         overrides=options.assignments(sets),
         colony=colony,
-        runs=runs,
-        seed=seed,
-        out=out or True,
+        **given,
     )
     path = output.report_in(study.folder)
     data = {
-        "runs": runs,
-        "seed": seed,
+        "runs": study.runs,
+        "seed": study.seed,
         "report": path,
         **{name: table.to_dict("records") for name, table in study.tables().items()},
-        "totals": study.totals.to_dict("index"),
+        **(
+            {"agrees": study.agrees}
+            if isinstance(study, balance.Playtests)
+            else {"totals": study.totals.to_dict("index")}
+        ),
     }
     output.emit(as_json, data, study.sections(), report=path)
 

@@ -130,8 +130,11 @@ class Game:
     def validate(
         self, source: Any, scenario: Any, batch: Batch, overrides: Mapping[str, Any] | None, case: int | None
     ) -> Validation:
-        """Compare the records in `source` with `len(batch)` simulations of each. See `balance.validate`."""
-        raise InputError(f"The game {self.name} reads no records of real play, so it cannot be validated.")
+        """Compare the records in `source` with `len(batch)` simulations of each.
+
+        `balance.validate` calls this only if a game defines it, and otherwise reads `source` as playtests.
+        """
+        raise NotImplementedError
 
     def follow_up(self, stored: Mapping[str, Any]) -> dict[str, Any]:
         """Do any further simulation that a report needs, once results are in a folder. Return what JSON can hold."""

@@ -1,7 +1,7 @@
 """From a metric's name, or an expression over the columns of `runs`, to a `Metric`."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import partial
@@ -14,12 +14,13 @@ from numpy.typing import NDArray
 
 from balance.core.errors import InputError, brief, suggest
 from balance.core.expressions import MAX_LENGTH, Kind, Term, parse, restricted
-from balance.game import SHARE, Game, Metric
+from balance.game import SHARE, UNBOUNDED, Game, Metric
 from balance.game.inference import infers_metrics, metrics_shown, trial, value_share
 from balance.game.outputs import FAILED
 from balance.game.playing import play
 from balance.game.rows import breakdown_of
 from balance.loading.scenarios import load
+from balance.run.tables import item_column
 
 _WHERE = re.compile(r"""((?:[^'"]|'[^']*'|"[^"]*")+?)\s+where\s+(.+)""", re.DOTALL)
 _IS_TEXT = "{0} is text, so it has no mean. Ask for the share of one value, as in {0}=VALUE."
@@ -29,6 +30,7 @@ _KINDS: dict[Callable[[pa.DataType], bool], Kind] = {
     pa.types.is_floating: "number",
     pa.types.is_null: "unknown",
 }
+_AMOUNT = pa.uint64()
 _SCHEMAS: WeakKeyDictionary[Game, pa.Schema] = WeakKeyDictionary()
 
 
@@ -113,23 +115,32 @@ def restricted_to(metric: Metric, condition: Term, words: str) -> Metric:
 def _schema_of(game: Game) -> pa.Schema:
     """Learn the columns from the smallest batch, so that a wrong expression is refused before any work."""
     if game not in _SCHEMAS:
-        _SCHEMAS[game] = (
-            trial(game) if infers_metrics(game) else play(game, load(game), 0, 0, 1)
-        ).runs.schema
+        tables = trial(game) if infers_metrics(game) else play(game, load(game), 0, 0, 1)
+        items = (item_column(name, item) for name, own in tables.totals.items() for item in own)
+        _SCHEMAS[game] = with_amounts(tables.runs.schema, items)
     return _SCHEMAS[game]
+
+
+def with_amounts(schema: pa.Schema, items: Iterable[str]) -> pa.Schema:
+    """Add a column for each item of a game's `totals`. Such an amount is never negative."""
+    return pa.schema([*schema, *(pa.field(name, _AMOUNT) for name in dict.fromkeys(items))])
 
 
 def _with_items(schema: pa.Schema, text: str) -> pa.Schema:
     """Add the breakdowns' items that an expression names, since a few runs may not have shown them all."""
-    names = {name for name in re.findall(r"\w+(?:\.\w+)+", text) if breakdown_of(name, schema.names)}
-    return pa.schema([*schema, *(pa.field(name, "f8") for name in names - {*schema.names})])
+    names = {*re.findall(r"\w+(?:\.\w+)+", text)} - {*schema.names}
+    totals = {one.name.partition(".")[0] for one in schema if one.type == _AMOUNT and "." in one.name}
+    of_dicts = [pa.field(name, "f8") for name in names if breakdown_of(name, schema.names)]
+    return with_amounts(
+        pa.schema([*schema, *of_dicts]), (name for name in names if breakdown_of(name, totals))
+    )
 
 
 def _terms(game: Game, schema: pa.Schema) -> dict[str, Term]:
     terms = {}
     for one in schema:
         kind: Kind = next((kind for is_of, kind in _KINDS.items() if is_of(one.type)), "text")
-        terms[one.name] = Term.column(one.name, kind)
+        terms[one.name] = Term.column(one.name, kind, (0.0, np.inf) if one.type == _AMOUNT else UNBOUNDED)
     for metric in game.metrics:
         if metric.column in schema.names and metric.value is None:
             terms[metric.name] = terms[metric.column] = Term.column(

@@ -32,6 +32,7 @@ from balance.run.metrics import (
     unknown_words,
     unseen_values,
     values_in,
+    with_amounts,
     words_of,
 )
 from balance.run.progress import warn
@@ -175,10 +176,20 @@ class Result(Viewed):
             yield self._read(table, Span(start, min(start + size, self.count)), columns)
 
     def _read(self, table: str, span: Span, columns: Sequence[str] | None = None) -> pa.Table:
-        if table != RUNS or not infers_metrics(self.game):
+        if table != RUNS:
             return self._tables.read(table, span, columns)
-        totals = [name.partition(".")[0] for name in columns or ()]
-        return completed(self._tables.read(RUNS, span, columns and [*totals, *columns]), columns or ())
+        totals = [name.partition(".")[0] for name in columns or () if infers_metrics(self.game)]
+        runs = self._tables.read(RUNS, span, columns and [*totals, *columns])
+        for name in {name for name in columns or () if "." in name} - {*runs.column_names}:
+            if name in self._items:
+                runs = runs.append_column(name, self._tables.amounts(self._items[name], span))
+            elif not infers_metrics(self.game):
+                raise InputError(f"{self.scenario.name} has no {brief(name)}. {suggest(name, self._items)}")
+        return completed(runs, columns or ()) if infers_metrics(self.game) else runs
+
+    @cached_property
+    def _items(self) -> dict[str, int]:
+        return self._tables.items()
 
     def replay(self, run: int) -> Replay:
         """Play one run again, with its `events`. A folder holds no user's code, so it gives that run's stored rows."""
@@ -248,6 +259,9 @@ class Contents:
 
     @cached_property
     def schema(self) -> pa.Schema:
+        return with_amounts(self._stored_schema(), self._results[0]._items)
+
+    def _stored_schema(self) -> pa.Schema:
         if not infers_metrics(self._game):
             return self._results[0]._tables.read(RUNS, Span(0, 1)).schema
         fields: dict[str, pa.Field] = {}

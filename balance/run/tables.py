@@ -21,6 +21,8 @@ from balance.game.rows import cast, common_schema, rows_of
 
 RUNS, SUMS = "runs", "sums"
 SUM_COLUMNS = ("count", "total", "squares")
+AMOUNTS = "amounts"
+_WORD = r"\w+"
 Part = dict[str, Any]
 """A batch's tables by name, as Arrow tables or as the bytes of Parquet files."""
 
@@ -45,9 +47,23 @@ def make_part(batch: Tables, game: Game, encoded: bool) -> Part:
         "quantity": pa.array(names * len(batch.times) + [item for _, item, _ in totals], pa.string()),
         **dict(zip(SUM_COLUMNS, figures.T, strict=True)),
         "breakdown": pa.array([None] * len(times) + [name for name, _, _ in totals], pa.string()),
+        # Each run's amount, so that an item can be a metric. Most items are 0 in every run, and get an empty list.
+        AMOUNTS: pa.array(
+            [None] * len(times) + [one if one.any() else one[:0] for one in amounts.astype(np.int32)],
+            pa.list_(pa.int32()),
+        ),
     }
     part = {RUNS: batch.runs, **batch.details, SUMS: pa.table(sums)}
     return {name: _encode(table) for name, table in part.items()} if encoded else part
+
+
+def item_column(breakdown: str, item: str) -> str:
+    """Name a breakdown's item as an expression does.
+
+    >>> item_column("deaths_by_level", "(levels 1 to 5)")
+    'deaths_by_level.levels_1_to_5'
+    """
+    return f"{breakdown}.{'_'.join(re.findall(_WORD, item))}"
 
 
 def _encode(table: pa.Table) -> bytes:
@@ -124,11 +140,31 @@ class Parts(ABC):
         """Add up the breakdowns' rows over the first `runs`."""
         return self._added(runs, "breakdown")
 
+    def items(self) -> dict[str, int]:
+        """Give the row in the sums of each breakdown's item, by its `item_column`."""
+        part = self._get(SUMS, self.spans[0], ["breakdown", "quantity"]).to_pydict()
+        labels = enumerate(zip(part.get("breakdown", ()), part["quantity"], strict=False))
+        return {item_column(name, item): row for row, (name, item) in labels if name}
+
+    def amounts(self, row: int, wanted: Span) -> pa.Array:
+        """Read some runs' amounts of one of `items`."""
+        pieces = []
+        for span in (span for span in self.spans if span.start < wanted.stop and wanted.start < span.stop):
+            if AMOUNTS not in (part := self._get(SUMS, span, [AMOUNTS])).column_names:
+                raise InputError(
+                    "These runs were stored with only the sums of their breakdowns, so an item cannot be a metric. "
+                    "Run the scenario again, into a new folder."
+                )
+            stored = part[AMOUNTS][row].values.to_numpy()
+            values = stored if len(stored) else np.zeros(span.stop - span.start, np.int32)
+            pieces.append(values[max(0, wanted.start - span.start) : wanted.stop - span.start])
+        return pa.array(np.concatenate(pieces))
+
     def _added(self, runs: int, label: str, quantity: str | None = None) -> dict[str, list[Any]]:
         """Add the rows that have this `label`, as Python integers, which cannot overflow."""
         totals, labelled = dict.fromkeys(SUM_COLUMNS, np.zeros(1, object)), None
         for span in self._spans_of_sums(runs):
-            part = self._get(SUMS, span, None)
+            part = self._get(SUMS, span, [label, "quantity", *SUM_COLUMNS])
             if label not in part.column_names:  # stored before there were breakdowns
                 continue
             part = part.filter(part[label].is_valid())

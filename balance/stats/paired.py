@@ -1,7 +1,7 @@
 """Confidence intervals for the difference between two scenarios that share their random numbers."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -57,3 +57,23 @@ def paired_difference(
 def paired_proportions(gained: int, lost: int, count: int, confidence: float = CONFIDENCE) -> Estimate:
     """Estimate a paired difference of proportions from its discordant pairs: the runs `gained` and those `lost`."""
     return gaffke_interval(Moments.of_sums(count, gained - lost, gained + lost), (-1.0, 1.0), confidence)
+
+
+def weighted_means(
+    samples: Sequence[NDArray[np.float64]],
+    weights: Sequence[float],
+    bounds: Bounds,
+    confidence: float = CONFIDENCE,
+) -> Estimate:
+    """Estimate a weighted sum of means, which lies within `bounds`.
+
+    The samples share their random numbers run by run, and may differ in length. The variance comes from each run's
+    influence function.
+    """
+    count, mean, influence = min(map(len, samples)), 0.0, np.zeros(max(map(len, samples)))
+    for values, weight in zip(samples, weights, strict=True):
+        mean += weight * float(values.mean())
+        influence[: len(values)] += weight * (values - values.mean()) / len(values)
+    return gaffke_interval(
+        Moments(count, mean, float(np.square(count * influence).sum())), bounds, confidence
+    )

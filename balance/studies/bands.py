@@ -6,13 +6,12 @@ from collections.abc import Iterable
 from balance.core.errors import InputError
 from balance.core.formatting import number
 from balance.game import SHARE, Metric
-from balance.game.registry import game_of
 from balance.loading.studies import Band
-from balance.run.metrics import Expression, columns_of, level_of, metric_named, unknown_words
+from balance.run.joined import Joined
+from balance.run.metrics import Expression, columns_of, level_of, unknown_words
 from balance.run.result import Result, moments_of
 from balance.run.stopping import unseen_margins
 from balance.run.tables import RUNS
-from balance.scenario.model import Scenario
 from balance.stats.intervals import Bounds, Estimate, unseen_share
 from balance.stats.verdicts import Verdict, judge
 
@@ -51,16 +50,21 @@ def constant_note(result: Result, metric: Metric) -> list[str]:
 
 def require_known_words(results: Iterable[Result], metric: Metric) -> None:
     """Refuse an expression that compares a text column with a word that it never takes, which is likely a typo."""
+    results = list(results)
+    for part, own in (
+        column for one in results if isinstance(one, Joined) for column in one.columns.values()
+    ):
+        require_known_words([part], own)
     if isinstance(metric, Expression) and metric.term.words:
         heads = (next(result.chunks(RUNS, columns_of(metric))) for result in results)
         if all(causes := [list(unknown_words(metric, head)) for head in heads]):
             raise InputError(causes[0][0])
 
 
-def banded_metric(check: Band, scenario: Scenario) -> Metric:
-    """Find the metric that a check or target names, and refuse a percentage given as the limit of a proportion."""
-    metric = metric_named(game_of(scenario), check.metric)
-    given = [getattr(check, name, None) or 0 for name in ("min", "max", "target", "tolerance")]
+def require_shares(band: Band, metric: Metric) -> None:
+    """Refuse a percentage given as the limit of a proportion, or of a difference of proportions."""
+    given = [getattr(band, name, None) or 0 for name in ("min", "max", "target", "tolerance")]
     if metric.bounds == SHARE and (max(given) > 1 or given[2] < 0):
         raise InputError(f"{metric.name} is a share from 0 to 1, so write 95 % as 0.95.")
-    return metric
+    if metric.unit == "points" and max(map(abs, given)) > max(map(abs, metric.bounds)):
+        raise InputError(f"{metric.name} is a difference of shares, so write 10 points as 0.1.")

@@ -44,6 +44,7 @@ MAX_SAMPLES, MAX_POINT_RUNS, MAX_TOP = 4096, 100_000, 32
 _RUNS_DIVISOR = 50
 _MODELS = 64
 _POINTS_AT_ONCE = 512
+_PER_POINT = ("per_point", "per_point_low", "per_point_high")
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,6 +52,8 @@ class Sensitivity(Viewed):
     """The result of a sensitivity study.
 
     `tornado` and `sobol` are indexed by parameter. `models` has a row for each joint sample of all the parameters.
+    In `tornado`, `per_point` with its `_low` and `_high` is the metric's mean change over a parameter's range for each
+    `point` of it: 1, or 0.01 in a range within 0 to 1, or 1 % where a wildcard scales several.
     """
 
     scenario: Scenario
@@ -68,7 +71,7 @@ class Sensitivity(Viewed):
 
     @property
     def plausible_range(self) -> tuple[float, float]:
-        """The middle 90 % of the metric's values when all the keys vary together."""
+        """The middle 90 % of the metric's values when all the keys vary together; NaN with no samples."""
         low, high = self.models["estimate"].quantile([0.05, 0.95])
         return float(low), float(high)
 
@@ -92,8 +95,9 @@ def sensitivity(
         metric: A metric's name, or an expression as `Result.estimate` takes it.
             By default `survival`, or the first metric of a game without it.
         vary: Keys, or keys with their `[low, high]` or a percentage such as "10%". A key alone takes its plausible
-            range, or ±10 % if it has none. By default, every assumed parameter over its plausible range.
-        samples: Base samples for the Sobol indices, a power of two. 0 leaves the indices out.
+            range, or ±10 % if it has none. By default, every assumed parameter over its plausible range, or in
+            a game that declares none, every number.
+        samples: Base samples for the Sobol indices, a power of two. 0 leaves out the indices and the joint range.
         top: How many of the most influential parameters get Sobol indices.
         runs: Runs at each point. The default rises for a mean that is dominated by a rare event.
     """
@@ -106,8 +110,9 @@ def sensitivity(
     top, samples = whole_number("top", top, 1, MAX_TOP), whole_number("samples", samples, 0, MAX_SAMPLES)
     if samples & (samples - 1) or 0 < samples < 8:
         raise InputError(
-            f"samples = {samples} is not allowed: give a power of two from 8, or 0 for no Sobol indices."
+            f"samples = {samples} is not allowed: give a power of two from 8, or 0 to vary one key at a time."
         )
+    vary = vary or _plain_numbers(scenario)
     if vary:
         space = dimensions(
             scenario,
@@ -143,8 +148,10 @@ def sensitivity(
             for one, low, high in zip(space, ends[::2], ends[1::2], strict=True)
             if len(one.choices) <= 2 and (compared := identical_runs([(usual, low), (usual, high)]))
         }
-        points = [point(space, row) for row in unit_sample("sobol", len(space), _MODELS, seed)]
-        models = pd.DataFrame(points).assign(estimate=_values(points, measured, play, "All together"))
+        points = [point(space, row) for row in unit_sample("sobol", len(space), _MODELS, seed) if samples]
+        models = pd.DataFrame(points).assign(
+            estimate=np.array(_values(points, measured, play, "All together"))
+        )
         movers = [one for key in tornado.index[tornado["swing"] > 0][:top] for one in space if one.key == key]
         indices = _sobol(scenario, movers if samples else [], measured, samples, count, seed, workers)
     estimate, notes = estimate_of(usual, measured), study_notes([scenario], varied, inactive)
@@ -152,6 +159,14 @@ def sensitivity(
     return Sensitivity(
         scenario, measured, count, seed, not vary, estimate, tornado, indices, models, notes, folder, manifest
     )
+
+
+def _plain_numbers(scenario: Scenario) -> list[str]:
+    """List the parameters that are numbers other than 0, if the game declares no plausible range at all."""
+    parameters = list(scenario.parameters())
+    if any(one.declared.plausible for one in parameters):
+        return []
+    return [one.key for one in parameters if type(one.value) in (int, float) and one.value]
 
 
 def _values(points: Sequence[Mapping[str, Any]], metric: Metric, play: Play, label: str) -> list[float]:
@@ -169,21 +184,25 @@ def _tornado(
 
     The intervals are Bonferroni-corrected, so that no parameter among many stands out by chance.
     """
-    results = iter(at_ends)
     rows = []
-    for one in space:
+    for one, *results in zip(space, at_ends[::2], at_ends[1::2], strict=True):
         row: dict[str, Any] = {"key": one.key}
         for end, name in enumerate(("min", "max")):
-            change = difference(usual, next(results), metric, corrected_confidence(2 * len(space)))
+            change = difference(usual, results[end], metric, corrected_confidence(2 * len(space)))
             row |= {
                 name: one.at(end),
                 f"at_{name}": change.estimate,
                 f"at_{name}_low": change.low,
                 f"at_{name}_high": change.high,
             }
-        rows.append(row)
+        step = (
+            np.nan if one.choices else 1 if one.whole or one.relative or one.low < 0 or one.high > 1 else 0.01
+        )
+        across = difference(results[0], results[1], metric, corrected_confidence(len(space)))
+        slope = np.multiply(across, step / ((one.high - one.low) or np.nan))
+        rows.append(row | {"point": step} | dict(zip(_PER_POINT, slope, strict=True)))
     table = pd.DataFrame(rows, dtype=object).set_index("key")
-    table = table.astype(dict.fromkeys(table.filter(like="at_"), float))
+    table = table.astype(dict.fromkeys(table.filter(regex="at_|point"), float))
     ends = table[["at_min", "at_max"]].assign(unchanged=0.0)
     return table.assign(swing=ends.max(axis=1) - ends.min(axis=1)).sort_values(
         "swing", ascending=False, kind="stable"

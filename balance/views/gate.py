@@ -23,10 +23,9 @@ from balance.document.blocks import (
 )
 from balance.document.markdown import to_markdown
 from balance.document.page import Page
-from balance.game.inference import featured_curves
 from balance.run.stopping import unbounded_text
 from balance.scenario.model import show_value
-from balance.studies.gate.baseline import curve_points
+from balance.studies.gate.baseline import featured_points
 from balance.studies.gate.check import GateResult, Outcome, Trial
 from balance.studies.gate.update import BaselineUpdate
 from balance.views.common import rules_in_use
@@ -120,14 +119,14 @@ def changes_text(trial: Trial) -> list[str]:
 
 
 def reproduction(gate: GateResult, trial: Trial) -> Command:
-    return command(*gate.command, f"--seed={gate.seed}", f"--only={trial.result.scenario.name}")
+    return command(*gate.command, f"--seed={gate.seed}", f"--only={trial.case.name}")
 
 
 def verdict_table(gate: GateResult) -> Table:
     rows: list[list[Cell]] = [
         [
             _WORDS[one.verdict],
-            one.check.scenario,
+            trial.case.name,
             one.metric.name,
             limit_text(one),
             *_figures(one),
@@ -137,7 +136,7 @@ def verdict_table(gate: GateResult) -> Table:
         for one in trial.outcomes
     ]
     rows += [
-        [_WORDS["fail"], trial.result.scenario.name, FAULT, "", *[NO_DATA] * 4]
+        [_WORDS["fail"], trial.case.name, FAULT, "", *[NO_DATA] * 4]
         for trial in gate.trials
         for _ in trial.faults
     ]
@@ -153,16 +152,14 @@ def details(gate: GateResult, trial: Trial) -> list[Block]:
         if one.verdict != "pass"
     ]
     troubles += [Finding(f"{_WORDS['fail']}: {fault}") for fault in trial.faults]
-    rules = rules_in_use([trial.result.scenario])
+    rules = rules_in_use(trial.case.described.values())
     if troubles:
         return [*troubles, *changes_text(trial), *rules, "To reproduce:", reproduction(gate, trial)]
     return [*(changes_text(trial) if trial.changes else []), *rules]
 
 
 def gate_sections(gate: GateResult) -> list[Section]:
-    scenarios = [
-        Section(f"Scenario {trial.result.scenario.name}", details(gate, trial)) for trial in gate.trials
-    ]
+    scenarios = [Section(f"Scenario {trial.case.name}", details(gate, trial)) for trial in gate.trials]
     return [
         Section(gate_headline(gate), [verdict_table(gate), *noted(gate.notes)]),
         *(section for section in scenarios if section.blocks),
@@ -180,7 +177,7 @@ def gate_page(gate: GateResult) -> Page:
     for trial in gate.trials:
         game = trial.result.game
         points = {"Baseline": trial.before.curves} if trial.before else {}
-        points["Now"] = {name: curve_points(trial.result, name) for name in featured_curves(game)}
+        points["Now"] = featured_points(trial.result)
         curves = {
             label: {
                 name: pd.DataFrame(columns, dtype=float).set_index("time")
@@ -191,12 +188,8 @@ def gate_page(gate: GateResult) -> Page:
         chart = Chart(
             partial(before_and_after, game, curves), "Curves before and after", (9, 3), whole_figure=True
         )
-        sections.append(
-            Section(
-                f"Scenario {trial.result.scenario.name}",
-                [*details(gate, trial), *([chart] if featured_curves(game) else [])],
-            )
-        )
+        if blocks := [*details(gate, trial), *([chart] if points["Now"] else [])]:
+            sections.append(Section(f"Scenario {trial.case.name}", blocks))
     subtitle = (
         f"Seed {gate.seed}. "
         "The table's intervals are widened for the number of checks and checkpoints; the bands are 95 %."
@@ -211,7 +204,7 @@ def to_junit(gate: GateResult) -> bytes:
     """
     root = ElementTree.Element("testsuites", name=printable(gate.name))
     for trial in gate.trials:
-        name = printable(trial.result.scenario.name)
+        name = printable(trial.case.name)
         suite = ElementTree.SubElement(root, "testsuite", name=name)
         for outcome in trial.outcomes:
             case = ElementTree.SubElement(

@@ -14,12 +14,27 @@ from balance.studies.cases import ByCase
 from balance.studies.compare import Comparison
 from balance.studies.gate.check import GateResult
 from balance.studies.gate.update import BaselineUpdate
+from balance.studies.matchups import Matchups
+from balance.studies.playtests.compare import Playtests
 from balance.studies.sensitivity import Sensitivity
 from balance.studies.sweep.result import Sweep
 from balance.studies.sweep.run import SweepCost
 from balance.studies.tabulate import Tabulation
 from balance.studies.tune.run import Tuning
-from balance.views import advise, cases, compare, gate, run, sensitivity, sweep, tabulate, tune, validate
+from balance.views import (
+    advise,
+    cases,
+    compare,
+    gate,
+    matchups,
+    playtests,
+    run,
+    sensitivity,
+    sweep,
+    tabulate,
+    tune,
+    validate,
+)
 
 
 def _no_page(study: object) -> NoReturn:
@@ -58,6 +73,15 @@ _VIEWS: dict[type, View] = {
     Advice: View(advise.advice_sections, advise.advice_page, advise.advice_text, advise.advice_files),
     Tabulation: View(tabulate.tabulation_sections, tabulate.tabulation_page, tabulate.tabulation_text),
     ByCase: View(cases.cases_sections, cases.cases_page, cases.cases_text),
+    Matchups: View(
+        matchups.matchups_sections, matchups.matchups_page, matchups.matchups_text, matchups.matchups_files
+    ),
+    Playtests: View(
+        playtests.playtests_sections,
+        playtests.playtests_page,
+        playtests.playtests_text,
+        validate.validation_files,
+    ),
     Validation: View(
         lambda study: study.sections(), validate.validation_page, files=validate.validation_files
     ),

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from balance.core.formatting import Number, change_with_interval, figures, listed, with_interval
+from balance.core.formatting import NO_DATA, Number, change_with_interval, figures, listed, with_interval
 from balance.document import style
 from balance.document.blocks import Block, Chart, Finding, Section, Table, noted
 from balance.document.page import Page
@@ -27,17 +27,16 @@ def sensitivity_text(study: Sensitivity) -> str:
 def sensitivity_findings(study: Sensitivity) -> list[Finding]:
     name, unit, tornado = study.metric.name, study.metric.unit, study.tornado
     what = "our assumptions" if study.of_assumptions else "the varied keys"
-    allowed = figures(study.estimate.estimate, *study.plausible_range, unit, 2)[1]
     findings = [
         Finding(
             f"{name} is {with_interval(*study.estimate, unit)}. The brackets are the sampling error of "
             f"{study.runs:,} runs."
         ),
-        Finding(
-            f"Across {len(study.models)} plausible sets of {what}, "
-            f"the middle 90 % of answers run from {allowed}."
-        ),
     ]
+    if len(study.models):
+        allowed = figures(study.estimate.estimate, *study.plausible_range, unit, 2)[1]
+        sets = f"{len(study.models)} plausible sets of {what}"
+        findings.append(Finding(f"Across {sets}, the middle 90 % of answers run from {allowed}."))
     clear = tornado[
         (tornado[["at_min_low", "at_max_low"]] > 0).any(axis=1)
         | (tornado[["at_min_high", "at_max_high"]] < 0).any(axis=1)
@@ -45,7 +44,22 @@ def sensitivity_findings(study: Sensitivity) -> list[Finding]:
     if clear.empty:
         advice = "Try more runs, or a metric that is not at its limit."
         return [*findings, Finding(f"No single key clearly moves {name}. {advice}")]
-    return [*findings, Finding(f"It moves most with {listed(list(clear.index[:3]))}.")]
+    findings.append(Finding(f"It moves most with {listed(list(clear.index[:3]))}."))
+    worths = [
+        f"+{_point(row)} of {key} is worth {_worth(row, unit)}"
+        for key, row in clear.head(3).dropna(subset="per_point").iterrows()
+    ]
+    return [*findings, Finding(f"{'; '.join(worths)}.")] if worths and not study.of_assumptions else findings
+
+
+def _point(row: pd.Series) -> str:
+    return "" if np.isnan(row["point"]) else f"{row['point']:g}" + " %" * isinstance(row["min"], str)
+
+
+def _worth(row: pd.Series, unit: str) -> Number:
+    if np.isnan(row["per_point"]):
+        return NO_DATA
+    return change_with_interval(row["per_point"], row["per_point_low"], row["per_point_high"], unit)
 
 
 def sensitivity_sections(study: Sensitivity) -> list[Section]:
@@ -60,6 +74,8 @@ def sensitivity_sections(study: Sensitivity) -> list[Section]:
             Number(f"{show_value(row['min'])} to {show_value(row['max'])}"),
             change(row, "min"),
             change(row, "max"),
+            Number(_point(row)),
+            _worth(row, unit),
         ]
         for key, row in moving.head(_SHOWN).iterrows()
     ]
@@ -68,7 +84,11 @@ def sensitivity_sections(study: Sensitivity) -> list[Section]:
         f"{len(study.tornado) - len(moving)} changed nothing. The intervals are Bonferroni-corrected"
     )
     tornado: list[Block] = [
-        Table(["Key", "Range", "Change at the low end", "At the high end"], rows, caption)
+        Table(
+            ["Key", "Range", "Change at the low end", "At the high end", "One point", "Is worth"],
+            rows,
+            caption,
+        )
     ]
     sections = [
         Section("Findings", [*sensitivity_findings(study), *rules_in_use([study.scenario])]),

@@ -24,6 +24,7 @@ from balance.scenario.model import show_value
 from balance.studies.tune.problem import Goal
 from balance.studies.tune.run import Tuning
 from balance.studies.tune.search import FIRST_RUNS
+from balance.studies.tune.variables import Variable
 from balance.views.common import assumptions, rules_in_use
 
 _MAX_GOALS = 12
@@ -72,20 +73,21 @@ def _effort(study: Tuning) -> str:
     return f"It took {study.runs:,} runs in all. Of the settings, {dropped:,} needed no more than {FIRST_RUNS} runs."
 
 
-def _answer(study: Tuning, key: str) -> str:
+def _answer(study: Tuning, variable: Variable) -> str:
     """Write a key's new value. A relative change is followed by the values that it gives, once they are rounded."""
-    if not Relative.of(value := study.values[key]):
+    if not Relative.of(value := study.values[variable.key]):
         return show_value(value)
-    if key not in study.changes:
+    if variable.key not in study.changes:
         return "unchanged"
-    named = [place for one in study.scenarios.values() for place in matching(key, places(one)).values()]
+    own = [one for name, one in study.scenarios.items() if variable.scenario in (None, name)]
+    named = [place for one in own for place in matching(variable.parameter, places(one)).values()]
     return f"{value}, to {_joined([show_value(place.value) for place in named if place.is_number])}"
 
 
 def _answer_sections(study: Tuning) -> list[Section]:
     today = study.problem.scenarios.values()
     values = [
-        [one.key, _joined([show_value(value) for value in one.today]), _answer(study, one.key)]
+        [one.key, _joined([show_value(value) for value in one.today]), _answer(study, one)]
         for one in study.problem.variables
     ]
     words = {"pass": "met", "fail": "missed", "inconclusive": "too close to tell"}
@@ -133,10 +135,17 @@ def tuning_page(study: Tuning) -> Page:
     return Page(f"{game_of(first).title} tuning", problem.name, subtitle, [*sections, *assumptions(first)])
 
 
+def _shown(study: Tuning, goal: Goal) -> list[int]:
+    """List the variables that bear on a goal, or all of them if none does."""
+    every = range(len(study.problem.variables))
+    return [at for at in every if at not in goal.ignores] or [*every]
+
+
 def _responses(study: Tuning) -> list[Section]:
-    keys, sections = len(study.problem.variables), []
+    sections = []
     note = "Each line fixes the other parameters at the answer. They vary among the points, which therefore scatter."
     for index, goal in enumerate(study.problem.goals[:_MAX_GOALS]):
+        keys = len(_shown(study, goal))
         size = (9, 0.5 + 2.9 * math.ceil(keys / COLUMNS))
         chart = Chart(
             partial(_draw_responses, study, index), f"{goal.metric.name} against each key", size, True
@@ -164,7 +173,7 @@ def _history(study: Tuning) -> Table:
         for number, (setting, observation) in enumerate(study._observations.items())
     ]
     figures = [
-        goal.metric.name + (f" in {goal.scenario}" if len(problem.scenarios) > 1 else "")
+        goal.metric.name + (f" in {goal.scenario}" if len(problem.members) > 1 else "")
         for goal in problem.goals
     ]
     return Table(
@@ -174,13 +183,13 @@ def _history(study: Tuning) -> Table:
 
 def _draw_responses(study: Tuning, goal: int, figure: Figure) -> None:
     """Draw one goal's figure against each key: every setting tried, the fitted response and the target's band."""
-    count = len(study.problem.variables)
+    count = len(shown := _shown(study, study.problem.goals[goal]))
     panels = figure.subplots(
         math.ceil(count / COLUMNS), min(count, COLUMNS), squeeze=False, sharey=True
     ).ravel()
     for at, ax in enumerate(panels):
         if at < count:
-            _response(study, goal, at, ax)
+            _response(study, goal, shown[at], ax)
         else:
             ax.remove()
     panels[0].set_ylabel(style.wrapped(study.problem.goals[goal].metric.name, 28))
@@ -189,7 +198,7 @@ def _draw_responses(study: Tuning, goal: int, figure: Figure) -> None:
 
 def _response(study: Tuning, index: int, at: int, ax: Axes) -> None:
     goal, variable = study.problem.goals[index], study.problem.variables[at]
-    letters = _LETTERS // min(len(study.problem.variables), COLUMNS)
+    letters = _LETTERS // min(len(_shown(study, goal)), COLUMNS)
     places = np.array(variable.numbers or range(len(variable.values)))
     tried = [
         (setting[at], one.runs, *one.estimates[index])
@@ -235,7 +244,7 @@ def _response(study: Tuning, index: int, at: int, ax: Axes) -> None:
         ax.xaxis.set_major_locator(MaxNLocator(5, integer=isinstance(variable.values[0], int)))
     relative = variable.numbers and isinstance(variable.values[0], str)
     ax.set_xlabel(style.wrapped(variable.key, letters) + ("\n(change in %)" if relative else ""))
-    style.in_unit(ax.yaxis, goal.metric.unit)
+    style.in_unit(ax.yaxis, "share" if goal.metric.unit == "points" else goal.metric.unit)
     return None
 
 
@@ -248,7 +257,10 @@ def tuning_files(study: Tuning, folder: Path) -> dict[str, str | bytes]:
         names = (name if count == 1 else f"{count}-{name}" for count in range(1, len(files) + 2))
         files[next(free for free in names if free.lower() not in taken)] = content
 
-    plain = {name: resolved(today, study.values) for name, today in study.problem.scenarios.items()}
+    plain = {
+        name: resolved(today, study.problem.values_in(name, study.values))
+        for name, today in study.problem.scenarios.items()
+    }
     rewritten = [
         reader.rewrite(today, plain[name])
         for name, today in study.problem.scenarios.items()

@@ -16,6 +16,7 @@ from balance.core.writing import write_atomically
 from balance.game import Metric
 from balance.game.inference import featured_curves
 from balance.loading.studies import MAX_RUNS
+from balance.run.joined import Joined
 from balance.run.manifest import PRODUCT
 from balance.run.metrics import level_of
 from balance.run.result import Result, curve, estimate_of, metrics_of, moments_of
@@ -108,7 +109,13 @@ def _rounded(value: float, digits: int) -> float:
     return float(f"{value:.{digits}g}")
 
 
-def curve_points(result: Result, quantity: str) -> dict[str, list[float]]:
+def featured_points(result: Result) -> dict[str, dict[str, list[float]]]:
+    """Sample each curve that a gate draws. Joined scenarios have none."""
+    names = () if isinstance(result, Joined) else featured_curves(result.game)
+    return {name: _curve_points(result, name) for name in names}
+
+
+def _curve_points(result: Result, quantity: str) -> dict[str, list[float]]:
     """Sample a few points of a curve, rounded for storage."""
     points = curve(result, quantity).dropna()
     points = points.iloc[
@@ -119,19 +126,18 @@ def curve_points(result: Result, quantity: str) -> dict[str, list[float]]:
 
 
 def baseline_scenario(
-    result: Result, checked: Sequence[Metric] = (), confidence: float = CONFIDENCE
+    result: Result, checked: Sequence[Metric], confidence: float, values: Mapping[str, Any]
 ) -> BaselineScenario:
-    """Record a scenario with the game's metrics, and the `checked` expressions."""
-    figures = {
-        one.name: BaselineMetric.of(result, one, confidence) for one in (*metrics_of(result), *checked)
-    }
+    """Record a scenario with its parameters' `values`, the game's metrics, and the `checked` expressions."""
+    metrics = [*(() if isinstance(result, Joined) else metrics_of(result)), *checked]
+    figures = {one.name: BaselineMetric.of(result, one, confidence) for one in metrics}
     return BaselineScenario(
         game=result.game.name,
         ruleset=result.ruleset,
         seed=result.seed,
         metrics={name: figure for name, figure in figures.items() if figure},
-        curves={quantity: curve_points(result, quantity) for quantity in featured_curves(result.game)},
-        scenario={key: masked(value) for key, value in result.scenario.values().items() if value is not None},
+        curves=featured_points(result),
+        scenario={key: masked(value) for key, value in values.items() if value is not None},
     )
 
 

@@ -17,7 +17,7 @@ from balance.run.manifest import Manifest, report_manifest
 from balance.run.options import ReportOptions, takes_options, workers_from
 from balance.run.progress import warn
 from balance.run.result import Result, bounds_of, estimate_of, moments_of
-from balance.run.stopping import needs_more_runs, play_until
+from balance.run.stopping import needs_more_runs
 from balance.run.viewed import Viewed
 from balance.run.workers import Workers
 from balance.scenario.model import differences, notes_of
@@ -52,8 +52,9 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Trial:
-    """One scenario's outcomes, and its entry in the baseline (`before`)."""
+    """One case's outcomes, and its entry in the baseline (`before`)."""
 
+    case: Case
     result: Result
     outcomes: list[Outcome]
     before: BaselineScenario | None
@@ -61,7 +62,8 @@ class Trial:
     @property
     def faults(self) -> list[str]:
         """The settings in the scenario's files that the real game would reject or ignore. Each fails the gate."""
-        return [str(note) for note in notes_of(self.result.scenario) if note.fails_gate]
+        notes = (note for cell in self.case.cells.values() for note in notes_of(cell.scenario))
+        return list(dict.fromkeys(str(note) for note in notes if note.fails_gate))
 
     @property
     def verdicts(self) -> list[Verdict]:
@@ -73,9 +75,11 @@ class Trial:
         """The old and new value of each changed parameter. One that the baseline lacks counts only if it is set."""
         if self.before is None:
             return {}
-        scenario, before = self.result.scenario, self.before
-        known = before.scenario.keys() | scenario.origins.keys()
-        now = {key: value for key, value in scenario.values().items() if key in known}
+        before = self.before
+        given = {prefix + key for prefix, one in self.case.described.items() for key in one.origins}
+        now = {
+            key: value for key, value in self.case.values().items() if key in before.scenario or key in given
+        }
         return differences(
             {"ruleset version": before.ruleset, **before.scenario},
             {"ruleset version": self.result.ruleset, **now},
@@ -111,7 +115,7 @@ class GateResult(Viewed):
         """
         return pd.DataFrame(
             {
-                "scenario": one.check.scenario,
+                "scenario": trial.case.name,
                 "metric": one.metric.name,
                 "verdict": one.verdict,
                 "estimate": one.now.estimate,
@@ -148,7 +152,7 @@ def check(
         gate: A gate file's path, or a dict of the same shape.
         update: Write the baseline first.
         strict: Fail on an inconclusive check too.
-        only: Check just this one of the gate's scenarios.
+        only: Check just this one of the gate's scenarios, cells or pairings.
         overrides: Values by dotted key, for each scenario that has the key.
         runs: The runs at the first checkpoint.
         out: The folder gets `report.html`, `summary.md` and `junit.xml`.
@@ -165,7 +169,7 @@ def check(
         if update:
             write_baseline(opened, workers)
         entries = _baseline_for(opened)
-        trials = [_run_trial(case, entries.get(case.name), opened.seed, workers) for case in opened.cases]
+        trials = [_run_trial(case, entries.get(case.name), workers) for case in opened.cases]
     command = ("check", opened.file.where, *opened.options, *(["--strict"] if strict else []))
     constants = [
         note
@@ -204,18 +208,18 @@ def _baseline_for(gate: Gate) -> dict[str, BaselineScenario]:
     return entries
 
 
-def _run_trial(case: Case, before: BaselineScenario | None, seed: int, workers: Workers) -> Trial:
+def _run_trial(case: Case, before: BaselineScenario | None, workers: Workers) -> Trial:
     """Simulate one scenario from checkpoint to checkpoint, until all its checks are decided."""
     outcomes: dict[int, Outcome] = {}
 
-    def settled(_: int, results: list[Result]) -> bool:
+    def settled(result: Result) -> bool:
         for index, (one, metric) in enumerate(case.checks):
             if index not in outcomes or outcomes[index].verdict == "inconclusive":
-                outcomes[index] = _judged(case, results[0], one, metric, before)
+                outcomes[index] = _judged(case, result, one, metric, before)
         return all(outcome.verdict != "inconclusive" for outcome in outcomes.values())
 
-    ((result,),) = play_until([[case.cell(seed)]], case.checkpoints, settled, workers, case.name)
-    return Trial(result, list(outcomes.values()), before)
+    result = case.play(settled, workers)
+    return Trial(case, result, list(outcomes.values()), before)
 
 
 def _judged(

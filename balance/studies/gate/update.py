@@ -12,7 +12,7 @@ from balance.loading.studies import MIN_RUNS_FOR_A_VERDICT, StudyLike
 from balance.run.options import WorkOptions, takes_options, workers_from
 from balance.run.progress import warn
 from balance.run.result import Result, estimate_of, moments_of
-from balance.run.stopping import needs_more_runs, play_until, unbounded_text
+from balance.run.stopping import needs_more_runs, unbounded_text
 from balance.run.viewed import Viewed
 from balance.run.workers import Workers
 from balance.stats.verdicts import resolving_width
@@ -48,10 +48,10 @@ def write_baseline(gate: Gate, workers: Workers) -> BaselineUpdate:
         raise gate.file.error('it names no baseline to update. Add baseline = "baseline.json".')
     baseline.refuse_other_file(gate.baseline, [case.name for case in gate.cases])
     checks = sum(len(case.checks) for case in gate.cases)
-    results = {case.name: _resolved(case, gate.seed, checks, workers) for case in gate.cases}
+    results = {case.name: _resolved(case, checks, workers) for case in gate.cases}
     entries = {
         case.name: baseline.baseline_scenario(
-            results[case.name], [metric for _, metric in case.checks], case.confidence
+            results[case.name], [metric for _, metric in case.checks], case.confidence, case.values()
         )
         for case in gate.cases
     }
@@ -59,7 +59,7 @@ def write_baseline(gate: Gate, workers: Workers) -> BaselineUpdate:
     return BaselineUpdate(gate.baseline, {name: result.count for name, result in results.items()})
 
 
-def _resolved(case: Case, seed: int, checks: int, workers: Workers) -> Result:
+def _resolved(case: Case, checks: int, workers: Workers) -> Result:
     """Simulate one scenario until its intervals are narrow enough, or raise an error that says what it would take."""
 
     def widest(result: Result) -> tuple[float, Check]:
@@ -71,10 +71,7 @@ def _resolved(case: Case, seed: int, checks: int, workers: Workers) -> Result:
             metric for check, metric in case.checks if check.tolerance and needs_more_runs(result, metric)
         ]
 
-    def settled(_: int, results: list[Result]) -> bool:
-        return widest(*results)[0] <= 1 and not unbounded(*results)
-
-    ((result,),) = play_until([[case.cell(seed)]], case.checkpoints, settled, workers, case.name)
+    result = case.play(lambda one: widest(one)[0] <= 1 and not unbounded(one), workers)
     (ratio, worst), runs = widest(result), result.count
     if ratio <= 1 and (metrics := unbounded(result)):
         raise InputError(

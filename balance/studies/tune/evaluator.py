@@ -7,11 +7,12 @@ from typing import NamedTuple
 from balance.core.errors import InputError
 from balance.loading.studies import MAX_SEED
 from balance.run.result import Result
-from balance.run.stopping import checkpoints_for, needs_more_runs, play_until
+from balance.run.stopping import checkpoints_for, needs_more_runs
 from balance.run.workers import Cell, Workers
 from balance.scenario.model import Scenario
 from balance.stats.verdicts import Verdict, corrected_confidence, runs_to_decide, worst
 from balance.studies.bands import verdict_of
+from balance.studies.lineup import with_joined
 from balance.studies.tune.problem import Goal, Problem
 from balance.studies.tune.search import FIRST_RUNS
 from balance.studies.tune.surrogates import Observation
@@ -47,7 +48,8 @@ class Evaluator:
     def play(self, scenarios: Mapping[str, Scenario], seed: int, runs: int) -> dict[str, Result]:
         cells = self._cells_of(scenarios, seed)
         self._workers.fill([(cell, runs) for cell in cells], quiet=True)
-        return {name: cell.result(runs) for name, cell in zip(scenarios, cells, strict=True)}
+        results = {name: cell.result(runs) for name, cell in zip(scenarios, cells, strict=True)}
+        return with_joined(results, (goal.measure for goal in self._problem.goals))
 
     def measure(self, setting: Setting, runs: int) -> Observation:
         """Simulate a setting on its own seed, so that the settings' errors are independent for the surrogate."""
@@ -55,7 +57,7 @@ class Evaluator:
             self._seeds[setting] = (self._problem.seed + len(self._seeds)) % MAX_SEED
             self._advance(1)
         try:
-            scenarios = self._problem.tuned(setting)
+            scenarios = self._problem.tuned_members(setting)
         except InputError:  # an invalid combination of values is an infeasible setting
             return Observation(0)
         observation = self._problem.observation(self.play(scenarios, self._seeds[setting], runs))
@@ -87,21 +89,27 @@ class Evaluator:
             needed = runs_to_decide(found, *goal.limits, result.count) if verdict == "inconclusive" else 0
             return verdict, needed if math.isfinite(needed) else 0
 
-        def outcome(results: list[Result]) -> tuple[Attempt, float]:
-            named = dict(zip(problem.scenarios, results, strict=True))
+        seed = (problem.seed + attempt * _FRESH_SEED_OFFSET) % MAX_SEED
+        cells = dict(zip(problem.members, self._cells_of(problem.tuned_members(setting), seed), strict=True))
+        named, pending = dict[str, Result](), problem.goals
+        for runs in checkpoints:
+            playing = {name: cells[name] for goal in pending for name in goal.measure.members}
+            self._workers.fill([(cell, runs) for cell in playing.values()], "Confirming")
+            results = with_joined(
+                {name: cell.result(runs) for name, cell in playing.items()},
+                (goal.measure for goal in pending),
+            )
+            named |= {goal.scenario: results[goal.scenario] for goal in pending}
             verdicts, needed = zip(*(judged(goal, named) for goal in problem.goals), strict=True)
-            return Attempt(setting, list(verdicts), named), max(needed)
-
-        def settled(_: int, results: list[Result]) -> bool:
-            found, needed = outcome(results)
-            futile = results[0].count >= 8 * problem.runs and needed > _FUTILE * checkpoints[-1]
-            return worst(found.verdicts) != "inconclusive" or futile
-
-        cells = self._cells_of(
-            problem.tuned(setting), (problem.seed + attempt * _FRESH_SEED_OFFSET) % MAX_SEED
-        )
-        (results,) = play_until([cells], checkpoints, settled, self._workers, "Confirming")
-        return outcome(results)[0]
+            is_futile = runs >= 8 * problem.runs and max(needed) > _FUTILE * checkpoints[-1]
+            if worst(verdicts) != "inconclusive" or is_futile:
+                break
+            # A scenario or pairing whose goals have all passed gets no more runs.
+            undecided = {
+                goal.scenario for goal, one in zip(problem.goals, verdicts, strict=True) if one != "pass"
+            }
+            pending = [goal for goal in pending if goal.scenario in undecided]
+        return Attempt(setting, list(verdicts), named)
 
     def _cells_of(self, scenarios: Mapping[str, Scenario], seed: int) -> list[Cell]:
         return [

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any, Self
 
@@ -13,7 +14,7 @@ from balance.core.errors import InputError, whole_number
 from balance.game import Metric
 from balance.game.registry import game_of
 from balance.loading.studies import MAX_RUNS, MAX_SEED, MIN_RUNS_FOR_A_VERDICT, Band, StudyFile, StudyLike
-from balance.run.metrics import level_of, metric_named
+from balance.run.metrics import level_of
 from balance.run.result import Result, estimate_of, moments_of
 from balance.run.workers import Workers
 from balance.scenario.edits import is_edit, matching, places
@@ -21,9 +22,9 @@ from balance.scenario.model import Scenario
 from balance.scenario.parameters import Group, chosen
 from balance.scenario.validation import Conflict
 from balance.stats.intervals import CONFIDENCE, UNBOUNDED, Bounds, Estimate, z_quantile
-from balance.studies.bands import banded_metric
 from balance.studies.inactive import Inactive, identical_runs, study_notes
-from balance.studies.space import dimensions, evaluate
+from balance.studies.lineup import EXPANDING_KEYS, Lineup, Measure, Member
+from balance.studies.space import dimensions, evaluate, ranges_by_key
 from balance.studies.tune.surrogates import Constraint, Observation
 from balance.studies.tune.variables import Setting, Variable
 
@@ -73,12 +74,23 @@ class TuningFile(Group):
 
 @dataclass(frozen=True)
 class Goal:
-    """One target in one scenario, or the objective there, for which `sign` is 1 to minimize and -1 to maximize."""
+    """One target on one measure, or the objective there, for which `sign` is 1 to minimize and -1 to maximize.
 
-    scenario: str
+    `ignores` has the indices of the variables that belong to other scenarios, or to options that do not play.
+    """
+
+    measure: Measure
     target: Target | None
-    metric: Metric
     sign: int = 0
+    ignores: tuple[int, ...] = ()
+
+    @property
+    def scenario(self) -> str:
+        return self.measure.name
+
+    @property
+    def metric(self) -> Metric:
+        return self.measure.metric
 
     @property
     def limits(self) -> Bounds:
@@ -87,7 +99,9 @@ class Goal:
     @property
     def constraint(self) -> Constraint:
         centred = self.target is not None and self.target.target is not None
-        return Constraint(*self.limits, centred, self.metric.binary and not self.sign, self.sign)
+        return Constraint(
+            *self.limits, centred, self.metric.binary and not self.sign, self.sign, self.ignores
+        )
 
     def estimate(self, results: Mapping[str, Result], confidence: float = CONFIDENCE) -> Estimate:
         return estimate_of(results[self.scenario], self.metric, confidence)
@@ -105,11 +119,15 @@ class Goal:
 
 @dataclass(frozen=True)
 class Problem:
-    """A validated tuning. `budget` is the most settings to try, and `left_out` warns of cases that were skipped."""
+    """A validated tuning. `members` are its `scenarios` with their grids and matchups expanded.
+
+    `budget` is the most settings to try, and `left_out` warns of cases that were skipped.
+    """
 
     name: str
     question: str
     scenarios: dict[str, Scenario]
+    members: dict[str, Member]
     variables: list[Variable]
     goals: list[Goal]
     runs: int
@@ -123,20 +141,39 @@ class Problem:
             for variable, index in zip(self.variables, setting, strict=True)
         }
 
+    def values_in(self, scenario: str, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Pick out one scenario's values, by its own keys. One that is given for it alone wins."""
+        variables = sorted(self.variables, key=lambda one: one.scenario is not None)
+        return {one.parameter: values[one.key] for one in variables if one.scenario in (None, scenario)}
+
     def tuned(self, setting: Setting) -> dict[str, Scenario]:
+        values = self.values(setting)
         return {
-            name: scenario.changed(self.values(setting), "tune") for name, scenario in self.scenarios.items()
+            name: one.changed(self.values_in(name, values), "tune") for name, one in self.scenarios.items()
+        }
+
+    def tuned_members(self, setting: Setting) -> dict[str, Scenario]:
+        values = self.values(setting)
+        return {
+            name: one.scenario.changed(self.values_in(one.owner, values), "tune")
+            for name, one in self.members.items()
         }
 
     def observation(self, results: Mapping[str, Result]) -> Observation:
-        runs, errors = next(iter(results.values())).count, [goal.error(results) for goal in self.goals]
+        runs, errors = (
+            min(one.count for one in results.values()),
+            [goal.error(results) for goal in self.goals],
+        )
         if any(map(math.isnan, errors)):
             return Observation(runs)
         return Observation(runs, [goal.estimate(results) for goal in self.goals], errors)
 
     def notes(self, inactive: Inactive) -> list[str]:
-        varied = [variable.key for variable in self.variables]
-        return [*self.left_out, *study_notes(self.scenarios.values(), varied, inactive)]
+        varied = [key for one in self.variables for key in (one.key, one.parameter)]
+        return [
+            *self.left_out,
+            *study_notes([one.scenario for one in self.members.values()], varied, inactive),
+        ]
 
     def inactive_variables(self, workers: Workers) -> Inactive:
         """Probe each variable with a few runs, and find those that changed none of them.
@@ -150,7 +187,7 @@ class Problem:
         @cache
         def probe(setting: Setting) -> list[Result]:
             return evaluate(
-                list(self.tuned(setting).values()), _PROBE_RUNS, self.seed, workers, "", quiet=True
+                list(self.tuned_members(setting).values()), _PROBE_RUNS, self.seed, workers, "", quiet=True
             )
 
         def pairs(at: int, variable: Variable) -> Iterator[tuple[Result, Result]]:
@@ -171,10 +208,10 @@ def open_problem(
     source: StudyLike, overrides: Mapping[str, Any] | None, runs: int | None, seed: int | None
 ) -> Problem:
     """Read and validate a tuning file. The other arguments override what the file says."""
-    file, left_out = StudyFile.open(source, "tuning").with_every_case("targets", overrides)
+    file, left_out = StudyFile.open(source, "tuning").with_every_case("targets", overrides, EXPANDING_KEYS)
     settings = file.validated(TuningFile)
-    drafts = file.drafts(settings.scenarios, overrides)
-    scenarios = {name: draft.build(name) for name, draft in drafts.items()}
+    lineup = Lineup(file, settings.scenarios, overrides)
+    scenarios = lineup.scenarios
     objective, sign = (settings.minimize, 1) if settings.maximize is None else (settings.maximize, -1)
     if not settings.targets and objective is None:
         raise file.error(
@@ -184,18 +221,15 @@ def open_problem(
         if target.scenario is not None:
             file.require_scenario(target.scenario, scenarios, f"target {number}")
     try:
-        variables = _variables(settings.vary, list(scenarios.values()))
+        variables = _variables(settings.vary, lineup)
         goals = [
-            Goal(name, target, banded_metric(target, scenario))
+            Goal(one, target)
             for target in settings.targets
-            for name, scenario in scenarios.items()
-            if target.scenario in (None, name)
+            for one in lineup.measures(target.scenario, target)
         ]
         if objective is not None:
-            goals += [
-                Goal(name, None, metric_named(game_of(one), objective), sign)
-                for name, one in scenarios.items()
-            ]
+            goals += [Goal(one, None, sign) for one in lineup.measures(None, Band(metric=objective))]
+        goals = [replace(goal, ignores=_ignored(goal, variables, lineup)) for goal in goals]
     except InputError as error:
         raise file.error(str(error)) from None
     usual_runs = max(
@@ -210,23 +244,68 @@ def open_problem(
     )
     seed = settings.seed if seed is None else whole_number("seed", seed, 0, MAX_SEED)
     return Problem(
-        file.name, settings.question, scenarios, variables, goals, runs, seed, settings.budget, left_out
+        file.name,
+        settings.question,
+        scenarios,
+        lineup.members,
+        variables,
+        goals,
+        runs,
+        seed,
+        settings.budget,
+        left_out,
     )
 
 
-def _variables(vary: Mapping[str, Any], scenarios: Sequence[Scenario]) -> list[Variable]:
-    space, *_ = (dimensions(scenario, vary) for scenario in scenarios)
-    known = [places(scenario) for scenario in scenarios]
+def _ignored(goal: Goal, variables: Sequence[Variable], lineup: Lineup) -> tuple[int, ...]:
+    members = [lineup.members[name] for name in goal.measure.members]
+    return tuple(
+        at
+        for at, variable in enumerate(variables)
+        if all(
+            variable.scenario not in (None, one.owner)
+            or one.absent.intersection(variable.parameter.split("."))
+            for one in members
+        )
+    )
 
-    def as_value(key: str, choice: Any) -> Any:
+
+def _variables(vary: Mapping[str, Any], lineup: Lineup) -> list[Variable]:
+    if not (ranges := ranges_by_key(vary)):
+        raise InputError("No key is given to vary.")
+    found: dict[str, Variable] = {}
+    for key, given in ranges:
+        if key in found:
+            raise InputError(f"The key {key} is given twice.")
+        owner = _owner_of(str(key), lineup.scenarios)
+        parameter = key if owner is None else key.removeprefix(f"{owner}.")
+        scenarios = [one for name, one in lineup.scenarios.items() if owner in (None, name)]
+        found[key] = replace(_variable(parameter, given, scenarios), key=key, scenario=owner)
+        for name, member in lineup.members.items():
+            if owner in (None, member.owner) and any(fnmatchcase(one, parameter) for one in member.values):
+                raise InputError(f"{key} cannot vary, as it is set for {name}. Drop one of the two.")
+    return list(found.values())
+
+
+def _owner_of(key: str, scenarios: Mapping[str, Scenario]) -> str | None:
+    """Name the scenario that a key starts with, unless the whole key is one of the game's own."""
+    owner = max((name for name in scenarios if key.startswith(f"{name}.")), key=len, default=None)
+    for scenario in scenarios.values() if owner else ():
+        with suppress(InputError):
+            matching(key, places(scenario))
+            return None
+    return owner
+
+
+def _variable(key: str, given: Any, scenarios: Sequence[Scenario]) -> Variable:
+    (dimension,), *_ = (dimensions(scenario, {key: given}) for scenario in scenarios)
+
+    def as_value(choice: Any) -> Any:
         """Check a choice, and spell it as the scenario would."""
         changed = scenarios[0].changed({key: choice}, "vary")
         return choice if is_edit(key, choice) else changed[key]
 
-    return [
-        Variable.of(
-            replace(one, choices=tuple(as_value(one.key, choice) for choice in one.choices)),
-            [place for some in known for place in matching(one.key, some).values()],
-        )
-        for one in space
-    ]
+    return Variable.of(
+        replace(dimension, choices=tuple(map(as_value, dimension.choices))),
+        [place for scenario in scenarios for place in matching(key, places(scenario)).values()],
+    )

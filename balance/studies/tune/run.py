@@ -61,9 +61,12 @@ class Tuning(Viewed):
     @property
     def changes(self) -> dict[str, Any]:
         """Those of `values` that differ from today's."""
-        today = self.problem.scenarios.values()
         return {
-            key: value for key, value in self.values.items() if any(_moves(one, key, value) for one in today)
+            variable.key: self.values[variable.key]
+            for variable in self.problem.variables
+            for name, today in self.problem.scenarios.items()
+            if variable.scenario in (None, name)
+            and _moves(today, variable.parameter, self.values[variable.key])
         }
 
     @property
@@ -128,9 +131,13 @@ def solve(problem: Problem, workers: Workers) -> Tuning:
     """Search, and confirm each candidate on a fresh seed, until one passes or the search gives up."""
     with progress_bar("Settings tried", problem.budget, workers.progress) as advance:
         evaluator = Evaluator(problem, workers, advance)
-        today = evaluator.play(problem.scenarios, problem.seed, problem.runs)
-        for goal in problem.goals:
-            require_known_words(today.values(), goal.metric)
+        today = evaluator.play(
+            {name: one.scenario for name, one in problem.members.items()}, problem.seed, problem.runs
+        )
+        for goal in {one.metric: one for one in problem.goals}.values():
+            require_known_words(
+                [today[one.scenario] for one in problem.goals if one.metric == goal.metric], goal.metric
+            )
         constraints = [goal.constraint for goal in problem.goals]
         search = Search(
             problem.variables, constraints, evaluator.measure, problem.runs, problem.budget, problem.seed

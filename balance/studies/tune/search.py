@@ -53,6 +53,7 @@ class Search:
         self.home = tuple(variable.home for variable in variables)
         self._measure, self._runs, self._budget = measure, runs, budget
         self._optimizes = any(constraint.sign for constraint in constraints)
+        self._is_separable = any(constraint.ignores for constraint in constraints)
         self._sizes = [len(variable.values) for variable in variables]
         self._rng = np.random.default_rng(seed)
         self._closed: set[Setting] = set()  # ruled out, or already proposed
@@ -94,6 +95,8 @@ class Search:
         if not (valid := [setting for setting, observation in self.tried.items() if observation.estimates]):
             return self.home
         self.surrogates.update(self.tried)
+        if self._is_separable and (assembled := self._assembled(valid)) is not None:
+            return assembled
         for index in np.argsort(self.surrogates.predict(valid).miss, kind="stable")[:_NEAREST]:
             if self.tried[valid[index]].runs < self._runs:
                 self._play(valid[index], self._runs)
@@ -101,6 +104,24 @@ class Search:
         prediction = self.surrogates.predict(valid)
         close = prediction.miss <= (prediction.miss + 3 * prediction.miss_error).min() + 1e-9
         return valid[int(np.argmin(np.where(close, self.change(valid), np.inf)))]
+
+    def _assembled(self, valid: Sequence[Setting]) -> Setting | None:
+        """Move each variable in turn to its best predicted value, by coordinate descent. None means that is invalid.
+
+        Where targets have variables of their own, one that cannot be met then does not spoil the others.
+        """
+        best = valid[int(np.argmin(self.surrogates.predict(valid).miss))]
+        for _ in range(_NEAREST):
+            for at, size in enumerate(self._sizes):
+                settings = [self._moved(best, at, index) for index in range(size)]
+                found = self.surrogates.predict(settings)
+                closest = found.miss <= found.miss.min() + 1e-9
+                best = settings[
+                    int(np.argmax(np.where(closest, found.log_safe - self.change(settings), -np.inf)))
+                ]
+            self._play(best, self._runs)
+            self.surrogates.update(self.tried)
+        return best if self.tried[best].estimates else None
 
     def _play(self, setting: Setting, runs: int = FIRST_RUNS) -> None:
         """Give a new setting its first runs, or double those of an old one."""

@@ -33,7 +33,8 @@ class Observation(NamedTuple):
 class Constraint:
     """The limits on one metric, or the objective if `sign` is 1 (minimize) or -1 (maximize).
 
-    With `centred`, the search aims at the middle of the limits. `binary` marks a proportion.
+    With `centred`, the search aims at the middle of the limits. `binary` marks a proportion. The surrogate takes
+    the metric not to depend on the variables at the indices in `ignores`.
     """
 
     least: float = -math.inf
@@ -41,6 +42,7 @@ class Constraint:
     centred: bool = False
     binary: bool = False
     sign: int = 0
+    ignores: tuple[int, ...] = ()
 
     def scaled(self, value: float) -> float:
         """Apply the arcsine square root transform to a proportion, which stabilises its variance."""
@@ -134,7 +136,7 @@ class Surrogates:
                     for one in chosen
                 ]
             )
-            model.fit(self._points(valid), values, errors, adapt)
+            model.fit(self._points(valid, constraint.ignores), values, errors, adapt)
             nearest = np.argsort(np.abs(np.subtract.outer(values, constraint.band())).min(axis=1))[:3]
             self._margins[index] = 2 * float(np.median((errors * np.sqrt(runs / self._runs))[nearest]))
             self._exact[index] = {
@@ -143,7 +145,9 @@ class Surrogates:
 
     def response(self, index: int, settings: Any) -> tuple[Array, Array]:
         """Predict one constraint's transformed metric at each setting, as a mean and a standard deviation."""
-        mean, deviation = self._models[index].predict(self._points(settings))
+        mean, deviation = self._models[index].predict(
+            self._points(settings, self._constraints[index].ignores)
+        )
         for row, setting in enumerate(np.asarray(settings).tolist() if self._exact[index] else ()):
             if (value := self._exact[index].get(tuple(setting))) is not None:
                 mean[row], deviation[row] = value, 1e-12 * max(1.0, abs(value))
@@ -171,10 +175,9 @@ class Surrogates:
             log_met, log_safe = (one + np.log(np.clip(1.25 * valid, 1e-3, 1)) for one in (log_met, log_safe))
         return Prediction(log_met, log_safe, inside, miss, miss_error, cost, cost_error)
 
-    def _points(self, settings: Any) -> Array:
-        return np.hstack(
-            [rows[column] for rows, column in zip(self._coordinates, np.transpose(settings), strict=True)]
-        )
+    def _points(self, settings: Any, ignored: Sequence[int] = ()) -> Array:
+        columns = enumerate(zip(self._coordinates, np.transpose(settings), strict=True))
+        return np.hstack([rows[column] * (at not in ignored) for at, (rows, column) in columns])
 
 
 def _log_chance(mean: Array, deviation: Array, least: float, most: float) -> Array:

@@ -22,6 +22,7 @@ class Variable:
     """The candidate `values` of one parameter, and the size of each change as a share of its range (`changes`).
 
     `numbers` gives each value's position on a line, and is empty for choices. `today` has the current values.
+    If it belongs to one `scenario` alone, `key` starts with that scenario's name.
     """
 
     key: str
@@ -29,6 +30,12 @@ class Variable:
     changes: list[float]
     numbers: list[float]
     today: list[Any]
+    scenario: str | None = None
+
+    @property
+    def parameter(self) -> str:
+        """The key without its scenario's name."""
+        return self.key if self.scenario is None else self.key.removeprefix(f"{self.scenario}.")
 
     @classmethod
     def of(cls, dimension: Dimension, named: Sequence[Place]) -> "Variable":

@@ -1,0 +1,1 @@
+"""Comparing playtests with a simulation, and fitting parameters to them."""
