@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Self
 
+_HUGE = 1e10
 _SCALES = {"share": (100, " %"), "points": (100, " pts"), "s": (1 / 60, " min")}
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 # Where the list separator is a semicolon, Excel starts a new cell at each one, and at each line break.
@@ -71,6 +72,15 @@ def figures(
         return NO_DATA, NO_DATA
     scale, suffix = _SCALES.get(unit, (1, ""))
     width = (high - low) * scale
+    if abs(estimate) >= _HUGE:  # as an idle game's figures are
+        digits = (
+            min(6, max(2, math.ceil(math.log10(4 * abs(estimate) / width)))) if 0 < width < math.inf else 3
+        )
+        middle, start, end = (
+            f"{value * scale:.{digits}e}".replace("e+", "e") for value in (estimate, low, high)
+        )
+        interval = Number(f"{start} to {end}{suffix}", estimate) if math.isfinite(width) else NO_DATA
+        return Number(middle + suffix, estimate), interval
     if not math.isfinite(width) or width < 1e-9:
         text = number(round(estimate * scale, 9), 4)
         interval = Number(f"{text} to {text}{suffix}", estimate) if math.isfinite(width) else NO_DATA

@@ -10,7 +10,7 @@ import matplotlib as mpl
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter, PercentFormatter
 
 from balance.core.formatting import printable
 
@@ -120,6 +120,16 @@ def error_bars(estimates: pd.DataFrame, centre: str = "estimate") -> list[Any]:
 
 def as_percent(axis: Any) -> None:
     axis.set_major_formatter(PercentFormatter(1, symbol=" %"))
+
+
+def as_log(ax: Axes, which: str) -> None:
+    """Give the x or y axis a log scale, with plain labels, as math text is turned off."""
+    ax.set(**{f"{which}scale": "log"})
+    axis = getattr(ax, f"{which}axis")
+    axis.set_major_formatter(
+        FuncFormatter(lambda value, _: f"{value:g}".replace("e+0", "e").replace("e+", "e"))
+    )
+    axis.set_minor_formatter(NullFormatter())
 
 
 def in_unit(axis: Any, unit: str) -> None:

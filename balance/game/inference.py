@@ -100,7 +100,8 @@ def metrics_shown(game: Game, chunks: Iterable[pa.Table]) -> list[Metric]:
 def _metrics(game: Game, column: str, kind: pa.DataType, texts: Counter[str]) -> Iterator[Metric]:
     import pyarrow as pa
 
-    words = column.replace("_", " ").replace(".", ": ")
+    head, _, item = column.replace("_", " ").partition(".")
+    words = f"{head} ({item})" if item else head
     if kind == "string":
         commonest = sorted(texts, key=lambda text: (-texts[text], text))[:MAX_VALUES]
         yield from (value_share(column, text) for text in sorted(commonest))

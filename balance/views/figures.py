@@ -43,7 +43,8 @@ def survival(result: Result, ax: Axes) -> None:
 def timeline(result: Result, ax: Axes, *, quantity: str) -> None:
     """Draw the mean of one quantity of `result.timeline`, with its interval."""
     style.band(ax, points := curve(result, quantity), style.BLUE)
-    ax.set_yscale("log" if _is_wide(points["mean"]) else "linear")
+    if _is_wide(points["mean"]):
+        style.as_log(ax, "y")
     ax.set_ylabel(_label(result, quantity))
     time_axis(result.game, ax)
 
@@ -68,7 +69,7 @@ def histogram(result: Result, ax: Axes, *, metric: str) -> None:
     low, high = ends.min(), ends.max()
     if low > 0 and high > _WIDE * low and _is_wide(pd.Series(next(values_of(result, measured)))):
         edges = np.geomspace(low, high, _BINS + 1)
-        ax.set_xscale("log")
+        style.as_log(ax, "x")
     elif (ends.dropna() % 1 == 0).all() and high - low < 2**40 > abs(
         high
     ):  # whole numbers need equally many in each bin
@@ -96,7 +97,7 @@ def before_and_after(game: Game, curves: Mapping[str, Mapping[str, pd.DataFrame]
         ax.set_title(quantities[name].label)
         means = pd.concat([one[name]["mean"] for one in curves.values() if name in one] or [pd.Series()])
         if not quantities[name].binary and _is_wide(means):
-            ax.set_yscale("log")
+            style.as_log(ax, "y")
         elif not means.min() < 0:
             ax.set_ylim(0, 1.03 if quantities[name].binary else None)
         time_axis(game, ax)

@@ -13,6 +13,7 @@ from pandas.testing import assert_frame_equal
 import balance
 from balance import InputError
 from balance.calling.runs import Order
+from balance.core.formatting import with_interval
 
 
 def scripted(rows):
@@ -203,6 +204,7 @@ def test_the_report_suits_the_game(tmp_path):
     assert [
         word for word in ("Shares of runs", "Breakdowns", "By win", "&lt;b&gt;west") if word not in page
     ] == []
+    assert "mathdefault" not in page
     assert "raid" not in page.lower().partition("<body")[2].replace("raid-balance", "")
     assert balance.plots.timeline(result, quantity="income").get_yscale() == "log"
     steady = played([{"win": True, "income": [0, 1, 2, 3]}])
@@ -227,3 +229,7 @@ def test_a_key_that_the_defaults_leave_empty_takes_its_kind_from_the_scenario():
     summary = balance.simulate(balance.load(play, {"boss": True}), runs=5, metrics=asked).summary()
     assert estimates(summary) == {"gold": 3, "killer=dart": 1, "beat": 1, asked[0]: 3, asked[1]: 1}
     assert summary.loc["beat", "unit"] == "share"
+
+
+def test_a_huge_figure_is_shown_to_the_digits_that_its_interval_supports():
+    assert with_interval(9.5628e11, 8.97e11, 1.0441e12) == "9.56e11 (8.97e11 to 1.04e12)"
