@@ -100,9 +100,12 @@ class Child:
     def kill(self) -> None:
         """End the process, and every process that it has started."""
         if sys.platform == "win32":
-            subprocess.run(
-                ["taskkill", "/F", "/T", "/PID", str(self._process.pid)], capture_output=True, check=False
-            )
+            import psutil
+
+            with suppress(psutil.Error):
+                for descendant in psutil.Process(self._process.pid).children(recursive=True):
+                    with suppress(psutil.Error):
+                        descendant.kill()
             self._process.kill()
         else:
             with suppress(ProcessLookupError, PermissionError):
