@@ -9,10 +9,10 @@ import balance
 from benchmarks.timing import Spread, timed
 
 ROOT = Path(__file__).parents[1]
-_SHORT_RUNS, _LONG_RUNS, _PROGRAM_RUNS, _BATCH_RUNS = 20_000, 150_000, 10_000, 200_000
+_SHORT_RUNS, _LONG_RUNS, _PROGRAM_RUNS, _BATCH_RUNS = 20_000, 200_000, 10_000, 200_000
 
 
-def hundred_microseconds(throws: int = 300) -> dict[str, int | bool]:
+def hundred_microseconds(throws: int = 200) -> dict[str, int | bool]:
     total = sum(random.randint(1, 6) for _ in range(throws))
     return {"total": total, "high": total > 3.5 * throws}
 

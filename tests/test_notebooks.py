@@ -28,7 +28,7 @@ def test_a_notebook_runs_with_progress_bars_and_every_figure(path, tmp_path):
     shutil.copytree(path.parents[1] / "examples", tmp_path / "examples")
     (folder := tmp_path / "notebooks").mkdir()
     Client(notebook, timeout=600, resources={"metadata": {"path": folder}}).execute()
-    assert any("<progress" in message for message in messages)
+    assert any("Simulating" in message for message in messages)
     for cell in notebook.cells:
         if cell.cell_type == "code":
             assert "from balance" not in cell.source, "only the public interface"

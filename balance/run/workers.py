@@ -170,10 +170,10 @@ class Workers:
         self._wave = 1  # batches for each worker in the next wave
 
     def __enter__(self) -> Self:
-        self._supervisor = self._stack.enter_context(supervised())
         if self._scheduler is not None:
             self._client = self._stack.enter_context(cluster.connect(self._scheduler))
             self.count = cluster.threads(self._client)
+        self._supervisor = self._stack.enter_context(supervised())
         return self
 
     def __exit__(self, *error: object) -> None:

@@ -88,7 +88,7 @@ def test_a_quantile_past_the_runs_has_no_upper_limit(result):
         ("quantile(a)", "takes 2 arguments"),
         ("median(a) + 1", "must enclose the whole"),
         ("1 + 1", "names no column"),
-        ("a.real", "is not allowed"),
+        ("a.real + 1", "is not allowed"),
         ("open('made', 'w')", "no function 'open'"),
         ("a + " * 200 + "a", "longer than the limit"),
         ("-" * 390 + "a.b", "nested too deeply|not allowed"),

@@ -184,7 +184,7 @@ def test_a_table_from_a_spreadsheet_with_decimal_commas(checked):
     [
         ("a.log", "Nothing happened.", {}, "holds no raid history"),
         ("a.log", log(*HISTORY), {"scenario": None}, "--scenario"),
-        ("a.log", log(*HISTORY), {"scenario": "kingdom"}, "no header that names an output"),
+        ("a.log", log(*HISTORY), {"scenario": "kingdom", "runs": 30}, "no header that names an output"),
         ("a.log", log(*HISTORY)[:150], {}, "raid 1 is cut short"),
         ("a.log.gz", gzip.compress(b"Raid on: 1" * 99, mtime=0)[:-9], {}, "damaged"),
         ("a.csv", "day,size\n1,2\n", {}, "must name the columns size and loss_points"),
