@@ -9,12 +9,14 @@ from balance.stats.intervals import Estimate, z_quantile
 USUAL_DEATH_RATE = 0.0017
 """Deaths outside raids for each citizen and day, pooled over the real colonies with a record."""
 SHORTEST_RECORD = 10
+_USUAL_SHARE_OUTSIDE = 0.8
+"""The share of the real colonies' deaths that happened outside raids."""
 
 
 def outside_raids(death: PastDeath) -> float:
     """Count a death as 1 if it happened outside raids, 0 if during one, and 0.5 if it may have been either."""
     if death.in_raid == "unknown":
-        return float(death.cause != "raider")
+        return {"raider": 0.0, "unknown": _USUAL_SHARE_OUTSIDE}.get(death.cause, 1.0)
     return {"no": 1.0, "maybe": 0.5, "yes": 0.0}[death.in_raid]
 
 

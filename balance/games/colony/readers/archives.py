@@ -42,7 +42,7 @@ _NEEDED = re.compile(
     re.VERBOSE,
 )
 _NAME_ONLY = re.compile(r"(^|/)mods/[^/]+\.jar$")
-_LOG = re.compile(r"(^|/)logs/[^/]+\.log(\.gz)?$")
+_LOG = re.compile(r"(^|/)logs/[^/]+\.log(\.gz)?$|^latest\.log$")
 _NESTED = re.compile(r"(^|/)(minecolonies/colonies-|(datapacks|required_data|openloader/data)/)[^/]*\.zip$")
 _DAMAGE = (
     zipfile.BadZipFile,
@@ -115,7 +115,8 @@ class _Contents:
     def _keep(self, parts: Parts, chunks: Iterator[bytes] | list[bytes]) -> None:
         packer = zlib.compressobj(1, wbits=31)
         self.files[parts] = b"".join([*map(packer.compress, chunks), packer.flush()])
-        self.kept_bytes += len(self.files[parts])
+        for_folders = len(parts) * (300 + 8 * len(parts)) + sum(map(len, parts))  # at most, in `folders`
+        self.kept_bytes += len(self.files[parts]) + for_folders
         if self.kept_bytes > MAX_KEPT_BYTES:
             raise _too_large(MAX_KEPT_BYTES, "the files that are kept in memory")
         self._add_folder(parts[:-1])
@@ -158,7 +159,9 @@ def _zip_members(file: IO[bytes]) -> Iterator[tuple[str, Opener | None]]:
             zipfile.ZIP_DEFLATED,
         ):  # others unpack without bound
             raise _Refusal("uses a compression method other than Deflate. Zip it again, or unpack it")
-        if entry.file_size > MAX_MEMBER_BYTES:
+        if entry.file_size > MAX_MEMBER_BYTES and not _LOG.search(
+            entry.filename
+        ):  # of which only the start is read
             raise _too_large(MAX_MEMBER_BYTES, "one file")
         return archive.open(entry)
 

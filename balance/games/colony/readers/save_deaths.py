@@ -42,7 +42,7 @@ def death_values(save: Save, colony: SavedColony) -> tuple[dict[str, Any], list[
             )
     rate = death_rate(deaths, days, len(colony.citizens))
     if rate is None:
-        text = f"the save has too short a record of deaths, so those outside raids come at the usual rate. Set {_RATE}"
+        text = f"the save's record of deaths is short or damaged, so the usual rate outside raids is used. Set {_RATE}"
         notes.append(Note(f"{text} if yours differs from {USUAL_DEATH_RATE} a citizen a day.", (_RATE,)))
     return {
         "colony.deaths": [death.model_dump() for death in deaths],

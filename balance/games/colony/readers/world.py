@@ -88,7 +88,12 @@ class Save:
 
 def game_folder(path: Path) -> Path | None:
     """Find the world, server, instance or pack that a folder is, or that an archive holds at any depth."""
-    return shallowest(as_folder(path), lambda folder: has_world(folder) or is_pack(folder))
+    found = shallowest(as_folder(path), lambda folder: has_world(folder) or is_pack(folder))
+    if found is None or has_world(found):
+        return found
+    # A server's own folder may be named as a launcher's is.
+    servers = (found / name for name in INSTANCE_FOLDERS)
+    return next((one for one in servers if one.is_dir() and has_world(one)), found)
 
 
 def is_save(path: Path) -> bool:
@@ -168,7 +173,10 @@ def _named_world(folder: Path) -> Path | None:
     if not (folder / "server.properties").is_file():
         return None
     named = _LEVEL_NAME.search(read_text(folder / "server.properties"))
-    world = folder / (_unescaped(named[1].strip()) if named else "world")
+    name = _unescaped(named[1].strip()) if named else "world"
+    if isinstance(folder, ArchivePath) and re.search(r"^[\\/]|^[A-Za-z]:|\.\.", name):
+        return None  # it would lead out of the archive
+    world = folder / name
     return world if world.is_dir() and _is_world(world) else None
 
 

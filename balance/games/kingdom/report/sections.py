@@ -34,7 +34,7 @@ _OLD_DEFEATS = {
 }
 """Results of ruleset 2 have the column `defeat`, but no `ending`."""
 _REMEDIES = {
-    "lair never found": "To make it easier, reveal the lair (level.reveals), bring it nearer, or allow more time.",
+    "lair never found": "To make it easier, mark the lair as known, bring it nearer, or allow more time.",
     "lair left standing": "To make it easier, give more gold or time, weaken the guards, or bring the lair nearer.",
     "boss left alive": "To make it easier, give more gold, or more time after he comes.",
     "too little gold": "A market takes 12 minutes to pay for itself, so a short level needs another income.",
@@ -65,8 +65,9 @@ def findings(result: Result) -> list[Finding]:
 
 def _standing(result: Result) -> str:
     scenario, standing = data.scenario_of(result), curve(result, "survival")["mean"]
+    span = "when the game ends" if scenario.needs_a_win else f"for {counted(scenario.minutes, 'minute')}"
     text = (
-        f"{estimate_text(result, 'survival')} of castles stand for {counted(scenario.minutes, 'minute')} on "
+        f"{estimate_text(result, 'survival')} of castles stand {span} on "
         f"{scenario.difficulty}, with the {id_as_words(scenario.player.strategy)} strategy."
     )
     return text + (

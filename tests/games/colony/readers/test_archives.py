@@ -145,3 +145,15 @@ def test_a_damaged_archive_is_read_or_refused(tmp_path, data):
     except InputError as error:
         said = str(error)
     assert "orld" in said
+
+
+def test_a_server_in_a_folder_called_minecraft_gives_its_world(tmp_path, server):
+    packed = write(tmp_path / "backup.zip", zipped(members(server, "minecraft/")))
+    assert balance.load(packed).values() == balance.load(server).values()
+
+
+def test_deep_folders_count_against_the_memory_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(archives, "MAX_KEPT_BYTES", 1_000_000)
+    deep = {f"{number}/{'a/' * 90}level.dat": b"" for number in range(50)}
+    with pytest.raises(InputError, match="kept in memory"):
+        balance.load(write(tmp_path / "deep.zip", zipped(deep)))
