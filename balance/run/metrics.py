@@ -212,3 +212,9 @@ def values_in(runs: pd.DataFrame, metric: Metric) -> NDArray[np.float64]:
             raise InputError(_IS_TEXT.format(metric.column))
         values = (column if metric.value is None else column == metric.value).to_numpy(float, na_value=np.nan)
     return np.where(runs[FAILED].isna(), values, np.nan) if FAILED in runs else values
+
+
+def known_values(runs: pd.DataFrame, metric: Metric) -> NDArray[np.float64]:
+    """Give the same, but with no data for a text that is None, which a share of all runs counts as another value."""
+    values = values_in(runs, metric)
+    return values if metric.value is None else np.where(runs[metric.column].isna(), np.nan, values)

@@ -15,7 +15,14 @@ from balance.core.expressions import Term
 from balance.core.formatting import listed
 from balance.game import SHARE, Metric
 from balance.game.registry import game_of
-from balance.run.metrics import Expression, level_of, metric_named, needs_of, values_in, words_of
+from balance.run.metrics import (
+    Expression,
+    known_values,
+    level_of,
+    metric_named,
+    needs_of,
+    words_of,
+)
 from balance.scenario.edits import matching, places
 from balance.scenario.model import Scenario
 from balance.scenario.parameters import Group, chosen
@@ -87,7 +94,7 @@ def over_both_seats(as_first: Any, as_second: Any) -> Any:
 
 
 def _scores(outputs: Sequence[Metric], runs: pd.DataFrame) -> NDArray[np.float64]:
-    won, *drawn = (values_in(runs, one) for one in outputs)
+    won, *drawn = (known_values(runs, one) for one in outputs)
     if len(wrong := won[(won < 0) | (won > 1)]):
         raise InputError(
             f"{outputs[0].name} was {wrong[0]:g} in a run, so it cannot say who won. "

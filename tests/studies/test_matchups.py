@@ -100,3 +100,11 @@ def test_the_interval_of_correlated_means_of_unequal_samples_covers():
     draws = np.random.default_rng(1).random((400, 800))
     found = [weighted_means([one[:200] < 0.6, one < 0.4], [0.5, 0.5], (0, 1)) for one in draws]
     assert 0.93 < np.mean([one.low < 0.5 < one.high for one in found]) < 0.995
+
+
+def test_no_winner_is_a_draw_and_favours_no_side():
+    def even(rng, a: Hand = "rock", b: Hand = "paper"):
+        return {"winner": ("a", "b", None)[rng.integers(3)]}
+
+    found = balance.matchups(even, sides=("a", "b"), win="winner=a", runs=600, jobs=1)
+    assert found.first_side.estimate == pytest.approx(0.5, abs=0.06)

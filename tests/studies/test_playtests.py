@@ -141,3 +141,16 @@ def test_a_fit_s_intervals_cover_the_true_values():
         covered(seed, ["speed", "stamina"]) for seed in range(3)
     ]
     assert np.concatenate(found).sum() >= 17
+
+
+def test_an_empty_text_is_no_data_on_both_sides_and_a_file_s_own_words_are_not_misspellings(tmp_path):
+    def race(rng, level="first"):
+        return {"winner": ("north", "south", None, None)[rng.integers(4)], "laps": 3}
+
+    lines = [
+        f"{level},{winner},3" for level in ("level1", "level2") for winner in ("north", "south", "", "") * 40
+    ]
+    (tmp_path / "races.csv").write_text("\n".join(["level,winner,laps", *lines]))
+    groups = balance.validate(tmp_path / "races.csv", scenario=race, runs=600, jobs=1).groups
+    assert groups["agrees"].all()
+    assert groups["simulated"].min() == pytest.approx(0.5, abs=0.08)

@@ -11,8 +11,8 @@ import pandas as pd
 from balance.core.errors import InputError, brief
 from balance.game import Metric, Validation
 from balance.loading.studies import MAX_SEED
+from balance.run.metrics import known_values
 from balance.run.progress import progress_bar
-from balance.run.result import values_of
 from balance.run.viewed import Viewed
 from balance.run.workers import Cell, Workers
 from balance.scenario.edits import matching, places
@@ -84,9 +84,7 @@ def compare_playtests(
         cells = [Cell(one, (seed + at) % MAX_SEED, keep_details=False) for at, one in enumerate(scenarios)]
         workers.fill([(cell, count) for cell in cells], quiet=quiet)
         results = [cell.result(count) for cell in cells]
-        return [
-            np.transpose([np.concatenate([*values_of(one, it)]) for it in records.metrics]) for one in results
-        ]
+        return [np.transpose([known_values(one.runs, it) for it in records.metrics]) for one in results]
 
     notes = [*records.notes, *shared_notes((group.scenario for group in records.groups), records.keys)]
     games = [len(group.observed) for group in records.groups]

@@ -192,7 +192,7 @@ class InvalidSetting(Exception):
 def _row(variable: Variable, best: int, first: int, last: int) -> dict[str, Any]:
     """Describe one variable's fit. An interval of real numbers is rounded outwards, to the next values tried."""
     numbers, outwards = variable.numbers, not isinstance(variable.values[0], int)
-    open_below, open_above = first == 0, last == len(numbers) - 1
+    open_below, open_above = first - outwards <= 0, last + outwards >= len(numbers) - 1
     return {
         "key": variable.key,
         "estimate": math.nan if open_below and open_above else numbers[best],

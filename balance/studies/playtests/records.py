@@ -128,7 +128,7 @@ def _respell(rows: list[Row], name: str, known: list[Any], strict: bool) -> None
             if (
                 strict
                 and folded(word) not in spellings
-                and get_close_matches(folded(word), spellings, cutoff=0.75)
+                and get_close_matches(folded(word), list(map(folded, known)), cutoff=0.75)
             ):
                 raise InputError(f"{place}: {name} is never {brief(word)}. {suggest(word, map(str, known))}")
             values[name] = spellings.setdefault(folded(word), word)
