@@ -6,8 +6,7 @@ import json
 import math
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -54,7 +53,7 @@ def _played(game: Game, scenario: Scenario, order: Order, supervisor: Supervisor
 
 def _simulated(scenario: Scenario, seed: int, game: Game, runs: range) -> Any:
     with error_context(*place_of(game.simulate)):
-        return game.simulate(scenario, Batch(seed, runs))
+        return _simulated_as_is(scenario, seed, game, runs)
 
 
 def _simulated_as_is(scenario: Scenario, seed: int, game: Game, runs: range) -> Any:
@@ -77,11 +76,9 @@ def returned_by_batch(
     )
 
 
-@contextmanager
-def game_context(game: Game) -> Iterator[None]:
+def game_context(game: Game) -> AbstractContextManager[None]:
     """Put an error in what a game returned down to the game's file."""
-    with error_context(*game._place()):
-        yield
+    return error_context(*game._place())
 
 
 def _tables(game: Game, scenario: Scenario, order: Order, returned: Any) -> Tables:

@@ -45,8 +45,8 @@ def obstacles(scenario: ColonyScenario) -> list[str]:
         ),
         (
             colony.dimension != "overworld",
-            f"The colony is in {place}, and raids may not come there. They are reported not to spawn in the Nether "
-            "(ldtteam/minecolonies issue 8455; the cause is not confirmed).",
+            f"The colony is in {place}, and raids may not come there. Players have reported to the mod's authors "
+            "that none spawn in the Nether, but the cause is not confirmed.",
         ),
     ]
     return [text for holds, text in causes if holds]
