@@ -17,8 +17,6 @@ from balance.games.colony.rules.calendar import HIGHEST_STEP, LOWEST_STEP
 from balance.run.aggregates import counts
 from balance.run.result import Result, curve
 
-__all__ = ["horde_by_level", "horde_over_time", "losses", "quiet_nights", "step_drift", "tribes"]
-
 _NO_RAIDS = "No raid took place."
 
 

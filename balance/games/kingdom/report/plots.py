@@ -18,17 +18,6 @@ from balance.games.kingdom.simulation import OUTCOMES, QUANTITIES
 from balance.games.kingdom.studies.replay import KingdomReplay
 from balance.run.result import Result, curve
 
-__all__ = [
-    "castle_killers",
-    "gold",
-    "guild",
-    "hero_killers",
-    "monsters",
-    "raid_losses",
-    "raid_outcomes",
-    "time_to_win",
-]
-
 _NO_RAIDS = "No raid took place."
 _OUTCOME_COLOURS = dict(zip(OUTCOMES, (style.SKY, style.ORANGE, style.RED, style.LIGHT), strict=True))
 _TERRAIN_COLOURS = {
