@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import jinja2
-import matplotlib as mpl
 from matplotlib.backend_bases import get_registered_canvas_class
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import TightLayoutEngine
@@ -16,7 +15,7 @@ from balance.core.formatting import printable
 from balance.core.version import VERSION
 from balance.document.blocks import Basis, Chart, Command, Finding, Section
 from balance.document.html import table_html
-from balance.document.style import SIZE, STYLE
+from balance.document.style import SIZE, applied
 
 _DPI = 144
 
@@ -59,7 +58,7 @@ def picture(
     draw: Callable[[Figure], object], file_format: str, size: tuple[float, float] = SIZE, panels: bool = True
 ) -> bytes:
     """Draw a figure and return the bytes of its file. A figure without `panels` gets a quicker layout."""
-    with mpl.rc_context(STYLE), warnings.catch_warnings():
+    with applied(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # in SVG the browser's fonts draw the text
         figure = Figure(size, layout="constrained" if panels else TightLayoutEngine(pad=0.4))
         get_registered_canvas_class(file_format)(figure)

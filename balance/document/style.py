@@ -3,7 +3,9 @@
 import functools
 import inspect
 import textwrap
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, Concatenate, ParamSpec, Protocol, TypeVar
 
 import matplotlib as mpl
@@ -51,6 +53,14 @@ STYLE: dict[Any, Any] = {
 
 Subject = TypeVar("Subject", contravariant=True)
 Options = ParamSpec("Options")
+_DRAWING = threading.RLock()
+
+
+@contextmanager
+def applied() -> Iterator[None]:
+    """Draw in our style, on one thread at a time, because Matplotlib's settings and fonts are global."""
+    with _DRAWING, mpl.rc_context(STYLE):
+        yield
 
 
 def shown_figure() -> Figure:
@@ -78,7 +88,7 @@ def figure(draw: Callable[Concatenate[Subject, Axes, Options], None]) -> Plot[Su
         ax: Axes | None = given.pop("ax", None)
         # Made outside the style, whose end would undo the interactive mode that Jupyter's first figure sets.
         canvas = shown_figure() if ax is None else ax.figure
-        with mpl.rc_context(STYLE):
+        with applied():
             ax = ax or canvas.add_subplot()
             draw(given.pop(first.name), ax, **given)  # type: ignore[call-arg]
         return ax
