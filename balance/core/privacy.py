@@ -12,6 +12,8 @@ from typing import Any
 
 from balance.core.writing import digest
 
+UPLOADS = "balance-uploads-"
+"""The start of a temporary folder's name. It is private wherever it lies, even within the working folder."""
 _ABSOLUTE = re.compile(r"[\\/]|[A-Za-z]:[\\/]")
 _SEPARATOR = re.compile(r"[\\/]")
 
@@ -34,7 +36,7 @@ def without_folders(text: str, *paths: str | os.PathLike[str]) -> str:
 def _private_folders(path: str) -> list[str]:
     here, user = f"{Path.cwd()}{os.sep}", home_folder().name
     rest = path.removeprefix(here)
-    if not _ABSOLUTE.match(rest) and user not in _SEPARATOR.split(rest):
+    if not _ABSOLUTE.match(rest) and user not in _SEPARATOR.split(rest) and UPLOADS not in rest:
         path = "" if rest == path else here
     # A lone "/" says nothing, and also begins a game's commands.
     return [path[: end.end()] for end in _SEPARATOR.finditer(path) if end.start()]

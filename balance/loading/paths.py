@@ -1,6 +1,7 @@
 """Finding the files that a scenario names."""
 
 import os
+from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -11,9 +12,22 @@ from balance.loading.presets import presets_of
 from balance.scenario.origins import Origin
 
 MAX_EXTENDS = 32
+Folder = Path | None
+"""The folder that a file's paths are relative to, or None for an upload, whose paths are refused."""
 
 
-def named_paths(key: str, value: object, takes_list: bool, origin: Origin, folder: Path) -> list[Path]:
+@dataclass(frozen=True)
+class Upload:
+    """A source that someone else may have written. It is read as data alone: never run, and no path in it followed."""
+
+    path: Path
+
+
+def upload_refusal(what: str) -> InputError:
+    return InputError(f"{what} If you trust the file, name it on the command line: balance explore FILE.")
+
+
+def named_paths(key: str, value: object, takes_list: bool, origin: Origin, folder: Folder) -> list[Path]:
     """Find the files that a key names, relative to `folder`. Where it takes a list, one path will also do."""
     paths = []
     for name in value if takes_list and isinstance(value, list | tuple) else [value]:
@@ -25,7 +39,7 @@ def named_paths(key: str, value: object, takes_list: bool, origin: Origin, folde
     return paths
 
 
-def existing(source: str | os.PathLike[str], folder: Path, chain: tuple[Path, ...]) -> Path:
+def existing(source: str | os.PathLike[str], folder: Folder, chain: tuple[Path, ...]) -> Path:
     """Find a scenario's file. `chain` holds the files that extend it."""
     path = _located(source, folder)
     if not _exists(path):
@@ -51,8 +65,12 @@ def _absence(source: str, path: Path) -> str:
     return f"no such file or preset. {advice}"
 
 
-def _located(name: str | os.PathLike[str], folder: Path) -> Path:
+def _located(name: str | os.PathLike[str], folder: Folder) -> Path:
     """Resolve a name against `folder`. A path written on Windows, with backslashes, works on any system."""
+    if folder is None:
+        raise upload_refusal(
+            f"An upload may extend a preset, but may name no file, and this one names {brief(name)}."
+        )
     path = folder / os.path.expanduser(name)  # noqa: PTH111 (the pathlib form raises for an unknown user)
     forward = Path(str(path).replace("\\", "/"))
     return forward if _exists(forward) and not _exists(path) else path

@@ -18,7 +18,7 @@ from balance.game.function import PlainFunction
 from balance.game.program import PROGRAM, Program
 from balance.game.readers import Case, Reader, case_keys, case_layers
 from balance.game.registry import all_games, as_game, game_in, game_of, is_game_object
-from balance.loading.paths import existing, named_paths
+from balance.loading.paths import Folder, Upload, existing, named_paths, upload_refusal
 from balance.loading.presets import find_preset, presets_of
 from balance.scenario.edits import is_edit
 from balance.scenario.layers import DEFAULTS, Edits, Layer, build_scenario, layers_of, merge
@@ -37,7 +37,7 @@ _STUDY_TABLES = {
     "together": "sweep",
     "sample": "sweep",
 }
-ScenarioLike = Scenario | Game | Callable[..., Any] | str | os.PathLike[str]
+ScenarioLike = Scenario | Game | Callable[..., Any] | str | os.PathLike[str] | Upload
 
 
 class CaseFile:
@@ -111,7 +111,7 @@ class Draft:
             raise self.file.choice_error(self.choice)
         return build_scenario(self.game.scenario, self._stack(), name or self.name)
 
-    def overlaid(self, values: Mapping[str, Any], origin: Origin, folder: Path = Path()) -> "Draft":
+    def overlaid(self, values: Mapping[str, Any], origin: Origin, folder: Folder = Path()) -> "Draft":
         """Make a copy with `values` on top. A file that they name is relative to `folder`, and lies under them."""
         given, found = _flat(values, origin), self
         if EXTENDS in given:
@@ -223,7 +223,7 @@ def draft(source: ScenarioLike, folder: Path = Path(), *, choice: int | None = N
 
 
 def draft_from_table(
-    table: Mapping[str, Any], origin: Origin, folder: Path, chain: tuple[Path, ...] = ()
+    table: Mapping[str, Any], origin: Origin, folder: Folder, chain: tuple[Path, ...] = ()
 ) -> Draft:
     """Open a scenario written as a table. Without `extends`, it builds on the main preset of its keys' game."""
     base = _extended(table[EXTENDS] if EXTENDS in table else _game_with(table), origin, folder, chain)
@@ -233,10 +233,14 @@ def draft_from_table(
     return replace(base.overlaid(values, origin, folder), variants=(), errors=())
 
 
-def _open(source: Any, folder: Path, chain: tuple[Path, ...] = ()) -> Draft:
+def _open(source: Any, folder: Folder, chain: tuple[Path, ...] = ()) -> Draft:
     """Open any source. `chain` holds the scenario files whose `extends` led to it."""
     if isinstance(source, Scenario):
         return Draft(game_of(source), source.name, layers_of(source))
+    if isinstance(source, Upload):
+        if source.path.suffix.lower() == ".py":
+            raise upload_refusal(f"{source.path} is Python code, and an upload is never run.")
+        return _game_file(source.path) or _scenario_file(source.path, None)
     if is_game_object(source):
         return _main_preset(as_game(source))
     if callable(source):
@@ -252,10 +256,10 @@ def _open(source: Any, folder: Path, chain: tuple[Path, ...] = ()) -> Draft:
     if path.suffix.lower() == ".py":
         name = in_file[2] if in_file else ""
         return replace(_main_preset(game_in(path, name)), label=path.stem if name in ("", "play") else name)
-    return _game_file(path) or _scenario_file(path, chain)
+    return _game_file(path) or _scenario_file(path, path.parent, chain)
 
 
-def _extended(parent: object, origin: Origin, folder: Path, chain: tuple[Path, ...] = ()) -> Draft:
+def _extended(parent: object, origin: Origin, folder: Folder, chain: tuple[Path, ...] = ()) -> Draft:
     if not (isinstance(parent, str | os.PathLike | Scenario) or is_game_object(parent) or callable(parent)):
         raise InputError(
             f"{origin}: extends = {brief(parent)} is not allowed: give a preset's name or a file's path."
@@ -305,16 +309,18 @@ def _case_layers(case: Case, path: Path) -> list[Layer]:
     return [*preset, *(layer.without_folders(path) for layer in case_layers(case))]
 
 
-def _scenario_file(path: Path, chain: tuple[Path, ...]) -> Draft:
+def _scenario_file(path: Path, folder: Folder, chain: tuple[Path, ...] = ()) -> Draft:
     table = read_toml(path)
     if isinstance(table.get(PROGRAM), dict) and EXTENDS not in table:
+        if folder is None:
+            raise upload_refusal(f"{path} starts a program, and an upload is never run.")
         return replace(_main_preset(Program(path, table)), label=path.stem)
     for key, command in _STUDY_TABLES.items():
         if isinstance(table.get(key), dict | list):
             raise InputError(
                 f"{path} is not a scenario: with [{key}] in it, it is a file for balance {command}."
             )
-    return replace(draft_from_table(table, Origin.file(path), path.parent, (*chain, path)), label=path.stem)
+    return replace(draft_from_table(table, Origin.file(path), folder, (*chain, path)), label=path.stem)
 
 
 def _flat(values: Mapping[str, Any], origin: Origin) -> dict[str, Any]:
