@@ -8,6 +8,7 @@ from typing import Any, ParamSpec, TypedDict, TypeVar, get_args
 from balance.calling.supervisor import supervised
 from balance.core.errors import whole_number
 from balance.loading.studies import MAX_SEED
+from balance.run.progress import Progress
 from balance.run.store import Out
 from balance.run.workers import Workers
 
@@ -26,7 +27,7 @@ class WorkOptions(TypedDict, total=False):
     jobs: int
     scheduler: str | None
     batch_size: int | None
-    progress: bool | None
+    progress: Progress
     timeout: float | None
 
 
@@ -46,7 +47,8 @@ class Options(ReportOptions, total=False):
         jobs: The number of workers, or -1 for one per core. Results never depend on it.
         scheduler: The address of a Dask scheduler to send the batches to.
         batch_size: The runs in one unit of work. By default it is chosen by timing the first batches.
-        progress: Whether to show a progress bar. By default one is shown in a terminal or a notebook.
+        progress: Whether to show a progress bar. By default one is shown in a terminal or a notebook. A function
+            is called after each batch instead, with a stage's name, runs done and total. It may raise to cancel.
         timeout: The seconds that one run of your own game may take. With it, the game is played in other processes.
         keep_going: List the runs of your own game that fail in `result.failures`, and leave them out of every
             figure. By default the first one stops the job.

@@ -14,6 +14,8 @@ from rich.table import Column
 from balance.core.formatting import printable
 
 Advance = Callable[[int], None]
+Progress = bool | Callable[[str, int, int], object] | None
+"""The option `progress`, which `Options` describes."""
 Glimpse = Callable[[], str]
 """A function that summarises the runs so far in a few words, for the progress bar."""
 _GLIMPSE_COST_SHARE = 0.02
@@ -46,10 +48,18 @@ def notify(message: str) -> None:
 
 
 @contextmanager
-def progress_bar(label: str, total: int, wanted: bool | None, glimpse: Glimpse = str) -> Iterator[Advance]:
+def progress_bar(label: str, total: int, wanted: Progress, glimpse: Glimpse = str) -> Iterator[Advance]:
     """Yield a function that counts finished runs. With `wanted` None, the bar shows only where someone is watching."""
     console = Console(stderr=True)
-    if wanted is False or (wanted is None and not (console.is_terminal or console.is_jupyter)):
+    if callable(wanted):
+        counts = list[int]()
+
+        def tell(runs: int) -> None:
+            counts.append(runs)
+            wanted(label, sum(counts), total)
+
+        yield tell
+    elif wanted is False or (wanted is None and not (console.is_terminal or console.is_jupyter)):
         yield lambda runs: None
     elif console.is_terminal or console.is_jupyter:
         bar = (_NotebookProgress if console.is_jupyter else bars.Progress)(

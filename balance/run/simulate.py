@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Unpack
 
+from balance.core.errors import InputError
 from balance.game.registry import game_of
 from balance.loading.scenarios import ScenarioLike, load
 from balance.run import store
@@ -20,7 +21,7 @@ from balance.run.workers import Cell
 
 @takes_options
 def simulate(
-    scenario: ScenarioLike,
+    scenario: ScenarioLike | Result,
     *,
     metrics: Sequence[str] = (),
     by: str | None = None,
@@ -29,11 +30,20 @@ def simulate(
     """Play a scenario many times. The result depends on the scenario, `seed` and the runs, and on nothing else.
 
     Args:
-        scenario: What `load` returned, or anything that it takes.
+        scenario: What `load` returned, or anything that it takes. A result that is held in memory is continued
+            with its own seed, so that only the runs that it lacks are played.
         metrics: Expressions for the summary to give after the game's own metrics.
         by: A column or condition. The result's page then also shows `summary(by=by)`.
     """
-    scenario, seed = load(scenario), seed_from(options)
+    if isinstance(scenario, Result):
+        if scenario.folder or options["out"] or options["seed"] not in (None, scenario.seed):
+            raise InputError(
+                "A result is continued in memory, with its seed. For another seed, or a folder, give its .scenario."
+            )
+        cell = Cell(scenario.scenario, scenario.seed, scenario._tables)
+    else:
+        cell = Cell(load(scenario), seed_from(options))
+    scenario, seed = cell.scenario, cell.seed
     game = game_of(scenario)
     rule = StoppingRule.of(game, options["runs"], options["precision"], options["max_runs"])
     asked = dict.fromkeys([*(metric_named(game, text) for text in as_list(metrics)), *rule.half_widths])
@@ -59,7 +69,7 @@ def simulate(
         ) as folder,
     ):
         if folder is None:
-            (result,) = rule.play([[Cell(scenario, seed)]], workers)
+            (result,) = rule.play([[cell]], workers)
         else:
             (result,) = rule.play([[Cell(scenario, seed, store.resumed_parts(folder))]], workers)
             result.follow_up = game.follow_up({"": result})

@@ -28,7 +28,7 @@ from balance.game.outputs import Shape
 from balance.game.playing import difference, game_context, play
 from balance.game.registry import game_of
 from balance.run import cluster
-from balance.run.progress import Glimpse, progress_bar
+from balance.run.progress import Glimpse, Progress, progress_bar
 from balance.run.result import Result, estimate_text
 from balance.run.tables import RUNS, SUMS, MemoryParts, Part, Parts, Span, make_part
 from balance.scenario.model import Scenario
@@ -154,7 +154,7 @@ class Workers:
         jobs: int = -1,
         scheduler: str | None = None,
         batch_size: int | None = None,
-        progress: bool | None = None,
+        progress: Progress = None,
     ) -> None:
         if whole_number("jobs", jobs, -MAX_JOBS, MAX_JOBS) == 0:
             raise InputError("jobs = 0 is not allowed: give the number of workers, or -1 for every core.")
@@ -194,7 +194,8 @@ class Workers:
             # Here, and not on a thread, so that Ctrl-C can stop a compile, and no batch's time includes one.
             play(needs[0][0].game, needs[0][0].scenario, needs[0][0].seed, 0, 1)
         sizes: dict[int, int] = {}
-        with progress_bar(label, total, False if quiet else self.progress, glimpse) as advance:
+        wanted = False if quiet and not callable(self.progress) else self.progress
+        with progress_bar(label, total, wanted, glimpse) as advance:
             while needs:
                 is_alone = self._is_alone(needs)
                 wave, needs = self._next_wave(needs, sizes, total, 1 if is_alone else self.count)
