@@ -33,20 +33,8 @@ def inlined_rule(function: Function) -> Function:
     return function
 
 
-def first_record(records: Records) -> Record:
-    """Return an array's first record. In a kernel, the record's type also gets a short name.
-
-    Numba writes out the types of a function's arguments in every compiler pass. For a record of a thousand
-    fields, that alone would add several seconds to the compile.
-    """
-    return records[0]
-
-
-_PENDING.append(lambda backend: backend.register_first_record(first_record))
-
-
 def kernel(function: Function) -> Function:
-    """Compile a function on its first call, and cache the machine code for later processes."""
+    """Compile a function on its first call, and cache the machine code for later processes. It must not allocate."""
     compiled: Any = None
 
     @functools.wraps(function)

@@ -140,14 +140,12 @@ def test_environmental_hits_stop_at_the_mod_s_floor():
 
 
 @kernel
-def count_landings(landing, biome, water, fits, groups, raids, era):
-    counts = np.zeros((len(tribes.TRIBES), 3))
+def count_landings(landing, biome, water, fits, groups, raids, era, counts):
     for _ in range(raids):
         landing.locked = False
         for _ in range(groups):
             tribe, way = tribes.choose_tribe(landing, biome, water, fits, era)
             counts[tribe, way] += 1
-    return counts
 
 
 def test_tribes_come_as_often_as_in_the_mod():
@@ -155,7 +153,8 @@ def test_tribes_come_as_often_as_in_the_mod():
     for row in reference("raid_types").itertuples():
         water = ("dry", "surface", "submerged").index(row.water)
         fits = ("none", "surface", "all").index(row.ship_fits)
-        counts = count_landings(landing, BIOMES.index(row.biome), water, fits, row.groups, row.raids, ERA)
+        counts = np.zeros((len(tribes.TRIBES), 3))
+        count_landings(landing, BIOMES.index(row.biome), water, fits, row.groups, row.raids, ERA, counts)
         ours = np.array([counts[kind] for kind in LANDING_KINDS.values()])
         theirs = np.array([getattr(row, name) for name in LANDING_KINDS])
 

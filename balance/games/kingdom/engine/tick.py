@@ -20,7 +20,6 @@ from balance.games.kingdom.engine.town.workers import poison_workers, workers_ta
 from balance.games.kingdom.engine.world.enums import Ending
 from balance.games.kingdom.engine.world.events import update_events
 from balance.games.kingdom.engine.world.level import check_level_end
-from balance.games.kingdom.engine.world.state import world_of
 from balance.games.kingdom.engine.world.timeline import last_sample, take_snapshot
 from balance.games.kingdom.engine.world.triggers import fire_triggers
 from balance.games.kingdom.engine.world.units import wake_town
@@ -33,10 +32,8 @@ def play(worlds: Records, until: int) -> None:
 
     Within a tick, scheduled events come first, then units take their turns, and then attacks hit whoever is in
     range. Heroes attack before monsters, so a monster killed in a second does not attack in that second.
-
-    Every system is called directly from here, because Numba recompiles a function for each level of nesting.
     """
-    world = world_of(worlds)
+    world = worlds[0]
     while world.tick < until and world.ending == Ending.PLAYING:
         whole_second = world.tick % SECOND == 0
         if world.tick % SAMPLE == 0:

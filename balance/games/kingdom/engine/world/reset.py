@@ -14,7 +14,6 @@ from balance.games.kingdom.engine.world.bookkeeping import Income
 from balance.games.kingdom.engine.world.enums import NEVER, Action, Ending, Purpose
 from balance.games.kingdom.engine.world.level import place_chests, place_units
 from balance.games.kingdom.engine.world.movement import find_paths
-from balance.games.kingdom.engine.world.state import world_of
 from balance.games.kingdom.engine.world.streams import seed_rng
 from balance.games.kingdom.engine.world.terrain import FARTHEST_REACH, draw_map
 
@@ -24,7 +23,7 @@ MAPS_TRIED = 50
 @kernel
 def reset(worlds: Records, seed: int, run: int) -> None:
     """Set up a run in a world whose run state is zeroed. Larger maps are drawn until the lairs fit."""
-    world = world_of(worlds)
+    world = worlds[0]
     world.seed, world.run, world.modifiers = seed, run, world.ordinary
     world.job = world.forced_event = world.tally.castle_2_at = NONE
     world.next_landing = world.event_until = NEVER

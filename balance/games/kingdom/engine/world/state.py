@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from balance.core.compile import Records, first_record
+from balance.core.compile import Records
 from balance.core.records import record
 from balance.games.kingdom.engine.combat import abilities, assault, attacks, damage, skills
 from balance.games.kingdom.engine.heroes import (
@@ -99,7 +99,3 @@ def _packed(scenario: Setup) -> NDArray[np.uint8]:
         if system.pack:
             system.pack(world, scenario, plan)
     return worlds.view(np.uint8)[:PACKED_BYTES].copy()
-
-
-world_of = first_record
-"""Takes the one world from the array that a kernel is given."""
