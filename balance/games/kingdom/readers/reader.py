@@ -10,6 +10,7 @@ from balance.core.keys import flatten
 from balance.core.records import alternatives
 from balance.document.blocks import Section
 from balance.game import Case, Reader
+from balance.game.sheets import SheetReader
 from balance.games.kingdom.readers import names
 from balance.games.kingdom.readers.plugins.layers import plugin_layers, plugin_readings
 from balance.games.kingdom.readers.plugins.order import projects_at
@@ -23,7 +24,7 @@ from balance.scenario.origins import Origin
 from balance.scenario.parameters import Declaration, Group, declarations
 from balance.scenario.spreadsheets.grid import Grid, refuse_faults
 from balance.scenario.spreadsheets.layout import layouts, read_grids
-from balance.scenario.spreadsheets.sheets import read_sheet, sheet_text
+from balance.scenario.spreadsheets.sheets import read_sheet
 from balance.scenario.spreadsheets.vocabulary import Vocabulary, folded
 
 _ROWS: dict[str, type[Group]] = {
@@ -62,17 +63,11 @@ class PluginReader(Reader):
         return plugin_readings(paths) if paths else ([], {})
 
 
-class SheetReader(Reader):
-    """Reads the spreadsheet that `sheets.TABLE` names as a patch to that table."""
+class TableReader(SheetReader):
+    """Reads a table's spreadsheet with the kingdom's declared stats, and their other names."""
 
-    def __init__(self, table: str) -> None:
-        self.table, self.key = table, f"sheets.{table}"
-
-    def patch(self, paths: Sequence[Path], values: Mapping[str, Any], earlier: Sequence[Path]) -> list[Layer]:
-        return [read_sheet(path, _vocabulary(self.table, values)) for path in paths]
-
-    def export(self, scenario: Scenario) -> str:
-        return sheet_text(_vocabulary(self.table, scenario.values()))
+    def vocabulary(self, values: Mapping[str, Any]) -> Vocabulary:
+        return _vocabulary(self.table, values)
 
 
 class WorkbookReader(Reader):
@@ -99,7 +94,7 @@ class WorkbookReader(Reader):
         return [Case(path.stem, [*layers, Layer(Origin.file(path), notes=notes)], "kingdom")]
 
 
-READERS = (PluginReader(), *map(SheetReader, TABLES), WorkbookReader())
+READERS = (PluginReader(), *map(TableReader, TABLES), WorkbookReader())
 """Plugins come first, so that a sheet beside them can patch the rows that they add."""
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import balance
 from balance import InputError
-from balance.games.kingdom.readers.reader import TABLES
+from balance.games.kingdom.readers.reader import TABLES, TableReader
 from tests.fuzzing import damaged, seeded
 from tests.games.colony.readers.saves import write
 
@@ -56,6 +56,14 @@ def test_samples(name, patched):
     assert scenario == patched == balance.load(SAMPLES / name)
     assert scenario.origins["monsters.troll.hp"].endswith(name)
     assert ("column E (Notes) is no stat" in " ".join(scenario.notes)) == ("excel" in name)
+
+
+@pytest.mark.parametrize("name", ["monsters-excel-eu.csv", "monsters-ru-cp1251.csv"])
+def test_a_sheet_that_is_rewritten_with_tuned_values_gives_them(name, patched, load):
+    tuned = {"monsters.dire_wolf.speed": 1.4, "monsters.goblin_shaman.heal.amount": 33}
+    scenario = balance.load("kingdom", {"sheets.monsters": SAMPLES / name})
+    [content] = TableReader("monsters").rewrite(scenario, tuned).values()
+    assert load(content) == patched.changed(tuned)
 
 
 def test_an_unknown_monster_is_refused_with_its_row():
