@@ -1,5 +1,6 @@
 """Playing runs, and turning what the world records into tables."""
 
+import threading
 from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any
@@ -89,10 +90,15 @@ _COUNTS = (
     "pressure_packs",
 )
 # fmt: on
+_LAST = threading.local()
+"""The scenario that this thread simulated last, and its world."""
 
 
 def simulate(scenario: Kingdom, seed: int, start: int, stop: int) -> Tables:
-    return play_runs(scenario, new_worlds(scenario), seed, start, stop)
+    """Simulate a batch. A scenario's batches share a world, since making one costs as much as a run."""
+    if getattr(_LAST, "scenario", None) is not scenario:
+        _LAST.worlds, _LAST.scenario = new_worlds(scenario), scenario
+    return play_runs(scenario, _LAST.worlds, seed, start, stop)
 
 
 def play_runs(scenario: Kingdom, worlds: Records, seed: int, start: int, stop: int) -> Tables:
