@@ -1,11 +1,13 @@
 """The adaptive player, its skill, the warnings about fixed strategies, and how games end."""
 
+import math
 from functools import cache
 
 import pytest
 
 import balance
 from balance.games.kingdom.engine.world.enums import BountyKind, LogKind
+from balance.games.kingdom.engine.world.terrain import cell_at, is_land
 from balance.games.kingdom.game import GAME
 from balance.games.kingdom.scenario.plan import plan_town
 from balance.games.kingdom.simulation import simulate
@@ -50,6 +52,17 @@ def test_a_player_of_low_skill_leaves_gold_unspent(skill, inns):
     stage = Stage(builds(*["inn"] * 4) | values, town=["barracks"])
     stage.play(10)
     assert ordered(stage) == ["inn"] * inns
+
+
+@pytest.mark.parametrize(("difficulty", "inns"), [("easy", 2), ("hard", 1)])
+def test_a_novice_hoards_a_share_of_the_gold_that_the_difficulty_gives(difficulty, inns):
+    """It builds with 40 % of 1000 or of 680 gold. The first three inns cost 120, 300 and 540 in all."""
+    values = {"player.skill": 0, "player.oversight": 0, "player.slowness": 1, "player.gold": 800}
+    level = {"level.victory": "survive", "difficulty": difficulty}
+    stage = Stage(builds(*["inn"] * 4) | values | level, town=["barracks"])
+    stage.play(10)
+    assert ordered(stage) == ["inn"] * inns
+    assert stage.world.idle_gold == pytest.approx({"easy": 600, "hard": 408}[difficulty])
 
 
 @pytest.mark.parametrize(("skill", "seconds"), [(1, 5), (0.5, 24), (0, 120)])  # 5 s × 24 ** (1 − skill)
@@ -108,6 +121,19 @@ def test_the_search_ignores_where_a_hidden_lair_is_until_its_raiders_are_seen():
         stage.play(300)
         late = explore_spots(stage)[-20:]
         assert sum(side * x > 3 * abs(y) for x, y in late) >= 8  # 2 would, by chance
+
+
+def test_the_search_ignores_water_under_the_fog_and_stops_at_its_shore():
+    dry, flooded = searching("goblin_tent at 90,0"), searching("goblin_tent at 90,0")
+    dry.play(1)
+    [(x, y)] = explore_spots(dry)
+    flooded.world.ground["cost"][cell_at(x, y)] = 0
+    flooded.play(1)
+    [(east, north)] = explore_spots(flooded)
+    assert east * y == pytest.approx(north * x)  # on the same bearing
+    assert 0 < math.dist((x, y), (east, north)) < 16  # a cell is 15 tiles across at most
+    assert flooded.world.ground["seen"][cell_at(x, y)]
+    assert is_land(flooded.world, east, north)
 
 
 def test_the_player_stops_exploring_once_the_lairs_are_known():

@@ -66,9 +66,7 @@ def _late_steps(scenario: Setup, plan: Plan) -> Iterator[str]:
     """
     built = {index for index, plot in enumerate(plan.plots) if plot.starting_level}
     copies = Counter(plan.plots[index].kind for index in built)
-    gold = scenario.player.gold * scenario.adjustments.gold + math.fsum(
-        one.gold for one in scenario.level.grants
-    )
+    gold = scenario.starting_gold + math.fsum(one.gold for one in scenario.level.grants)
     income = _HERO_TAXES + math.fsum(
         _income(scenario, plot.kind) * plot.starting_level for plot in plan.plots
     )

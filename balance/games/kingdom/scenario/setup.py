@@ -95,6 +95,11 @@ class Setup(Scenario):
         return self.difficulties[self.difficulty]
 
     @property
+    def starting_gold(self) -> float:
+        """The treasury at the start. Difficulty scales it only on a campaign level."""
+        return self.player.gold * (self.adjustments.gold if self.level.victory else 1)
+
+    @property
     def has_boss(self) -> bool:
         return self.settings.boss_challenge or self.level.victory == "boss"
 

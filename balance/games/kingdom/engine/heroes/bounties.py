@@ -11,7 +11,7 @@ from balance.games.kingdom.engine.world.bookkeeping import Outlay, log_event, re
 from balance.games.kingdom.engine.world.enums import NEVER, Activity, Benefit, BountyKind, LogKind, Stage
 from balance.games.kingdom.engine.world.fields import System, layout_of, pack_group
 from balance.games.kingdom.engine.world.movement import has_arrived
-from balance.games.kingdom.engine.world.terrain import is_land
+from balance.games.kingdom.engine.world.terrain import land_towards_castle
 from balance.games.kingdom.engine.world.units import apart, length
 from balance.games.kingdom.rules.clock import SECOND
 from balance.games.kingdom.rules.formulas import quorum
@@ -217,12 +217,9 @@ def take_bounty(world: Record, hero: Record) -> bool:
     if bounty.storming:
         march_on(world, hero, Activity.STORM, bounty.target)
     elif bounty.kind == BountyKind.LAIR:
-        distance = max(1.0, length(bounty.x, bounty.y))
-        share = max(0.0, 1 - (world.assault.rally_distance + bounty.radius) / distance)
-        while not is_land(world, share * bounty.x, share * bounty.y):
-            share = max(0.0, share - 1 / distance)
-        hero.activity, hero.goal_x, hero.goal_y = Activity.RALLY, share * bounty.x, share * bounty.y
-        hero.reach = _RALLY_REACH
+        tiles = world.assault.rally_distance + bounty.radius
+        hero.goal_x, hero.goal_y = land_towards_castle(world, bounty.x, bounty.y, tiles)
+        hero.activity, hero.reach = Activity.RALLY, _RALLY_REACH
     return True
 
 

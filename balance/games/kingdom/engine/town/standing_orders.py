@@ -28,14 +28,22 @@ from balance.games.kingdom.engine.world.enums import (
 )
 from balance.games.kingdom.engine.world.fields import System, layout_of
 from balance.games.kingdom.engine.world.streams import RNG, seed_rng
-from balance.games.kingdom.engine.world.terrain import GRID, cell_at, draw_land
+from balance.games.kingdom.engine.world.terrain import (
+    GRID,
+    cell_at,
+    centre_of,
+    draw_spot,
+    is_land,
+    is_on_map,
+    land_towards_castle,
+)
 from balance.games.kingdom.engine.world.units import apart, is_exposed, length
 from balance.games.kingdom.rules.clock import MINUTE, SECOND
 from balance.games.kingdom.scenario.parameters import Spells
 from balance.games.kingdom.scenario.plan import Plan
 from balance.games.kingdom.scenario.setup import Setup
 
-_SPOTS_COMPARED = 24
+_SPOTS_COMPARED = 32
 _FOG_CELLS = 9
 """A spot is judged by how many of the cells in a 3 × 3 block round it are unseen."""
 _TILES_PER_FOG_CELL = 25
@@ -49,7 +57,7 @@ def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
     player = scenario.player
     world.decision_ticks = SECOND * round(player.decides_every * power(player.slowness, 1 - player.skill))
     world.oversight = player.oversight * (1 - player.skill)
-    world.idle_gold = player.gold * player.hoarding * (1 - player.skill)
+    world.idle_gold = scenario.starting_gold * player.hoarding * (1 - player.skill)
 
 
 SYSTEM = System(
@@ -210,7 +218,27 @@ def _explore(world: Record, due: bool) -> None:
             x, y = chest.x, chest.y
     if x == 0 and y == 0:
         x, y = _choose_fog(world, world.map.lair_nearest, world.map.lair_farthest, True)
+        if not is_land(world, x, y):
+            x, y = _explore_shore(world, x, y)
     post_bounty(world, BountyKind.EXPLORE, NONE, x, y, world.strategy.explore_gold)
+
+
+@inlined_rule
+def _explore_shore(world: Record, x: float, y: float) -> tuple[float, float]:
+    """Return the shore that a hero can reach, for a spot that turns out to be water.
+
+    The water round the spot then counts as explored, or the player would pay to search it again and again.
+    """
+    for place in range(_FOG_CELLS):
+        ground = world.ground[_cell_round(x, y, place)]
+        ground.seen |= ground.cost == 0
+    return land_towards_castle(world, x, y, 0.0)
+
+
+@inlined_rule
+def _cell_round(x: float, y: float, place: int) -> int:
+    """Return one of the cells in the 3 × 3 block round a spot."""
+    return cell_at(x, y) + (place // 3 - 1) * GRID + place % 3 - 1
 
 
 @inlined_rule
@@ -238,18 +266,22 @@ def _choose_fog(world: Record, nearest: float, farthest: float, may_widen: bool)
     """Choose where to search: of some random spots in a ring round the castle, the one with the most fog.
 
     Nearer spots are preferred, and so are those in the direction that raiders came from. If `may_widen`, half
-    of the spots may lie beyond the ring, for when it has all been seen.
+    of the spots may lie beyond the ring, for when it has all been seen. The player knows where the map ends, but
+    not what terrain lies under the fog.
     """
     seed_rng(world, world.rng, Purpose.PLAYER, world.tick)
     clue, best_x, best_y, best = world.clue, 0.0, 0.0, -FAR
     has_clue = clue.lairs_hidden == world.lairs_hidden > 0
     for attempt in range(_SPOTS_COMPARED):
         limit = max(farthest, _WIDER_SEARCH * world.reach) if may_widen and attempt % 2 else farthest
-        x, y = draw_land(world, world.rng, 0.0, 0.0, nearest, limit)
+        x, y = draw_spot(world.rng, 0.0, 0.0, nearest, limit)
+        if not is_on_map(world, x, y):
+            continue
         distance, fog = length(x, y), 0
-        for cell in range(_FOG_CELLS):
-            ground = world.ground[cell_at(x, y) + (cell // 3 - 1) * GRID + cell % 3 - 1]
-            fog += ground.cost > 0 and not ground.seen
+        for place in range(_FOG_CELLS):
+            cell = _cell_round(x, y, place)
+            east, north = centre_of(cell)
+            fog += is_on_map(world, east, north) and not world.ground[cell].seen
         ahead = x * clue.x + y * clue.y
         on_bearing = has_clue and abs(x * clue.y - y * clue.x) < _CLUE_SPREAD * ahead
         score = (

@@ -24,6 +24,7 @@ _PLACED = listing(record(kind=int, level=int, gold=float, placed=bool, x=float, 
 
 def _pack(world: Record, scenario: Setup, plan: Plan) -> None:
     world.horizon, world.deadline = scenario.minutes * MINUTE, ticks(scenario.deadline)
+    world.starting_gold = scenario.starting_gold
     _fill(world.first_monsters, scenario.placed("monsters"), scenario.monsters)
     _fill(world.first_heroes, scenario.placed("heroes"), scenario.heroes)
     _fill(world.first_chests, scenario.placed("chests"), ["chest"])
@@ -48,7 +49,12 @@ def _fill(target: Record, steps: list[Step], table: Iterable[str]) -> None:
 
 SYSTEM = System(
     groups=dict(level=layout_of(Level, "town buildings roster monsters lairs heroes chests blocked_events")),
-    setup=dict(horizon=int, deadline=int, first_monsters=_PLACED, first_heroes=_PLACED, first_chests=_PLACED),
+    setup=dict(
+        horizon=int,
+        deadline=int,
+        starting_gold=float,
+        **dict.fromkeys(("first_monsters", "first_heroes", "first_chests"), _PLACED),
+    ),
     run=dict(tick=int, ending=int),
     pack=_pack,
 )

@@ -55,8 +55,7 @@ def reset(worlds: Records, seed: int, run: int) -> None:
     place_units(world)
     seed_rng(world, world.oversights, Purpose.OVERSIGHT, 0)
     take_census(world)
-    gold = world.player.gold * (1.0 if world.level.victory == NONE else world.adjustments.gold)
-    crown_gains(world, create_gold(world, gold), Income.STARTING_GOLD)
+    crown_gains(world, create_gold(world, world.starting_gold), Income.STARTING_GOLD)
     world.lair_bounty = (
         world.assault.bounty if world.strategy.bounty_gold == NONE else world.strategy.bounty_gold
     )

@@ -113,6 +113,23 @@ def is_land(world: Record, x: float, y: float) -> bool:
     return bool(max(abs(x), abs(y)) < world.reach and world.ground[cell_at(x, y)].cost > 0)
 
 
+@inlined_rule
+def is_on_map(world: Record, x: float, y: float) -> bool:
+    """Return whether a spot is both on the map and in the simulated area, whatever its terrain."""
+    east, north, side = x - world.survey.west, y - world.survey.south, world.map.width
+    return bool(max(abs(x), abs(y)) < world.reach and 0 <= east <= side and 0 <= north <= side)
+
+
+@rule
+def land_towards_castle(world: Record, x: float, y: float, tiles: float) -> tuple[float, float]:
+    """Return the first spot of land on the line from (x, y) to the castle, starting `tiles` along that line."""
+    distance = max(1.0, length(x, y))
+    share = max(0.0, 1 - tiles / distance)
+    while not is_land(world, share * x, share * y):
+        share = max(0.0, share - 1 / distance)
+    return share * x, share * y
+
+
 @rule
 def draw_spot(rng: Record, x: float, y: float, nearest: float, farthest: float) -> tuple[float, float]:
     """Draw a spot uniformly from a ring round (x, y)."""
