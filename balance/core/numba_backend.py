@@ -23,7 +23,7 @@ from numba.core.lowering import Lower
 from numba.core.registry import cpu_target
 from numba.extending import lower_builtin, type_callable
 
-from balance.core import compile_cache
+from balance.core import compile_cache, compile_progress
 
 # Compiled code allocates nothing, so it can do without the reference counting (NRT) of every array that it is passed.
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
@@ -219,6 +219,7 @@ def register_rule(name: Callable[..., Any], body: Callable[..., Any], inline: bo
 
     Numba's own `overload` would compile `body` again for each kind of caller.
     """
+    compile_progress.RULES[body] = False
 
     @cache
     def compiled(arguments: tuple[Any, ...]) -> Any:
@@ -230,7 +231,8 @@ def register_rule(name: Callable[..., Any], body: Callable[..., Any], inline: bo
 
     @functools.wraps(body)
     def signature_for(*arguments: Any) -> Any:
-        return compiled(arguments).signature
+        signature, compile_progress.RULES[body] = compiled(arguments).signature, True
+        return signature
 
     def call(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         context.add_linking_libs([_rule_library()])
@@ -279,6 +281,7 @@ def announcing_compiles(function: Callable[..., Any]) -> Iterator[None]:
 
     class Listener(event.Listener):  # type: ignore[misc]
         def on_start(self, _: object) -> None:
+            compile_progress.ENGINES.update([package] if found else [])
             if found and package not in _ANNOUNCED:
                 _ANNOUNCED.add(package)
                 name = package.rpartition(".")[2]
@@ -288,5 +291,8 @@ def announcing_compiles(function: Callable[..., Any]) -> Iterator[None]:
         def on_end(self, _: object) -> None:
             pass
 
-    with event.install_listener("numba:compile", Listener()):
-        yield
+    try:
+        with event.install_listener("numba:compile", Listener()):
+            yield
+    finally:
+        compile_progress.ENGINES.discard(package)
