@@ -11,8 +11,8 @@ from balance.loading.scenarios import ScenarioLike, load
 from balance.run.metrics import values_in
 from balance.run.result import Result, metrics_of
 from balance.run.simulate import simulate
-from balance.run.store import open_result
 from balance.scenario.model import differences
+from balance.studies.stored import one_result, read
 
 __all__ = ["check_game"]
 
@@ -52,7 +52,7 @@ def check_game(scenario: ScenarioLike, *, runs: int = 24, seed: int = 7) -> None
 
     with tempfile.TemporaryDirectory() as folder:
         simulate(case, runs=runs, seed=seed, out=Path(folder, "result"))
-        stored = open_result(Path(folder, "result"))
+        stored = one_result(read(Path(folder, "result")), None)
         _same(result, stored, "as stored")
         _require(
             not differences(stored.scenario.values(), case.values()), "The scenario is not stored whole."

@@ -21,11 +21,13 @@ from balance.game.batches import Tables
 
 FAILED = "run_error"
 """The column of `runs` that says why a run failed. It is there only if one did."""
+SCENARIO_HASH = "scenario_hash"
+"""The column of a study's stored tables that says which scenario a row belongs to."""
 CURVES = "curves"
 MAX_TIMES, MAX_COLUMNS = 1000, 2000
 MAX_TIMELINE_VALUE = 9_000_000
 """Its square, added over the largest batch, still fits 64 bits."""
-_RESERVED = ("run", "cell", FAILED)
+_RESERVED = ("run", "cell", FAILED, SCENARIO_HASH)
 _TABLE_NAME = re.compile(rf"(?!(?:runs|sums|{CURVES}|con|prn|aux|nul)$)\w{{1,60}}", re.IGNORECASE)
 _BOOL, _NUMBER, _TEXT, _DICT = "true or false", "a number", "text", "a dict"
 _CURVE, _RECORDS = "a list of numbers", "a list of records"

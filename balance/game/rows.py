@@ -22,13 +22,13 @@ def rows_of(table: pa.Table, start: int, stop: int) -> pa.Table:
 
 def common_schema(schemas: Iterable[pa.Schema]) -> pa.Schema:
     """Find types that hold the columns of several batches: whole numbers become fractions, and mixed kinds text."""
-    types = defaultdict[str, set[pa.DataType]](set)
+    types = defaultdict[str, list[pa.DataType]](list)  # not sets: equal types of lists can hash differently
     for one in chain.from_iterable(schemas):
-        types[one.name] |= {one.type} - {pa.null()}
+        types[one.name] += [] if one.type in (*types[one.name], pa.null()) else [one.type]
     return pa.schema({name: _common_type(found) for name, found in types.items()})
 
 
-def _common_type(types: set[pa.DataType]) -> pa.DataType:
+def _common_type(types: list[pa.DataType]) -> pa.DataType:
     if len(types) < 2:
         return next(iter(types), pa.null())
     return (
@@ -39,12 +39,11 @@ def _common_type(types: set[pa.DataType]) -> pa.DataType:
 
 
 def cast(table: pa.Table, schema: pa.Schema) -> pa.Table:
-    """Give a table the columns and types of a `common_schema`."""
+    """Give a table the columns and types of a `common_schema`, or those that it had before it was given them."""
     if table.schema == schema:
         return table
-    columns = {
-        name: table[name] if name in table.column_names else pa.nulls(len(table)) for name in schema.names
-    }
+    known = {one.name for one in schema if one.type != pa.null()} & set(table.column_names)
+    columns = {name: table[name] if name in known else pa.nulls(len(table)) for name in schema.names}
     return pa.table(columns).cast(schema, safe=False)
 
 

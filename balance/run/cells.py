@@ -1,15 +1,25 @@
-"""Running a study's scenarios. Each is a cell, kept in memory or in its own subfolder of the study's folder."""
+"""Running a study's scenarios, which are its cells, in memory or in the study's folder."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from balance.game import Game
+from balance.game.outputs import SCENARIO_HASH
 from balance.game.registry import game_of
 from balance.run import store
-from balance.run.manifest import MANIFEST, Manifest, header, scenario_manifest, write_manifest
+from balance.run.manifest import (
+    CELLS,
+    FORMAT,
+    SCENARIOS,
+    Manifest,
+    about_scenario,
+    header,
+    read_manifest,
+    write_manifest,
+)
 from balance.run.result import Result
-from balance.run.store import CELLS
+from balance.run.table_files import TableFiles
 from balance.run.tables import MemoryParts
 from balance.run.workers import Cell
 from balance.scenario.model import Scenario
@@ -18,8 +28,8 @@ from balance.scenario.model import Scenario
 def study_manifest(kind: str, scenarios: Sequence[Scenario], seed: int) -> Manifest:
     """Build the manifest of a study of several scenarios.
 
-    A cell's folder is named by its scenario's fingerprint, so a changed scenario never reuses old runs. Equal
-    scenarios share a folder only if they belong to the same loaded game, since two versions of a game can have
+    A cell's runs are stored under its scenario's fingerprint, so a changed scenario never reuses old runs. Equal
+    scenarios share their runs only if they belong to the same loaded game, since two versions of a game can have
     equal values.
     """
     cells, players = [], defaultdict[str, list[Game]](list)
@@ -28,7 +38,9 @@ def study_manifest(kind: str, scenarios: Sequence[Scenario], seed: int) -> Manif
         if game not in players[mark]:
             players[mark].append(game)
         number = players[mark].index(game) + 1
-        cells.append({"folder": f"{mark}-{number}" if number > 1 else mark, "name": scenario.name, "runs": 0})
+        cells.append(
+            {SCENARIO_HASH: f"{mark}-{number}" if number > 1 else mark, "name": scenario.name, "runs": 0}
+        )
     return header(kind, scenarios[0], seed) | {CELLS: cells}
 
 
@@ -40,22 +52,28 @@ def run_cells(
 ) -> list[Result]:
     """Make a cell for each scenario, simulate them with `play`, and store `manifest`. The caller locks `folder`."""
     entries, seed = manifest[CELLS], manifest["seed"]
-    marks = [entry["folder"] for entry in entries]
     if folder is None:
-        memory = {mark: MemoryParts() for mark in marks}
+        memory = {entry[SCENARIO_HASH]: MemoryParts() for entry in entries}
         return play(
-            [Cell(scenario, seed, memory[mark]) for scenario, mark in zip(scenarios, marks, strict=True)]
+            [
+                Cell(one, seed, memory[entry[SCENARIO_HASH]])
+                for one, entry in zip(scenarios, entries, strict=True)
+            ]
         )
-    start, names = header("cell", scenarios[0], seed), store.cell_folders(folder, marks)
-    parts = {mark: store.resumed_parts(folder / CELLS / name) for mark, name in names.items()}
-    cells = [Cell(scenario, seed, parts[mark]) for scenario, mark in zip(scenarios, marks, strict=True)]
-    for scenario, mark in zip(scenarios, marks, strict=True):
-        if not (parts[mark].folder / MANIFEST).exists():  # so that even an unfinished cell says what it is
-            write_manifest(parts[mark].folder, scenario_manifest(start, scenario, 0))
-    results = play(cells)
-    for result, entry, mark in zip(results, entries, marks, strict=True):
-        entry.update(runs=result.count, folder=names[mark])
-        write_manifest(parts[mark].folder, scenario_manifest(start, result.scenario, result.count))
+    found, files = read_manifest(folder), TableFiles(folder)
+    hashes = store.stored_hashes(found, manifest)
+    # Written before any run, so that even an unfinished study says what its cells are. Dropped cells stay listed.
+    manifest[SCENARIOS] = found.get(SCENARIOS, {}) | dict(
+        zip(hashes, map(about_scenario, scenarios), strict=True)
+    )
+    write_manifest(folder, found | {"format": FORMAT, SCENARIOS: manifest[SCENARIOS]})
+    with files.writing():
+        store.remove_old_cell_folders(folder)
+        results = play(
+            [Cell(one, seed, files.parts(name)) for one, name in zip(scenarios, hashes, strict=True)]
+        )
+    for result, entry, name in zip(results, entries, hashes, strict=True):
+        entry.update({"runs": result.count, SCENARIO_HASH: name})
     write_manifest(folder, manifest)
     return results
 
@@ -63,7 +81,10 @@ def run_cells(
 def open_cells(folder: Path, manifest: Manifest) -> list[Result]:
     if not all(entry["runs"] for entry in manifest[CELLS]):
         raise store.unfinished(folder)
+    files, about = TableFiles(folder), manifest[SCENARIOS]
     return [
-        store.open_result(folder / CELLS / Path(entry["folder"]).name, entry["runs"], entry["name"])
+        store.stored_result(
+            folder, manifest | about[entry[SCENARIO_HASH]] | entry, files.parts(entry[SCENARIO_HASH])
+        )
         for entry in manifest[CELLS]
     ]

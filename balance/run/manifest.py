@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,19 @@ from balance.core.privacy import masked
 from balance.core.reading import read_bytes
 from balance.core.version import VERSION
 from balance.core.writing import digest, write_atomically
+from balance.game import Game
+from balance.game.outputs import SCENARIO_HASH
 from balance.game.playing import play
 from balance.game.registry import game_named, game_of, is_game, is_installed, source_of
 from balance.run.stored_game import StoredGame, describe
 from balance.scenario.model import Scenario, provenance
 from balance.scenario.origins import Note, Origin
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "manifest.json"
+CELLS, SCENARIOS = "cells", "scenarios"
 PRODUCT = "raid-balance"
+_ABOUT = ("name", "notes", "note_details", "origins", "origin_kinds", "scenario", "description")
 _MAX_BYTES = 200_000_000
 _SAMPLE_RUNS = 16
 _PATH_IN_ORIGIN = re.compile(r"(?:^| )((?:[A-Za-z]:)?[\\/].*)")
@@ -31,12 +36,7 @@ Manifest = dict[str, Any]
 def header(kind: str, scenario: Scenario, seed: int) -> Manifest:
     """Begin the manifest of work on this scenario's game."""
     game = game_of(scenario)
-    about = {
-        "game": game.name,
-        "ruleset": game.ruleset,
-        "revision": "",
-        "seed": seed,
-    }  # format 2 has a revision
+    about = {"game": game.name, "ruleset": game.ruleset, "seed": seed}
     return {"product": PRODUCT, "format": FORMAT, "kind": kind, "version": VERSION} | about
 
 
@@ -60,23 +60,29 @@ def _identity(scenario: Scenario) -> list[object]:
 
 def scenario_manifest(start: Manifest, scenario: Scenario, runs: int) -> Manifest:
     """Add a scenario to a `header`. `runs` is 0 until the work is finished."""
-    past = provenance(scenario)
-    about = {
-        "runs": runs,
+    return start | {"runs": runs} | about_scenario(scenario)
+
+
+def about_scenario(scenario: Scenario) -> Manifest:
+    """Write down all that `stored_scenario` needs to rebuild a scenario."""
+    past, game = provenance(scenario), game_of(scenario)
+    installed = source_of(game) if is_installed(game) else ""
+    return {
         "name": scenario.name,
         "notes": list(map(str, past.notes)),
         "note_details": {str(note): _note_details(note) for note in past.notes},
         "origins": scenario.origins,
         "origin_kinds": {origin.text: origin.kind for origin in past.origins.values()},
         "scenario": masked(scenario.values()),
+        "installed_as": installed,
+        "description": _described(game) if installed else describe(game, scenario),
     }
-    game = game_of(scenario)
-    installed = source_of(game) if is_installed(game) else ""
-    return (
-        start
-        | about
-        | {"installed_as": installed, "description": describe(game, None if installed else scenario)}
-    )
+
+
+@cache
+def _described(game: Game) -> dict[str, Any]:
+    """Describe an installed game, once for all of a sweep's cells."""
+    return describe(game, None)
 
 
 def _note_details(note: Note) -> dict[str, Any]:
@@ -100,7 +106,38 @@ def _stored_note(text: str, details: dict[str, Any]) -> Note:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
+    """Write a manifest. A study's scenarios after the first are given only by how they differ from it."""
+    if scenarios := manifest.get(SCENARIOS):
+        (name, first), *others = scenarios.items()
+        manifest = manifest | {SCENARIOS: {name: first} | {key: _changes(one, first) for key, one in others}}
     write_atomically(folder / MANIFEST, json.dumps(manifest, indent=1) + "\n")
+
+
+def _changes(about: Manifest, first: Manifest) -> Manifest:
+    """Keep what differs from `first`. A table with the same keys in the same order keeps only its changed values."""
+    changes: Manifest = {}
+    for name, value in about.items():
+        usual = first.get(name)
+        if isinstance(value, dict) and isinstance(usual, dict) and list(value) == list(usual):
+            if changed := {key: one for key, one in value.items() if not _same(one, usual[key])}:
+                changes.setdefault("changed", {})[name] = changed
+        elif not _same(value, usual):
+            changes[name] = value
+    return changes
+
+
+def _same(one: object, other: object) -> bool:
+    return one is other or repr(one) == repr(other)  # 1, 1.0 and True are equal, yet differ as parameters
+
+
+def _expanded(scenarios: dict[str, Manifest]) -> dict[str, Manifest]:
+    """Reverse `_changes` for each of a study's scenarios."""
+    first = next(iter(scenarios.values()))
+    tables = {
+        key: {name: first[name] | changed for name, changed in one.pop("changed", {}).items()}
+        for key, one in scenarios.items()
+    }
+    return {key: first | one | tables[key] for key, one in scenarios.items()}
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -122,7 +159,23 @@ def read_manifest(folder: Path) -> Manifest:
             f"{folder} has format {manifest.get('format')}, and this release reads up to {FORMAT}. Upgrade balance."
         )
     with readable(folder):
-        return _from_format_1(manifest) if manifest["format"] == 1 else manifest
+        if manifest.get(SCENARIOS):
+            manifest[SCENARIOS] = _expanded(manifest[SCENARIOS])
+        if manifest["format"] == 1:
+            manifest = _from_format_1(manifest)
+        return _from_format_2(manifest, folder) if manifest["format"] <= 2 and CELLS in manifest else manifest
+
+
+def _from_format_2(study: Manifest, folder: Path) -> Manifest:
+    """Migrate the manifest of a study of format 1 or 2, in which each cell had a folder with its own manifest."""
+    scenarios = {}
+    for path in sorted(folder.glob(f"{CELLS}/*/{MANIFEST}")):
+        cell = read_manifest(path.parent)
+        scenarios[path.parent.name] = {name: cell[name] for name in _ABOUT if name in cell} | {
+            "installed_as": installed_as(cell)
+        }
+    cells = [entry | {SCENARIO_HASH: entry["folder"]} for entry in study[CELLS]]
+    return study | {CELLS: cells, SCENARIOS: scenarios}
 
 
 def _from_format_1(manifest: Manifest) -> Manifest:

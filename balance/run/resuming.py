@@ -15,9 +15,9 @@ import pyarrow as pa
 from balance.game.registry import game_of
 from balance.game.rows import differing_column
 from balance.run import store
-from balance.run.manifest import Manifest
-from balance.run.store import CELLS
-from balance.run.tables import RUNS, SUMS, FolderParts, MemoryParts, Span
+from balance.run.manifest import Manifest, read_manifest
+from balance.run.table_files import FolderParts, TableFiles
+from balance.run.tables import NO_ROWS, RUNS, SUMS, MemoryParts, Span
 from balance.run.workers import Cell, Workers
 from balance.scenario.model import Scenario
 
@@ -46,7 +46,7 @@ class _ComparingParts(MemoryParts):
             raise _RunsDiffer
 
     def _stored(self, table: str, span: Span) -> pa.Table:
-        return self.original.read(table, span) if table in (RUNS, *self.original.details) else self._no_rows()
+        return self.original.read(table, span) if table in (RUNS, *self.original.details) else NO_ROWS
 
     def _get(self, table: str, span: Span, columns: Sequence[str] | None) -> pa.Table:
         return (
@@ -99,13 +99,11 @@ def _stored_cells(
     folder: Path, manifest: Manifest, scenarios: Sequence[Scenario]
 ) -> list[tuple[Scenario, FolderParts]]:
     """List the scenarios that have runs in `folder` and whose game is not resumable, each with those runs."""
-    folders = [folder]
-    if CELLS in manifest:
-        marks = [cell["folder"] for cell in manifest[CELLS]]
-        names = store.cell_folders(folder, marks)
-        folders = [folder / CELLS / names[mark] for mark in marks]
-    unsure = {place: one for place, one in zip(folders, scenarios, strict=True) if not game_of(one).resumable}
-    return [(scenario, parts) for place, scenario in unsure.items() if (parts := FolderParts(place)).stored]
+    if all(game_of(one).resumable for one in scenarios):
+        return []
+    files, hashes = TableFiles(folder), store.stored_hashes(read_manifest(folder), manifest) or [""]
+    unsure = {name: one for name, one in zip(hashes, scenarios, strict=True) if not game_of(one).resumable}
+    return [(scenario, parts) for name, scenario in unsure.items() if (parts := files.parts(name)).stored]
 
 
 @contextmanager

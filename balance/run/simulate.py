@@ -16,6 +16,7 @@ from balance.run.progress import warn
 from balance.run.result import Result, as_list, failure_notes, metrics_of
 from balance.run.resuming import folder_to_fill
 from balance.run.stopping import StoppingRule
+from balance.run.table_files import TableFiles
 from balance.run.workers import Cell
 
 
@@ -71,7 +72,8 @@ def simulate(
         if folder is None:
             (result,) = rule.play([[cell]], workers)
         else:
-            (result,) = rule.play([[Cell(scenario, seed, store.resumed_parts(folder))]], workers)
+            with (files := TableFiles(folder)).writing():
+                (result,) = rule.play([[Cell(scenario, seed, files.parts())]], workers)
             result.follow_up = game.follow_up({"": result})
             write_manifest(
                 folder, scenario_manifest(start, scenario, result.count) | {"follow_up": result.follow_up}

@@ -11,8 +11,11 @@ from filelock import FileLock, SoftFileLock, Timeout
 
 from balance.core.errors import InputError
 from balance.core.writing import RECEIPTS, TEMPORARY, digest, file_stem, refuse_reserved, write_output
+from balance.game.outputs import SCENARIO_HASH
 from balance.run.manifest import (
+    CELLS,
     MANIFEST,
+    SCENARIOS,
     Manifest,
     installed_as,
     read_manifest,
@@ -21,10 +24,9 @@ from balance.run.manifest import (
     write_manifest,
 )
 from balance.run.result import Maker, Result
-from balance.run.tables import FolderParts
+from balance.run.table_files import FolderParts
 from balance.scenario.model import differences, show_value
 
-CELLS = "cells"
 REPORT = "report.html"
 REPORTS = Path("reports")
 _LOCK, _SOFT_LOCK = ".lock", ".busy"
@@ -74,17 +76,14 @@ def _free_folder(name: str, wanted: Manifest, taken: Collection[Path] = ()) -> P
     )
 
 
-def open_result(folder: Path, runs: int | None = None, name: str | None = None) -> Result:
-    """Open one scenario's folder. A study gives `runs` and `name`, since two of its cells can share one."""
-    manifest: Manifest = read_manifest(folder) | ({"name": name} if name else {})
-    with readable(folder):
-        parts, runs = FolderParts(folder), int(manifest["runs"] if runs is None else runs)
-        if runs <= 0 or parts.missing(runs):
-            raise unfinished(folder)
-        maker = Maker(str(manifest["version"]), int(manifest["ruleset"]))
-        result = Result(stored_scenario(manifest), int(manifest["seed"]), runs, parts, folder, maker)
-    result.follow_up = manifest.get("follow_up", {})
-    return result
+def stored_result(folder: Path, manifest: Manifest, parts: FolderParts) -> Result:
+    """Open the runs of one scenario in `folder`. `manifest` describes that scenario, and gives its `runs`."""
+    if manifest["runs"] <= 0 or parts.missing(manifest["runs"]):
+        raise unfinished(folder)
+    maker = Maker(str(manifest["version"]), int(manifest["ruleset"]))
+    return Result(
+        stored_scenario(manifest), int(manifest["seed"]), int(manifest["runs"]), parts, parts.folder, maker
+    )
 
 
 def unfinished(folder: Path) -> InputError:
@@ -93,20 +92,29 @@ def unfinished(folder: Path) -> InputError:
     )
 
 
-def cell_folders(folder: Path, fingerprints: Collection[str]) -> dict[str, str]:
-    """Map each scenario fingerprint to the name of its folder under `cells/`.
+def stored_hashes(found: Manifest, wanted: Manifest) -> list[str]:
+    """Give the hash under which a stored study keeps, or would keep, each cell of the `wanted` one.
 
-    A folder is named by the fingerprint at the time of storing, which changes when a release adds a parameter. So
-    folders with other names are matched by recomputing the fingerprints of their stored scenarios.
+    A hash is the scenario's fingerprint at the time of storing, which changes when a release adds a parameter. So
+    scenarios under other hashes are matched by working out their fingerprints again.
     """
-    names = {fingerprint: fingerprint for fingerprint in fingerprints}
-    stored = {path.name for path in (folder / CELLS).glob("*")}
-    lacking = set(names) - stored
-    for name in sorted(stored - set(names)) if lacking else ():
-        with suppress(InputError), readable(folder):
-            if (meaning := stored_scenario(read_manifest(folder / CELLS / name)).fingerprint()) in lacking:
-                names[meaning] = name
-    return names
+    asked, stored = [cell[SCENARIO_HASH] for cell in wanted.get(CELLS, ())], found.get(SCENARIOS, {})
+    lacking, older = set(asked) - stored.keys(), {}
+    for name in sorted(stored.keys() - set(asked)) if lacking else ():
+        with suppress(InputError):
+            if (meaning := stored_scenario(found | stored[name]).fingerprint()) in lacking:
+                older[meaning] = name
+    return [older.get(name, name) for name in asked]
+
+
+def remove_old_cell_folders(folder: Path) -> None:
+    """Remove what is left of the cells' folders of format 1 or 2 once their tables have moved. Users' files stay."""
+    for cell in (path.parent for path in list(folder.glob(f"{CELLS}/*/{MANIFEST}"))):
+        for name in (MANIFEST, _LOCK):
+            (cell / name).unlink(missing_ok=True)
+        for emptied in (*cell.glob("*.parquet"), cell, cell.parent):
+            with suppress(OSError):
+                emptied.rmdir()
 
 
 def _conflict(folder: Path, wanted: Manifest) -> str | None:
@@ -123,12 +131,12 @@ def _conflict(folder: Path, wanted: Manifest) -> str | None:
         return f"holds something else ({others[0]})" if others else None
     try:
         with readable(folder):
-            return _mismatch(folder, read_manifest(folder), wanted)
+            return _mismatch(read_manifest(folder), wanted)
     except InputError as error:
         return f"holds something else ({str(error).rstrip('.')})"
 
 
-def _mismatch(folder: Path, found: Manifest, wanted: Manifest) -> str | None:
+def _mismatch(found: Manifest, wanted: Manifest) -> str | None:
     kind = wanted["kind"]
     for key in ("kind", "game", "ruleset", "seed"):
         if found.get(key) != wanted.get(key):
@@ -137,12 +145,11 @@ def _mismatch(folder: Path, found: Manifest, wanted: Manifest) -> str | None:
         return f"holds results of another game called {found['game']}"
     if found.get("study") != wanted.get("study"):
         return f"holds the report of another {kind}"
-    stored, asked = ([cell["folder"] for cell in one.get(CELLS, ())] for one in (found, wanted))
-    asked = list(map(cell_folders(folder, asked).__getitem__, asked))
+    stored, asked = [cell[SCENARIO_HASH] for cell in found.get(CELLS, ())], stored_hashes(found, wanted)
     if "axes" in wanted:  # a sweep may gain and lose cells, and still ask the same question
         if not set(stored) & set(asked):
             return f"holds another {kind}, with no scenario in common with this one"
-        before = {str(cell["values"]): cell["folder"] for cell in found[CELLS]}
+        before = {str(cell["values"]): cell[SCENARIO_HASH] for cell in found[CELLS]}
         if any(
             before.get(str(cell["values"]), name) != name
             for cell, name in zip(wanted[CELLS], asked, strict=True)
@@ -214,9 +221,3 @@ def place(path: Path, out: Out) -> str:
     folder = (REPORTS / "any" if isinstance(out, bool | None) else Path(out)).resolve()
     path = path.resolve()
     return digest(Path(os.path.relpath(path, folder)).as_posix() if path.anchor == folder.anchor else path)
-
-
-def resumed_parts(folder: Path) -> FolderParts:
-    parts = FolderParts(folder)
-    parts.tidy()
-    return parts

@@ -1,8 +1,7 @@
-"""One scenario's runs, held part by part in memory or in a folder of Parquet files."""
+"""One scenario's runs, held as one part for each batch."""
 
 import re
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +12,6 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from balance.core.errors import InputError
-from balance.core.writing import TEMPORARY, write_atomically
 from balance.game import Game, Tables
 from balance.game.outputs import MAX_TIMELINE_VALUE, Outputs
 from balance.game.outputs import sums as summed
@@ -23,8 +21,9 @@ RUNS, SUMS = "runs", "sums"
 SUM_COLUMNS = ("count", "total", "squares")
 AMOUNTS = "amounts"
 _WORD = r"\w+"
-Part = dict[str, Any]
-"""A batch's tables by name, as Arrow tables or as the bytes of Parquet files."""
+Part = dict[str, pa.Table]
+"""A batch's tables by name."""
+NO_ROWS = pa.table({"run": pa.array([], pa.int64())})
 
 
 class Span(NamedTuple):
@@ -32,7 +31,7 @@ class Span(NamedTuple):
     stop: int
 
 
-def make_part(batch: Tables, game: Game, encoded: bool) -> Part:
+def make_part(batch: Tables, game: Game) -> Part:
     names = list(batch.series) if isinstance(batch, Outputs) else [curve.name for curve in game.curves]
     totals = [(name, item, runs) for name, items in batch.totals.items() for item, runs in items.items()]
     amounts = (
@@ -53,8 +52,7 @@ def make_part(batch: Tables, game: Game, encoded: bool) -> Part:
             pa.list_(pa.int32()),
         ),
     }
-    part = {RUNS: batch.runs, **batch.details, SUMS: pa.table(sums)}
-    return {name: _encode(table) for name, table in part.items()} if encoded else part
+    return {RUNS: batch.runs, **batch.details, SUMS: pa.table(sums)}
 
 
 def item_column(breakdown: str, item: str) -> str:
@@ -66,7 +64,16 @@ def item_column(breakdown: str, item: str) -> str:
     return f"{breakdown}.{'_'.join(re.findall(_WORD, item))}"
 
 
-def _encode(table: pa.Table) -> bytes:
+def selected(table: pa.Table, columns: Sequence[str] | None) -> pa.Table:
+    """Take those of `columns` that a table has, or all of it if they are None."""
+    if columns is None:
+        return table
+    known = set(table.column_names)
+    return table.select([name for name in columns if name in known])
+
+
+def encode(table: pa.Table) -> bytes:
+    """Give the bytes of a table's Parquet file."""
     sink = pa.BufferOutputStream()
     pq.write_table(table, sink, write_page_checksum=True)
     return bytes(sink.getvalue())
@@ -78,7 +85,6 @@ class Parts(ABC):
     Sums cannot be cut, so asking for fewer runs than a part holds adds one more, shorter, part of sums.
     """
 
-    encoded: bool
     folder: Path | None = None
 
     def __init__(self) -> None:
@@ -87,7 +93,7 @@ class Parts(ABC):
         self.details: list[str] = []
 
     @abstractmethod
-    def _put(self, table: str, span: Span, content: Any) -> None: ...
+    def _put(self, table: str, span: Span, content: pa.Table) -> None: ...
 
     @abstractmethod
     def _get(self, table: str, span: Span, columns: Sequence[str] | None) -> pa.Table: ...
@@ -105,21 +111,16 @@ class Parts(ABC):
 
     def add(self, span: Span, part: Part) -> None:
         if span.start < self.stored:
-            self._put(SUMS, span, part[SUMS])
             self.short_sums.add(span)
+            self._put(SUMS, span, part[SUMS])
             return
         for table in [name for name in part if name not in (RUNS, SUMS, *self.details)]:
             for earlier in self.spans:  # they had no rows, and so could not tell that there is such a table
-                self._put(table, earlier, self._no_rows())
+                self._put(table, earlier, NO_ROWS)
             self.details.append(table)
-        # The runs go last: a part counts as stored once they are there.
-        for table in (SUMS, *self.details, RUNS):
-            self._put(table, span, part[table] if table in part else self._no_rows())
+        for table in (SUMS, *self.details, RUNS):  # the runs go last, as they complete the part
+            self._put(table, span, part.get(table, NO_ROWS))
         self.spans.append(span)
-
-    def _no_rows(self) -> Any:
-        table = pa.table({"run": pa.array([], pa.int64())})
-        return _encode(table) if self.encoded else table
 
     def read(self, table: str, wanted: Span, columns: Sequence[str] | None = None) -> pa.Table:
         """Read the rows of some runs, with `run` and those of `columns` that they have."""
@@ -183,93 +184,12 @@ class Parts(ABC):
 
 
 class MemoryParts(Parts):
-    encoded = False
-
     def __init__(self) -> None:
         super().__init__()
         self._parts: dict[tuple[str, Span], pa.Table] = {}
 
-    def _put(self, table: str, span: Span, content: Any) -> None:
+    def _put(self, table: str, span: Span, content: pa.Table) -> None:
         self._parts[table, span] = content
 
     def _get(self, table: str, span: Span, columns: Sequence[str] | None) -> pa.Table:
-        part = self._parts[table, span]
-        return (
-            part if columns is None else part.select([name for name in columns if name in part.column_names])
-        )
-
-
-class FolderParts(Parts):
-    """Each table is a folder that `pandas.read_parquet` opens as it is.
-
-    So all its files have the same column types, and the name of a shorter part of sums, which overlaps a whole one,
-    starts with an underscore: readers of Parquet skip such files.
-    """
-
-    encoded = True
-    folder: Path
-
-    def __init__(self, folder: Path) -> None:
-        super().__init__()
-        self.folder, self._root = (
-            folder,
-            folder.absolute(),
-        )  # a game may change the working folder while it runs
-        self._schemas: dict[str, pa.Schema] = {}
-        tables = sorted(path.stem for path in folder.glob("*.parquet") if path.is_dir())
-        self._files = defaultdict(dict, {table: self._listed(table) for table in (RUNS, SUMS, *tables)})
-        self.details = [table for table in tables if table not in (RUNS, SUMS)]
-        sums = set(self._files[SUMS])
-        for span in sorted(sums.intersection(*self._files.values())):
-            if span.start == self.stored:
-                self.spans.append(span)
-        stops = dict(self.spans)
-        self.short_sums = {span for span in sums if span.stop < stops.get(span.start, 0)}
-
-    def tidy(self) -> None:
-        """Remove what an interrupted job left half done. Only the holder of the folder's lock may call this."""
-        for table, files in self._files.items():
-            for span in files.keys() - set(self.spans) - self.short_sums:
-                files.pop(span).unlink()
-            for leftover in (self._root / f"{table}.parquet").glob(f".*{TEMPORARY}"):
-                leftover.unlink()
-        for span in self.short_sums:  # a folder of an earlier release has these without the underscore
-            self._files[SUMS][span] = self._files[SUMS][span].replace(self._path(SUMS, span))
-
-    def _listed(self, table: str) -> dict[Span, Path]:
-        names = {
-            path: re.fullmatch(r"_?(\d+)-(\d+)", path.stem)
-            for path in (self._root / f"{table}.parquet").glob("*.parquet")
-        }
-        return {Span(int(name[1]), int(name[2])): path for path, name in names.items() if name}
-
-    def _path(self, table: str, span: Span) -> Path:
-        """Name the file of a part that is not among `spans`."""
-        mark = "_" if span.start < self.stored else ""
-        return self._root / f"{table}.parquet" / f"{mark}{span.start:08}-{span.stop:08}.parquet"
-
-    def _put(self, table: str, span: Span, content: Any) -> None:
-        path = self._path(table, span)
-        write_atomically(
-            path, content if table == SUMS or not self._files[table] else self._aligned(table, content)
-        )
-        self._files[table][span] = path
-
-    def _aligned(self, table: str, content: bytes) -> bytes:
-        """Give a new part the column types of the stored ones, after widening those if it needs wider types."""
-        stored = self._schemas.get(table) or self._get(table, min(self._files[table]), None).schema
-        new = pq.read_schema(pa.BufferReader(content))
-        common = self._schemas[table] = stored if new == stored else common_schema([stored, new])
-        for span in self._files[table] if common != stored else ():
-            write_atomically(self._files[table][span], _encode(cast(self._get(table, span, None), common)))
-        return content if new == common else _encode(cast(pq.read_table(pa.BufferReader(content)), common))
-
-    def _get(self, table: str, span: Span, columns: Sequence[str] | None) -> pa.Table:
-        path = self._files[table][span]
-        try:
-            with pq.ParquetFile(path, page_checksum_verification=True) as file:
-                return file.read(columns, use_threads=False)
-        except (OSError, pa.ArrowException) as error:
-            raise InputError(
-                f"{path} is damaged ({error}). Delete that file and repeat the command that made the folder."
-            ) from None
+        return selected(self._parts[table, span], columns)

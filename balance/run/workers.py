@@ -95,9 +95,7 @@ class Played(NamedTuple):
     shape: Shape
 
 
-def play_batch(
-    scenario: Scenario, seed: int, span: Span, encoded: bool, first: Tables | None = None
-) -> Played:
+def play_batch(scenario: Scenario, seed: int, span: Span, first: Tables | None = None) -> Played:
     """Do the unit of work. It returns its tables, so a worker needs no disk.
 
     `first` holds the batch's first runs as another machine played them.
@@ -110,7 +108,7 @@ def play_batch(
             "there, loop over a set of texts, or change one module's variables from another."
         )
     seconds, rows = time.perf_counter() - started, sum(map(len, (tables.runs, *tables.details.values())))
-    return Played(make_part(tables, game, encoded), seconds, rows, getattr(tables, "shape", Shape()))
+    return Played(make_part(tables, game), seconds, rows, getattr(tables, "shape", Shape()))
 
 
 def _attempt(*batch: Any) -> Played | InputError:
@@ -260,9 +258,7 @@ class Workers:
                 1 if is_alone else self.count, "threading", return_as="generator", batch_size=1
             )
             calls = (
-                joblib.delayed(context.copy().run)(
-                    _attempt, cell.scenario, cell.seed, span, cell.tables.encoded
-                )
+                joblib.delayed(context.copy().run)(_attempt, cell.scenario, cell.seed, span)
                 for cell, span in batches
             )
             with closing(parallel(calls)) as results:
@@ -278,7 +274,6 @@ class Workers:
                     {"timeout": self._supervisor.timeout, "keep_going": self._supervisor.keep_going},
                     cell.seed,
                     span,
-                    cell.tables.encoded,
                     _first_runs(cell, span),
                 )
                 for cell, span in batches

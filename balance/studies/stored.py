@@ -3,11 +3,13 @@
 from pathlib import Path
 
 from balance.core.errors import InputError, whole_number
+from balance.game.outputs import SCENARIO_HASH
 from balance.loading.presets import find_preset
 from balance.run import store
 from balance.run.cells import open_cells
-from balance.run.manifest import MANIFEST, read_manifest, readable
+from balance.run.manifest import CELLS, MANIFEST, read_manifest, readable
 from balance.run.result import Result
+from balance.run.table_files import TableFiles
 from balance.studies.compare import Comparison
 from balance.studies.sweep.result import Sweep, cell_labels
 
@@ -17,17 +19,31 @@ _CELLS_NAMED = 8
 def is_stored(path: Path) -> bool:
     """Tell whether a path is meant as a study's folder, and not as a scenario."""
     is_missing = not (path.exists() or path.suffix or find_preset(path.as_posix()))
-    return is_missing or (path / MANIFEST).exists() or (path.is_dir() and not any(path.iterdir()))
+    is_empty = path.is_dir() and not any(path.iterdir())
+    return is_missing or is_empty or (path / MANIFEST).exists() or _is_cell(path)
+
+
+def _is_cell(path: Path) -> bool:
+    return path.parent.name == CELLS and (path.parent.parent / MANIFEST).exists()
 
 
 def read(folder: store.PathLike) -> Result | Sweep | Comparison:
     """Open the result, sweep or comparison that `out=` or `--out` stored. Tables are read from disk on first use."""
     folder = Path(folder)
+    if _is_cell(folder) and not (folder / MANIFEST).exists():
+        study = folder.parent.parent
+        with readable(study):
+            manifest = read_manifest(study)
+            cells = [cell for cell in manifest.get(CELLS, ()) if cell[SCENARIO_HASH] == folder.name]
+            if cells:
+                return open_cells(study, manifest | {CELLS: cells[:1]})[0]
     manifest = read_manifest(folder)
     with readable(folder):
         kind = manifest["kind"]
         if kind in ("run", "cell"):
-            return store.open_result(folder)
+            result = store.stored_result(folder, manifest, TableFiles(folder).parts())
+            result.follow_up = manifest.get("follow_up", {})
+            return result
         if kind in ("sweep", "comparison"):
             return (Sweep if kind == "sweep" else Comparison)(manifest, open_cells(folder, manifest), folder)
     raise InputError(

@@ -104,9 +104,7 @@ def test_an_edit_gives_the_new_figure_and_keeps_the_old(change, resume):
 def test_every_cell_of_a_study_is_checked(cli, line, option):
     def damage():
         folder = Path(json.loads(cli(f"{line} --runs 20 --json {option}").stdout)["report"]).parent
-        return sorted(
-            pd.read_parquet(cell / "runs.parquet")["damage"].mean() for cell in folder.glob("cells/*")
-        )
+        return sorted(pd.read_parquet(folder / "runs.parquet").groupby("scenario_hash")["damage"].mean())
 
     assert damage() == damage() == [10, 30]
     edit("hard.txt", "30", "90")

@@ -61,12 +61,17 @@ def local():
     return balance.sweep("colony/town", GRID, runs=1500)
 
 
+@pytest.fixture(autouse=True)
+def a_file_a_batch(monkeypatch):
+    monkeypatch.setattr("balance.run.table_files._WRITE_AFTER_SECONDS", -1)
+
+
 def once_stored(folder, act):
     """Act in the background as soon as a first batch has come back."""
 
     def watch():
         deadline = time.monotonic() + 120
-        while not list(folder.glob("cells/*/runs.parquet/*.parquet")) and time.monotonic() < deadline:
+        while not list(folder.glob("runs.parquet/*.parquet")) and time.monotonic() < deadline:
             time.sleep(0.005)
         act()
 

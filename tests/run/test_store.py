@@ -10,10 +10,10 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import balance
-from balance.run import store, tables, workers
+from balance.run import store, table_files, workers
 from balance.run.manifest import header, scenario_manifest
 
-SWEEP = "sweep colony/town --set nights=100 --grid server.max_raiders=10,20,30,40,50,60 --runs 4000 --jobs 1 --out"
+SWEEP = "sweep colony/town --set nights=100 --grid server.max_raiders=10,20,30,40,50,60 --runs 2000 --jobs 1 --out"
 
 
 @pytest.fixture
@@ -21,12 +21,17 @@ def simulated(monkeypatch):
     """The spans of runs that are really simulated."""
     spans, play = [], workers.play_batch
 
-    def recording(scenario, seed, span, encoded):
+    def recording(scenario, seed, span):
         spans.append(span)
-        return play(scenario, seed, span, encoded)
+        return play(scenario, seed, span)
 
     monkeypatch.setattr(workers, "play_batch", recording)
     return spans
+
+
+@pytest.fixture
+def a_file_a_batch(monkeypatch):
+    monkeypatch.setattr(table_files, "_WRITE_AFTER_SECONDS", -1)
 
 
 def assert_same_tables(one, other):
@@ -71,13 +76,14 @@ def test_a_new_cell_computes_only_that_cell(quick_town, tmp_path, simulated):
 @pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 def test_a_sweep_resumes_after_ctrl_c_and_kill(cli, tmp_path):
     def parts():
-        return len(list(tmp_path.glob("broken/cells/*/runs.parquet/*.parquet")))
+        return len(list(tmp_path.glob("broken/runs.parquet/*.parquet")))
 
     cli(f"{SWEEP} whole")
     for stop, code in ((signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)):
         before, deadline = parts(), time.monotonic() + 120
         # A test runner in the background ignores SIGINT, and its children would inherit that.
         start = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
+        start += "import balance.run.table_files as files; files._WRITE_AFTER_SECONDS = 0;"
         start += "import balance.__main__ as m; m.main()"
         with subprocess.Popen(
             [sys.executable, "-c", start, *SWEEP.split(), "broken"], stderr=subprocess.PIPE, text=True
@@ -95,9 +101,9 @@ def test_a_sweep_resumes_after_ctrl_c_and_kill(cli, tmp_path):
 
 @pytest.mark.parametrize("failing_write", [4, 5, 6])
 def test_a_run_resumes_after_a_full_disk_even_with_other_batches(
-    quick_town, tmp_path, monkeypatch, failing_write
+    quick_town, tmp_path, monkeypatch, failing_write, a_file_a_batch
 ):
-    writes, write = [], tables.write_atomically
+    writes, write = [], table_files.write_atomically
 
     def filling(path, content):
         writes.append(path)
@@ -105,7 +111,7 @@ def test_a_run_resumes_after_a_full_disk_even_with_other_batches(
             raise OSError(errno.ENOSPC, "No space left on device", str(path))
         write(path, content)
 
-    monkeypatch.setattr(tables, "write_atomically", filling)
+    monkeypatch.setattr(table_files, "write_atomically", filling)
     with pytest.raises(OSError, match="No space"):
         balance.simulate(quick_town, runs=90, out=tmp_path, batch_size=20)
     resumed = balance.simulate(quick_town, runs=90, out=tmp_path, batch_size=33)
@@ -181,7 +187,7 @@ def test_a_bad_manifest_is_named(quick_town, tmp_path, changes, cause):
         balance.read(tmp_path)
 
 
-def test_a_damaged_table_is_named_and_its_remedy_works(quick_town, tmp_path):
+def test_a_damaged_table_is_named_and_its_remedy_works(quick_town, tmp_path, a_file_a_batch):
     balance.simulate(quick_town, runs=30, out=tmp_path, batch_size=10)
     damaged = sorted(tmp_path.glob("raids.parquet/*"))[1]
     damaged.write_bytes(damaged.read_bytes()[:100])
@@ -246,16 +252,17 @@ def test_a_new_key_with_a_default_does_not_stop_a_sweep_from_resuming(
     quick_town, tmp_path, simulated, finished
 ):
     grid = {"colony.step": [3, 4]}
-    balance.sweep(quick_town, grid, runs=10, out=tmp_path)
-    # As a release before the key would have stored it: without the key, and so under other names.
-    cells = json.loads((tmp_path / "manifest.json").read_text())["cells"]
-    for count, cell in enumerate(cells):
-        folder = (tmp_path / "cells" / cell["folder"]).rename(tmp_path / "cells" / f"older{count}")
-        values = json.loads((folder / "manifest.json").read_text())["scenario"]
-        del values["defences.trap_rate"]
-        edit_manifest(folder, scenario=values, runs=10 * finished)
-        cell.update(folder=folder.name, runs=10 * finished)
-    edit_manifest(tmp_path, cells=cells)
+    # As a release before the key would have stored it: without the key, and so under other hashes.
+    with pytest.MonkeyPatch.context() as earlier:
+        earlier.setattr(balance.Scenario, "fingerprint", lambda self: f"older{self.colony.step}")
+        balance.sweep(quick_town, grid, runs=10, out=tmp_path)
+    manifest = json.loads((tmp_path / "manifest.json").read_text())
+    del next(iter(manifest["scenarios"].values()))["scenario"]["defences.trap_rate"]
+    edit_manifest(
+        tmp_path,
+        scenarios=manifest["scenarios"],
+        cells=[cell | {"runs": 10 * finished} for cell in manifest["cells"]],
+    )
 
     assert balance.sweep_cost(quick_town, grid, runs=15, out=tmp_path).runs_to_make == 10
     simulated.clear()

@@ -12,6 +12,7 @@ from balance.core.errors import whole_number
 from balance.core.formatting import counted
 from balance.game import Metric
 from balance.game.readers import case_keys
+from balance.run.manifest import CELLS
 from balance.run.result import (
     Result,
     failure_notes,
@@ -21,7 +22,6 @@ from balance.run.result import (
     shown_together,
     summaries,
 )
-from balance.run.store import CELLS
 from balance.run.tables import RUNS
 from balance.run.viewed import Viewed
 from balance.scenario.model import show_value, worded

@@ -12,11 +12,12 @@ from balance.run import store
 from balance.run.cells import run_cells
 from balance.run.csv_files import write_tables
 from balance.run.limits import refuse_oversized
-from balance.run.manifest import write_manifest
+from balance.run.manifest import MANIFEST, read_manifest, write_manifest
 from balance.run.options import Options, takes_options, workers_from
 from balance.run.progress import warn
 from balance.run.resuming import folder_to_fill
-from balance.run.tables import FolderParts, Span
+from balance.run.table_files import TableFiles
+from balance.run.tables import Span, encode
 from balance.run.viewed import Viewed
 from balance.run.workers import play_batch
 from balance.studies.sweep.grid import Grid, plan_grid
@@ -116,14 +117,10 @@ def sweep_cost(
         workers_from(options).count,
     )
     warn(planned.notes())
-    marks = {cell["folder"] for cell in manifest[store.CELLS]}
-    names = (
-        store.cell_folders(folder, marks).values()
-        if folder and (options["resume"] or planned.game.resumable)
-        else ()
-    )
-    stored = [FolderParts(folder / store.CELLS / name).stored for name in names if folder]
-    lacking = len(marks) * checkpoints[0] - sum(min(checkpoints[0], count) for count in stored)
+    is_reused = folder and (folder / MANIFEST).exists() and (options["resume"] or planned.game.resumable)
+    hashes = set(store.stored_hashes(read_manifest(folder) if folder and is_reused else {}, manifest))
+    stored = [parts.stored for parts in map(TableFiles(folder).parts, hashes)] if folder and is_reused else []
+    lacking = len(hashes) * checkpoints[0] - sum(min(checkpoints[0], count) for count in stored)
     seconds, size = _cost_per_run(planned, checkpoints[0])
     first, last = (len(planned.labels) * checkpoints[end] for end in (0, -1))
     return SweepCost(
@@ -145,7 +142,7 @@ def _cost_per_run(grid: Grid, runs: int) -> tuple[float, float]:
         scenario = grid.scenarios[index]
         play(grid.game, scenario, grid.seed, 0, 1)  # so that no compile is timed
         count = min(runs, _PILOT_RUNS)
-        played = play_batch(scenario, grid.seed, Span(0, count), encoded=True)
+        played = play_batch(scenario, grid.seed, Span(0, count))
         seconds.append(played.seconds / count)
-        sizes.append(sum(map(len, played.part.values())) / count)
+        sizes.append(sum(len(encode(table)) for table in played.part.values()) / count)
     return float(np.mean(seconds)), float(np.mean(sizes))
