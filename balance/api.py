@@ -5,24 +5,21 @@ Views are imported only when something is written, because Matplotlib is slow to
 
 import functools
 import inspect
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from balance.calling.supervisor import supervised
-from balance.core.errors import InputError, whole_number
+from balance.core.errors import InputError
 from balance.core.writing import write_output
 from balance.game import Replay, Validation
-from balance.loading.scenarios import ScenarioLike, load
-from balance.loading.studies import MAX_RUNS
+from balance.loading.scenarios import ScenarioLike
 from balance.run.csv_files import write_tables
-from balance.run.options import seed_from
 from balance.run.result import Result
 from balance.run.store import REPORT, Out, PathLike, claim
-from balance.run.tables import MemoryParts
 from balance.studies import compare as comparison_study
 from balance.studies import matchups as matchup_study
+from balance.studies import replay as replay_study
 from balance.studies import sensitivity as sensitivity_study
 from balance.studies import tabulate as tabulation_study
 from balance.studies import validate as validation_study
@@ -30,12 +27,10 @@ from balance.studies.advise import plan as advice_study
 from balance.studies.advise.plan import Advice
 from balance.studies.cases import ByCase, cases_in, for_each_case
 from balance.studies.compare import Comparison
-from balance.studies.failures import run_named
 from balance.studies.gate import check as gate_study
 from balance.studies.gate.check import GateResult
 from balance.studies.matchups import Matchups
 from balance.studies.sensitivity import Sensitivity
-from balance.studies.stored import is_stored, one_result, read
 from balance.studies.sweep.result import Sweep
 from balance.studies.tabulate import Tabulation
 from balance.studies.tune import run as tuning_study
@@ -150,6 +145,7 @@ def replay(
     run: int | str,
     *,
     cell: int | None = None,
+    colony: int | None = None,
     seed: int | None = None,
     timeout: float | None = None,
     out: Out = None,
@@ -158,24 +154,16 @@ def replay(
 
     Args:
         study: A result, sweep or comparison, or its folder; or a scenario, whose run need not have been stored.
-        run: The run's number, from 0, or for a study also "worst", "median", "best" or "defeat" (a typical loss).
+        run: The run's number, from 0, or "worst", "median", "best" or "defeat" (a typical loss). For a scenario,
+            such a word chooses among the game's default number of runs.
         cell: Which cell of a sweep; in a comparison, 0 for a and 1 for b.
+        colony: The id of one case, in a save that holds several or in a study of such a save.
         seed: The seed to play a scenario with; by default 1.
         timeout: The seconds that the run may take, in your own game.
         out: A folder for its picture and page, or True for the result's own. The replay's `files` names both.
     """
-    if isinstance(study, str | os.PathLike) and is_stored(Path(study)):
-        study = read(study)
     with supervised(timeout=timeout):
-        if isinstance(study, Result | Sweep | Comparison):
-            if seed is not None:
-                raise InputError("A stored run has its own seed. To choose one, name a scenario.")
-            result = one_result(study, cell)
-            played = result.replay(run_named(result, run))
-        else:
-            result = Result(load(study), seed_from({"seed": seed}), 0, MemoryParts())
-            number = whole_number("run", int(run) if str(run).isdecimal() else run, 0, MAX_RUNS - 1)
-            played = result.game.replay(result.scenario, result.seed, number)
+        result, played = replay_study.replay(study, run, cell, colony, seed)
     if out:
         from balance.views.replay import write_replay
 

@@ -11,7 +11,7 @@ from balance.cli import options, output
 from balance.core.errors import InputError, SeveralCases
 from balance.core.privacy import masked
 from balance.core.writing import write_output
-from balance.document.blocks import Section, Table
+from balance.document.blocks import Section
 from balance.scenario.model import shared_notes
 
 
@@ -134,22 +134,22 @@ def replay(
     cell: Annotated[
         int | None, Option(help="Which cell of a sweep; in a comparison, 0 for a and 1 for b.")
     ] = None,
+    colony: options.ColonyId = None,
+    log: Annotated[bool, Option("--log", help="Print every event.")] = False,
     sets: options.Sets = None,
     seed: Annotated[int | None, Option(help="The seed to play a scenario with. [default: 1]")] = None,
     timeout: options.Timeout = None,
     as_json: options.Json = False,
 ) -> None:
-    """Play one run again, as an event log, a picture and a page to watch."""
-    study = balance.load(source, options.assignments(sets)) if sets else source
-    played = balance.replay(study, run, cell=cell, seed=seed, timeout=timeout, out=True)
-    log = Table(["When", "What"], played.events[["when", "text"]].to_numpy().tolist())
-    section = Section(
-        f"{played.scenario.name}: run {played.run}",
-        [*output.rules(played.scenario).get("rules", ()), log if log.rows else "Nothing happened."],
+    """Play one run again: say how it ended, and write a picture and a page to watch."""
+    study, case = (
+        (balance.load(source, options.assignments(sets), colony=colony), None) if sets else (source, colony)
     )
-    output.emit(
-        as_json, {"run": played.run, **played.files, "events": played.events}, [section], **played.files
-    )
+    played = balance.replay(study, run, cell=cell, colony=case, seed=seed, timeout=timeout, out=True)
+    data = {"run": played.run, "ending": played.ending(), **played.files, "events": played.events}
+    notes = [*output.rules(played.scenario).get("rules", ()), *["--log prints every event."] * (not log)]
+    sections = [*played.sections(log), *[Section("", notes)] * bool(notes)]
+    output.emit(as_json, data, sections, **played.files)
 
 
 def report(folder: options.Folder) -> None:

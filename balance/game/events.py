@@ -4,10 +4,13 @@ from typing import Any
 
 import pandas as pd
 
+from balance.core.formatting import listed
 from balance.game.batches import Tables
 from balance.game.outputs import CURVES
+from balance.game.rows import breakdown_of
 
 _TIMES = ("time", "t", "second", "tick", "turn", "round", "day", "step")
+_RESULTS_TOLD = 6
 
 
 def event_log(tables: Tables) -> pd.DataFrame:
@@ -30,23 +33,38 @@ def event_log(tables: Tables) -> pd.DataFrame:
     return pd.concat(frames, ignore_index=True)
 
 
+def results_in_words(tables: Tables) -> str:
+    """State the first few results of one run: its texts, then what is true or false, then its numbers."""
+    (row,) = tables.runs.drop("run").to_pylist()
+    names = [
+        name for name, value in row.items() if value == value is not None and not breakdown_of(name, row)
+    ]
+    names.sort(key=lambda name: (not isinstance(row[name], str), not isinstance(row[name], bool)))
+    shown = {name: ("no", "yes")[row[name]] if isinstance(row[name], bool) else row[name] for name in names}
+    told = [f"{name.replace('_', ' ')} = {_value(shown[name])}" for name in names[:_RESULTS_TOLD]]
+    return f"The run ended with {listed(told)}." if told else "The run returned no result."
+
+
 def _event(table: str, number: int, row: dict[str, Any]) -> dict[str, Any]:
     clock = next((name for name in _TIMES if type(row.get(name)) in (int, float)), "") * (table != "result")
     time = row[clock] if clock else number
     facts = [
-        words(name, value) for name, value in row.items() if name != clock and value == value is not None
+        _words(name, value) for name, value in row.items() if name != clock and value == value is not None
     ]
     when = "End" if table == "result" else f"{clock.capitalize()} {time:,.6g}".strip()
     return {"time": time, "when": when, "kind": table} | row | {"time": time, "text": ", ".join(facts)}
 
 
-def words(name: str, value: Any) -> str:
+def _words(name: str, value: Any) -> str:
     """Put one output in words, such as `damage 12.5`."""
-    text = (
+    return _value(value) if name == "text" else f"{name} {_value(value)}"
+
+
+def _value(value: Any) -> str:
+    return (
         f"{value:,.6g}"
         if isinstance(value, float)
         else str(value).lower()
         if isinstance(value, bool)
-        else value
+        else str(value)
     )
-    return str(text) if name == "text" else f"{name} {text}"

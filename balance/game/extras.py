@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from balance.document.blocks import Finding, Section
+from balance.document.blocks import Finding, Section, Table
 from balance.document.html import Shown
 from balance.document.replay_viewer import Viewer, log_viewer
 from balance.game.batches import Tables
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+_LINES_SHOWN = 15
 Changes = Mapping[str, Mapping[str, Any]]
 """Changes to a scenario, each under a name in the game's own words: `{"Build a wall": {"wall": True}}`."""
 
@@ -51,7 +52,7 @@ class Forecast(Shown):
 class Replay:
     """One run, simulated again. `events` has the columns `time`, `when` (the time in words), `kind` and `text`.
 
-    `batch` holds the run's `Tables`, which are checked against the stored run.
+    `batch` holds the run's `Tables`, which are checked against the stored run. `title` says which run this is.
     """
 
     scenario: Any
@@ -59,6 +60,7 @@ class Replay:
     batch: Tables
     events: pd.DataFrame
     files: dict[str, Path] = field(default_factory=dict, kw_only=True)
+    title: str = field(default="", kw_only=True)
 
     def __init_subclass__(cls) -> None:
         cls.__repr__ = Replay.__repr__  # type: ignore[method-assign]  # a dataclass would print every table
@@ -66,12 +68,32 @@ class Replay:
     def __repr__(self) -> str:
         return f"<replay of {self.scenario.name!r}, run {self.run}: {len(self.events):,} events>"
 
+    def ending(self) -> str:
+        """Say in a sentence or two how the run ended; by default, what it returned."""
+        from balance.game.events import results_in_words
+
+        return results_in_words(self.batch)
+
+    def highlights(self) -> Table:
+        """Give the few rows that a terminal shows; by default the end of the event log."""
+        cut = f"The last {_LINES_SHOWN} of {len(self.events):,} events" * (len(self.events) > _LINES_SHOWN)
+        return _log_table(self.events.tail(_LINES_SHOWN), cut)
+
+    def sections(self, log: bool = False) -> list[Section]:
+        """Say how the run ended, above its highlights or, with `log`, its whole event log."""
+        table = _log_table(self.events) if log else self.highlights()
+        return [Section(self.title, [self.ending(), table if table.rows else "Nothing happened."])]
+
     def draw(self, figure: Figure) -> None:
         """Draw the run's picture on a Matplotlib figure."""
 
     def viewer(self) -> Viewer:
         """Describe what the run's page plays; by default the event log alone."""
         return log_viewer(self.events)
+
+
+def _log_table(events: pd.DataFrame, caption: str = "") -> Table:
+    return Table(["When", "What"], events[["when", "text"]].to_numpy().tolist(), caption)
 
 
 class Validation(Shown):

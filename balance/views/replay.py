@@ -11,9 +11,11 @@ from balance.run.result import Result
 def write_replay(result: Result, played: Replay, folder: Path) -> None:
     """Write a replay's picture and page, and record their paths in its `files`."""
     scenario, path = result.scenario, folder / f"replay-{played.run}.png"
-    subtitle = f"Seed {result.seed}. One run shows what can happen, not how often. {scenario._rules_in_use()}"
-    title = f"{scenario.name}: run {played.run}"
-    page = played.viewer().html(f"{result.game.title} · replay", title, subtitle.strip())
+    method = f"Simulated with seed {result.seed}. {scenario._rules_in_use()}"
+    caution = "One run shows what can happen, not how often."
+    page = played.viewer().html(
+        f"{result.game.title} · replay", played.title, caution, played.ending(), method
+    )
     work = digest(scenario.fingerprint(), result.seed, result.ruleset)
     if type(played).draw is not Replay.draw:
         played.files["picture"] = write_output(path, picture(played.draw, "png"), work)

@@ -103,6 +103,7 @@ def test_records_are_a_table_and_a_replay_shows_one_run_s(tmp_path):
     for study in (result, tmp_path):
         log = balance.replay(study, 1).events
         assert log[["when", "text"]].to_numpy().tolist() == [["Turn 2", "who a"], ["Turn 5", "hit 1.5"]]
+        assert balance.replay(study, 1).ending() == "The run ended with win = yes."
 
 
 def test_a_bare_value_and_numpy_s_types_are_taken():

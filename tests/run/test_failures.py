@@ -75,5 +75,8 @@ def test_runs_are_ranked_by_the_game_s_columns():
 def test_a_replay_takes_a_word_for_its_run(cli):
     cli("run colony/hamlet --set nights=60 --runs 9 --out here")
     worst = notable_runs(balance.read("here"))["worst"]
-    assert f"run {worst}\n" in cli("replay here Worst").stdout
+    title, answer, *rest = cli("replay here Worst").stdout.splitlines()
+    assert title.endswith(f"run {worst}, the worst of 9")
+    assert answer.startswith("The colony ")
+    assert len(rest) < 16
     assert "worst, median, best or defeat" in cli("replay here wurst", 2).stderr

@@ -57,7 +57,7 @@ def test_a_sweep_file_runs_and_reads_back_as_tidy_frames(cli, tmp_path):
     assert (calm["gap"] - calm["server.minimum_nights"]).mode().tolist() == [1]
     assert "Does &lt;b&gt;$x$&lt;/b&gt; matter?" in (tmp_path / "here/report.html").read_text("utf-8")
     assert "--cell" in cli("replay here 0", 2).stderr
-    assert "Raid 1" in cli("replay here 0 --cell 3").stdout
+    assert "Raid 1" in cli("replay here 0 --cell 3 --log").stdout
 
 
 def test_the_base_scenario_is_an_axis_and_set_keys_reach_every_base(cli):

@@ -3,6 +3,7 @@
 //   clock()                   that time in words
 //   figures()                 [label, value] pairs to show above the drawing
 //   legend                    [symbol, colour, meaning] triples
+//   status()                  optional: a line of text to show over the drawing
 //   show(place)               optional: brings the place of a chosen line of the log into view
 // `player` has time, followed, canvas, seek(time), follow(name), redraw() and tool(text, label, action).
 // Text from a recording goes only to textContent and to the canvas, so it is never read as markup.
@@ -36,15 +37,16 @@ async function unpack(text) {
 }
 
 // A log may have 100,000 lines, so only a few hundred are in the document at a time.
-function eventLog(recording, player, choose) {
+function eventLog(recording, player, goTo) {
   const PAGE = 200;
   const box = byId("log"), colours = new Map(recording.topics), hidden = new Set();
   const all = recording.moments.map(([at, when, text, topic, who, place, minor]) => ({ at, when, text, topic, who, place, minor }));
   let lines = all.filter((line) => !line.minor), rows = [], first = 0, current = null, chosen = null;
 
+  const choose = (line) => line && goTo((chosen = line).at);
+
   function row(line) {
-    const onclick = () => choose((chosen = line));
-    const made = element("button", { type: "button", onclick }, element("time", {}, line.when), line.text);
+    const made = element("button", { type: "button", onclick: () => choose(line) }, element("time", {}, line.when), line.text);
     made.style.setProperty("--topic", colours.get(line.topic) ?? "#6b7480");
     return made;
   }
@@ -63,7 +65,8 @@ function eventLog(recording, player, choose) {
   function mark() {
     rows.forEach((one, index) => {
       one.classList.toggle("ahead", first + index > current);
-      one.ariaCurrent = first + index === current ? "true" : null;
+      if (first + index === current) one.setAttribute("aria-current", "true");
+      else one.removeAttribute("aria-current");
     });
   }
 
@@ -101,19 +104,59 @@ function eventLog(recording, player, choose) {
     label.style.setProperty("--topic", colour);
     byId("filters").append(label);
   }
-  return { update, filter, when: () => lines[current]?.when ?? "", first: () => lines[0] };
+  function step(direction) {
+    choose(lines[current + direction]);
+    scrollTo(current);
+  }
+  return { update, filter, step, current: () => lines[current], first: () => lines[0] };
+}
+
+// A bar for each chapter, as high as its cost. Returns a function that marks the chapter at the player's time:
+// one that starts just then, or else the costliest under way, or else the latest.
+function costChart(chapters, player, goTo) {
+  const box = byId("chapters");
+  let chosen, marked;
+  for (const one of chapters) {
+    const bar = element("i", { className: one.severity, style: `height: ${100 * one.cost}%` });
+    box.append((one.button = element("button", { type: "button", title: one.text, tabIndex: -1, onclick: () => goTo((chosen = one).at) }, bar)));
+  }
+  return () => {
+    const { time } = player, begun = chapters.filter((one) => one.at <= time);
+    const underWay = begun.filter((one) => time < one.until).sort((a, b) => b.cost - a.cost);
+    const current = [chosen, ...begun].find((one) => one?.at === time) ?? underWay[0] ?? begun.at(-1);
+    if (current === marked) return;
+    marked?.button.classList.remove("current");
+    byId("chapter").textContent = (marked = current)?.text ?? "";
+    if (!current) return;
+    current.button.className = "current";
+    const left = current.button.offsetLeft - box.scrollLeft;
+    if (left < 0 || left > box.clientWidth - 10) box.scrollLeft += left - box.clientWidth / 2;
+  };
+}
+
+// Returns a function that writes the position into the address. Safari allows only three such changes a second.
+function addressWriter(player) {
+  let timer = 0, waiting = false;
+  return function write() {
+    if ((waiting = Boolean(timer))) return;
+    const fields = { t: Number(player.time.toPrecision(12)), ...(player.followed && { follow: player.followed }) };
+    history.replaceState(null, "", `${location.href.split("#")[0]}#${new URLSearchParams(fields)}`);
+    timer = setTimeout(() => { timer = 0; if (waiting) write(); }, 350);
+  };
 }
 
 function start(recording) {
-  const { length, chapters } = recording, canvas = byId("canvas"), slider = byId("slider");
+  const { length, opening } = recording, canvas = byId("canvas"), slider = byId("slider");
+  const starts = recording.chapters.map((one) => one.at), speed = () => Number(byId("speed").value);
   let playing = false, lastFrame = 0, request = 0;
-  const player = { time: 0, followed: "", canvas, seek, follow, redraw, tool };
-  const log = eventLog(recording, player, (line) => {
+  const player = { time: 0, followed: "", canvas, seek, follow, redraw, tool }, writeAddress = addressWriter(player);
+  const markChapter = costChart(recording.chapters, player, goTo);
+  const log = eventLog(recording, player, (time) => {
     play(false);
-    if (line.place) view.show?.(line.place);
-    seek(line.at);
+    goTo(time);
+    byId("stage").scrollIntoView({ block: "nearest" });
   });
-  const view = typeof scene === "function" ? scene(recording.data, player) : { clock: log.when, legend: [] };
+  const view = typeof scene === "function" ? scene(recording.data, player) : { clock: () => log.current()?.when ?? "", legend: [] };
 
   function tool(text, label, action) {
     const onclick = () => { action(); redraw(); };
@@ -124,13 +167,15 @@ function start(recording) {
     log.update();
     slider.value = player.time;
     byId("clock").textContent = slider.ariaValueText = view.clock();
-    if (chapters.length) {
-      byId("previous").disabled = player.time <= chapters[0];
-      byId("next").disabled = player.time >= chapters.at(-1);
+    if (starts.length) {
+      markChapter();
+      byId("previous").disabled = player.time <= starts[0];
+      byId("next").disabled = player.time >= starts.at(-1);
     }
     if (!view.draw) return;
     const figure = ([label, value]) => element("div", {}, element("dt", {}, label), element("dd", {}, value.toLocaleString("en")));
     byId("figures").replaceChildren(...view.figures().map(figure));
+    byId("status").textContent = view.status?.() ?? "";
     const { clientWidth: width, clientHeight: height } = canvas, pen = canvas.getContext("2d");
     [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio]; // this also clears it
     pen.scale(devicePixelRatio, devicePixelRatio);
@@ -140,6 +185,24 @@ function start(recording) {
   function seek(time) {
     player.time = Math.max(0, Math.min(length, time));
     redraw();
+    writeAddress();
+  }
+
+  // Go to a time, and to the place of any event at that time.
+  function goTo(time) {
+    seek(time);
+    const line = log.current();
+    if (line?.at === player.time && line.place) view.show?.(line.place);
+    redraw();
+  }
+
+  function readAddress() {
+    const fields = new URLSearchParams(location.hash.slice(1)), time = parseFloat(fields.get("t"));
+    byId("follow").value = fields.get("follow") ?? "";
+    byId("follow").value = player.followed = byId("follow").value; // an unknown name follows nobody
+    player.time = Number.isNaN(time) ? opening : time;
+    log.filter();
+    goTo(player.time);
   }
 
   function follow(name) {
@@ -151,7 +214,7 @@ function start(recording) {
   function advance(now) {
     const seconds = Math.max(0, Math.min(now - lastFrame, 250)) / 1000; // a hidden tab does not play on
     lastFrame = now;
-    seek(player.time + seconds * byId("speed").value);
+    seek(player.time + seconds * speed());
     if (player.time < length) request = requestAnimationFrame(advance);
     else play(false);
   }
@@ -169,26 +232,34 @@ function start(recording) {
   byId("play").onclick = () => play(!playing);
   byId("follow").onchange = (event) => follow(event.target.value);
   slider.oninput = () => seek(slider.valueAsNumber);
-  if (chapters.length) {
-    const margin = () => (playing ? Number(byId("speed").value) : 0); // or a chapter just begun could not be left
-    byId("previous").onclick = () => seek(chapters.findLast((at) => at < player.time - margin()) ?? 0);
-    byId("next").onclick = () => seek(chapters.find((at) => at > player.time));
+  byId("worst").onclick = () => { play(false); follow(""); goTo(opening); };
+  if (starts.length) {
+    // While playing, go back past a chapter that has only just begun.
+    byId("previous").onclick = () => goTo(starts.findLast((at) => at < player.time - playing * speed()) ?? 0);
+    byId("next").onclick = () => goTo(starts.find((at) => at > player.time));
   }
-  document.onkeydown = (event) => {
-    if (event.target.matches("select") || event.altKey || event.ctrlKey || event.metaKey) return;
-    const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (direction) seek(player.time + direction * byId("speed").value);
-    else if (event.key === " " && !event.target.matches("button, [type=checkbox]")) play(!playing);
-    else return;
-    event.preventDefault();
+  // These keys do the same whichever control has the focus. Enter works that control.
+  const keys = {
+    " ": (event) => event.repeat || play(!playing),
+    ArrowLeft: () => seek(player.time - speed()), ArrowRight: () => seek(player.time + speed()),
+    ArrowUp: () => log.step(-1), ArrowDown: () => log.step(1),
   };
-  for (const at of chapters) byId("chapters").append(element("i", { style: `left: ${(100 * at) / length}%` }));
+  document.onkeydown = (event) => {
+    const { key, target } = event;
+    if (key === "Enter" && target.matches("[type=checkbox]")) target.click();
+    if (!keys[key] || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (target.matches("select")) slider.focus({ preventScroll: true }); // Firefox lets no page cancel a list's keys
+    event.preventDefault();
+    keys[key](event);
+  };
+  document.onkeyup = (event) => event.key !== " "; // a button is pressed when Space comes up
+  window.onhashchange = readAddress;
   for (const [symbol, colour, meaning] of view.legend) {
     byId("legend").append(element("span", {}, element("b", { style: `color: ${colour}` }, symbol), meaning));
   }
   byId("player").hidden = false;
   new ResizeObserver(redraw).observe(canvas);
-  redraw();
+  readAddress();
 }
 
 byId("trouble").hidden = true;

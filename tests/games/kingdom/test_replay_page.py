@@ -15,6 +15,7 @@ from balance.games.kingdom.simulation import QUANTITIES
 from balance.games.kingdom.studies import recording
 from balance.games.kingdom.studies.narrator import Narrator, name_heroes
 from tests.browser import drawing, figures, opened, position, slide
+from tests.document.phone import require_a_phone_layout
 from tests.games.kingdom.stage import QUIET, Stage
 
 
@@ -137,10 +138,23 @@ def test_an_hours_page_is_under_five_megabytes(tmp_path):
     assert replay.files["page"].stat().st_size < 5e6
 
 
-@pytest.mark.parametrize("width", [1280, 360])
-def test_the_page_shows_the_run_and_follows_a_hero(browser, siege, width):
+def test_a_phone_opens_at_the_fall_of_the_castle_or_else_at_a_loss(browser, siege):
+    run, raids = siege.batch.runs.to_pylist()[0], siege.batch.raids.to_pandas()
+    with opened(browser, siege.files["page"], 390, 664) as page:
+        assert f"faced {len(raids)} raids, and in all lost {run['heroes_lost']} heroes" in page.inner_text(
+            ".answer"
+        )
+        told = siege.story[siege.story["tick"] == round(5 * position(page))]
+        assert (
+            {"hero_dies", "destroyed"} & set(told["kind"]) if run["survived"] else "end" in set(told["kind"])
+        )
+        assert page.locator("#chapters button").count() == len(raids)
+        require_a_phone_layout(page)
+
+
+def test_the_page_shows_the_run_and_follows_a_hero_to_its_death(browser, siege):
     death = next(siege.story.query("kind == 'hero_dies'").itertuples())
-    with opened(browser, siege.files["page"], width) as page:
+    with opened(browser, siege.files["page"]) as page:
         start = drawing(page)
         slide(page, 60)
         assert drawing(page) != start
@@ -152,9 +166,11 @@ def test_the_page_shows_the_run_and_follows_a_hero(browser, siege, width):
         page.get_by_text(death.text).click()
         assert position(page) == pytest.approx(death.tick / 5)
         expect(page.locator("#clock")).to_have_text(death.when)
+        assert page.inner_text("#status") == f"{death.hero} is dead: killed at {death.when}."
+        slide(page, death.tick / 5 - 1)
+        assert "% health" in page.inner_text("#status")
         slide(page, 1e6)
         assert figures(page)["Gold"] == f"{siege.batch.runs['final_gold'][0].as_py():,}"
-        assert page.evaluate("document.documentElement.scrollWidth") == width
 
 
 def test_the_map_labels_what_is_on_it_and_draws_marks_and_shields(browser, tmp_path):
@@ -168,6 +184,7 @@ def test_the_map_labels_what_is_on_it_and_draws_marks_and_shields(browser, tmp_p
     replay = balance.replay(balance.simulate(scenario, runs=1, jobs=1), 0, out=tmp_path)
     mark = next(replay.story.query("kind == 'marks'").itertuples())
     with opened(browser, replay.files["page"]) as page:
+        slide(page, 0)
         page.evaluate(SPY)
         page.get_by_role("button", name="Show the town and every lair").click()
         assert {"castle", *replay.places.query("role == 'lair'")["name"]} <= set(page.evaluate("painted"))
@@ -203,7 +220,8 @@ def test_the_page_plays_an_empty_kingdom_and_a_fallen_one(browser, tmp_path, val
         balance.simulate(balance.load("kingdom", values), runs=1, jobs=1), 0, out=tmp_path
     )
     with opened(browser, replay.files["page"]) as page:
-        slide(page, 1e6)
+        verdict = "The castle still stood" if "minutes" in values else "The game was lost at"
+        expect(page.locator(".answer")).to_contain_text(verdict)
         expect(page.locator("[aria-current]")).to_contain_text(replay.events["text"].iloc[-1])
         assert figures(page)["Castle"] == ("100 %" if "minutes" in values else "0 %")
 

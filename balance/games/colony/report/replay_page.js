@@ -1,20 +1,19 @@
-// A colony's replay: the campaign above, and below it the latest battle, as fighters and as curves.
+// A colony's replay: the latest battle as fighters, above curves of that battle and of the whole run.
 
 function scene(data, player) {
   const INK = "#22272e", GREY = "#6b7480", LINE = "#e3e6ea", BLUE = "#0072b2", GREEN = "#009e73", RED = "#d55e00";
-  const LOSSES = { none: "#aab2bd", some: "#56b4e9", heavy: "#e69f00", rout: "#8f1d21" };
-  const { raids } = data, nights = data.citizens.length - 1, MARGIN = 34;
-  let pen, campaignHeight;
+  const { raids } = data, nights = data.citizens.length - 1, civilians = data.citizens.map((count, night) => count - data.guards[night]);
+  let pen;
 
   // The night, the latest raid and the second of its battle, at the slider's place.
   function moment() {
-    const number = countUpTo(raids, player.time, (one) => one.knots[0]), raid = raids[number - 1];
+    const raid = raids[countUpTo(raids, player.time, (one) => one.knots[0]) - 1];
     if (!raid) return { night: player.time / data.night };
     const { knots, seconds } = raid, index = countUpTo(knots, player.time) - 1;
     const since = player.time - knots.at(-1) - data.aftermath, over = index === knots.length - 1;
     const share = over ? 0 : (player.time - knots[index]) / (knots[index + 1] - knots[index]);
     const second = seconds[index] + (over ? 0 : share * (seconds[index + 1] - seconds[index]));
-    return { raid, number, second, over, watching: since < -1e-6, night: raid.night + Math.max(0, since) / data.night };
+    return { raid, second, watching: since < -1e-6, night: raid.night + Math.max(0, since) / data.night };
   }
 
   const wholeNight = (now) => Math.min(nights, Math.floor(now.night + 1e-6));
@@ -22,9 +21,10 @@ function scene(data, player) {
   const total = (raid, measure, second) => raid.groups.reduce((sum, group) => sum + valueOf(group, measure, second), 0);
   const highest = (values) => values.reduce((most, value) => Math.max(most, value), 1);
 
-  function write(text, x, y, { colour = GREY, align = "left", font = "11px", room } = {}) {
-    Object.assign(pen, { fillStyle: colour, textAlign: align, font: `${font} system-ui, sans-serif` });
-    pen.fillText(text, x, y, room);
+  function write(text, x, y, { align = "left", room = Infinity } = {}) {
+    Object.assign(pen, { fillStyle: GREY, textAlign: align, font: "12px system-ui, sans-serif" });
+    while (text.length > 1 && pen.measureText(text).width > room) text = `${text.slice(0, -2)}…`;
+    pen.fillText(text, x, y);
   }
 
   function block(x, y, width, height, colour) {
@@ -32,24 +32,25 @@ function scene(data, player) {
     pen.fillRect(x, y, width, height);
   }
 
-  // Draw the frame of a chart, and return its two scales.
-  function axes(box, last, top, label) {
-    const left = MARGIN, right = box.width - 14, bottom = box.y + box.height - 16;
-    const x = (time) => left + ((right - left) * time) / Math.max(last, 1);
-    const y = (value) => bottom - ((bottom - box.y) * value) / top;
+  // Draw curves over `times`, each [values, colour], with a line at `now`.
+  function chart(box, title, times, curves, now, label) {
+    const last = times.at(-1), top = highest(curves.flatMap(([values]) => values));
+    const left = box.x + 36, right = box.x + box.width - 10, bottom = box.y + box.height - 18;
+    const x = (time) => left + ((right - left) * time) / Math.max(last, 1), y = (value) => bottom - ((bottom - box.y - 8) * value) / top;
     for (const value of [0, top]) {
       block(left, y(value), right - left, 1, LINE);
       write(value, left - 5, y(value) + 4, { align: "right" });
     }
-    write(label(0), left, bottom + 13);
-    write(label(Math.floor(last / 2)), x(Math.floor(last / 2)), bottom + 13, { align: "center" });
-    write(label(last), right, bottom + 13, { align: "right" });
-    return { x, y };
+    write(label(0), left, bottom + 14);
+    write(title, (left + right) / 2, bottom + 14, { align: "center" });
+    write(label(last), right, bottom + 14, { align: "right" });
+    for (const [values, colour] of curves) stairs(times, values, { x, y }, now, colour);
+    block(x(now) - 0.75, y(top), 1.5, bottom - y(top), INK);
   }
 
   // What is still to come is faint.
   function stairs(times, values, { x, y }, now, colour) {
-    for (const [alpha, until] of [[0.2, times.at(-1)], [1, now]]) {
+    for (const [alpha, until] of [[0.3, times.at(-1)], [1, now]]) {
       Object.assign(pen, { globalAlpha: alpha, strokeStyle: colour, lineWidth: 2, lineJoin: "round" });
       pen.beginPath();
       for (let index = 0; times[index] <= until; index++) {
@@ -58,20 +59,6 @@ function scene(data, player) {
       }
       pen.stroke();
     }
-  }
-
-  function drawCampaign(box, now) {
-    const civilians = data.citizens.map((count, night) => count - data.guards[night]);
-    const top = highest([...civilians, ...data.guards, ...raids.map((raid) => raid.horde)]);
-    const scales = axes(box, nights, top, (night) => `night ${night}`), { x, y } = scales;
-    const width = Math.max(1.5, Math.min(12, box.width / raids.length / 3)), times = [...data.citizens.keys()];
-    raids.forEach((raid, index) => {
-      pen.globalAlpha = index < now.number ? 1 : 0.3;
-      block(x(raid.night) - width / 2, y(raid.horde), width, y(0) - y(raid.horde), LOSSES[raid.losses]);
-    });
-    stairs(times, civilians, scales, now.night, GREEN);
-    stairs(times, data.guards, scales, now.night, BLUE);
-    block(x(now.night) - 0.75, box.y - 4, 1.5, y(0) - box.y + 4, INK);
   }
 
   // Fill columns with dots from `x`, going left or right. Each run is [count, colour, look].
@@ -105,13 +92,13 @@ function scene(data, player) {
   // The town on the left, and a front for each group, with its defenders facing its raiders.
   function drawFighters(box, { raid, second }) {
     const at = (measure, time = second) => total(raid, measure, time), end = raid.seconds.at(-1);
-    const townWidth = box.width * 0.27, civilians = at("civilians", 0), guards = at("guards", 0);
+    const townWidth = box.width * 0.27, atFirst = at("civilians", 0), guards = at("guards", 0);
     block(10, box.y, townWidth, box.height, "#eef7f3");
     write("At the huts", 16, box.y + 14, { room: townWidth - 10 });
-    dots(14, 1, box.y + 18, box.height - 22, pitchFor(civilians, townWidth - 8, box.height - 22), [
-      [at("civilians"), GREEN], [civilians - at("civilians"), GREEN, "dead"],
+    dots(14, 1, box.y + 18, box.height - 22, pitchFor(atFirst, townWidth - 8, box.height - 22), [
+      [at("civilians"), GREEN], [atFirst - at("civilians"), GREEN, "dead"],
     ]);
-    const columns = Math.ceil(raid.groups.length / 5), rows = Math.ceil(raid.groups.length / columns);
+    const columns = Math.ceil(raid.groups.length / Math.max(2, Math.floor(box.height / 50))), rows = Math.ceil(raid.groups.length / columns);
     const width = (box.width - townWidth - 20) / columns, height = (box.height + 3) / rows;
     const heading = height > 34 ? 16 : 0, room = height - heading - 5;
     const crowd = (group) => Math.max(valueOf(group, "killed", end) + highest(group.raiders?.[1] ?? []), guards / rows / columns + 2);
@@ -121,43 +108,40 @@ function scene(data, player) {
       const of = (measure) => valueOf(group, measure, second), middle = left + width / 2 - 2;
       block(left, top, width - 4, height - 3, "#f6f7f9");
       const spawners = group.spawners ? `, spawners: ${of("spawners")}` : "";
-      const title = columns > 1 ? `Group ${index + 1}` : `Group ${index + 1}: ${group.name}${spawners}`;
+      const title = width < 200 ? `Group ${index + 1}` : `Group ${index + 1}: ${group.name}${spawners}`;
       if (heading) write(title, left + 6, top + 14, { room: width - 14 });
       dots(middle - 3, -1, top + heading, room, pitch, [[of("defenders"), BLUE], [of("fleeing"), BLUE, "away"], [of("fallen"), BLUE, "dead"]]);
       dots(middle + 3, 1, top + heading, room, pitch, [[of("fighting"), RED], [of("raiders") - of("fighting"), RED, "away"], [of("killed"), RED, "dead"]]);
     });
   }
 
-  function drawCourse(box, { raid, second }) {
+  function drawBattle(box, { raid, second }) {
     raid.curves ??= [["civilians", GREEN], ["guards", BLUE], ["raiders", RED]].map(
       ([measure, colour]) => [raid.seconds.map((time) => total(raid, measure, time)), colour]);
-    const scales = axes(box, raid.seconds.at(-1), highest(raid.curves.flatMap(([values]) => values)), minutesAndSeconds);
-    for (const [values, colour] of raid.curves) stairs(raid.seconds, values, scales, second, colour);
-    block(scales.x(second) - 0.75, box.y - 4, 1.5, box.height - 12, INK);
+    chart(box, "This battle", raid.seconds, raid.curves, second, minutesAndSeconds);
   }
 
+  function drawRun(box, { night }) {
+    chart(box, "The whole run", [...civilians.keys()], [[civilians, GREEN], [data.guards, BLUE]], night, (time) => `night ${time}`);
+  }
+
+  // A narrow page has room for one chart: the battle's while it lasts, and then the run's.
   function draw(context, width, height) {
     pen = context;
-    const now = moment(), { raid } = now, heading = { colour: INK, font: "600 13px", room: width - 20 };
-    const top = (campaignHeight = Math.round(height * 0.29)), rest = height - top - 30;
-    write("The campaign", 10, 19, heading);
-    drawCampaign({ y: 32, width, height: top - 38 }, now);
-    block(0, top, width, 1, LINE);
-    const tell = (text) => write(text, width / 2, top + rest / 2 + 15, { align: "center", font: "14px", room: width - 20 });
-    if (!raid) return tell(raids.length ? `The first raid comes on night ${raids[0].night}.` : "No raid comes.");
-    write(`Raid ${now.number}${now.over ? ` ${raid.ending}` : `: ${raid.horde} announced`}`, 10, top + 20, heading);
-    if (!raid.groups.some((group) => group.raiders)) return tell("No battle is fought.");
-    drawFighters({ y: top + 30, width, height: rest * 0.6 }, now);
-    drawCourse({ y: top + 44 + rest * 0.6, width, height: rest * 0.4 - 18 }, now);
+    const now = moment();
+    if (!now.raid?.groups.some((group) => group.raiders)) return drawRun({ x: 0, y: 8, width, height: height - 12 }, now);
+    const charts = width > 600 ? [drawRun, drawBattle] : [now.watching ? drawBattle : drawRun], y = Math.round(height * 0.66);
+    drawFighters({ y: 6, width, height: y - 10 }, now);
+    charts.forEach((one, index) => one({ x: (index * width) / 2, y, width: width / charts.length, height: height - y }, now));
   }
 
   function figures() {
     const now = moment(), night = wholeNight(now), raid = now.watching && now.raid;
     const fought = raid && raid.groups[0]?.raiders, at = (measure) => total(raid, measure, now.second);
     return [
-      ["Civilians", fought ? at("civilians") : data.citizens[night] - data.guards[night]],
+      ["Civilians", fought ? at("civilians") : civilians[night]],
       ["Guards", fought ? at("guards") : data.guards[night]],
-      ["Raiders", fought ? at("raiders") : 0],
+      ["Raiders alive", fought ? at("raiders") : 0],
       ["Raid level", raid ? raid.raid_level : data.raid_level[night]],
       ["Step", raid ? raid.step : data.step[night]],
     ];
@@ -168,16 +152,9 @@ function scene(data, player) {
     return `night ${wholeNight(now)}${now.watching ? ` +${minutesAndSeconds(now.second)}` : ""}`;
   }
 
-  player.canvas.onclick = ({ offsetX, offsetY }) => {
-    if (offsetY > campaignHeight || !raids.length) return;
-    const night = ((offsetX - MARGIN) / (player.canvas.clientWidth - 14 - MARGIN)) * nights;
-    player.seek(raids.reduce((a, b) => (Math.abs(a.night - night) <= Math.abs(b.night - night) ? a : b)).knots[0]);
-  };
-
   const legend = [
     ["●", GREEN, "civilians"], ["●", BLUE, "guards and players"], ["●", RED, "raiders"],
-    ["○", GREY, "not in the fight"], ["✕", GREY, "dead"], ["▮", LOSSES.none, "horde, with no loss"],
-    ["▮", LOSSES.some, "some losses"], ["▮", LOSSES.heavy, "heavy losses"], ["▮", LOSSES.rout, "a rout"],
+    ["○", GREY, "not in the fight"], ["✕", GREY, "dead"],
   ];
   return { draw, clock, figures, legend };
 }

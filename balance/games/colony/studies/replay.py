@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
 
-from balance.core.formatting import counted, percent
-from balance.document.replay_viewer import Viewer
+from balance.core.formatting import counted, listed, percent
+from balance.document.blocks import Table
+from balance.document.replay_viewer import Severity, Viewer
 from balance.game import Replay
 from balance.games.colony.engine import campaign, course, state
+from balance.games.colony.forecast.exact import forecast
 from balance.games.colony.rules import calendar
 from balance.games.colony.rules.guards import JOBS
 from balance.games.colony.scenario.model import ColonyScenario
@@ -29,6 +32,8 @@ ENDINGS = {
     "aborted": "is aborted, with no room for the drowned ship",
     "unfinished": "is still running at the horizon",
 }
+SEVERITIES: dict[Severity, str] = {"none": "no loss", "light": "some", "heavy": "heavy", "fatal": "rout"}
+_RAIDS_SHOWN = 5
 _NIGHTFALLS = {
     calendar.WARNING: ("warning", "The ancient tome glints: a raid is called for the next night."),
     calendar.WAITING: ("waiting", "The raid waits for a manager to come online."),
@@ -53,6 +58,50 @@ class ColonyReplay(Replay):
 
     landings: pd.DataFrame
     course: pd.DataFrame
+
+    @cached_property
+    def raids(self) -> pd.DataFrame:
+        """The run's raids with their `severity`, the costliest first."""
+        raids: pd.DataFrame = self.batch.raids.to_pandas()
+        share = raids["loss_share"]
+        tests = [raids["outcome"] == "mercy", share > self.scenario.rules.heavy_losses, share > 0]
+        raids["severity"] = np.select(tests, ["fatal", "heavy", "light"], "none")
+        return raids.sort_values(["loss_share", "spawned"], ascending=False, kind="stable")
+
+    def ending(self) -> str:
+        raids, nights = self.raids, counted(self.scenario.nights, "night")
+        if raids.empty:
+            return " ".join([f"No raid came in {nights}.", *forecast(self.scenario).blockers[:1]])
+        worst, routs = next(raids.itertuples()), raids["night"][raids["severity"] == "fatal"]
+        among = f"{counted(len(raids), 'raid')} in {nights}"
+        if len(routs):
+            times = {1: "", 2: " twice, first"}.get(len(routs), f" {len(routs):,} times, first")
+            verdict = f"The colony was routed{times} on night {routs.min()}. It faced {among}."
+        else:
+            verdict = f"The colony came through {among} without a rout."
+        if not (dead := the_dead(worst)):
+            return verdict if worst.loss_share else f"{verdict} No raid killed a citizen."
+        return f"{verdict} The worst, on night {worst.night}, killed {dead}."
+
+    def highlights(self) -> Table:
+        columns = {
+            "raid": "Raid",
+            "night": "Night",
+            "horde": "Announced",
+            "spawned": "Spawned",
+            "guards_lost": "Guards killed",
+            "civilians_lost": "Civilians killed",
+        }
+        rows = [
+            [
+                *(getattr(raid, name) for name in columns),
+                percent(raid.loss_share, 0),
+                SEVERITIES[raid.severity],
+            ]
+            for raid in cast(Any, self.raids).head(_RAIDS_SHOWN).itertuples()
+            if raid.loss_share or raid.Index == self.raids.index[0]
+        ]
+        return Table([*columns.values(), "Losses", ""], rows, "The costliest raids")
 
     def draw(self, figure: "Figure") -> None:
         from balance.games.colony.report.plots import draw_replay
@@ -128,10 +177,18 @@ def _describe_entry(entry: Any, raids: dict[int, Any]) -> Iterator[Event]:
         yield *when, "group_end", f"{group} {ENDINGS[state.OUTCOMES[detail]]}."
 
 
+def the_dead(raid: Any) -> str:
+    """Count a raid's victims in words, which are empty if it had none."""
+    dead = {"guard": raid.guards_lost, "civilian": raid.civilians_lost}
+    return listed([counted(count, noun) for noun, count in dead.items() if count])
+
+
 def _launch(raid: Any) -> str:
+    why = "ships spawn raiders in waves" if raid.by_ship else "groups are rounded up"
+    more = f" {raid.spawned} spawn, as {why}." if raid.spawned > raid.horde else ""
     return (
         f"Raid {raid.raid}: {raid.horde} announced at level {raid.raid_level:,} and step {raid.step}, "
-        f"with {raid.raider_health:.0f} health and {raid.raider_damage:.1f} damage each."
+        f"with {raid.raider_health:.0f} health and {raid.raider_damage:.1f} damage each.{more}"
     )
 
 

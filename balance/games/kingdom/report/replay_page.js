@@ -113,18 +113,18 @@ function scene(data, player) {
   }
 
   function drawUnit(unit, x, y) {
-    const base = Math.max(3.5, Math.min(7, scale * 1.4)), followed = unit.name && unit.name === player.followed;
+    const base = Math.max(3.5, Math.min(7, scale * 1.4)), chosen = unit.name && unit.name === player.followed;
     const size = base * { hero: 1, worker: 0.6, monster: 1.1 + 0.2 * unit.rank }[unit.is], edge = unit.poisoned ? [POISON, 2.5] : ["#fff", 1];
-    if (followed) circle(x, y, size + 7, "#fff8", HERO, 1.5);
-    if (unit.indoors && !followed) return;
+    if (chosen) circle(x, y, size + 7, "#fff8", HERO, 1.5);
+    if (unit.indoors && !chosen) return;
     if (unit.shielded) circle(x, y, size + 3.5, `${SHIELD}44`, SHIELD, 2);
     if (unit.is === "monster") shape(x, y, size, DIAMOND, MONSTER, ...(unit.rank && !unit.poisoned ? ["#ffd23f", 1.5] : edge));
     else circle(x, y, size, unit.is === "hero" ? HERO : GOLD, ...edge);
     healthBar(x, y - size, size + 1, unit.health);
-    const order = followed ? 0 : { hero: 4, monster: unit.rank ? 2 : 5, worker: 6 }[unit.is];
+    const order = chosen ? 0 : { hero: 4, monster: unit.rank ? 2 : 5, worker: 6 }[unit.is];
     const text = unit.name || `${data.ranks[unit.rank] ?? ""} ${unit.label}`.trim();
-    if (followed || scale > { hero: 2.5, monster: unit.rank ? 2 : 4, worker: 8 }[unit.is]) {
-      labels.push({ text, x, y, size: size + (followed ? 7 : 1), order, bold: followed, colour: { hero: HERO, monster: "#9c2a0c", worker: "#7a5400" }[unit.is] });
+    if (chosen || scale > { hero: 2.5, monster: unit.rank ? 2 : 4, worker: 8 }[unit.is]) {
+      labels.push({ text, x, y, size: size + (chosen ? 7 : 1), order, bold: chosen, colour: { hero: HERO, monster: "#9c2a0c", worker: "#7a5400" }[unit.is] });
     }
   }
 
@@ -177,25 +177,31 @@ function scene(data, player) {
     }
   }
 
-  function drawCorners(hero) {
+  function drawRuler() {
     const tiles = [200, 100, 50, 20, 10, 5, 2].find((length) => length * scale < 90) ?? 1;
-    const doing = hero && `${hero.name}, level-${hero.level} ${hero.label}, ${hero.health} % health, ${hero.target >= 0 ? "fighting" : data.doing[hero.activity]}`;
-    const text = doing || (player.followed && `${player.followed} is not in the kingdom now`), bottom = height - (text ? 26 : 0);
-    Object.assign(pen, { font: "12px system-ui, sans-serif", textAlign: "left", fillStyle: "#ffffffe6" });
-    pen.fillRect(0, bottom, width, 26);
-    pen.fillStyle = INK;
-    pen.fillText(text, 8, height - 12, width - 16);
-    pen.fillRect(8, bottom - 9, tiles * scale, 2);
-    pen.fillText(`${tiles} tiles`, 8, bottom - 18);
+    Object.assign(pen, { font: "12px system-ui, sans-serif", textAlign: "left", fillStyle: INK });
+    pen.fillRect(8, 24, tiles * scale, 2);
+    pen.fillText(`${tiles} tiles`, 8, 14);
+  }
+
+  // Where the followed hero is, or where it fell or left, and its state in words. The log is finer than the frames.
+  function followed() {
+    const name = player.followed, hero = things().find((one) => one.name === name);
+    const [at, , fate, x, y] = data.fates.findLast(([time, who]) => who === name && time <= player.time) ?? [];
+    if (fate) return { x, y, gone: true, text: `${name} ${fate} at ${minutesAndSeconds(at)}.` };
+    if (!hero) return { x, y, text: `${name} ${at === undefined ? "has not joined yet" : "is arriving"}.` };
+    const doing = hero.target >= 0 ? "fighting" : data.doing[hero.activity];
+    return { ...hero, text: `${name}, level-${hero.level} ${hero.label}, ${hero.health} % health, ${doing}.` };
   }
 
   function draw(...given) {
     [pen, width, height] = given;
     if (!camera.span) fit(["building", "lair"]);
     [shown, labels] = [things(), []];
-    const hero = player.followed && shown.find((one) => one.name === player.followed);
+    const hero = player.followed && followed();
+    if (hero.gone) shown = shown.filter((one) => one.name !== player.followed);
     if (player.followed && player.followed !== lastFollowed) camera.span = Math.min(camera.span, 70);
-    if (hero) Object.assign(camera, { x: hero.x, y: hero.y });
+    if (hero.x !== undefined) Object.assign(camera, { x: hero.x, y: hero.y });
     [lastFollowed, scale] = [player.followed, Math.min(width, height) / camera.span];
     const each = (kinds, drawOne) => shown.filter((one) => kinds.includes(one.is)).forEach((one) => {
       const x = east(one.x), y = south(one.y), margin = 10 + (one.radius ?? 0) * scale;
@@ -209,8 +215,9 @@ function scene(data, player) {
     each(["worker", "monster"], drawUnit);
     each(["hero"], drawUnit);
     each(["bounty", "warning"], drawFlag);
+    if (hero.gone) cross(east(hero.x), south(hero.y), 7, HERO);
     drawLabels();
-    drawCorners(hero);
+    drawRuler();
   }
 
   function figures() {
@@ -264,5 +271,5 @@ function scene(data, player) {
     ...["grassland", "forest", "desert", "mountain", "swamp", "water"].map((land, index) => ["█", LANDS[index], land]), ["█", "#e3cfae", "road"],
   ];
   const show = ([x, y]) => Object.assign(camera, { x, y, span: Math.min(camera.span, 70) });
-  return { draw, figures, legend, show, clock: () => minutesAndSeconds(player.time) };
+  return { draw, figures, legend, show, status: () => player.followed && followed().text, clock: () => minutesAndSeconds(player.time) };
 }

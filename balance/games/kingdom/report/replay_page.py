@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from balance.core.formatting import counted
 from balance.document import style
-from balance.document.replay_viewer import Moment, Viewer
+from balance.document.replay_viewer import Chapter, Moment, Severity, Viewer
 from balance.games.kingdom.engine.world.enums import Activity, BountyKind, Job, LogKind, Stage
 from balance.games.kingdom.engine.world.terrain import CELL, GRID
 from balance.games.kingdom.forecast.timetable import id_as_words
-from balance.games.kingdom.rules.clock import SECOND
+from balance.games.kingdom.rules.clock import SECOND, clock
+from balance.games.kingdom.studies.narrator import losses
 from balance.games.kingdom.studies.recording import Recording, record
 from balance.games.kingdom.studies.replay import KingdomReplay, window
 
@@ -50,10 +52,23 @@ _FLASHES = {
     LogKind.HERO_DIES: "grave",
     LogKind.MONSTER_SLAIN: "slain",
 }
+_SEVERITIES: dict[Severity, str] = {
+    "none": "none",
+    "light": "heroes",
+    "heavy": "town hit",
+    "fatal": "castle fell",
+}
+_FATES = {
+    "hero_joins": "",
+    "hero_revived": "",
+    "hero_dies": "is dead: killed",
+    "hero_leaves": "left the kingdom",
+}
 _NOTE = (
     "The run rests on our model of heroes and the player, and the heroes' names are ours. The map shows everything, "
     "and darkens what the crown has not seen. Drag to move it, scroll or pinch to zoom, and click a hero to follow. "
-    "Places are recorded every {step} s, and joined by straight lines."
+    "Places are recorded every {step} s, and joined by straight lines. "
+    "A raid's bar counts the heroes and buildings that it cost, and is full if it broke the castle."
 )
 Track = dict[str, Any]
 
@@ -75,7 +90,12 @@ def viewer(replay: KingdomReplay) -> Viewer:
         )
         for one in story.itertuples()
     ]
+    fates = story[story["kind"].isin(list(_FATES))]
+    dead = fates.drop_duplicates("hero", keep="last").query("kind == 'hero_dies'").set_index("hero")["when"]
     data = {
+        "fates": [
+            [one.tick / SECOND, one.hero, _FATES[one.kind], one.x, one.y] for one in fates.itertuples()
+        ],
         "times": (frames["tick"] / SECOND).tolist(),
         **{name: frames[name].round().astype(int).tolist() for name in frames.columns[1:]},
         **{"cell": CELL, "grain": _GRAIN, "terrain": replay.terrain.tolist()},
@@ -90,16 +110,40 @@ def viewer(replay: KingdomReplay) -> Viewer:
         moments,
         {"1×": 1, "3×": 3, "10×": 10, "30×": 30, "100×": 100},
         _TOPICS,
-        (story["tick"][story["kind"] == "raid_leaves"].unique() / SECOND).tolist(),
+        _worst_moment(replay),
+        list(_chapters(replay, length)),
+        chapter_noun="raid",
+        chapter_title="Raids by losses",
+        severities=_SEVERITIES,
         cast={
             one.name: f"{one.name}, {one.hero_class}"
+            + (f", dead at {dead[one.name]}" if one.name in dead else "")
             for one in replay.heroes.sort_values("name").itertuples()
         },
-        chapter_noun="raid",
         script=Path(__file__).with_suffix(".js"),
         data=data,
         note=_NOTE.format(step=max(1, round(frames["tick"].diff().fillna(0).max() / SECOND))),
     )
+
+
+def _worst_moment(replay: KingdomReplay) -> float | None:
+    """Find the castle's fall, or else the end of the minute in which most heroes and buildings were lost."""
+    story = replay.story
+    if not replay.batch.runs["survived"][0].as_py():
+        return float(story["tick"].iloc[-1] / SECOND)
+    ticks = story["tick"][story["kind"].isin(["hero_dies", "destroyed"])].to_numpy()
+    within_a_minute = np.arange(len(ticks)) - np.searchsorted(ticks, ticks - 60 * SECOND)
+    return float(ticks[within_a_minute.argmax()] / SECOND) if len(ticks) else None
+
+
+def _chapters(replay: KingdomReplay, length: float) -> Iterator[Chapter]:
+    left = replay.log[replay.log["kind"] == LogKind.RAID_LEAVES].set_index("subject")["tick"] / SECOND
+    for raid in replay.raids.sort_index().itertuples():
+        damage = f"{raid.castle_damage:,.0f} of the castle's HP" * (raid.castle_damage > 0)
+        cost = ", and ".join(filter(None, [losses(raid), damage])) or "nothing"
+        text = f"Raid {raid.raid}, at {clock(raid.second)}: {counted(raid.size, 'monster')}. It cost {cost}."
+        until = float(np.fmin(raid.cleared, length)) + 1
+        yield Chapter(float(left.get(raid.raid - 1, raid.second)), text, raid.cost, raid.severity, until)
 
 
 def _all_tracks(replay: KingdomReplay, recording: Recording) -> Iterator[Track]:

@@ -68,10 +68,10 @@ def whereabouts(x: float, y: float) -> str:
     return f"{np.hypot(x, y):.0f} tiles {_COMPASS[round(np.arctan2(y, x) / (np.pi / 4)) % 8]}"
 
 
-def _cost(raid: Record) -> str:
-    losses = ((raid.heroes_lost, "hero", "heroes"), (raid.buildings_lost, "building", "buildings"))
-    lost = [counted(*loss) for loss in losses if loss[0]]
-    return f"at a cost of {listed(lost)}" if lost else "with no loss"
+def losses(record: Any) -> str:
+    """Count the heroes and buildings that a raid or a run cost, in words that are empty if it cost none."""
+    lost = ((record.heroes_lost, "hero", "heroes"), (record.buildings_lost, "building", "buildings"))
+    return listed([counted(*one) for one in lost if one[0]])
 
 
 def _merge_offspring(log: pd.DataFrame) -> pd.DataFrame:
@@ -182,7 +182,10 @@ class Narrator:
             case LogKind.RAID_LEAVES:
                 return f"raid {log.subject + 1} sets out {self._raid(log.subject, log.amount)}"
             case LogKind.RAID_CLEARED:
-                return f"raid {log.subject + 1} is cleared, {_cost(self.world.raid_log[log.subject])}"
+                lost = losses(self.world.raid_log[log.subject])
+                return (
+                    f"raid {log.subject + 1} is cleared, {f'at a cost of {lost}' if lost else 'with no loss'}"
+                )
             case LogKind.EVENT:
                 lasting = f", for {log.amount // SECOND} s" if log.amount else ""
                 return f"event: {id_as_words(list(self.scenario.random_events)[log.subject])}{lasting}"
