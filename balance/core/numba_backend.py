@@ -260,6 +260,14 @@ def dispatcher_for(function: Callable[..., Any]) -> Any:
         return compiled
     finally:
         numba.config.CACHE_DIR = usual
+    stored = compiled._cache
+
+    def load(signature: Any, context: Any) -> Any:
+        """Load as Numba does, but without first importing all that it needs only to compile."""
+        with stored._guard_against_spurious_io_errors():
+            return stored._load_overload(signature, context)
+
+    stored.load_overload = load
 
     def guarded(*given: Any) -> Any:
         known = len(compiled.overloads)

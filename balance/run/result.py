@@ -284,9 +284,13 @@ def metrics_of(result: Result) -> Sequence[Metric]:
     return result._contents.metrics
 
 
+def failed_runs(result: Result) -> int:
+    return 0 if result.game.resumable else len(result.failures)
+
+
 def failure_notes(results: Sequence[Result]) -> list[str]:
     """Say how many runs failed, and why the first did, if any did."""
-    if not (failing := [result for result in results if len(result.failures)]):
+    if not (failing := [result for result in results if failed_runs(result)]):
         return []
     failed, first = sum(len(result.failures) for result in failing), failing[0].failures.iloc[0]
     return [
@@ -411,7 +415,7 @@ def summaries(results: Iterable[Result], metrics: Sequence[Metric]) -> pd.DataFr
     rows = [
         (metric.name, *estimate_of(result, metric), metric.unit, moments_of(result, metric).count, failed)
         for result in results
-        for failed in [len(result.failures)]
+        for failed in [failed_runs(result)]
         for metric in metrics
     ]
     frame = pd.DataFrame(rows, columns=["metric", "estimate", "low", "high", "unit", "runs", "failed"])
@@ -462,9 +466,15 @@ def _timeline(result: Result, quantity: str | None = None) -> pd.DataFrame:
 
 def mean_curve(result: Result, quantity: str) -> NDArray[np.float64]:
     """Give the same as points of time and mean, which is much quicker for the hundreds of cells of a sweep."""
-    return np.array([(time, one.mean) for (time, _), one in _samples(result, quantity).items()]).reshape(
-        -1, 2
-    )
+    if CURVES in result.tables:
+        return np.array([(time, one.mean) for (time, _), one in _samples(result, quantity).items()]).reshape(
+            -1, 2
+        )
+    sums = result._tables.sums(result._timeline_runs, quantity)
+    with np.errstate(invalid="ignore"):  # a time with no data
+        return np.column_stack(
+            [sums["time"], np.array(sums["total"], float) / np.array(sums["count"], float)]
+        )
 
 
 def _breakdowns(result: Result, name: str | None) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,6 +21,7 @@ from balance.game.rows import cast, common_schema, rows_of
 RUNS, SUMS = "runs", "sums"
 SUM_COLUMNS = ("count", "total", "squares")
 AMOUNTS = "amounts"
+_AMOUNTS_TYPE = pa.list_(pa.int32())
 _WORD = r"\w+"
 Part = dict[str, pa.Table]
 """A batch's tables by name."""
@@ -40,19 +42,35 @@ def make_part(batch: Tables, game: Game) -> Part:
         .clip(0, MAX_TIMELINE_VALUE)
     )
     figures = np.concatenate([batch.sums.reshape(-1, len(SUM_COLUMNS)), summed(amounts.T)])
-    times = np.repeat(batch.times, len(names))
+    labels = _labels(
+        tuple(batch.times.tolist()), tuple(names), tuple((name, item) for name, item, _ in totals)
+    )
     sums = {
-        "time": pa.array([*times.tolist(), *[None] * len(totals)], pa.int64()),
-        "quantity": pa.array(names * len(batch.times) + [item for _, item, _ in totals], pa.string()),
+        **{name: labels[name] for name in ("time", "quantity")},
         **dict(zip(SUM_COLUMNS, figures.T, strict=True)),
-        "breakdown": pa.array([None] * len(times) + [name for name, _, _ in totals], pa.string()),
+        "breakdown": labels["breakdown"],
         # Each run's amount, so that an item can be a metric. Most items are 0 in every run, and get an empty list.
-        AMOUNTS: pa.array(
-            [None] * len(times) + [one if one.any() else one[:0] for one in amounts.astype(np.int32)],
-            pa.list_(pa.int32()),
+        AMOUNTS: pa.concat_arrays(
+            [
+                pa.nulls(len(figures) - len(totals), _AMOUNTS_TYPE),
+                pa.array([one if one.any() else one[:0] for one in amounts.astype(np.int32)], _AMOUNTS_TYPE),
+            ]
         ),
     }
     return {RUNS: batch.runs, **batch.details, SUMS: pa.table(sums)}
+
+
+@lru_cache(maxsize=8)
+def _labels(times: tuple[int, ...], curves: tuple[str, ...], items: tuple[tuple[str, str], ...]) -> pa.Table:
+    """Label the rows of the sums: each curve at each time, and then each breakdown's items."""
+    rows = [
+        *((time, curve, None) for time in times for curve in curves),
+        *((None, item, name) for name, item in items),
+    ]
+    columns = list(zip(*rows, strict=True)) or [(), (), ()]
+    return pa.table(
+        columns, schema=pa.schema({"time": pa.int64(), "quantity": pa.string(), "breakdown": pa.string()})
+    )
 
 
 def item_column(breakdown: str, item: str) -> str:
@@ -168,8 +186,12 @@ class Parts(ABC):
             part = self._get(SUMS, span, [label, "quantity", *SUM_COLUMNS])
             if label not in part.column_names:  # stored before there were breakdowns
                 continue
-            part = part.filter(part[label].is_valid())
-            if len(part := part.filter(pc.equal(part["quantity"], quantity)) if quantity else part):
+            wanted = part[label].is_valid()
+            if len(
+                part := part.filter(
+                    pc.and_(wanted, pc.equal(part["quantity"], quantity)) if quantity else wanted
+                )
+            ):
                 totals = {
                     name: total + part[name].to_numpy().astype(object) for name, total in totals.items()
                 }

@@ -36,6 +36,7 @@ class Scenario(Group):
     For a game of your own, subclass it, and declare each parameter with `documented`, `assumed` or `chosen`.
     """
 
+    __slots__ = ("_fingerprint",)  # not a private attribute, which pydantic would pass on to a changed copy
     game: ClassVar[str] = ""
     _migration: ClassVar[Migration] = Migration()
     _provenance: Provenance = PrivateAttr(Provenance())
@@ -131,8 +132,10 @@ class Scenario(Group):
 
     def fingerprint(self) -> str:
         """Hash the game's name and the values. The scenario's name and origins do not count."""
-        text = json.dumps([self.game, self.values()], sort_keys=True)
-        return hashlib.sha256(text.encode()).hexdigest()[:16]
+        if not hasattr(self, "_fingerprint"):
+            text = json.dumps([self.game, self.values()], sort_keys=True)
+            object.__setattr__(self, "_fingerprint", hashlib.sha256(text.encode()).hexdigest()[:16])
+        return str(self._fingerprint)  # type: ignore[attr-defined]
 
     def __getitem__(self, key: str) -> Any:
         values = self.values()

@@ -29,7 +29,7 @@ _MAX_BYTES = 50_000_000
 
 
 class _Strict(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False, strict=True)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, strict=True, defer_build=True)
 
 
 class BaselineMetric(_Strict):

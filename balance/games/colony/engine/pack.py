@@ -110,11 +110,14 @@ def _sizes(scenario: ColonyParameters, era: Record) -> tuple[dict[str, int], dic
     }
 
 
-@lru_cache(maxsize=16)
 def pack_posts(scenario: ColonyParameters) -> Records:
     """Pack every guard post: those that the scenario describes, and then any that `growth.to_citizens` adds."""
-    counts, usual = scenario.colony.guards_by_job, scenario.guards
-    added = int(pack_settings(scenario).end.guards) - sum(counts)
+    counts = tuple(scenario.colony.guards_by_job)
+    return _packed_posts(counts, int(pack_settings(scenario).end.guards) - sum(counts), scenario.guards)
+
+
+@lru_cache(maxsize=16)
+def _packed_posts(counts: Sequence[int], added: int, usual: Guards) -> Records:
     mix = counts if any(counts) else [job == guards.KNIGHT for job in range(len(counts))]
     gained = shared_out([count * added / sum(mix) for count in mix], added)
     serving = [*in_posts(counts, usual.roster, usual), *in_posts(gained, (), usual)]

@@ -37,7 +37,7 @@ def _at(*path: str, default: Any = ...) -> Any:
 
 
 class _Tags(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
 
 
 class Skill(_Tags):
