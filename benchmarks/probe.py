@@ -1,6 +1,7 @@
 """`balance run` in a process of its own, watched: python probe.py FIGURES.json SCENARIO [OPTION...]"""
 
 import json
+import os
 import resource
 import sys
 import time
@@ -11,18 +12,18 @@ from typing import Any
 Interval = tuple[float, float]
 
 
-def watch_kernels(scenario: str) -> list[Interval]:
-    """Put a stopwatch on every compiled function. The list fills as they are called."""
+def watch_kernels(scenario: str) -> dict[Interval, float]:
+    """Put a stopwatch on every compiled function. The result fills with each call's CPU time, by its interval."""
     import balance
 
     balance.simulate(scenario, runs=1, jobs=1)  # loading the machine code is not time in the kernels
-    calls: list[Interval] = []
+    calls: dict[Interval, float] = {}
 
     def watched(kernel: Callable[..., Any]) -> Callable[..., Any]:
         def call(*arguments: Any) -> Any:
-            start = time.perf_counter()
+            start, used = time.perf_counter(), time.thread_time()
             value = kernel(*arguments)
-            calls.append((start, time.perf_counter()))
+            calls[start, time.perf_counter()] = time.thread_time() - used
             return value
 
         return call
@@ -53,15 +54,25 @@ def peak_megabytes() -> float:
 
 
 def main() -> None:
-    from balance.cli import main as command
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as the command does, before NumPy is imported
+    from balance import __main__, cli
 
     figures, scenario, *options = sys.argv[1:]
-    calls = watch_kernels(scenario)
-    sys.argv = ["balance", "run", scenario, *options]
-    try:
+    sys.argv, calls, command = ["balance", "run", scenario, *options], {}, cli.main
+
+    def watched_command() -> None:
+        nonlocal calls
+        calls = watch_kernels(scenario)
         command()
+
+    cli.main = watched_command
+    try:
+        __main__.main()
     finally:
-        Path(figures).write_text(json.dumps({"kernel_seconds": covered(calls), "peak_mb": peak_megabytes()}))
+        if not calls:
+            sys.exit(f"No kernel was called in `balance run {scenario}`.")
+        seen = {"kernel_seconds": covered(calls), "kernel_cpu_seconds": sum(calls.values())}
+        Path(figures).write_text(json.dumps(seen | {"peak_mb": peak_megabytes()}))
 
 
 if __name__ == "__main__":

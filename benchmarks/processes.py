@@ -48,8 +48,6 @@ def _probe(scenario: str, runs: int) -> tuple[float, float, float]:
         figures, out = Path(folder, "figures.json"), Path(folder, "out")
         seconds = _python(str(PROBE), str(figures), scenario, "--runs", str(runs), "--out", str(out))
         seen = json.loads(figures.read_text())
-    if not seen["kernel_seconds"]:
-        raise RuntimeError(f"{PROBE.name} saw no kernel called in `balance run {scenario}`.")
     return seconds, 1 - seen["kernel_seconds"] / seconds, seen["peak_mb"]
 
 

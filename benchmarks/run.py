@@ -23,7 +23,7 @@ def main() -> int:
             title, found = "Users' games", vars(own_games.measure(repeats=1 if options.quick else 3))
         else:
             title = f"CPU time against {options.against}, as a ratio"
-            found = history.against(options.against, repeats=3 if options.quick else 7)
+            found = dict(history.against(options.against, options.quick))
         spreads = {name: one for name, one in found.items() if one}
         lines = [f"{name}: {one.median:.2f} ({one.low:.2f}–{one.high:.2f})" for name, one in spreads.items()]
         as_json = json.dumps({name: asdict(one) for name, one in spreads.items()}, indent=2)

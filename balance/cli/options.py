@@ -127,7 +127,10 @@ def shared(*groups: Callable[..., Given], **helps: str) -> Callable[[Command], C
         def call(**values: Any) -> None:
             for group, names in declared.items():
                 values |= group(**{name: values.pop(name) for name in names})
-            command(**values)
+            from balance.loading.precompiling import precompiling
+
+            with precompiling():  # every command with these options simulates
+                command(**values)
 
         *own, _ = inspect.signature(command).parameters.values()
         added = [described(option) for options in declared.values() for option in options.values()]

@@ -18,6 +18,8 @@ Records = Any
 
 _PENDING: list[Callable[[Any], object]] = []
 """The registrations that have been put off. Each takes the module `numba_backend`."""
+BEFORE_FIRST_CALL: list[Callable[[], None]] = []
+"""What to do before the next kernel is loaded or compiled, such as waiting for a process that compiles it."""
 _LOCK = threading.RLock()
 
 
@@ -42,6 +44,9 @@ def kernel(function: Function) -> Function:
         nonlocal compiled
         if compiled is not None:
             return compiled(*arguments)
+        with _LOCK:
+            while BEFORE_FIRST_CALL:
+                BEFORE_FIRST_CALL.pop()()
         from balance.core import numba_backend
 
         with _LOCK, numba_backend.announcing_compiles(function):

@@ -5,10 +5,9 @@ This module relies on private parts of Numba, so test it first when allowing a n
 
 import functools
 import inspect
-import sys
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -28,7 +27,6 @@ from balance.core import compile_cache, compile_progress
 # Compiled code allocates nothing, so it can do without the reference counting (NRT) of every array that it is passed.
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 _DATA = 4  # the position of the pointer to the items in the structure of an array
-_ANNOUNCED: set[str] = set()
 
 
 class _Place(NamedTuple):
@@ -247,9 +245,7 @@ def dispatcher_for(function: Callable[..., Any]) -> Any:
     compiled = numba.njit(nogil=True, pipeline_class=_Compiler, **_OPTIONS)(function)
     if compiled is function:  # NUMBA_DISABLE_JIT
         return function
-    sources = compile_cache.sources_of(Path(inspect.getfile(function)))
-    settings = f"{numba.__version__} {numba.config.BOUNDSCHECK} {numba.config.OPT}"
-    folder = compile_cache.checked_folder(sources, numba.config.CACHE_DIR, settings)
+    folder = compile_cache.checked_folder(Path(inspect.getfile(function)))
     if folder is None:
         return compiled
     # Numba reads this setting only when caching is enabled, so restoring it leaves other libraries unaffected.
@@ -264,7 +260,7 @@ def dispatcher_for(function: Callable[..., Any]) -> Any:
 
     def load(signature: Any, context: Any) -> Any:
         """Load as Numba does, but without first importing all that it needs only to compile."""
-        with stored._guard_against_spurious_io_errors():
+        with suppress(OSError):
             return stored._load_overload(signature, context)
 
     stored.load_overload = load
@@ -289,12 +285,9 @@ def announcing_compiles(function: Callable[..., Any]) -> Iterator[None]:
 
     class Listener(event.Listener):  # type: ignore[misc]
         def on_start(self, _: object) -> None:
-            compile_progress.ENGINES.update([package] if found else [])
-            if found and package not in _ANNOUNCED:
-                _ANNOUNCED.add(package)
-                name = package.rpartition(".")[2]
-                message = f"Compiling the {name} engine for this machine. It takes up to a minute, and is done once."
-                print(message, file=sys.stderr, flush=True)
+            if found:
+                compile_progress.ENGINES.add(package)
+                compile_progress.announce(package)
 
         def on_end(self, _: object) -> None:
             pass

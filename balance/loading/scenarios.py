@@ -19,6 +19,7 @@ from balance.game.program import PROGRAM, Program
 from balance.game.readers import Case, Reader, case_keys, case_layers
 from balance.game.registry import all_games, as_game, game_in, game_of, is_game_object
 from balance.loading.paths import Folder, Upload, existing, named_paths, upload_refusal
+from balance.loading.precompiling import expect
 from balance.loading.presets import find_preset, presets_of
 from balance.scenario.edits import is_edit
 from balance.scenario.layers import DEFAULTS, Edits, Layer, build_scenario, layers_of, merge
@@ -272,6 +273,7 @@ def _main_preset(game: Game) -> Draft:
 
 
 def _preset(name: str, game: Game, path: Path | None) -> Draft:
+    expect(game)
     table = read_toml(path) if path else {}
     base = draft(table.pop(EXTENDS)) if EXTENDS in table else Draft(game)
     return replace(base.under(Layer(Origin(f"preset {name}", "preset"), flatten(table))), label=name)
@@ -294,6 +296,7 @@ def _game_file(path: Path) -> Draft | None:
 
 
 def _read(game: Game, reader: Reader, path: Path) -> Draft:
+    expect(game)
     cases = reader.read(path)
     if not cases:
         raise InputError(f"{path} holds no scenario.")
