@@ -18,7 +18,7 @@ class Surrogate:
 
     def __init__(self, inputs: NDArray[np.intp]) -> None:
         self._inputs = inputs
-        self._logs: Array = np.zeros(inputs.max() + 2)  # of each length scale, and then of the amplitude
+        self._logs: Array = np.zeros(inputs.max(initial=0) + 2)  # of each length scale, then the amplitude
 
     def fit(self, points: Array, values: Array, errors: Array, adapt: bool = True) -> None:
         """Fit the data. With `adapt`, also try one step in each hyperparameter, and keep those that improve the fit."""

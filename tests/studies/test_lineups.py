@@ -121,6 +121,22 @@ def test_each_level_has_its_own_knob():
     assert found.scenarios["l2"].gold == found.changes["l2.gold"] == pytest.approx(25, abs=7.5)
 
 
+def test_levels_that_share_nothing_are_searched_apart():
+    scenarios = LEVELS | {"fixed": {"extends": level}}
+    wanted = {"l-1": 0.8, "l2": 0.2, "fixed": 0.5}
+    targets = [
+        {"scenario": name, "metric": "won", "target": one, "tolerance": 0.06} for name, one in wanted.items()
+    ]
+    vary = {"l2.gold": [0, 100], "l-1.gold": [0, 100]}
+    found = balance.tune({"scenarios": scenarios, "vary": vary, "targets": targets}, jobs=1)
+    assert found.met
+    assert found.values == pytest.approx({"l-1.gold": 80, "l2.gold": 25}, abs=7.5)
+    assert found.summary()["estimate"].tolist() == pytest.approx(list(wanted.values()), abs=0.06)
+    own = found.history.query("scenario == 'l2'")
+    assert own["l-1.gold"].nunique() == 1 < own["l2.gold"].nunique()
+    assert own["estimate"].tolist() == pytest.approx((own["l2.gold"] / 125).tolist(), abs=0.3)
+
+
 def test_a_level_that_cannot_meet_its_target_does_not_spoil_another():
     targets = [
         {"scenario": "l-1", "metric": "won", "target": 0.8, "tolerance": 0.06},

@@ -45,7 +45,13 @@ class Evaluator:
     def runs(self) -> int:
         return sum(cell.tables.stored for cell in self._cells.values())
 
-    def play(self, scenarios: Mapping[str, Scenario], seed: int, runs: int) -> dict[str, Result]:
+    def today(self) -> dict[str, Result]:
+        problem = self._problem
+        return self._play(
+            {name: one.scenario for name, one in problem.members.items()}, problem.seed, problem.runs
+        )
+
+    def _play(self, scenarios: Mapping[str, Scenario], seed: int, runs: int) -> dict[str, Result]:
         cells = self._cells_of(scenarios, seed)
         self._workers.fill([(cell, runs) for cell in cells], quiet=True)
         results = {name: cell.result(runs) for name, cell in zip(scenarios, cells, strict=True)}
@@ -60,23 +66,24 @@ class Evaluator:
             scenarios = self._problem.tuned_members(setting)
         except InputError:  # an invalid combination of values is an infeasible setting
             return Observation(0)
-        observation = self._problem.observation(self.play(scenarios, self._seeds[setting], runs))
+        observation = self._problem.observation(self._play(scenarios, self._seeds[setting], runs))
         if (
             not observation.estimates and FIRST_RUNS <= runs < self._problem.runs
         ):  # the metric may have data in only a few runs
             return self.measure(setting, self._problem.runs)
         return observation
 
-    def confirm(self, setting: Setting, attempt: int) -> Attempt:
+    def confirm(self, setting: Setting, attempt: int, parts: int = 1) -> Attempt:
         """Judge a candidate on a fresh seed, since the search's own estimates have selection bias.
 
         A false pass needs one particular limit to be misjudged, so the goals need no correction (an
-        intersection-union test). Each attempt spends half of what is left of the 5 % error rate.
+        intersection-union test). Each attempt spends half of what is left of the 5 % error rate, which is
+        shared among the `parts` of a tuning that are searched separately.
         """
         problem = self._problem
         first, budget = (factor * problem.runs for factor in _CONFIRMING_FACTORS)
         checkpoints = checkpoints_for([goal.metric for goal in problem.goals], first, budget)
-        confidence = corrected_confidence(len(checkpoints) * 2 ** (attempt - 1))
+        confidence = corrected_confidence(parts * len(checkpoints) * 2 ** (attempt - 1))
 
         def judged(goal: Goal, named: Mapping[str, Result]) -> tuple[Verdict, float]:
             found, result = goal.estimate(named, confidence), named[goal.scenario]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cache
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from pydantic import model_validator
 
@@ -159,6 +159,30 @@ class Problem:
             for name, one in self.members.items()
         }
 
+    def parts(self) -> list["Part"]:
+        """Split the problem where no variable and no goal joins its scenarios, as with a knob for each level."""
+        owners = [{self.members[name].owner for name in goal.measure.members} for goal in self.goals]
+        groups: list[set[str]] = []
+        for joined in [*owners, *({*self.scenarios} for one in self.variables if one.scenario is None)]:
+            touched = [group for group in groups if group & joined]
+            groups = [*(group for group in groups if group not in touched), joined.union(*touched)]
+        parts = []
+        for group in groups:
+            keys = [at for at, one in enumerate(self.variables) if one.scenario in (None, *group)]
+            goals = [index for index, names in enumerate(owners) if names <= group]
+            own = replace(
+                self,
+                scenarios={name: one for name, one in self.scenarios.items() if name in group},
+                members={name: one for name, one in self.members.items() if one.owner in group},
+                variables=[self.variables[at] for at in keys],
+                goals=[
+                    replace(goal, ignores=tuple(keys.index(at) for at in goal.ignores if at in keys))
+                    for goal in map(self.goals.__getitem__, goals)
+                ],
+            )
+            parts.append(Part(own, keys, goals))
+        return parts
+
     def observation(self, results: Mapping[str, Result]) -> Observation:
         runs, errors = (
             min(one.count for one in results.values()),
@@ -202,6 +226,14 @@ class Problem:
 
         compared = {one.key: identical_runs(pairs(at, one)) for at, one in enumerate(self.variables)}
         return {key: runs for key, runs in compared.items() if runs}
+
+
+class Part(NamedTuple):
+    """A problem that can be solved alone, with the indices that its variables and goals have in the whole."""
+
+    problem: Problem
+    variables: list[int]
+    goals: list[int]
 
 
 def open_problem(

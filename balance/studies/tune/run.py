@@ -1,19 +1,20 @@
 """Finding settings that meet targets, and confirming them on fresh seeds."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import repeat
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, TypeVar, Unpack
 
 import pandas as pd
 
-from balance.loading.studies import StudyLike
+from balance.loading.studies import MAX_RUNS, StudyLike
 from balance.run import store
 from balance.run.manifest import Manifest, report_manifest
 from balance.run.options import ReportOptions, takes_options, workers_from
 from balance.run.progress import progress_bar, warn
+from balance.run.result import Result
 from balance.run.viewed import Viewed
 from balance.run.workers import Workers
 from balance.scenario.edits import resolved
@@ -22,12 +23,13 @@ from balance.stats.intervals import NO_ESTIMATE
 from balance.stats.verdicts import Verdict, worst
 from balance.studies.bands import constant_note, require_known_words
 from balance.studies.tune.evaluator import Attempt, Evaluator
-from balance.studies.tune.problem import Problem, open_problem
+from balance.studies.tune.problem import Goal, Problem, open_problem
 from balance.studies.tune.search import Search
 from balance.studies.tune.surrogates import Observation
 from balance.studies.tune.variables import Setting
 
 _MAX_CANDIDATES = 4
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,7 +53,7 @@ class Tuning(Viewed):
     files: list[Path] = field(default_factory=list)
     runs: int = 0
     _observations: dict[Setting, Observation] = field(default_factory=dict)
-    _responses: list[list[pd.DataFrame]] = field(default_factory=list)
+    _responses: dict[int, dict[int, pd.DataFrame]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -84,6 +86,8 @@ class Tuning(Viewed):
             for goal, found in zip(
                 self.problem.goals, observation.estimates or repeat(NO_ESTIMATE), strict=False
             )
+            if found is not NO_ESTIMATE
+            or not observation.estimates  # it belongs to another part of the search
         )
 
     def summary(self) -> pd.DataFrame:
@@ -128,67 +132,101 @@ def tune(
 
 
 def solve(problem: Problem, workers: Workers) -> Tuning:
-    """Search, and confirm each candidate on a fresh seed, until one passes or the search gives up."""
-    with progress_bar("Settings tried", problem.budget, workers.progress) as advance:
-        evaluator = Evaluator(problem, workers, advance)
-        today = evaluator.play(
-            {name: one.scenario for name, one in problem.members.items()}, problem.seed, problem.runs
-        )
+    """Solve each independent part of a problem alone, and join the answers."""
+    parts = problem.parts()
+    with progress_bar("Settings tried", problem.budget * len(parts), workers.progress) as advance:
+        evaluators = [Evaluator(part.problem, workers, advance) for part in parts]
+        today = {name: one for evaluator in evaluators for name, one in evaluator.today().items()}
         for goal in {one.metric: one for one in problem.goals}.values():
             require_known_words(
                 [today[one.scenario] for one in problem.goals if one.metric == goal.metric], goal.metric
             )
-        constraints = [goal.constraint for goal in problem.goals]
-        search = Search(
-            problem.variables, constraints, evaluator.measure, problem.runs, problem.budget, problem.seed
+        solved = [_search(part.problem, one, len(parts)) for part, one in zip(parts, evaluators, strict=True)]
+
+    answer = tuple(variable.home for variable in problem.variables)
+    verdicts = tuple[Verdict, ...]("pass" for _ in problem.goals)
+    results: dict[str, Result] = {}
+    for part, (_, best) in zip(parts, solved, strict=True):
+        answer, verdicts = (
+            _placed(answer, part.variables, best.setting),
+            _placed(verdicts, part.goals, best.verdicts),
         )
-        attempts: list[Attempt] = []
-        while len(attempts) < _MAX_CANDIDATES and (setting := search.propose()) is not None:
-            attempts.append(attempt := evaluator.confirm(setting, len(attempts) + 1))
-            if worst(attempt.verdicts) == "pass":
-                break
-            search.reject(setting, problem.observation(attempt.results))
-        best = min(
-            attempts or [evaluator.confirm(search.nearest(), 1)],
-            key=lambda one: (one.verdicts.count("fail"), one.verdicts.count("inconclusive")),
-        )
-    rows = [
-        {
-            "scenario": goal.scenario,
-            "metric": goal.metric.name,
-            **{
-                name: end if math.isfinite(end) else None
-                for name, end in zip(("min", "max"), goal.limits, strict=True)
-            },
-            **dict(zip(("today", "today_low", "today_high"), goal.estimate(today), strict=True)),
-            **goal.estimate(best.results)._asdict(),
-            "verdict": verdict,
-            "runs": best.results[goal.scenario].count,
-            "seed": best.results[goal.scenario].seed,
-        }
-        for goal, verdict in zip(problem.goals, best.verdicts, strict=True)
-    ]
-    held = [
-        (goal, verdict) for goal, verdict in zip(problem.goals, best.verdicts, strict=True) if goal.target
-    ]
+        results |= best.results
+    observations: dict[Setting, Observation] = {}
+    responses: dict[int, dict[int, pd.DataFrame]] = {}
+    unmeasured = Observation(MAX_RUNS, (NO_ESTIMATE,) * len(verdicts))
+    for part, (search, best) in zip(parts, solved, strict=True):
+        for setting, own in search.tried.items():
+            others = observations.get(whole := _placed(answer, part.variables, setting), unmeasured)
+            estimates = own.estimates and _placed(
+                others.estimates or unmeasured.estimates, part.goals, own.estimates
+            )
+            observations[whole] = Observation(min(own.runs, others.runs), estimates)
+        for index, curves in zip(part.goals, _responses(part.problem, search, best.setting), strict=False):
+            responses[index] = dict(zip(part.variables, curves, strict=True))
+    judged = list(zip(problem.goals, verdicts, strict=True))
     return Tuning(
-        worst(best.verdicts),
-        problem.values(best.setting),
-        problem.tuned(best.setting),
-        len(search.tried),
-        search.exhaustive,
+        worst(verdicts),
+        problem.values(answer),
+        problem.tuned(answer),
+        len(observations),
+        all(search.exhaustive for search, _ in solved),
         problem,
-        rows,
-        runs=evaluator.runs,
-        _observations=search.tried,
-        _responses=_responses(problem, search, best.setting),
+        [_row(goal, verdict, today, results) for goal, verdict in judged],
+        runs=sum(evaluator.runs for evaluator in evaluators),
+        _observations=observations,
+        _responses=responses,
         notes=[
             note
-            for goal, verdict in held
-            if verdict == "pass"
-            for note in constant_note(best.results[goal.scenario], goal.metric)
+            for goal, verdict in judged
+            if goal.target and verdict == "pass"
+            for note in constant_note(results[goal.scenario], goal.metric)
         ],
     )
+
+
+def _search(problem: Problem, evaluator: Evaluator, parts: int) -> tuple[Search, Attempt]:
+    """Search, and confirm each candidate on a fresh seed, until one passes or the search gives up."""
+    constraints = [goal.constraint for goal in problem.goals]
+    search = Search(
+        problem.variables, constraints, evaluator.measure, problem.runs, problem.budget, problem.seed
+    )
+    if not problem.variables:
+        return search, evaluator.confirm((), 1, parts)
+    attempts: list[Attempt] = []
+    while len(attempts) < _MAX_CANDIDATES and (setting := search.propose()) is not None:
+        attempts.append(attempt := evaluator.confirm(setting, len(attempts) + 1, parts))
+        if worst(attempt.verdicts) == "pass":
+            break
+        search.reject(setting, problem.observation(attempt.results))
+    return search, min(
+        attempts or [evaluator.confirm(search.nearest(), 1, parts)],
+        key=lambda one: (one.verdicts.count("fail"), one.verdicts.count("inconclusive")),
+    )
+
+
+def _placed(whole: Sequence[T], indices: Sequence[int], items: Sequence[T]) -> tuple[T, ...]:
+    """Copy a sequence, with `items` at these indices."""
+    new = dict(zip(indices, items, strict=True))
+    return tuple(new.get(index, old) for index, old in enumerate(whole))
+
+
+def _row(
+    goal: Goal, verdict: Verdict, today: Mapping[str, Result], results: Mapping[str, Result]
+) -> dict[str, Any]:
+    return {
+        "scenario": goal.scenario,
+        "metric": goal.metric.name,
+        **{
+            name: end if math.isfinite(end) else None
+            for name, end in zip(("min", "max"), goal.limits, strict=True)
+        },
+        **dict(zip(("today", "today_low", "today_high"), goal.estimate(today), strict=True)),
+        **goal.estimate(results)._asdict(),
+        "verdict": verdict,
+        "runs": results[goal.scenario].count,
+        "seed": results[goal.scenario].seed,
+    }
 
 
 def _responses(problem: Problem, search: Search, answer: Setting) -> list[list[pd.DataFrame]]:

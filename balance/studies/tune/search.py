@@ -57,7 +57,7 @@ class Search:
         self._sizes = [len(variable.values) for variable in variables]
         self._rng = np.random.default_rng(seed)
         self._closed: set[Setting] = set()  # ruled out, or already proposed
-        self._spent, self._explored = 0, False
+        self._spent, self._explored, self._on_a_limit = 0, False, False
         self._leader = self.home
 
     @property
@@ -73,6 +73,8 @@ class Search:
 
     def propose(self) -> Setting | None:
         """Search until a setting is worth confirming, and return it. Return None if there is none."""
+        if self._on_a_limit:
+            return None
         if not self.tried and self._current_suffices():
             return self.home
         self._explore()
@@ -193,7 +195,10 @@ class Search:
                     np.logaddexp(prediction.log_safe, prediction.log_met - 3) - 2 * cost + 0.3 * (runs > 0)
                 )
                 patience -= not (playable & (prediction.log_met > _HOPELESS)).any()
-                if patience < 0 or not playable.any() or self._spent > self._budget * max(self._runs, 400):
+                # Several settings that the most runs could not decide lie on a limit, as their neighbours will.
+                self._on_a_limit = (done & ~known & standing).sum() >= _NEAREST * keys
+                spent = self._spent > self._budget * max(self._runs, 400)
+                if patience < 0 or not playable.any() or self._on_a_limit or spent:
                     chances = np.where(standing & (runs > 0), prediction.log_met, -np.inf)
                     return settings[int(np.argmax(chances))] if chances.max() > _WORTH_CONFIRMING else None
                 self._leader = settings[int(np.argmax(np.where(playable, scores, -np.inf)))]
