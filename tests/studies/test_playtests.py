@@ -75,11 +75,14 @@ def test_each_kind_of_file_gives_the_same_table(tmp_path):
         "\r\n".join(["Week 3;;;", "Prey;Caught;Minutes;Tester", *lines]), "utf-16"
     )
     (tmp_path / "log.jsonl").write_text("\n".join(json.dumps(one | {"events": []}) for one in rows))
+    (tmp_path / "array.json").write_text(
+        json.dumps([one | {"unmeasured": float("nan")} for one in rows], indent=1)
+    )
     book = openpyxl.Workbook()
     for row in [rows[0].keys(), *map(dict.values, rows)]:
         book.active.append(list(row))
     book.save(tmp_path / "book.xlsx")
-    for name in ("excel.csv", "log.jsonl", "book.xlsx"):
+    for name in ("excel.csv", "log.jsonl", "array.json", "book.xlsx"):
         assert_frame_equal(checked(tmp_path / name).groups, clean.groups)
     (tmp_path / "one.csv").write_text("caught\nyes\nno\nyes\nyes\n")
     assert checked(tmp_path / "one.csv").groups[["games", "observed"]].to_numpy().tolist() == [[4, 0.75]]

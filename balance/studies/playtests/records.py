@@ -189,17 +189,23 @@ def _games(reader: RowReader) -> Iterator[Row]:
 
 
 def _json_grid(path: Path) -> Grid:
-    """Lay out JSON lines as a table under a header. Lists, such as a game's events, are left out."""
-    games: list[Mapping[str, Any]] = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    """Lay out JSON lines, or a JSON array, as a table under a header. Lists, such as a game's events, are left out."""
+    text, games = read_text(path), list[Mapping[str, Any]]()
+    is_array = text.lstrip().startswith("[")
+    for number, line in enumerate([text] if is_array else text.split("\n"), 1):
         try:
-            if not isinstance(game := json.loads(line) if line.strip() else {}, dict):
-                raise ValueError
-        except (ValueError, RecursionError):
+            found = json.loads(line.strip() or "{}", parse_constant=lambda _: None)  # NaN is no data
+            for game in found if is_array else [found]:
+                if not isinstance(game, dict):
+                    raise ValueError
+                games.append(
+                    {key: one for key, one in flatten(game).items() if isinstance(one, str | int | float)}
+                )
+        except (ValueError, RecursionError) as error:
+            place = number + getattr(error, "lineno", 1) - 1
             raise InputError(
-                f"{path}, line {number} is not a JSON object. Write one game on each line."
+                f"{path}, line {place} is not a JSON object. Write one game on each line."
             ) from None
-        games.append({key: one for key, one in flatten(game).items() if isinstance(one, str | int | float)})
     header = list(dict.fromkeys(key for game in games for key in game))
     if len(games) > MAX_ROWS or len(header) > MAX_COLUMNS:
         raise InputError(f"{path}: {TOO_LARGE}.")
