@@ -66,12 +66,10 @@ class Child:
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(1)  # for its own exit code
             self.stop()
-            cause = (
-                f"it gave no answer within the timeout of {timeout:g} s"
-                if self._timed_out
-                else f"its process ended with exit code {self._process.returncode}"
-            )
-            raise Lost(run, Failure(cause, self.printed())) from None
+            code, printed = self._process.returncode, self.printed()
+            late = Failure(f"it gave no answer within the timeout of {timeout:g} s", printed, "timeout")
+            ended = Failure(f"its process ended with exit code {code}", printed, "crash" if code else "exit")
+            raise Lost(run, late if self._timed_out else ended) from None
         self.beat[0] = IDLE
         if text := self.printed():
             print(text, file=sys.stderr)

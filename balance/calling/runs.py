@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, redirect_stdout
 from enum import Enum
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -31,10 +31,14 @@ Code = tuple[Any, Imports | None]
 
 
 class Failure(NamedTuple):
-    """Why a run gave no answer: a `cause` of one line, and the traceback or stderr as `detail`."""
+    """Why a run gave no answer: a `cause` of one line, and the traceback or stderr as `detail`.
+
+    By `kind`, the game raised an error or gave a bad answer, its process ended with code 0 or another, or time ran out.
+    """
 
     cause: str
     detail: str = ""
+    kind: Literal["error", "exit", "crash", "timeout"] = "error"
 
 
 Row = dict[str, Any] | Failure

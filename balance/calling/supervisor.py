@@ -145,7 +145,7 @@ def despite_losses(ask: Callable[[Order], Any], order: Order) -> Any:
             return rows + found if rows else found
         except Lost as lost:
             if lost.run == IDLE:
-                cause, detail = lost.failure
+                cause, detail, _ = lost.failure
                 raise RunFailed(
                     f"The game stopped: {cause}. --timeout finds the run.\n{detail}".strip()
                 ) from None

@@ -23,6 +23,8 @@ from balance.game.batches import Batch, Tables
 from balance.scenario.model import Scenario, differences
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from balance.game.base import Game
 
 _FIRST_REPEATED, _REPEAT_EVERY = 8, 50
@@ -37,9 +39,26 @@ def play(game: Game, scenario: Scenario, seed: int, start: int, stop: int, *, ch
     with supervised() as supervisor:
         order, apart = Order(seed, runs, supervisor.keep_going), runs_apart(game, supervisor)
         tables = _played(game, scenario, order, supervisor, apart)
-        if not _repeats(game, scenario, order, supervisor, apart, tables):
-            return _played(game, scenario, order, supervisor, apart=False)
-    return tables
+        if not (changed := _changed_on_repeat(game, scenario, order, supervisor, apart, tables)):
+            return tables
+        advice = game._repeatable_by
+        could_be_the_copy = (
+            apart and supervisor.timeout is None and game._travels and not _has_failures(tables.runs)
+        )
+        here = partial(_played, game, scenario, order, supervisor, apart=False)
+        if could_be_the_copy and not difference(tables := here(), here()):
+            if not (game._imports and game._by_run):
+                supervisor.pool.keep_here(
+                    game, "gives other results in another process, as a loop over a set would"
+                )
+                return tables
+            advice = "It does so in each new process, as it would if it looped over a set of texts. Sort such a set"
+    some = _runs_to_repeat(runs)
+    with game_context(game):
+        raise InputError(
+            f"it is not repeatable: {brief(changed)} changed when the runs from {some[0]} to {some[-1]} of "
+            f"{scenario.name} were played again with the same seed. {advice}"
+        )
 
 
 def runs_apart(game: Game, supervisor: Supervisor) -> bool:
@@ -103,7 +122,7 @@ def _tables(game: Game, scenario: Scenario, order: Order, returned: Any) -> Tabl
 
 def _in_one_line(game: Game, failure: Failure) -> str:
     """Word a failure for the result, which may be shared, and so names no private folder."""
-    told = _TELLING_LINE.search(failure.detail) if failure.cause.startswith("its process") else None
+    told = _TELLING_LINE.search(failure.detail) if failure.kind in ("exit", "crash") else None
     text = f"{failure.cause}: {told[0].strip()[:300]}" if told else failure.cause
     return without_folders(text, game._source or ".", home_folder() / "file")
 
@@ -138,44 +157,30 @@ def _as_typed(value: Any) -> str:
     return "none" if value is None else json.dumps(value, ensure_ascii=False)
 
 
-def _repeats(
-    game: Game, scenario: Scenario, order: Order, supervisor: Supervisor, apart: bool, tables: Tables
-) -> bool:
-    """Play a batch's last runs again, here unless they must be timed, and refuse a game that gives other results.
-
-    Returns False if the fault may lie with the copy of the game that another process had.
-    """
-    from balance.game.outputs import FAILED
-
-    runs = order.runs
+def _runs_to_repeat(runs: range) -> range:
+    """Choose the last runs of a batch: as many as it has of a job's first few runs, and of every fiftieth."""
     count = len(range(runs.start, min(runs.stop, _FIRST_REPEATED)))
     count += runs.stop // _REPEAT_EVERY - runs.start // _REPEAT_EVERY
-    if not count:
-        return True
-    some = order._replace(runs=runs[-min(count, max(1, len(runs) - 1)) :])
-    has_failed = FAILED in tables.runs.column_names
-    if apart and has_failed and tables.runs[FAILED][-len(some.runs) :].drop_null():
-        return True  # such a run could hang or crash this process
-    again = _played(game, scenario, some, supervisor, apart=supervisor.timeout is not None)
-    if not (key := difference(tables, again)):
-        return True
-    twice = (_played(game, scenario, order, supervisor, apart=False) for _ in range(2))
-    if apart and supervisor.timeout is None and not has_failed and game._travels and not difference(*twice):
-        if not (game._imports and game._by_run):
-            supervisor.pool.keep_here(
-                game, "gives other results in another process, as a loop over a set would"
-            )
-            return False
-        advice = (
-            "It does so in each new process, as it would if it looped over a set of texts. Sort such a set"
-        )
-    else:
-        advice = game._repeatable_by
-    with game_context(game):
-        raise InputError(
-            f"it is not repeatable: {brief(key)} changed when the runs from {some.runs[0]} to {some.runs[-1]} of "
-            f"{scenario.name} were played again with the same seed. {advice}"
-        )
+    return runs[len(runs) - min(count, max(1, len(runs) - 1)) :]
+
+
+def _has_failures(runs: pa.Table) -> bool:
+    from balance.game.outputs import FAILED
+
+    return FAILED in runs.column_names and runs[FAILED].null_count < len(runs)
+
+
+def _changed_on_repeat(
+    game: Game, scenario: Scenario, order: Order, supervisor: Supervisor, apart: bool, tables: Tables
+) -> str:
+    """Play a batch's last runs again, here unless they must be timed, and name an output that changed, if any."""
+    some = _runs_to_repeat(order.runs)
+    if not some or (apart and _has_failures(tables.runs[-len(some) :])):
+        return ""  # a run that failed could hang or crash this process
+    again = _played(
+        game, scenario, order._replace(runs=some), supervisor, apart=supervisor.timeout is not None
+    )
+    return difference(tables, again)
 
 
 def difference(batch: Tables, again: Tables) -> str:

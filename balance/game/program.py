@@ -19,8 +19,8 @@ from balance.scenario.model import Scenario
 PROGRAM, _PARAMETERS = "program", "parameters"
 MAX_LINE_BYTES = 10_000_000
 _HINTS = {
-    "its process ended with exit code 0": ". It must go on reading lines until its input ends",
-    "it gave no answer": ". It must end each answer with a line break, and flush it",
+    "exit": ". It must go on reading lines until its input ends",
+    "timeout": ". It must end each answer with a line break, and flush it",
 }
 
 
@@ -79,9 +79,8 @@ class Program(ByRun):
                         child.requests.flush()
                         rows.append(_answer(child, run))
             except Lost as lost:
-                cause, detail = lost.failure
-                hint = next((hint for start, hint in _HINTS.items() if cause.startswith(start)), "")
-                rows.append(Failure(cause + hint, detail))
+                cause, detail, kind = lost.failure
+                rows.append(Failure(cause + _HINTS.get(kind, ""), detail, kind))
         return rows
 
 
