@@ -20,6 +20,8 @@ from balance.games.kingdom.scenario.tables import shipped
 GOALS = ("raze", "survive", "raze_kind", "boss", "gold", "trips", "trade", "chests")
 FIXED = ("turtle", "balanced", "aggressive")
 SPECIALISTS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+_HOPELESS = 1
+"""A level counts as one that nobody wins if no strategy wins more than this percentage of its games."""
 _LAIRS = [name for name, row in shipped("lairs").items() if "limit" not in row]
 _RAIDERS = (
     "goblin",
@@ -86,7 +88,11 @@ def level(number: int) -> dict[str, Any]:
 
 def play(values: dict[str, Any], strategy: str, runs: int) -> pd.DataFrame:
     """Simulate a level with one strategy, and return its table of runs."""
-    own = {f"strategies.{strategy}": SPECIALISTS[strategy]} if strategy in SPECIALISTS else {}
+    own = {f"strategies.{strategy}.{key}": value for key, value in SPECIALISTS.get(strategy, {}).items()}
+    if strategy == "warden" and not any("trading_post" in step for step in values["level.town"]):
+        own["strategies.warden.build"] = [
+            step.split(" beside ")[0] for step in SPECIALISTS[strategy]["build"]
+        ]
     scenario = balance.load("kingdom", values | own | {"player.strategy": strategy})
     return balance.simulate(scenario, runs=runs, seed=1, jobs=1).runs
 
@@ -113,6 +119,25 @@ def compare(number: int, runs: int) -> dict[str, Any]:
     }
 
 
+def explain(number: int, runs: int) -> dict[str, Any]:
+    """Return a row for a level that nobody wins: the adaptive player's endings, and its wins with more gold or time."""
+    values = level(number)
+    endings = play(values, "adaptive", runs)["ending"].value_counts()
+    more = {
+        "2 × gold": {"player.gold": 2 * values["player.gold"]},
+        "2 × time": {"minutes": 2 * values["minutes"]},
+    }
+    return {
+        "level": number,
+        "goal": values["level.victory"],
+        "endings": ", ".join(f"{ending} {count}" for ending, count in endings.items() if count),
+        **{
+            f"wins with {name}, %": 100 * play(values | change, "adaptive", runs)["victory"].mean()
+            for name, change in more.items()
+        },
+    }
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for option, default in (("--first", 1000), ("--levels", 32), ("--runs", 100)):
@@ -128,6 +153,10 @@ def main() -> None:
         f"{len(table) - better - worse}. Mean wins: {table['adaptive %'].mean():.0f} % against "
         f"{table['rival %'].mean():.0f} %."
     )
+    unwon = table.loc[table[["adaptive %", "rival %"]].max(axis=1) <= _HOPELESS, "level"]
+    if len(unwon):
+        reasons = pd.DataFrame(explain(number, given.runs) for number in unwon.tolist())
+        print(f"\nLevels that nobody wins:\n{reasons.to_string(index=False, float_format='%.0f')}")
 
 
 if __name__ == "__main__":
