@@ -10,6 +10,7 @@ from balance.games.kingdom.engine.world.enums import BountyKind, LogKind
 from balance.games.kingdom.engine.world.terrain import cell_at, is_land
 from balance.games.kingdom.game import GAME
 from balance.games.kingdom.scenario.plan import plan_town
+from balance.games.kingdom.scenario.setup import STRATEGY_FOR_GOAL
 from balance.games.kingdom.simulation import simulate
 from benchmarks.kingdom_levels import GOALS, level
 from tests.games.kingdom.stage import Stage, builds, near
@@ -30,6 +31,12 @@ def wins(strategy="adaptive"):
 def ordered(stage):
     kinds = list(stage.scenario.buildings)
     return [kinds[stage.world.plots.items[plot].kind] for plot in stage.log(LogKind.ORDERED)["subject"]]
+
+
+def towers(stage):
+    """The plot of each order to build or upgrade an arrow tower."""
+    plots = stage.log(LogKind.ORDERED)["subject"]
+    return [plot for plot, kind in zip(plots, ordered(stage), strict=True) if kind == "arrow_tower"]
 
 
 def test_the_default_player_wins_a_short_razing_level_far_more_often_than_the_fixed_balanced_one():
@@ -163,25 +170,39 @@ def test_the_adaptive_player_puts_bounties_only_on_the_kind_of_lair_that_the_goa
     assert set(stage.log(LogKind.BOUNTY)["subject"]) == {0}
 
 
-@pytest.mark.parametrize("goal", ["survive", "raze", None])
-@pytest.mark.parametrize("threat", ["none", "dragon"])
-def test_the_adaptive_player_builds_a_tower_once_it_sees_a_dragon(goal, threat):
-    stage = Stage(
-        ADAPTIVE | {"level.victory": goal, "level.lairs": ["wolf_den at 200,0"], "player.gold": 20_000}
-    )
-    if threat == "dragon":
-        stage.monster("dragon", 0, 29, range=-99, hp=1e9, max_hp=1e9)
-    stage.play(120)
-    assert ("arrow_tower" in ordered(stage)) == (threat == "dragon")
+def rich(goal, **level):
+    """The adaptive player with gold for every step, on a level that it cannot win in the first minutes."""
+    level |= {
+        "victory": goal,
+        "lairs": ["wolf_den at 200,0"],
+        "chests": ["chest at -240,0"],
+        "castle_level": 2,
+    }
+    if goal in ("gold", "trips", "trade"):
+        level["victory_value"] = 100_000
+    return Stage(ADAPTIVE | {"level": level, "player.gold": 50_000, "player.decides_every": 1})
 
 
-def test_the_adaptive_player_builds_towers_once_waves_come():
-    waves = [{"second": 200, "size": 1, "monsters": ["slime"]}]
-    stage = Stage(ADAPTIVE | {"level.victory": "survive", "level.waves": waves, "player.gold": 20_000})
+EVERY_GOAL = [goal for goal in STRATEGY_FOR_GOAL if goal != "raze_kind"]
+
+
+@pytest.mark.parametrize("goal", EVERY_GOAL)
+def test_the_adaptive_player_builds_and_upgrades_a_tower_once_it_sees_a_dragon(goal):
+    stage = rich(goal)
+    dragon = stage.monster("dragon", 0, 11)
+    stage.play(2)
+    stage.kill(dragon)
+    stage.play(500)
+    assert len(towers(stage)) > len(set(towers(stage))) == 1
+
+
+@pytest.mark.parametrize("goal", EVERY_GOAL)
+def test_the_adaptive_player_builds_towers_once_waves_come(goal):
+    stage = rich(goal, waves=[{"second": 200, "size": 1, "monsters": ["slime"]}])
     stage.play(199)
-    assert "arrow_tower" not in ordered(stage)
+    assert towers(stage) == []
     stage.play(30)
-    assert "arrow_tower" in ordered(stage)
+    assert towers(stage) != []
 
 
 @pytest.mark.parametrize(("minutes", "built"), [(10, False), (30, True)])

@@ -1,4 +1,4 @@
-"""Each shipped level is won with what it teaches, and lost without."""
+"""Each shipped level is won with what it teaches, and lost without, on equal gold."""
 
 import pytest
 
@@ -8,7 +8,11 @@ from balance.games.kingdom.simulation import simulate
 
 HOME = ["barracks", "guard_post", "builders_guild", "market", "inn", "blacksmith"]
 WITHOUT = {
-    "siege": {"level.town": ["barracks", "market"], "level.buildings": [*HOME, "ranger_lodge"]},
+    "siege": {
+        "level.town": ["barracks", "market"],
+        "level.buildings": [*HOME, "ranger_lodge"],
+        "player.gold": 400 + 250 + 375 + 2 * (300 + 500),  # with the price of the two upgraded towers
+    },
     "boss": {"strategies.for_boss.bounty_minute": None},
     "crusade": {"level.buildings": [*HOME, "mage_tower"], "strategies.for_razing.explore_gold": None},
     "thin-gold": {"level.buildings": ["market", "inn", "blacksmith", "trading_post", "arrow_tower"]},
