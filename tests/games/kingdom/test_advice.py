@@ -32,7 +32,7 @@ def test_moves_change_bounties_and_keep_to_what_the_level_allows():
 
 def test_an_idle_player_is_told_to_play_and_gets_a_strategy_file(tmp_path):
     start = balance.load(
-        "kingdom/siege",
+        "kingdom/thin-gold",
         {"player.strategy": "idle", "level.buildings": ["barracks", "ranger_lodge", "market"]},
     )
     advice = balance.advise(start, steps=1, runs=30, jobs=1, out=tmp_path)
