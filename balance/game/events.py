@@ -41,7 +41,7 @@ def results_in_words(tables: Tables) -> str:
     ]
     names.sort(key=lambda name: (not isinstance(row[name], str), not isinstance(row[name], bool)))
     shown = {name: ("no", "yes")[row[name]] if isinstance(row[name], bool) else row[name] for name in names}
-    told = [f"{name.replace('_', ' ')} = {_value(shown[name])}" for name in names[:_RESULTS_TOLD]]
+    told = [f"{name} = {_value(shown[name])}" for name in names[:_RESULTS_TOLD]]
     return f"The run ended with {listed(told)}." if told else "The run returned no result."
 
 

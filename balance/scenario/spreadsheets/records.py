@@ -34,7 +34,8 @@ def read_records(
     refuse_faults([layout.grid for layout in tables.values()] or grids)
     if not tables:
         raise InputError(
-            f"{path} is no table of {vocabulary.table}: a header must name the columns {listed(required)}."
+            f"{path} is no table of {vocabulary.table}: a header must name the columns {listed(required)}. "
+            "For playtests of another game, name that game with --scenario."
         )
     readers = {
         grid.title: RowReader(tables[grid.title], vocabulary) for grid in grids if grid.title in tables
