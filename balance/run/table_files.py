@@ -133,7 +133,7 @@ class TableFiles:
         """Write a file for each set of pieces that have the same table, columns and categories."""
         groups = defaultdict[object, dict[_Key, pa.Table]](dict)
         # The runs go last: a batch counts as stored once they are there.
-        for key in sorted(pieces, key=lambda key: (key.table == RUNS, key)):
+        for key in sorted(pieces, key=lambda key: key.table == RUNS):
             details = tuple(self._cells[key.cell].details)
             groups[self._place(key), details, *_kind_of(pieces[key])][key] = pieces[key]
         for group in groups.values():
