@@ -13,6 +13,7 @@ from .api import tune as tune
 from .api import validate as validate
 from .core.errors import InputError as InputError
 from .core.version import __version__ as __version__
+from .document.page import Page as Page
 from .game import Batch as Batch
 from .game import Case as Case
 from .game import Choices as Choices
@@ -21,7 +22,6 @@ from .game import Forecast as Forecast
 from .game import Game as Game
 from .game import Metric as Metric
 from .game import Moves as Moves
-from .game import Overview as Overview
 from .game import Reader as Reader
 from .game import Replay as Replay
 from .game import Report as Report

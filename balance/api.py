@@ -1,7 +1,4 @@
-"""The public functions that join a study to its view, by computing a result and then writing its files.
-
-Views are imported only when something is written, because Matplotlib is slow to import.
-"""
+"""The public functions that join a study to its view, by computing a result and then writing its files."""
 
 import functools
 import inspect
@@ -10,13 +7,15 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from balance.calling.supervisor import supervised
-from balance.core.errors import InputError
+from balance.core.errors import InputError, brief
 from balance.core.writing import write_output
+from balance.document.page import write_soon
 from balance.game import Replay, Validation
 from balance.loading.scenarios import ScenarioLike
 from balance.run.csv_files import write_tables
 from balance.run.result import Result
 from balance.run.store import REPORT, Out, PathLike, claim
+from balance.run.viewed import Viewed
 from balance.studies import compare as comparison_study
 from balance.studies import matchups as matchup_study
 from balance.studies import replay as replay_study
@@ -48,17 +47,21 @@ def _with_output(compute: Callable[Arguments, Study]) -> Callable[Arguments, Stu
     def run_and_write(*arguments: Arguments.args, **options: Arguments.kwargs) -> Study:
         study = compute(*arguments, **options)
         if study.folder:
-            from balance.views.registry import view_of
+            from balance.views.registry import files_of
 
-            view = view_of(study)
             with claim(study.folder, study._manifest) as write:
-                written = [write(name, content) for name, content in view.files(study, study.folder).items()]
-                write(REPORT, view.page(study).html())
+                written = [write(name, content) for name, content in files_of(study, study.folder).items()]
+            write_soon(functools.partial(_write_page, study, study.folder))
             if isinstance(study, Advice | Tuning):
                 study.files.extend(written)
         return study
 
     return run_and_write
+
+
+def _write_page(study: Study, folder: Path) -> None:
+    with claim(folder, study._manifest) as write:
+        write(REPORT, study.page().html())
 
 
 def _by_case(study: Callable[Arguments, One], kind: str, *sources: str) -> Callable[Arguments, One]:
@@ -67,7 +70,7 @@ def _by_case(study: Callable[Arguments, One], kind: str, *sources: str) -> Calla
     def run_and_report(*scenarios: Any, **options: Any) -> One:
         found = study(*scenarios, **options)
         if isinstance(found, Comparison) and found.folder:
-            report(found)
+            write_soon(functools.partial(report, found))
         return found
 
     @functools.wraps(study)
@@ -78,7 +81,7 @@ def _by_case(study: Callable[Arguments, One], kind: str, *sources: str) -> Calla
             return study(*(one for side in sides for one in side.values()), **options)
         found = for_each_case(run_and_report, kind, sides, options)
         if found.folder:
-            report(found)
+            write_soon(functools.partial(report, found))
         return found
 
     run.__doc__ = (
@@ -119,21 +122,23 @@ def report(
     With `csv`, also write the tables of a result or a sweep beside it. An existing file at `path` is replaced only if
     it is an unchanged report.
     """
-    from balance.views.registry import view_of
-
-    view = view_of(study)
+    if not isinstance(study, Viewed | Validation):
+        raise InputError(
+            f"A report needs the result of a study, not {brief(study)}. Open a folder with balance.read."
+        )
     if csv and not isinstance(study, Result | Sweep):
         raise InputError("Only a result or a sweep has tables to write as CSV.")
+    page = study.page()
     if path is not None:
-        written = write_output(Path(path), view.page(study).html(), exact=True)
+        written = write_output(Path(path), page.html(), exact=True)
     elif study.folder:
-        written = write_output(study.folder / REPORT, view.page(study).html())
+        written = write_output(study.folder / REPORT, page.html())
     else:
         raise InputError("This study is not in a folder, so give the report a path.")
     if isinstance(study, Result | Sweep):
         in_own_folder = written.parent == study.folder
         if in_own_folder:
-            for name, text in view.files(study, written.parent).items():
+            for name, text in page.files.items():
                 write_output(written.with_name(name), text)
         if csv:
             write_tables(study, written.parent, work="" if in_own_folder else written.name)

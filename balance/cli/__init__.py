@@ -68,7 +68,7 @@ def _with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
         from balance.calling.supervisor import supervised
 
         try:
-            with output.printing_warnings(), supervised(isolated=True):
+            with output.answer_first(), supervised(isolated=True):
                 command(*arguments, **options)
             sys.stdout.flush()
             return

@@ -40,17 +40,19 @@ def run(
             balance.sweep(scenario, overrides=overrides, metrics=metrics or (), **given), csv, as_json
         )
     result = balance.simulate(loaded, metrics=metrics or (), by=by, **given)
-    path = balance.report(result, csv=csv)
-    data = {
-        "scenario": result.scenario.name,
-        "runs": result.count,
-        "seed": result.seed,
-        "report": path,
-        "metrics": result.summary().to_dict("index"),
-        **({"groups": result.summary(by=by).reset_index(allow_duplicates=True)} if by else {}),
-        **({"failures": result.failures} if given["keep_going"] else {}),
-    }
-    return output.emit(as_json, data | output.rules(result.scenario), result.sections(), report=path)
+
+    def data() -> dict[str, Any]:
+        return {
+            "scenario": result.scenario.name,
+            "runs": result.count,
+            "seed": result.seed,
+            "metrics": result.summary().to_dict("index"),
+            **({"groups": result.summary(by=by).reset_index(allow_duplicates=True)} if by else {}),
+            **({"failures": result.failures} if given["keep_going"] else {}),
+            **output.rules(result.scenario),
+        }
+
+    return output.answer(result, as_json, data, csv)
 
 
 def show(
@@ -122,8 +124,7 @@ def forecast(
     """
     cases = balance.variants(scenario, options.assignments(sets), colony=colony)
     output.warn(shared_notes(cases.values()))
-    exact = balance.forecast(cases, out=out)
-    output.emit(as_json, exact, exact.sections(), **({"report": output.report_in(out)} if out else {}))
+    output.emit_forecast(balance.forecast(cases, out=out), as_json, out)
 
 
 def replay(

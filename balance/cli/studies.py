@@ -87,12 +87,13 @@ def compare(
         model_runs=model_runs,
         **given,
     )
-    path = balance.report(study)
-    output.emit(as_json, _by_case(study, _comparison_data) | {"report": path}, study.sections(), report=path)
+    output.answer(study, as_json, lambda: _by_case(study, _comparison_data))
 
 
 def _cases(source: str, sets: list[str] | None, choice: int | None) -> Any:
-    """Load each case of a save that holds several, or else the one scenario, in a dict."""
+    """Load each case of a save or of a run's folder, or else the one scenario, in a dict."""
+    if cases := output.stored_cases(source, choice):
+        return {case: balance.load(one, options.assignments(sets)) for case, one in cases.items()}
     try:
         return {"": balance.load(source, options.assignments(sets), colony=choice)}
     except SeveralCases:
@@ -156,10 +157,8 @@ def matchups(
         max_runs=max_runs,
         **given,
     )
-    path = output.report_in(study.folder)
     data = {
         "seed": study.seed,
-        "report": path,
         "dominant": study.dominant,
         "cycles": study.cycles,
         "first_side": study.first_side._asdict(),
@@ -168,7 +167,7 @@ def matchups(
         "options": study.options.reset_index().to_dict("records"),
         "pairings": study.pairings.reset_index().to_dict("records"),
     }
-    output.emit(as_json, data | output.rules(study.scenario), study.sections(), report=path)
+    output.answer(study, as_json, lambda: data | output.rules(study.scenario))
 
 
 @options.shared(options.common, runs="Runs at the first checkpoint. [default: the file's]")
@@ -193,23 +192,16 @@ def check(
         written = balance.update_baseline(gate, **given)
         return output.emit(as_json, written, written.sections(), baseline=written.baseline)
     result = balance.check(gate, strict=strict, only=only, out=out, **given)
-    path, trials = (
-        output.report_in(result.folder),
-        {trial.case.name: trial for trial in result.trials},
-    )
+    trials = {trial.case.name: trial for trial in result.trials}
     data = {
         "verdict": result.verdict,
         "passed": result.passed,
-        "report": path,
         "checks": result.summary(),
         "changes": {name: trial.changes for name, trial in trials.items()},
         "faults": {name: trial.faults for name, trial in trials.items()},
     }
-    output.emit(
-        as_json,
-        data | output.rules(*(trial.result.scenario for trial in result.trials)),
-        result.sections(),
-        report=path,
+    output.answer(
+        result, as_json, lambda: data | output.rules(*(trial.result.scenario for trial in result.trials))
     )
     raise Exit(0 if result.passed else _GATE_FAILED)
 
@@ -250,18 +242,16 @@ def sensitivity(
         top=top,
         **given,
     )
-    path = output.report_in(study.folder)
     data = {
         "metric": metric,
         **study.estimate._asdict(),
         "plausible_range": study.plausible_range,
         "runs": study.runs,
         "seed": study.seed,
-        "report": path,
         "tornado": study.tornado,
         "sobol": study.sobol,
     }
-    output.emit(as_json, data | output.rules(study.scenario), study.sections(), report=path)
+    output.answer(study, as_json, lambda: data | output.rules(study.scenario))
 
 
 @options.shared(
@@ -279,7 +269,6 @@ def tune(
         overrides=options.assignments(sets),
         **given,
     )
-    path = output.report_in(study.folder)
     data = {
         "met": study.met,
         "values": study.values,
@@ -289,9 +278,8 @@ def tune(
         "runs": study.runs,
         "history": study.history,
         "files": study.files,
-        "report": path,
     }
-    output.emit(as_json, data | output.rules(*study.scenarios.values()), study.sections(), report=path)
+    output.answer(study, as_json, lambda: data | output.rules(*study.scenarios.values()))
 
 
 @options.shared(
@@ -326,11 +314,9 @@ def validate(
         colony=colony,
         **given,
     )
-    path = output.report_in(study.folder)
     data = {
         "runs": study.runs,
         "seed": study.seed,
-        "report": path,
         **{name: table.to_dict("records") for name, table in study.tables().items()},
         **(
             {"agrees": study.agrees}
@@ -338,7 +324,7 @@ def validate(
             else {"totals": study.totals.to_dict("index")}
         ),
     }
-    output.emit(as_json, data, study.sections(), report=path)
+    output.answer(study, as_json, lambda: data)
 
 
 @options.shared(options.common, runs="The most runs that one move gets.")
@@ -365,8 +351,7 @@ def advise(
         minimize=minimize,
         **given,
     )
-    path = output.report_in(advice.folder)
-    output.emit(as_json, _by_case(advice, _advice_data) | {"report": path}, advice.sections(), report=path)
+    output.answer(advice, as_json, lambda: _by_case(advice, _advice_data))
 
 
 def _advice_data(advice: "balance.Advice") -> dict[str, Any]:
@@ -395,8 +380,7 @@ def tabulate(
 ) -> None:
     """How many defenders, and in what gear? Tabulate the risk under a game's two main choices."""
     study = balance.tabulate(_cases(scenario, sets, colony), metric=metric, **given)
-    path = output.report_in(study.folder)
-    output.emit(as_json, _by_case(study, _table_data) | {"report": path}, study.sections(), report=path)
+    output.answer(study, as_json, lambda: _by_case(study, _table_data))
 
 
 def _table_data(study: "balance.Tabulation") -> dict[str, Any]:

@@ -150,13 +150,19 @@ def command_line(*words: str | int | Path) -> str:
 
 
 def quoted(word: str, windows: bool = os.name == "nt") -> str:
-    """Quote one word of a command. A control character is spelt out, so that it can be printed and still works."""
-    if windows:  # cmd and PowerShell both take double quotes, and no file there has a control character
-        return (
-            word
-            if re.fullmatch(r"[\w:./\\=+-]+", word)
-            else '"{}"'.format(printable(word).replace('"', '""'))
-        )
+    """Quote one word of a command. A control character is spelt out, so that it can be printed and still works.
+
+    A page is often read on another system than it was made on, so an ordinary word gets the double quotes that every
+    shell takes.
+    """
+    if re.fullmatch(r"[\w:./\\=+-]+" if windows else r"[\w:./=+-]+", word):
+        return word
+    if (
+        windows
+    ):  # no file there has a control character; a backtick stops PowerShell from expanding or ending the text
+        return '"{}"'.format(re.sub("[$`“”„]", r"`\g<0>", printable(word)).replace('"', '""'))
+    if re.fullmatch(r"[\w:./=+ ,'()&;#@-]+", word):
+        return f'"{word}"'
     if word.isprintable():
         return shlex.quote(word)
     spelt = (one if one.isalnum() else "".join(f"\\x{byte:02x}" for byte in os.fsencode(one)) for one in word)

@@ -1,14 +1,15 @@
 """The blocks of a report (text, tables and figures), independent of whether a terminal, page or notebook shows them."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from balance.core.formatting import Number, command_line, counted, number, printable
+from balance.core.formatting import Number, command_line, number, printable
 
-_MAX_NOTES = 30
+CHART_WIDTH = 4.4
+"""In inches. Scaled to a phone's screen, the 10-point text of so narrow a figure is still over 11 pixels high."""
 Basis = Literal["rules", "mixed", "model"]
 """The source of a figure: the game's rules alone, the rules applied to our model's output, or our model."""
 Cell = str | int | float
@@ -20,7 +21,7 @@ class Bar(Number):
 
 
 class Status(str):
-    """A verdict in a table, which a terminal colours by its `tone`."""
+    """A verdict in a table, which is coloured by its `tone`."""
 
     tone: str
 
@@ -38,8 +39,14 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     caption: str = ""
     folded: bool = False
-    cards: bool = False
-    """Whether a narrow page shows each row as a card."""
+
+    def head(self, count: int) -> "Table":
+        """Keep the first rows, and say in the caption if that leaves any out."""
+        if len(self.rows) <= count:
+            return self
+        caption = f"The first {count} of {len(self.rows):,}"
+        caption = f"{self.caption} ({caption.lower()})" if self.caption else caption
+        return replace(self, rows=self.rows[:count], caption=caption)
 
     def texts(self) -> list[list[str]]:
         """Format the cells that are still plain numbers."""
@@ -55,15 +62,11 @@ class Table:
 
 @dataclass(frozen=True)
 class Chart:
-    """A figure that is drawn when a page is written.
-
-    `draw` takes matplotlib axes, or the whole figure if `whole_figure` is set. `alt` is the image's alternative text.
-    """
+    """A figure that is drawn only on demand. `draw` takes Matplotlib axes, and `height` is in inches."""
 
     draw: Callable[[Any], object]
-    alt: str
-    size: tuple[float, float] = (9.0, 3.8)
-    whole_figure: bool = False
+    caption: str
+    height: float = 2.7
 
 
 @dataclass(frozen=True)
@@ -90,21 +93,20 @@ Block = str | Table | Chart | Command | Finding
 
 @dataclass(frozen=True)
 class Section:
-    """A titled group of blocks."""
+    """A titled group of blocks. A page lists the `folded` ones last, and collapsed."""
 
     title: str
     blocks: Sequence[Block] = field(default_factory=list)
     basis: Basis | None = None
+    folded: bool = False
+
+    def parts(self) -> tuple[Sequence[Block], Sequence[Block], Sequence[Block]]:
+        """Split the blocks into those before the first chart, the charts, and the rest."""
+        charts = [block for block in self.blocks if isinstance(block, Chart)]
+        start = self.blocks.index(charts[0]) if charts else len(self.blocks)
+        return self.blocks[:start], charts, [one for one in self.blocks[start:] if not isinstance(one, Chart)]
 
 
 def command(*words: str | int | Path) -> Command:
     """Make a block of a `balance` command."""
     return Command(command_line(*words))
-
-
-def noted(notes: Iterable[str]) -> list[Finding]:
-    """Turn a study's warnings into findings, without duplicates and up to a limit."""
-    texts = list(dict.fromkeys(notes))
-    if len(texts) > _MAX_NOTES:
-        texts[_MAX_NOTES:] = [f"{counted(len(texts) - _MAX_NOTES, 'more warning')}."]
-    return [Finding(f"Note: {text}") for text in texts]

@@ -25,7 +25,9 @@ def print_sections(sections: Sequence[Section]) -> None:
     for section in sections:
         if section.title:
             console.print(Text(printable(section.title), "bold"), soft_wrap=True)
-        for block in section.blocks:
+        for before, block in zip([None, *section.blocks], section.blocks, strict=False):
+            if before is not None and Table in (type(before), type(block)):
+                console.print()
             if isinstance(block, Table):
                 _print_table(block, console)
             elif isinstance(block, Command):

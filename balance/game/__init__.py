@@ -2,7 +2,7 @@
 
 from balance.game.base import Game
 from balance.game.batches import SHARE, UNBOUNDED, Batch, Curve, Metric, Tables, category
-from balance.game.extras import Changes, Choices, Forecast, Moves, Overview, Replay, Report, Validation
+from balance.game.extras import Changes, Choices, Forecast, Moves, Replay, Report, Validation
 from balance.game.function import simulator
 from balance.game.readers import Case, Reader
 
@@ -18,7 +18,6 @@ __all__ = [
     "Game",
     "Metric",
     "Moves",
-    "Overview",
     "Reader",
     "Replay",
     "Report",

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from balance.document.blocks import Finding, Section, Table
+from balance.document.blocks import Section, Table
 from balance.document.html import Shown
+from balance.document.page import Page
 from balance.document.replay_viewer import Viewer, log_viewer
 from balance.game.batches import Tables
 
@@ -22,14 +24,6 @@ Changes = Mapping[str, Mapping[str, Any]]
 """Changes to a scenario, each under a name in the game's own words: `{"Build a wall": {"wall": True}}`."""
 
 
-@dataclass(frozen=True)
-class Overview:
-    """The sections that come first in the terminal and on the page, and the text of extra `files` to write, by name."""
-
-    sections: Sequence[Section] = ()
-    files: Mapping[str, str] = field(default_factory=dict)
-
-
 class Forecast(Shown):
     """Exact answers for a scenario. A subclass is a dataclass of numbers, text and data frames.
 
@@ -39,9 +33,9 @@ class Forecast(Shown):
 
     blockers: list[str]
 
-    def overview(self, cases: Mapping[str, Any]) -> Overview:
-        """Compare this forecast's scenario with the others in its file. `cases` has them all, by name."""
-        return Overview()
+    def page(self, cases: Mapping[str, Any]) -> Page | None:
+        """Give the game's own page for `cases`, the scenarios of one file by name, or None for the generic one."""
+        return None
 
     def __repr__(self) -> str:
         first = self.sections()[0]
@@ -109,9 +103,12 @@ class Validation(Shown):
     folder: Path | None = None
     _manifest: dict[str, Any]
 
-    def report_sections(self) -> list[Section]:
-        """List the sections of the validation's page."""
-        return self.sections()
+    @abstractmethod
+    def page(self) -> Page:
+        """Give the validation's title, its answer in plain sentences, and its charts."""
+
+    def sections(self) -> list[Section]:
+        return self.page().summary()
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Give the tables that are written as CSV and printed as JSON, by name."""
@@ -128,6 +125,7 @@ class Choices:
         cells: The changes to the scenario, by the labels of their row and column.
         metric: The metric or expression to show in each cell, and `meaning` that in words.
         caveats: Sentences to print under the table.
+        today: The row and column of the scenario as it is.
     """
 
     question: str
@@ -136,6 +134,7 @@ class Choices:
     metric: str
     meaning: str
     caveats: Sequence[str] = ()
+    today: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True)
@@ -171,29 +170,29 @@ class Report:
     Attributes:
         stored: The results by name: one, or one for each case of a file that holds several.
         result: The first of them. Its `follow_up` holds what `Game.follow_up` found.
+        folder: Where they are stored, if they are.
+        featured: The metrics that the terminal shows; by default the first few.
         ranking: The columns of `runs` that order runs from worst to best, each with whether more is better.
         headings: The columns that the table of the worst, median and best runs shows, with their headings.
         durations: Those of its columns that hold a length of the game's time.
     """
 
+    featured: ClassVar[Sequence[str]] = ()
     ranking: ClassVar[Mapping[str, bool]] = {}
     headings: ClassVar[Mapping[str, str]] = {}
     durations: ClassVar[Sequence[str]] = ("lasted",)
 
     def __init__(self, stored: Mapping[str, Any]) -> None:
         self.stored, self.result = stored, next(iter(stored.values()))
+        self.folder: Path | None = self.result.folder
 
-    def overview(self) -> Overview:
-        """Give the sections that come first in the terminal and on the page. For several cases, they are the page."""
-        return Overview()
-
-    def findings(self) -> list[Finding] | None:
-        """Give the sentences that open one result's page, or None for the generic ones."""
+    def page(self) -> Page | None:
+        """Give the game's own title, answer, picture and sections, or None for the generic ones."""
         return None
 
-    def sections(self) -> list[Section] | None:
-        """Give the charts and tables of one result's page, or None for the generic ones."""
-        return None
+    def uneventful(self) -> str:
+        """Say in a sentence why nothing happened in the result's runs, if nothing did. Every page leads with it."""
+        return ""
 
     def causes(self) -> Mapping[str, str]:
         """Map the columns of `runs` that describe a run's start to labels.

@@ -1,10 +1,11 @@
 """The base class of results, which hold tables and leave their wording to a view."""
 
 from pkgutil import resolve_name
-from typing import Any
+from typing import cast
 
 from balance.document.blocks import Section
 from balance.document.html import Shown
+from balance.document.page import Page
 
 
 class Viewed(Shown):
@@ -14,11 +15,12 @@ class Viewed(Shown):
     looks up its plotting backend, so computing a result imports no view and no Matplotlib.
     """
 
-    def _view(self) -> Any:
-        return resolve_name("balance.views.registry:view_of")(self)
+    def page(self) -> Page:
+        """Give the study's title, its answer in plain sentences, and its charts."""
+        return cast(Page, resolve_name("balance.views.registry:page_of")(self))
 
     def sections(self) -> list[Section]:
-        return list(self._view().sections(self))
+        return self.page().summary()
 
     def __repr__(self) -> str:
-        return str(self._view().text(self))
+        return self.page().text()

@@ -1,4 +1,4 @@
-"""The presentation of results: for each study, its terminal sections, its page and its figures.
+"""The presentation of results: for each study, its `Page` and its figures.
 
-A view reads the tables that its study computed, and never simulates.
+A view reads the tables that its study computed, and never simulates. It imports Matplotlib only while drawing.
 """

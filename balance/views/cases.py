@@ -1,30 +1,33 @@
-"""The view of a study of each case of a save: the cases' own sections, one case after another."""
+"""The view of a study of each case of a save: the cases' own answers, one after another."""
 
 from dataclasses import replace
 
-from balance.document.blocks import Section, noted
+from balance.document.blocks import Finding, Section
 from balance.document.page import Page
 from balance.studies.cases import ByCase
+from balance.views.common import capital, small
 
-
-def cases_text(study: ByCase) -> str:
-    return "\n".join(f"{study._labels[case]}: {one!r}" for case, one in study.items())
-
-
-def cases_sections(study: ByCase) -> list[Section]:
-    sections = [Section("Left out", noted(study.notes))] if study.notes else []
-    for case, one in study.items():
-        label = study._labels[case]
-        for section in one.sections():
-            if section.title != "Written":
-                sections.append(
-                    section
-                    if label in section.title
-                    else replace(section, title=f"{label[:1].upper()}{label[1:]}: {section.title}")
-                )
-    return sections
+_LEADING = 2
 
 
 def cases_page(study: ByCase) -> Page:
-    subtitle = "Each case's own folder has its full report" if study.folder else ""
-    return Page("Case by case", study.name, subtitle, cases_sections(study))
+    pages: dict[str, Page] = {capital(study._labels[case]): one.page() for case, one in study.items()}
+    label, first = next(iter(pages.items()))
+    answers = [f"{label}: {small(page.answer[0])}" for label, page in pages.items()]
+    noun = label.split()[0].lower() if label[-1:].isdigit() and " " in label else "case"
+    where = " Each has a full report in its own folder." * bool(study.folder)
+    return replace(
+        first,
+        title=f"{study.name}, {noun} by {noun}",
+        subtitle=f"{len(pages):,} in all.{where}",
+        answer=answers[:_LEADING],
+        picture=first.picture and replace(first.picture, caption=f"{label}: {small(first.picture.caption)}"),
+        brief=list(map(Finding, answers[_LEADING:])),
+        sections=lambda: [
+            Section(page.title if label.lower() in page.title.lower() else f"{label}: {page.title}", blocks)
+            for label, page in pages.items()
+            for blocks in [[Finding(" ".join(page.answer)), *page.brief]]
+        ],
+        rules=list(dict.fromkeys(text for page in pages.values() for text in page.rules)),
+        notes=[*study.notes, *(note for page in pages.values() for note in page.notes)],
+    )

@@ -1,15 +1,22 @@
-"""What several views share: the assumptions, the provenance, and the labels for a figure's source."""
+"""What several views share: plain words for keys and metrics, and the frame and folded sections of a page."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 
-from balance.core.formatting import counted, span
+from balance.core.formatting import counted, listed, span
+from balance.core.privacy import shown
 from balance.document.blocks import Basis, Block, Section, Table
-from balance.game import Game
-from balance.run.result import Result
-from balance.scenario.model import Scenario, parameter_table, value_text
+from balance.document.page import Page
+from balance.game import Game, Metric
+from balance.game.registry import game_of
+from balance.run.result import Result, report_of
+from balance.scenario.model import Scenario, parameter_table, show_value, value_text, worded
+from balance.scenario.model import provenance as provenance_of
 from balance.scenario.origins import DEFAULT
 from balance.stats.subgroups import Clause, Rule
 
+_MAX_NAMED = 3
 _UNSURE = {
     "fitted": (
         "Fitted values",
@@ -23,6 +30,75 @@ _UNSURE = {
         "The command balance sensitivity shows how far they move an answer.",
     ),
 }
+
+
+def framed(page: Page, kind: str, *scenarios: Scenario) -> Page:
+    """Add to a page the name of its game and its kind, the rules in use, and the labels of its figures' sources."""
+    game = game_of(scenarios[0])
+    return replace(
+        page, kicker=f"{game.title} · {kind}", rules=rules_in_use(scenarios), labels=basis_labels(game)
+    )
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def small(text: str) -> str:
+    """Lower the first letter of a sentence, unless its first word has other capitals."""
+    return text if text[1:2].isupper() else text[:1].lower() + text[1:]
+
+
+def key_words(key: str) -> str:
+    """Name a parameter in words: `server.max_players` is "max players", and `units.mage.atk` is "mage atk"."""
+    parts = key.split(".")
+    kept = parts[-1:] if len(parts) == 2 and "_" in parts[-1] else parts[-2:]
+    return " ".join(kept).replace("_", " ").replace("*", "every")
+
+
+def value_words(scenario: Scenario, key: str, value: object) -> str:
+    return show_value(worded(scenario, key, value), 30)
+
+
+def measure(metric: Metric) -> str:
+    """Name a metric in words, for the middle of a sentence."""
+    return small(metric.description or metric.name)
+
+
+def in_points(change: str) -> str:
+    """Spell out the unit of a difference of shares, for a sentence."""
+    return change.replace(" pts", " points")
+
+
+def some(names: Sequence[str]) -> str:
+    """List the first few names, and count the rest."""
+    rest = len(names) - _MAX_NAMED
+    return listed([*names[:_MAX_NAMED], f"{rest:,} more"] if rest > 1 else names)
+
+
+def setup(scenario: Scenario, varied: Iterable[str] = ()) -> str:
+    """Name a scenario, with the values that were given beside it, such as by `--set`, other than the `varied` ones."""
+    values, skipped = scenario.values(), set(varied)
+    given = [
+        f"{key_words(key)} {value_words(scenario, key, values[key])}"
+        for key, origin in provenance_of(scenario).origins.items()
+        if origin.kind == "option" and key in values and key not in skipped
+    ]
+    return f"{scenario.name} with {some(given)}" if given else scenario.name
+
+
+def uneventful(results: Sequence[Result], noun: str) -> list[str]:
+    """Say why nothing happened in some of a study's results, if that is so. `noun` is its word for a result."""
+    reasons = [reason for result in results if (reason := report_of(result).uneventful())]
+    if not reasons or len(reasons) == len(results):
+        return reasons[:1]
+    return [f"In {len(reasons):,} of the {counted(len(results), noun)}, {small(reasons[0])}"]
+
+
+def as_typed(folder: Path) -> str:
+    """Write a folder for a command on a page: without private folders, and with slashes that every shell takes."""
+    text = Path(shown(folder)).as_posix()
+    return f"./{text}" if text.startswith("-") else text
 
 
 def assumptions(scenario: Scenario) -> list[Section]:
@@ -39,9 +115,8 @@ def assumptions(scenario: Scenario) -> list[Section]:
             for one in scenario.parameters()
             if one.declared.source == source
         ]
-        caption = counted(len(rows), f"{source} value")
-        table = Table(["Key", "Value", "Plausible", "Meaning"], rows, caption, folded=len(rows) > 40)
-        sections += [Section(title, [text, table])] if rows else []
+        table = Table(["Key", "Value", "Plausible", "Meaning"], rows)
+        sections += [Section(f"{title} ({len(rows)})", [text, table], folded=True)] if rows else []
     return sections
 
 
@@ -55,9 +130,9 @@ def provenance(result: Result, title: str = "Scenario, seed and versions") -> Se
         "The same scenario, seed and ruleset give the same runs with any number of workers.",
     ]
     if given:
-        blocks.append(parameter_table(given, "The values that this scenario sets", folded=len(given) > 25))
+        blocks.append(parameter_table(given, "The values that this scenario sets"))
     blocks.append(parameter_table(parameters, f"All {len(parameters):,} parameters", folded=True))
-    return Section(title, blocks)
+    return Section(title, blocks, folded=True)
 
 
 _BASES: dict[Basis, tuple[str, str]] = {

@@ -1,17 +1,24 @@
-"""The figures of one result, for any game."""
+"""The figures that several views share, for any game."""
 
-from collections.abc import Mapping
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from balance.document import style
+from balance.document.blocks import Chart
 from balance.game import Game
-from balance.game.inference import featured_curves, time_unit
+from balance.game.inference import time_unit
 from balance.run.result import Result, curve, curves_of, metric_in, report_of, values_of
+from balance.stats.intervals import Estimate
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _BINS, _WIDE = 40, 50
 
@@ -24,10 +31,9 @@ def time_axis(game: Game, ax: Axes) -> None:
 
 
 def survival_axes(game: Game, ax: Axes) -> None:
-    """Label the axes of a survival curve."""
-    ax.set(ylabel="Share of runs", ylim=(0, 1.03))
+    """Label the axes of survival curves, and fit them to how far the curves fall."""
     time_axis(game, ax)
-    style.as_percent(ax.yaxis)
+    style.zoom_to_fall(ax)
 
 
 @style.figure
@@ -45,7 +51,7 @@ def timeline(result: Result, ax: Axes, *, quantity: str) -> None:
     style.band(ax, points := curve(result, quantity), style.BLUE)
     if _is_wide(points["mean"]):
         style.as_log(ax, "y")
-    ax.set_ylabel(_label(result, quantity))
+    ax.set_ylabel(style.shorten(_label(result, quantity), 26))
     time_axis(result.game, ax)
 
 
@@ -75,32 +81,75 @@ def histogram(result: Result, ax: Axes, *, metric: str) -> None:
     ):  # whole numbers need equally many in each bin
         step = (high - low) // _BINS + 1
         edges = np.arange(low - 0.5, high + step, step)
-        ax.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+        style.as_whole(ax, "x")
     else:
         edges = np.histogram_bin_edges([low, high], _BINS)
     counts = sum(np.histogram(values[~np.isnan(values)], edges)[0] for values in values_of(result, measured))
     ax.stairs(np.divide(counts, result.count), edges, fill=True, color=style.SKY)
+    if ax.get_xscale() == "linear":
+        ax.locator_params("x", nbins=5)
+    ax.set_ylabel("Share of runs")
     style.as_percent(ax.yaxis)
     return None
 
 
-def before_and_after(game: Game, curves: Mapping[str, Mapping[str, pd.DataFrame]], figure: Figure) -> None:
-    """Draw a panel for each featured curve. `curves` maps a legend label to the curves by name."""
-    quantities = {quantity.name: quantity for quantity in game.curves}
-    for ax, name in zip(
-        figure.subplots(1, len(featured_curves(game)), squeeze=False)[0], featured_curves(game), strict=True
-    ):
+def bar_chart(
+    names: Sequence[str], estimates: pd.DataFrame, unit: str, caption: str, **look: object
+) -> Chart:
+    """Make a chart of a bar for each name, from the columns `estimate`, `low` and `high`."""
+    draw = partial(style.bars, names=names, estimates=estimates, unit=unit, **look)  # type: ignore[arg-type]
+    return Chart(draw, caption, style.rows_height(names))
+
+
+def before_and_after(game: Game, name: str, curves: Mapping[str, pd.DataFrame]) -> Chart:
+    """Make a chart of one quantity through time, in one scenario or two. `curves` has each under its label."""
+    quantity = next(one for one in game.curves if one.name == name)
+
+    def draw(ax: Axes) -> None:
         looks = [(style.GREY, "--"), (style.BLUE, "-")][-len(curves) :]
-        for (label, by_quantity), (colour, dashes) in zip(curves.items(), looks, strict=True):
-            if name in by_quantity:
-                style.band(ax, by_quantity[name], colour, style.shorten(label), linestyle=dashes)
-        ax.set_title(quantities[name].label)
-        means = pd.concat([one[name]["mean"] for one in curves.values() if name in one] or [pd.Series()])
-        if not quantities[name].binary and _is_wide(means):
+        for (label, points), (colour, dashes) in zip(curves.items(), looks, strict=True):
+            style.band(ax, points, colour, style.shorten(label, 40).lstrip("_"), linestyle=dashes)
+        means = pd.concat([points["mean"] for points in curves.values()])
+        if quantity.binary:
+            style.zoom_to_fall(ax)
+        elif _is_wide(means):
             style.as_log(ax, "y")
         elif not means.min() < 0:
-            ax.set_ylim(0, 1.03 if quantities[name].binary else None)
+            ax.set_ylim(0, None)
         time_axis(game, ax)
-        if quantities[name].binary:
-            style.as_percent(ax.yaxis)
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper left", ncols=2)
+        style.legend_above(ax)
+
+    return Chart(draw, quantity.label)
+
+
+class Judged(NamedTuple):
+    """An estimate beside the `limits` that it should keep to. `before` is its earlier value, if it had one."""
+
+    label: str
+    found: Estimate
+    limits: tuple[float, float]
+    verdict: str
+    before: float = math.nan
+
+
+def limits_chart(rows: Sequence[Judged], caption: str) -> Chart:
+    """Make a chart of estimates over the ranges that they should lie in. Each row has a scale of its own."""
+    names = [row.label for row in rows]
+    colours = {"pass": style.INK, "fail": style.RED}
+
+    def draw(ax: Axes) -> None:
+        thickness = style.rows(ax, names)
+        for place, row in enumerate(rows):
+            values = np.array([*row.found, *row.limits, row.before], float)
+            known = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
+            scaled = 0.5 + 0.7 * (values - (known.min() + known.max()) / 2) / (np.ptp(known) or 1)
+            estimate, low, high, least, most, before = scaled.clip(0, 1)
+            ax.barh(place, most - least, thickness, least, color="#bfe6d8", edgecolor=style.GREEN, lw=0.5)
+            colour = colours.get(row.verdict, style.ORANGE)
+            ax.plot(before, place, "o", color=style.GREY, markerfacecolor="white")
+            ax.plot([low, estimate, high], [place] * 3, "o-", markevery=[1], color=colour)
+        ax.hlines(range(len(rows)), 0, 1, color=style.LIGHT, zorder=0)
+        ax.set(xlim=(0, 1), xticks=[])
+        ax.spines["bottom"].set_visible(False)
+
+    return Chart(draw, caption, style.rows_height(names) - 0.55)

@@ -1,14 +1,16 @@
 """Forecasts, which a game calculates without simulation: showing several side by side, and writing their page."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from balance.core.errors import InputError
 from balance.core.formatting import counted
-from balance.document.blocks import Section, noted
-from balance.game import Forecast, Overview
+from balance.document.blocks import Section
+from balance.document.page import Page, write_soon
+from balance.game import Forecast
 from balance.game.registry import game_of
 from balance.loading.scenarios import ScenarioLike, every_case, load
 from balance.scenario.model import Scenario, shared_notes
@@ -33,13 +35,18 @@ class Forecasts(Forecast, Mapping[str, Forecast]):
         return len(self._scenarios)
 
     @cached_property
-    def side_by_side(self) -> Overview:
-        return next(iter(self.values())).overview(self._scenarios)
+    def side_by_side(self) -> Page | None:
+        return next(iter(self.values())).page(self._scenarios)
 
     def sections(self) -> list[Section]:
-        return list(self.side_by_side.sections) or [
-            section for one in self.values() for section in one.sections()
-        ]
+        from balance.views.common import rules_in_use
+
+        page = self.side_by_side
+        return (
+            replace(page, rules=rules_in_use(self._scenarios.values())).summary()
+            if page
+            else [section for one in self.values() for section in one.sections()]
+        )
 
 
 def forecast(scenario: ScenarioLike | Mapping[str, ScenarioLike], *, out: "Out" = None) -> Forecast:
@@ -60,23 +67,30 @@ def forecast(scenario: ScenarioLike | Mapping[str, ScenarioLike], *, out: "Out" 
     several, first = Forecasts(cases), next(iter(cases.values()))
     exact = several if len(cases) > 1 else game_of(first).forecast(first)
     if out:
-        _write(several, exact, list(cases.values()), out)
+        _write(several, list(cases.values()), out)
     return exact
 
 
-def _write(several: Forecasts, exact: Forecast, scenarios: list[Scenario], out: "Out") -> None:
-    from balance.document.page import Page
+def _write(several: Forecasts, scenarios: list[Scenario], out: "Out") -> None:
     from balance.run import store
     from balance.run.manifest import report_manifest
+    from balance.views.common import framed
 
-    game = game_of(scenarios[0])
     name = scenarios[0].name if len(scenarios) == 1 else counted(len(scenarios), "case")
     manifest = report_manifest("forecast", *scenarios)
     folder = store.folder_for(out, f"{scenarios[0].name} forecast", manifest) or Path()
-    sections = [*(several.side_by_side.sections if exact is not several else ()), *exact.sections()]
-    notes = noted(shared_notes(scenarios))
-    sections += [Section("Notes", notes)] if notes else []
-    page = Page(f"{game.title} forecast", name, "From the game's rules, with no simulation", sections)
-    with store.claim(folder, manifest) as write:
-        for file, text in {store.REPORT: page.html(), **several.side_by_side.files}.items():
-            write(file, text)
+    page = several.side_by_side or Page(name, sections=several.sections)
+    subtitle = (
+        f"Worked out{f' for {name}' * (len(scenarios) == 1)} from the game's rules, with no simulation."
+    )
+    page = replace(page, subtitle=subtitle, notes=[*shared_notes(scenarios), *page.notes], basis="rules")
+
+    def write_page() -> None:
+        with store.claim(folder, manifest) as write:
+            for file, text in {
+                store.REPORT: framed(page, "forecast", *scenarios).html(),
+                **page.files,
+            }.items():
+                write(file, text)
+
+    write_soon(write_page)

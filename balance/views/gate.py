@@ -2,25 +2,14 @@
 
 import math
 from collections import Counter
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pandas as pd
 
 from balance.core.formatting import NO_DATA, band_text, change_with_interval, counted, figures, printable
-from balance.document.blocks import (
-    Block,
-    Cell,
-    Chart,
-    Command,
-    Finding,
-    Section,
-    Status,
-    Table,
-    command,
-    noted,
-)
+from balance.document.blocks import Block, Cell, Chart, Command, Finding, Section, Status, Table, command
 from balance.document.markdown import to_markdown
 from balance.document.page import Page
 from balance.run.stopping import unbounded_text
@@ -28,11 +17,12 @@ from balance.scenario.model import show_value
 from balance.studies.gate.baseline import featured_points
 from balance.studies.gate.check import GateResult, Outcome, Trial
 from balance.studies.gate.update import BaselineUpdate
-from balance.views.common import rules_in_use
-from balance.views.figures import before_and_after
+from balance.views.common import capital, measure, rules_in_use, some
+from balance.views.figures import Judged, before_and_after, limits_chart
 
 FAULT = "files as written"
-_MAX_CHANGES = 20
+_MAX_CHANGES, _MAX_DRAWN, _MAX_CURVES = 20, 4, 2
+_WORST_FIRST = ("fail", "inconclusive", "pass")
 _WORDS = {
     "pass": Status("pass", "good"),
     "fail": Status("FAIL", "bad"),
@@ -47,7 +37,7 @@ def gate_headline(gate: GateResult) -> str:
         state += ", which fails under --strict"
     return (
         f"The gate {state}: {counts['pass']} pass, "
-        f"{counts['fail']} fail, {counts['inconclusive']} inconclusive"
+        f"{counts['fail']} fail, {counts['inconclusive']} inconclusive."
     )
 
 
@@ -73,7 +63,7 @@ def _figures(outcome: Outcome) -> tuple[str, str, str]:
 
 
 def explanation(outcome: Outcome) -> str:
-    """Explain one check's verdict and, if it is inconclusive, what would decide it."""
+    """Explain one check's verdict, under the metric's name in the gate's file, and what would decide an open one."""
     before, now, judged = _figures(outcome)
     name = outcome.metric.name
     if outcome.no_data:
@@ -122,23 +112,20 @@ def reproduction(gate: GateResult, trial: Trial) -> Command:
     return command(*gate.command, f"--seed={gate.seed}", f"--only={trial.case.name}")
 
 
+def _worst_first(gate: GateResult) -> list[tuple[Trial, Outcome]]:
+    checks = [(trial, outcome) for trial in gate.trials for outcome in trial.outcomes]
+    return sorted(checks, key=lambda check: _WORST_FIRST.index(check[1].verdict))
+
+
 def verdict_table(gate: GateResult) -> Table:
     rows: list[list[Cell]] = [
-        [
-            _WORDS[one.verdict],
-            trial.case.name,
-            one.metric.name,
-            limit_text(one),
-            *_figures(one),
-            one.runs,
-        ]
-        for trial in gate.trials
-        for one in trial.outcomes
-    ]
-    rows += [
         [_WORDS["fail"], trial.case.name, FAULT, "", *[NO_DATA] * 4]
         for trial in gate.trials
         for _ in trial.faults
+    ]
+    rows += [
+        [_WORDS[one.verdict], trial.case.name, one.metric.name, limit_text(one), *_figures(one), one.runs]
+        for trial, one in _worst_first(gate)
     ]
     return Table(
         ["Verdict", "Scenario", "Metric", "Limit", "Baseline", "Now", "Interval, or change", "Runs"], rows
@@ -152,49 +139,88 @@ def details(gate: GateResult, trial: Trial) -> list[Block]:
         if one.verdict != "pass"
     ]
     troubles += [Finding(f"{_WORDS['fail']}: {fault}") for fault in trial.faults]
-    rules = rules_in_use(trial.case.described.values())
     if troubles:
-        return [*troubles, *changes_text(trial), *rules, "To reproduce:", reproduction(gate, trial)]
-    return [*(changes_text(trial) if trial.changes else []), *rules]
-
-
-def gate_sections(gate: GateResult) -> list[Section]:
-    scenarios = [Section(f"Scenario {trial.case.name}", details(gate, trial)) for trial in gate.trials]
-    return [
-        Section(gate_headline(gate), [verdict_table(gate), *noted(gate.notes)]),
-        *(section for section in scenarios if section.blocks),
-    ]
+        return [*troubles, *changes_text(trial), "To reproduce:", reproduction(gate, trial)]
+    return [*changes_text(trial)] if trial.changes else []
 
 
 def gate_files(gate: GateResult, _: Path) -> dict[str, str | bytes]:
-    return {"summary.md": to_markdown(gate_sections(gate)), "junit.xml": to_junit(gate)}
+    notes = [Finding(f"Note: {note}") for note in gate.notes]
+    verdicts = Section(gate_headline(gate).rstrip("."), [verdict_table(gate), *gate.page().rules, *notes])
+    return {"summary.md": to_markdown([verdicts, *_scenario_sections(gate)]), "junit.xml": to_junit(gate)}
+
+
+def _scenario_sections(gate: GateResult) -> list[Section]:
+    """Make a section for each scenario that has something to tell. Those that passed are folded."""
+    sections = [
+        Section(f"Scenario {trial.case.name}", details(gate, trial), folded={*trial.verdicts} <= {"pass"})
+        for trial in gate.trials
+    ]
+    return [section for section in sections if section.blocks]
 
 
 def gate_page(gate: GateResult) -> Page:
-    sections = [
-        Section("Verdicts", [Finding(gate_headline(gate) + "."), verdict_table(gate), *noted(gate.notes)])
-    ]
-    for trial in gate.trials:
-        game = trial.result.game
-        points = {"Baseline": trial.before.curves} if trial.before else {}
-        points["Now"] = featured_points(trial.result)
-        curves = {
-            label: {
-                name: pd.DataFrame(columns, dtype=float).set_index("time")
-                for name, columns in by_name.items()
-            }
-            for label, by_name in points.items()
-        }
-        chart = Chart(
-            partial(before_and_after, game, curves), "Curves before and after", (9, 3), whole_figure=True
+    checks, table, told = _worst_first(gate), verdict_table(gate), _scenario_sections(gate)
+    troubled = [section for section in told if not section.folded]
+    judged = [
+        Judged(
+            f"{trial.case.name}: {measure(one.metric)}\n{_figures(one)[1]}, limit {limit_text(one)}",
+            one.judged,
+            (-one.check.tolerance, one.check.tolerance) if one.check.tolerance else one.check.limits,
+            one.verdict,
         )
-        if blocks := [*details(gate, trial), *([chart] if points["Now"] else [])]:
-            sections.append(Section(f"Scenario {trial.case.name}", blocks))
-    subtitle = (
-        f"Seed {gate.seed}. "
-        "The table's intervals are widened for the number of checks and checkpoints; the bands are 95 %."
+        for trial, one in checks[:_MAX_DRAWN]
+    ]
+    method = "The table's intervals are widened for the number of checks and checkpoints."
+    return Page(
+        f"{counted(len(checks), 'check')} of {some([trial.case.name for trial in gate.trials])}",
+        [gate_headline(gate), *_first_trouble(gate)],
+        limits_chart(judged, "The checks, worst first. Green is what each allows.") if judged else None,
+        [table, *(block for section in troubled for block in [f"{section.title}:", *section.blocks])],
+        lambda: [
+            *troubled,
+            Section("Verdicts", [table, method]),
+            Section("Against the baseline", _curves(gate)[:_MAX_CURVES]),
+            *(section for section in told if section.folded),
+        ],
+        "Balance gate",
+        f"From {gate.name}, seed {gate.seed}.",
+        rules_in_use(one for trial in gate.trials for one in trial.case.described.values()),
+        gate.notes,
     )
-    return Page("Balance gate", gate.name, subtitle, sections)
+
+
+def _first_trouble(gate: GateResult) -> list[str]:
+    """Say in a sentence what is wrong with the worst check, if anything is."""
+    if faulty := next((trial for trial in gate.trials if trial.faults), None):
+        return [f"The game would reject or ignore a value in the files of {faulty.case.name}."]
+    for trial, one in _worst_first(gate)[:1]:
+        if one.verdict != "pass":
+            (before, now, judged), start = (
+                _figures(one),
+                f"{capital(measure(one.metric))} in {trial.case.name}:",
+            )
+            found = f"from {before} to {now}, by {judged}" if one.check.tolerance else f"{now} ({judged})"
+            return [f"{start} {'no data' if one.no_data else found}, where the limit is {limit_text(one)}."]
+    return []
+
+
+def _curves(gate: GateResult) -> list[Chart]:
+    """Make a chart of each curve that has parted from the baseline's, in a scenario that did not pass."""
+    charts = []
+    for trial in gate.trials:
+        if trial.before is None or {*trial.verdicts} <= {"pass"}:
+            continue
+        for name, points in featured_points(trial.result).items():
+            if name in trial.before.curves:
+                old, new = (
+                    pd.DataFrame(one, dtype=float).set_index("time")
+                    for one in (trial.before.curves[name], points)
+                )
+                if (old["low"].gt(new["high"]) | new["low"].gt(old["high"])).any():
+                    chart = before_and_after(trial.result.game, name, {"Baseline": old, "Now": new})
+                    charts.append(replace(chart, caption=f"{trial.case.name}: {chart.caption}"))
+    return charts
 
 
 def to_junit(gate: GateResult) -> bytes:
@@ -229,5 +255,5 @@ def to_junit(gate: GateResult) -> bytes:
     return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)) + b"\n"
 
 
-def update_sections(update: BaselineUpdate) -> list[Section]:
-    return [Section("", [Table(["Scenario", "Runs"], list(update.runs.items()))])]
+def update_page(update: BaselineUpdate) -> Page:
+    return Page("", brief=[Table(["Scenario", "Runs"], list(update.runs.items()))])

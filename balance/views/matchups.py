@@ -1,23 +1,26 @@
 """The view of a round robin: its verdict, tables and heat map."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.patches import Rectangle
 
 from balance.core.formatting import NO_DATA, Number, counted, listed, percent, span, with_interval
 from balance.document import style
-from balance.document.blocks import Chart, Finding, Section, Table, noted
+from balance.document.blocks import Chart, Finding, Section, Table
 from balance.document.csv_output import csv_file
 from balance.document.page import Page
-from balance.game.registry import game_of
 from balance.studies.matchups import Matchups
-from balance.views.common import assumptions, rules_in_use
+from balance.views.common import assumptions, framed, setup
 
-_MAX_LABELLED = 16
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MAX_PRINTED = 12
 _UNCLEAR = "A ? marks a pairing whose interval includes 50 %."
 
 
@@ -55,20 +58,11 @@ def verdict(study: Matchups) -> list[str]:
     ]
 
 
-def matchups_text(study: Matchups) -> str:
-    return " ".join(verdict(study))
-
-
 def _chance(study: Matchups, option: object, opponent: object) -> Number:
     if option == opponent:
         return NO_DATA
     row = study.pairings.loc[(option, opponent)]
     return Number(percent(row["estimate"], 0) + ("" if row["clear"] else "?"), row["estimate"])
-
-
-def _verdict_section(study: Matchups) -> Section:
-    confidence = "These claims hold all together with 95 % confidence. Draws count half."
-    return Section("Verdict", [*map(Finding, verdict(study)), confidence, *rules_in_use([study.scenario])])
 
 
 def _options_section(study: Matchups) -> Section:
@@ -98,32 +92,39 @@ def _effort(study: Matchups) -> str:
     )
 
 
-def matchups_sections(study: Matchups) -> list[Section]:
-    names = study.matrix.index
-    rows = [[str(one), *(_chance(study, one, other) for other in names)] for one in names]
-    matrix = Table(["", *map(str, names)], rows, _effort(study))
-    title = "The row's chance against the column"
-    return [_verdict_section(study), Section(title, [matrix, _UNCLEAR]), _options_section(study)]
-
-
 def matchups_page(study: Matchups) -> Page:
-    height = min(9, 2.2 + 0.45 * len(study.matrix))
-    chart = Chart(partial(matchup_heatmap, study), "A heat map of the pairings", (9, height))
-    rows = [
-        [*map(str, row.Index), with_interval(row.estimate, row.low, row.high, "share"), row.runs]
-        for row in study.pairings.itertuples()
-    ]
-    caption = "Every pairing, with intervals that are corrected for the whole table"
-    table = Table(["Option", "Opponent", "Chance", "Runs from each seat"], rows, caption, folded=True)
-    lead = _verdict_section(study)
-    sections = [
-        Section(lead.title, [*lead.blocks, *noted(study.notes)]),
-        Section("Who beats whom", [chart, "Hatching marks a pairing whose interval includes 50 %.", table]),
-        _options_section(study),
-        *assumptions(study.scenario),
-    ]
-    kicker = f"{game_of(study.scenario).title} matchups"
-    return Page(kicker, study.scenario.name, f"{_effort(study)}. Seed {study.seed}.", sections)
+    names, (leader, *claims) = study.matrix.index, verdict(study)
+    findings, options = list(map(Finding, claims)), _options_section(study)
+    chances = [[str(one), *(_chance(study, one, other) for other in names)] for one in names]
+    matrix = Table(["", *map(str, names)], chances, "The row's chance against the column")
+
+    def sections() -> list[Section]:
+        rows = [
+            [*map(str, row.Index), with_interval(row.estimate, row.low, row.high, "share"), row.runs]
+            for row in study.pairings.itertuples()
+        ]
+        caption = "The intervals are corrected for the whole table"
+        table = Table(["Option", "Opponent", "Chance", "Runs from each seat"], rows, caption)
+        confidence = "These claims hold all together with 95 % confidence. Draws count half."
+        return [
+            Section("What else holds", [*findings, confidence]),
+            options,
+            Section("Every pairing", [table], folded=True),
+            *assumptions(study.scenario),
+        ]
+
+    page = Page(
+        f"{counted(len(names), 'option')} of {setup(study.scenario)}, each against every other",
+        [leader],
+        Chart(
+            partial(matchup_heatmap, study), "The row's chance against the column. Hatched is unclear.", 3.3
+        ),
+        [*findings, *((matrix, _UNCLEAR) if len(names) <= _MAX_PRINTED else ()), options.blocks[0]],
+        sections,
+        subtitle=f"{_effort(study)}. Seed {study.seed}.",
+        notes=study.notes,
+    )
+    return framed(page, "matchups", study.scenario)
 
 
 def matchups_files(study: Matchups, _: Path) -> dict[str, str | bytes]:
@@ -135,20 +136,26 @@ def matchups_files(study: Matchups, _: Path) -> dict[str, str | bytes]:
 @style.figure
 def matchup_heatmap(study: Matchups, ax: Axes) -> None:
     """Plot each option's chance against each other, on a scale centred on 50 %. Unclear pairings are hatched."""
+    from matplotlib.patches import Rectangle
+
     names, chances = study.matrix.index, study.matrix.to_numpy()
+    labels = [style.shorten(str(one), 14) for one in names]
+    room = style.letters(ax) - 2 - max(map(len, labels))
+    is_labelled = 6 * len(names) <= room and len(names) <= 12
     shown = np.ma.masked_array(chances, np.eye(len(names), dtype=bool))
     image = ax.imshow(shown, "RdBu", vmin=0, vmax=1, aspect="auto", interpolation="nearest")
     for (option, opponent), clear in study.pairings["clear"].items():
         y, x = names.get_loc(option), names.get_loc(opponent)
         if not clear:
             ax.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, fill=False, hatch="//", color="#b8bec6", lw=0))
-        if len(names) <= _MAX_LABELLED:
+        if is_labelled:
             colour = "white" if abs(chances[y, x] - 0.5) > 0.3 else style.INK
-            ax.text(x, y, _chance(study, option, opponent), ha="center", va="center", color=colour, size=9)
-    labels = [style.shorten(str(one), 24) for one in names]
-    crowded = len(labels) * max(map(len, labels)) > 80
-    ax.set_xticks(range(len(names)), labels, rotation=90 * crowded)
-    ax.set_yticks(range(len(names)), labels)
-    ax.set(title="The row's chance against the column, over both seats", xlabel="Opponent")
+            ax.text(x, y, f"{100 * chances[y, x]:.0f} %", ha="center", va="center", color=colour)
+    ticks = range(0, len(names), -(-len(names) // 14))
+    crowded = len(ticks) * (1 + max(map(len, labels))) > room
+    ax.set_xticks(ticks, [labels[tick] for tick in ticks], rotation=90 * crowded)
+    ax.set_yticks(ticks, [labels[tick] for tick in ticks])
+    ax.set_title("The row's chance against the column, over both seats")
     ax.grid(False)
-    style.as_percent(ax.figure.colorbar(image, ax=ax, pad=0.02).ax.yaxis)
+    if not is_labelled:
+        style.as_percent(ax.figure.colorbar(image, ax=ax, pad=0.02, fraction=0.05).ax.yaxis)

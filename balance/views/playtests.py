@@ -1,35 +1,41 @@
 """The view of playtests beside their simulation, and of the values fitted to them."""
 
+from __future__ import annotations
+
 import math
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 
 from balance.core.errors import InputError, brief, suggest
 from balance.core.formatting import Number, counted, figures, listed, span, with_interval
 from balance.document import style
-from balance.document.blocks import Block, Cell, Chart, Finding, Section, Status, Table, noted
+from balance.document.blocks import Block, Cell, Chart, Finding, Section, Status, Table
+from balance.document.csv_output import csv_file
 from balance.document.page import Page
+from balance.game import Validation
 from balance.scenario.edits import matching, places
 from balance.scenario.model import show_value
 from balance.studies.playtests.compare import Playtests
-from balance.views.common import assumptions, rules_in_use
+from balance.views.common import assumptions, framed, key_words, some
 
-_MAX_NAMED, _MAX_ROWS, _MAX_CHARTS = 8, 30, 8
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MAX_ROWS, _FIRST_ROWS, _MAX_PRINTED, _MAX_CHARTS = 16, 5, 8, 2
 _RANGE = (
     "If the model is right, every observed mean lies in its expected range with 95 % probability. "
     "The brackets are 95 % intervals of each mean alone."
 )
 
 
-def _disagreeing(groups: pd.DataFrame) -> list[str]:
-    """Name each group that disagrees, with the metrics in which it does."""
+def _disagreeing(groups: pd.DataFrame) -> str:
+    """Name the first groups that disagree, with the metrics in which they do."""
     by_group = groups[~groups["agrees"]].groupby("group", sort=False)["metric"]
-    names = [f"{group} ({listed(list(metrics))})" for group, metrics in by_group]
-    return names if len(names) <= _MAX_NAMED else [*names[:_MAX_NAMED], f"{len(names) - _MAX_NAMED:,} more"]
+    return some([f"{group} ({listed(list(metrics))})".replace("_", " ") for group, metrics in by_group])
 
 
 def _headline(study: Playtests) -> str:
@@ -37,12 +43,12 @@ def _headline(study: Playtests) -> str:
     if study.agrees:
         return (
             f"The model agrees with the playtests: {counted(study.games, 'game')} in {counted(total, 'group')} "
-            "show no clear difference. One that is smaller than the expected ranges would not show."
+            "show no clear difference, though a small one would not show."
         )
     count = study.groups.loc[~study.groups["agrees"], "group"].nunique()
     return (
         f"The model disagrees with {count:,} of {counted(total, 'group')} of playtests: "
-        f"{'; '.join(_disagreeing(study.groups))}."
+        f"{_disagreeing(study.groups)}."
     )
 
 
@@ -50,11 +56,12 @@ def _fit_text(study: Playtests, key: str, row: pd.Series) -> str:
     today = listed(
         [*{show_value(one.value): None for one in matching(key, places(study.scenario)).values()}], "or"
     )
+    key = key_words(key)
     if math.isnan(row["estimate"]):
         return f"The playtests cannot tell {key}: values from {span(row['min'], row['max'])} fit them about equally."
     if row["determined"]:
         interval = span(row["low"], row["high"])
-        return f"The playtests put {key} at {show_value(row['estimate'])} ({interval}). The scenario has {today}."
+        return f"The playtests put {key} at {show_value(row['estimate'])} ({interval}), where the scenario has {today}."
     bound, end = (
         (f"at most {row['high']:g}", "low")
         if row["low"] == row["min"]
@@ -73,7 +80,7 @@ def findings(study: Playtests) -> list[str]:
     if left := _disagreeing(study.fitted_groups):
         return [
             *texts,
-            f"The best fit still disagrees with {'; '.join(left)}. Something else in the model differs from the "
+            f"The best fit still disagrees with {left}. Something else in the model differs from the "
             "game, so do not rely on the fitted values or their intervals.",
         ]
     return [
@@ -82,18 +89,14 @@ def findings(study: Playtests) -> list[str]:
     ]
 
 
-def playtests_text(study: Playtests) -> str:
-    return " ".join(findings(study))
-
-
-def _table(study: Playtests, groups: pd.DataFrame, caption: str = "", folded: bool = False) -> Table:
+def _table(study: Playtests, groups: pd.DataFrame) -> Table:
     units = {metric.name: metric.unit for metric in study.metrics}
 
     def cells(row: Any) -> list[Cell]:
         unit = units[row.metric]
         return [
-            Status("agrees", "good") if row.agrees else Status("DISAGREES", "bad"),
             row.group,
+            Status("agrees", "good") if row.agrees else Status("DISAGREES", "bad"),
             row.metric,
             row.games,
             with_interval(row.observed, row.observed_low, row.observed_high, unit),
@@ -101,61 +104,64 @@ def _table(study: Playtests, groups: pd.DataFrame, caption: str = "", folded: bo
             Number(figures(row.simulated, row.low, row.high, unit, 2)[1], row.simulated),
         ]
 
-    header = ["Verdict", "Group", "Metric", "Games", "Observed", "Simulated", "Expected range"]
-    return Table(header, [cells(row) for row in groups.itertuples()], caption, folded)
+    header = ["Group", "Verdict", "Metric", "Games", "Observed", "Simulated", "Expected range"]
+    return Table(header, [cells(row) for row in _worst_first(groups).itertuples()])
 
 
 def _worst_first(groups: pd.DataFrame) -> pd.DataFrame:
     return groups.sort_values("agrees", kind="stable")
 
 
-def playtests_sections(study: Playtests) -> list[Section]:
-    shown = _worst_first(study.groups).head(_MAX_ROWS)
-    caption = f"The first {_MAX_ROWS} of {len(study.groups):,} rows" * (len(study.groups) > _MAX_ROWS)
-    return [
-        Section("Findings", [*map(Finding, findings(study)), *rules_in_use([study.scenario])]),
-        Section("Observed and simulated", [_table(study, shown, caption), _RANGE]),
-    ]
-
-
 def playtests_page(study: Playtests) -> Page:
-    lead: list[Block] = [*map(Finding, findings(study)), *rules_in_use([study.scenario]), *noted(study.notes)]
-    charts = [
-        Chart(
-            partial(playtest_groups, study, metric=name),
-            f"{name}, observed and simulated",
-            (9, 1.4 + 0.36 * min(_MAX_ROWS, count)),
-        )
-        for name, count in study.groups["metric"].value_counts(sort=False).head(_MAX_CHARTS).items()
-    ]
-    tables = [_table(study, _worst_first(study.groups), "Every group", len(study.groups) > _MAX_ROWS)]
-    if study.fitted_groups is not None:
-        tables.append(_table(study, _worst_first(study.fitted_groups), "With the fitted values", folded=True))
-    sections = [Section("Findings", lead), Section("Observed and simulated", [*charts, _RANGE, *tables])]
-    subtitle = (
-        f"{counted(study.games, 'game')} against {study.scenario.name}, "
-        f"with {counted(study.runs, 'run')} of each group and seed {study.seed}"
+    told, table = findings(study), _table(study, study.groups)
+    rest: list[Block] = list(map(Finding, told[2:]))
+    names = list(dict.fromkeys(_worst_first(study.groups)["metric"]))
+    fitted = [] if study.fitted_groups is None else [_table(study, study.fitted_groups)]
+
+    def chart(name: str, most: int) -> Chart:
+        meaning = next(one.description for one in study.metrics if one.name == name)
+        height = 0.3 + style.rows_height(list(_drawn(study, name, most)["group"]))
+        return Chart(partial(playtest_groups, study, metric=name, most_rows=most), meaning, height)
+
+    page = Page(
+        f"{counted(study.games, 'real game')} of {study.scenario.name}, against the model",
+        told[:2],
+        chart(names[0], _FIRST_ROWS),
+        [*rest, table.head(_MAX_PRINTED)],
+        lambda: [
+            Section("The fit", rest),
+            Section("Observed and simulated", [table, _RANGE]),
+            Section("Other outputs", [chart(name, _FIRST_ROWS) for name in names[1 : 1 + _MAX_CHARTS]]),
+            Section("With the fitted values", fitted, folded=True),
+            *assumptions(study.scenario),
+        ],
+        subtitle=f"From {study.name}. Each group has {counted(study.runs, 'run')}, seed {study.seed}.",
+        notes=study.notes,
     )
-    return Page(
-        f"{study.game.title} playtests", study.name, subtitle, [*sections, *assumptions(study.scenario)]
-    )
+    return framed(page, "playtests", study.scenario)
+
+
+def validation_files(study: Validation, _: Path) -> dict[str, str | bytes]:
+    return {f"{name}.csv": b"".join(csv_file([table])) for name, table in study.tables().items()}
+
+
+def _drawn(study: Playtests, metric: str, most: int) -> pd.DataFrame:
+    return _worst_first(study.groups[study.groups["metric"] == metric]).head(most)
 
 
 @style.figure
-def playtest_groups(study: Playtests, ax: Axes, *, metric: str) -> None:
+def playtest_groups(study: Playtests, ax: Axes, *, metric: str, most_rows: int = _MAX_ROWS) -> None:
     """Plot one metric of each group of playtests over the range that the simulation expects of it."""
     units = {one.name: one.unit for one in study.metrics}
     if metric not in units:
         raise InputError(f"The playtests have no metric {brief(metric)}. {suggest(metric, units)}")
-    rows = _worst_first(study.groups[study.groups["metric"] == metric]).head(_MAX_ROWS).sort_index()
-    y = np.arange(len(rows))
-    ax.barh(
-        y, rows["high"] - rows["low"], 0.7, rows["low"], color=style.SKY, alpha=0.35, label="Expected range"
-    )
-    ax.plot(rows["simulated"], y, "|", color=style.BLUE, markersize=14, markeredgewidth=2, label="Simulated")
+    rows = _drawn(study, metric, most_rows)
+    y, thickness = np.arange(len(rows)), style.rows(ax, list(rows["group"]))
+    ax.barh(y, rows["high"] - rows["low"], thickness, rows["low"], color="#c4e5f7", label="Expected")
+    ax.plot(rows["simulated"], y, "|", color=style.BLUE, markersize=11, markeredgewidth=2, label="Simulated")
     if study.fitted_groups is not None:
         fitted = study.fitted_groups.loc[rows.index, "simulated"]
-        ax.plot(fitted, y - 0.22, "v", color=style.GREEN, markersize=5, label="With the fitted values")
+        ax.plot(fitted, y, "|", color=style.GREEN, markersize=11, markeredgewidth=2, label="Fitted")
     for agrees, colour, marker, label in (
         (True, style.INK, "o", "Observed"),
         (False, style.RED, "D", "Disagrees"),
@@ -166,9 +172,7 @@ def playtest_groups(study: Playtests, ax: Axes, *, metric: str) -> None:
             ax.errorbar(
                 seen["observed"], y[chosen], None, bars, marker, color=colour, lw=1, ms=5, label=label
             )
-    ax.set_yticks(y, [style.shorten(one, 40) for one in rows["group"]])
-    ax.set(xlabel=style.shorten(metric, 72), ylim=(len(rows) - 0.5, -0.5))
+    ax.set_title(style.shorten(metric, 72))
     ax.use_sticky_edges = False
-    ax.grid(False, axis="y")
     style.in_unit(ax.xaxis, units[metric])
-    style.legend_above(ax, 5)
+    style.legend_above(ax, "right")

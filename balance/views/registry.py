@@ -1,92 +1,45 @@
-"""The view of each kind of result."""
+"""The view of each kind of result. A view is imported when it is first needed."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from pkgutil import resolve_name
+from typing import Any, cast
 
-from balance.core.errors import InputError, brief
-from balance.document.blocks import Section
 from balance.document.page import Page
-from balance.game import Validation
-from balance.run.result import Result
-from balance.studies.advise.plan import Advice
-from balance.studies.cases import ByCase
-from balance.studies.compare import Comparison
-from balance.studies.gate.check import GateResult
-from balance.studies.gate.update import BaselineUpdate
-from balance.studies.matchups import Matchups
-from balance.studies.playtests.compare import Playtests
-from balance.studies.sensitivity import Sensitivity
-from balance.studies.sweep.result import Sweep
-from balance.studies.sweep.run import SweepCost
-from balance.studies.tabulate import Tabulation
-from balance.studies.tune.run import Tuning
-from balance.views import (
-    advise,
-    cases,
-    compare,
-    gate,
-    matchups,
-    playtests,
-    run,
-    sensitivity,
-    sweep,
-    tabulate,
-    tune,
-    validate,
-)
 
-
-def _no_page(study: object) -> NoReturn:
-    raise InputError(
-        f"A report needs the result of a study, not {brief(study)}. Open a folder with balance.read."
-    )
-
-
-class View(NamedTuple):
-    """The functions that present one kind of result.
-
-    Attributes:
-        sections: What the terminal and Jupyter show.
-        page: The HTML report.
-        text: The result's `repr`, if its class defines none.
-        files: The content of any other files for the result's folder, by name.
-    """
-
-    sections: Callable[[Any], list[Section]]
-    page: Callable[[Any], Page] = _no_page
-    text: Callable[[Any], str] = object.__repr__
-    files: Callable[[Any, Path], Mapping[str, str | bytes]] = lambda _, __: {}
-
-
-_VIEWS: dict[type, View] = {
-    Result: View(run.run_sections, run.run_page, files=run.run_files),
-    Sweep: View(sweep.sweep_sections, sweep.sweep_page, files=sweep.sweep_files),
-    SweepCost: View(sweep.cost_sections),
-    Comparison: View(compare.comparison_sections, compare.comparison_page, compare.comparison_text),
-    GateResult: View(gate.gate_sections, gate.gate_page, files=gate.gate_files),
-    BaselineUpdate: View(gate.update_sections),
-    Sensitivity: View(
-        sensitivity.sensitivity_sections, sensitivity.sensitivity_page, sensitivity.sensitivity_text
-    ),
-    Tuning: View(tune.tuning_sections, tune.tuning_page, tune.tuning_text, tune.tuning_files),
-    Advice: View(advise.advice_sections, advise.advice_page, advise.advice_text, advise.advice_files),
-    Tabulation: View(tabulate.tabulation_sections, tabulate.tabulation_page, tabulate.tabulation_text),
-    ByCase: View(cases.cases_sections, cases.cases_page, cases.cases_text),
-    Matchups: View(
-        matchups.matchups_sections, matchups.matchups_page, matchups.matchups_text, matchups.matchups_files
-    ),
-    Playtests: View(
-        playtests.playtests_sections,
-        playtests.playtests_page,
-        playtests.playtests_text,
-        validate.validation_files,
-    ),
-    Validation: View(
-        lambda study: study.sections(), validate.validation_page, files=validate.validation_files
-    ),
+_PAGES = {
+    "Result": "run:run_page",
+    "Sweep": "sweep:sweep_page",
+    "SweepCost": "sweep:cost_page",
+    "Comparison": "compare:comparison_page",
+    "GateResult": "gate:gate_page",
+    "BaselineUpdate": "gate:update_page",
+    "Sensitivity": "sensitivity:sensitivity_page",
+    "Tuning": "tune:tuning_page",
+    "Advice": "advise:advice_page",
+    "Tabulation": "tabulate:tabulation_page",
+    "ByCase": "cases:cases_page",
+    "Matchups": "matchups:matchups_page",
+    "Playtests": "playtests:playtests_page",
+}
+_FILES = {
+    "GateResult": "gate:gate_files",
+    "Tuning": "tune:tuning_files",
+    "Advice": "advise:advice_files",
+    "Matchups": "matchups:matchups_files",
+    "Validation": "playtests:validation_files",
 }
 
 
-def view_of(study: object) -> View:
-    return next((view for kind, view in _VIEWS.items() if isinstance(study, kind)), None) or _no_page(study)
+def _view(views: Mapping[str, str], study: object) -> Any:
+    names = (views[kind.__name__] for kind in type(study).__mro__ if kind.__name__ in views)
+    return next((resolve_name(f"balance.views.{name}") for name in names), None)
+
+
+def page_of(study: object) -> Page:
+    return cast(Page, _view(_PAGES, study)(study))
+
+
+def files_of(study: object, folder: Path) -> Mapping[str, str | bytes]:
+    """Give the content of the files that a study writes beside its page, by name."""
+    return files(study, folder) if (files := _view(_FILES, study)) else {}

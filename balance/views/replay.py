@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from balance.core.writing import digest, write_output
-from balance.document.page import picture
+from balance.document.drawing import picture
 from balance.game import Replay
 from balance.run.result import Result
 

@@ -1,21 +1,18 @@
 """The view of one scenario's result. A game's `Report` can replace or add to its parts."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from balance.core.formatting import NO_DATA, counted, figures, number, ordinal, percent, with_interval
-from balance.core.privacy import shown
-from balance.document.blocks import Bar, Block, Cell, Chart, Command, Finding, Section, Table, command, noted
+from balance.document.blocks import Bar, Block, Cell, Chart, Command, Finding, Section, Table, command
 from balance.document.page import Page
 from balance.game import Metric
-from balance.game.inference import goal_of, time_unit
+from balance.game.inference import goal_of, infers_metrics, time_unit
 from balance.game.playing import repeat_command
 from balance.run.result import (
     Result,
@@ -23,147 +20,172 @@ from balance.run.result import (
     curve,
     curves_of,
     estimate_of,
-    estimate_text,
     failure_notes,
     metrics_of,
     moments_of,
     report_of,
 )
 from balance.scenario.model import show_value
+from balance.stats.intervals import Estimate
 from balance.studies.failures import checked_rules, notable_runs
-from balance.views.common import assumptions, basis_labels, in_words, provenance, rules_in_use
-from balance.views.figures import histogram, survival, timeline
+from balance.views.common import (
+    as_typed,
+    assumptions,
+    basis_labels,
+    framed,
+    in_words,
+    key_words,
+    provenance,
+    setup,
+    some,
+    value_words,
+)
+from balance.views.figures import bar_chart, histogram, survival, timeline
 
-_MAX_FINDINGS = 4
-_MAX_CHARTS = 9
-_COLUMNS = 3
+_MAX_CHARTS, _MAX_BARS, _MAX_PRINTED = 4, 6, 12
 _SHOWN, _FAILED_SHOWN = 8, 50
 
 
-def run_sections(result: Result) -> list[Section]:
-    own = report_of(result).overview().sections
-    asked = (
-        [Section("Your metrics", [summary_table(result, result._own_metrics)])] if result._own_metrics else []
-    )
-    return [
-        *own,
-        Section(headline(result), [*rules_in_use([result.scenario]), summary_table(result)]),
-        *asked,
-        *_group_sections(result),
-        *_failed_sections(result),
-    ]
+def run_page(result: Result) -> Page:
+    report = report_of(result)
+    page, asked = report.page() or _generic_page(result), result._own_metrics
+    featured = [one for one in metrics_of(result) if one.name in report.featured or not report.featured]
+    yours = [Section("Your metrics", [summary_table(result, asked)])] if asked else []
+    extra = [*_group_sections(result), *_failed_sections(result)]
 
+    def sections() -> list[Section]:
+        return [
+            *yours,
+            *extra,
+            *page.sections(),
+            *failure_sections(result),
+            *([_notable_runs(result)] if report.ranking else []),
+            *breakdown_sections(result.breakdown()),
+            Section("All metrics", [summary_table(result)], folded=True),
+            *assumptions(result.scenario),
+            provenance(result),
+        ]
 
-def headline(result: Result) -> str:
     failed = f", less {len(result.failures):,} that failed" if len(result.failures) else ""
-    return f"{result.scenario.name}: {counted(result.count, 'run')}{failed}, seed {result.seed}"
+    whole = replace(
+        page,
+        subtitle=f"{counted(result.count, 'run')} of {setup(result.scenario)}{failed}, seed {result.seed}.",
+        brief=[
+            *page.brief,
+            summary_table(result, [*asked, *featured]).head(len(asked) + _MAX_PRINTED),
+            *(block for section in extra for block in section.blocks),
+        ],
+        sections=sections,
+        notes=[*failure_notes([result]), *result.scenario.notes, *page.notes],
+    )
+    return framed(whole, "simulation", result.scenario)
 
 
 def summary_table(result: Result, metrics: Sequence[Metric] | None = None) -> Table:
     labels = basis_labels(result.game)
     rows = [
         [
-            metric.name,
-            *figures(*estimate_of(result, metric), metric.unit),
             metric.description,
+            *figures(*estimate_of(result, metric), metric.unit),
+            metric.name,
             *([labels[metric.basis][0]] if labels else []),
         ]
         for metric in metrics or metrics_of(result)
     ]
-    return Table(["Metric", "Estimate", "95 % interval", "Meaning", *(["Source"] if labels else [])], rows)
+    return Table(["", "Estimate", "95 % interval", "Metric", *(["Source"] if labels else [])], rows)
 
 
-def run_page(result: Result) -> Page:
-    game, report = result.game, report_of(result)
-    findings, own = report.findings(), report.sections()
-    rules = [Finding(text) for text in rules_in_use([result.scenario])]
-    sections = [
-        *report.overview().sections,
-        Section(
-            "Findings",
-            [
-                *(_findings(result) if findings is None else findings),
-                *rules,
-                *noted([*failure_notes([result]), *result.scenario.notes]),
-            ],
-        ),
-        *_failed_sections(result),
-        *(_sections(result) if own is None else own),
-        *_group_sections(result),
-        *failure_sections(result),
-        *breakdown_sections(result.breakdown()),
-        Section("All metrics", [summary_table(result)]),
-        *([_notable_runs(result)] if report.ranking else []),
-        *assumptions(result.scenario),
-        provenance(result),
-    ]
-    subtitle = f"{counted(result.count, 'run')} simulated with seed {result.seed}"
-    return Page(f"{game.title} balance report", result.scenario.name, subtitle, sections, basis_labels(game))
-
-
-def _findings(result: Result) -> list[Finding]:
-    """Write the default findings, for a game that has none of its own."""
-    texts = {
-        metric.name: f"{metric.description}: {estimate_text(result, metric.name)}."
-        for metric in metrics_of(result)
-    }
-    if "survival" in texts:
-        texts["survival"] = f"{estimate_text(result, 'survival')} of runs survive."
-    findings = list(texts.values())[:_MAX_FINDINGS]
-    if (
-        any(one.name == "survival" for one in result.game.curves)
-        and (standing := curve(result, "survival")["mean"]).min() <= 0.5
-    ):
-        findings.insert(
-            1, f"Half of the runs have ended within {(standing <= 0.5).idxmax():,} {time_unit(result.game)}."
-        )
-    return [Finding(text) for text in findings]
-
-
-def _sections(result: Result) -> list[Section]:
-    """Make the default charts, for a game that has none of its own: its curves, and histograms of its metrics."""
-    curves = [
-        Chart(partial(survival, result), "The share of runs still alive")
-        if one.name == "survival"
-        else Chart(partial(timeline, result, quantity=one.name), f"{one.label} through time", (9, 2.8))
-        for one in curves_of(result)[:_MAX_CHARTS]
-    ]
-    names = [metric.name for metric in metrics_of(result) if not metric.binary][:_MAX_CHARTS]
-    rows = -(-len(names) // _COLUMNS)
-
-    def draw(figure: Figure) -> None:
-        for place, name in enumerate(names, 1):
-            histogram(result, figure.add_subplot(rows, min(_COLUMNS, len(names)), place), metric=name)
-
-    spread: list[Block] = [
-        "The share of runs with each value.",
-        Chart(draw, "Histograms of the metrics", (9, 2.4 * rows), True),
-    ]
-    return [
-        *([Section("Shares of runs", shares)] if (shares := _share_tables(result)) else []),
-        *([Section("Through time", curves)] if curves else []),
-        *([Section("From run to run", spread)] if names else []),
-    ]
-
-
-def _share_tables(result: Result) -> list[Block]:
-    """Make a table of bars for each text that the game returns, and one for all that it returns as true or false."""
-    tables: dict[str, list[list[Cell]]] = {}
+def _generic_page(result: Result) -> Page:
+    """Make the page of a game that has none of its own, from the first things that it returns."""
+    outputs: dict[str, list[Metric]] = {}  # a text has a metric for each of its values
     for metric in metrics_of(result):
-        if metric.binary and metric.name != "survival":
-            share, low, high = estimate_of(result, metric)
-            point, ends = figures(share, low, high, metric.unit)
-            tables.setdefault("" if metric.value is None else metric.column, []).append(
-                [
-                    metric.name if metric.value is None else metric.value,
-                    Bar(point, np.nan_to_num(share)),
-                    ends,
-                ]
-            )
-    return [
-        Table([name.capitalize() or "Outcome", "Share", "95 % interval"], rows)
-        for name, rows in tables.items()
+        outputs.setdefault(metric.column, []).append(metric)
+    for metrics in outputs.values():
+        metrics.sort(key=lambda one: -estimate_of(result, one).estimate)
+    leading = [*result._own_metrics, *(metrics[0] for metrics in outputs.values())]
+    answer = [
+        *filter(None, [report_of(result).uneventful()]),
+        *(_sentence(result, one) for one in leading[:2]),
     ]
+    if leading[0].name == "survival" and (half := _half_life(result)):
+        answer.insert(1, half)
+    picture, *charts = [*_charts(result, list(outputs.values())), None]
+
+    def sections() -> list[Section]:
+        rows = [[one.description, _estimate(result, one)] for one in metrics_of(result)]
+        return [
+            Section("What the runs gave", [Table(["", "Estimate"], rows)]),
+            Section("In more detail", list(filter(None, charts[:_MAX_CHARTS]))),
+        ]
+
+    scenario = result.scenario
+    chosen = [
+        f"{key_words(one.key)} {value_words(scenario, one.key, one.value)}"
+        for one in scenario.parameters()
+        if one.declared.source == "chosen"
+    ]
+    title = f"{result.game.title} with {some(chosen)}" if chosen else result.game.title
+    return Page(title, answer[:2], picture, sections=sections)
+
+
+def _estimate(result: Result, metric: Metric) -> str:
+    return with_interval(*estimate_of(result, metric), metric.unit)
+
+
+def _sentence(result: Result, metric: Metric) -> str:
+    found, column = _estimate(result, metric), metric.column.replace("_", " ")
+    if not moments_of(result, metric).count:
+        return f"{metric.description}: no run has data."
+    if metric.name == "survival" and infers_metrics(result.game):
+        return f"{found} of runs survive."
+    if metric in result._own_metrics or not infers_metrics(result.game):
+        return f"{metric.description}: {found}."
+    if metric.value is not None:
+        return f"The commonest {column} is {metric.value}, in {found} of runs."
+    return f"“{column}” is true in {found} of runs." if metric.binary else f"{metric.description} is {found}."
+
+
+def _half_life(result: Result) -> str:
+    if not any(one.name == "survival" for one in result.game.curves):
+        return ""
+    ended = curve(result, "survival")["mean"] <= 0.5
+    return f"Half have ended within {ended.idxmax():,} {time_unit(result.game)}." if ended.any() else ""
+
+
+def _charts(result: Result, outputs: Sequence[Sequence[Metric]]) -> list[Chart]:
+    """List the charts that suit what a game returns. That of its first output comes first."""
+    curves = [
+        Chart(partial(survival, result), "Runs still alive")
+        if one.name == "survival"
+        else Chart(partial(timeline, result, quantity=one.name), f"{one.label}, on average")
+        for one in sorted(curves_of(result), key=lambda one: one.name != "survival")
+        if one.name != "survival" or curve(result, "survival")["mean"].min() < 1
+    ]
+    conditions = [first for first, *_ in outputs if first.binary and first.value is None]
+    spreads = []
+    for metrics in outputs:
+        first, column = metrics[0], metrics[0].column.replace("_", " ")
+        if not first.binary:
+            caption = f"{column.capitalize()}, from run to run"
+            spreads.append(Chart(partial(histogram, result, metric=first.name), caption))
+        elif first.value is not None:
+            spreads.append(_shares(result, metrics, f"Share of runs by {column}"))
+        elif first is conditions[0] and not (first.name == "survival" and len(conditions) == 1 and curves):
+            spreads.append(_shares(result, conditions, "Share of runs"))
+    if outputs[0][0].binary and outputs[0][0].name != "survival":
+        return [spreads[0], *curves[:_MAX_CHARTS], *spreads[1:]]
+    return [*curves[:_MAX_CHARTS], *spreads]
+
+
+def _shares(result: Result, metrics: Sequence[Metric], caption: str) -> Chart:
+    rows = {
+        one.name.replace("_", " ") if one.value is None else one.value: estimate_of(result, one)
+        for one in metrics[:_MAX_BARS]
+    }
+    if len(metrics) == 1 and metrics[0].value is None:
+        ((name, (share, low, high)),) = rows.items()
+        rows[f"not {name}"] = Estimate(1 - share, 1 - high, 1 - low)
+    return bar_chart(list(rows), pd.DataFrame(list(rows.values())), "share", caption)
 
 
 def _group_sections(result: Result) -> list[Section]:
@@ -188,8 +210,8 @@ def _failed_sections(result: Result) -> list[Section]:
         return []
     runs = result.failures.groupby("error", sort=False)["run"].agg(list)
     rows: list[list[Cell]] = [
-        [error, len(some), ", ".join(map(str, some[:_FAILED_SHOWN])) + ", …" * (len(some) > _FAILED_SHOWN)]
-        for error, some in runs.head(_FAILED_SHOWN).items()
+        [error, len(own), ", ".join(map(str, own[:_FAILED_SHOWN])) + ", …" * (len(own) > _FAILED_SHOWN)]
+        for error, own in runs.head(_FAILED_SHOWN).items()
     ]
     blocks: list[Block] = [Table(["Error", "Runs", "Their numbers"], rows), "result.failures lists them all."]
     if result.game._source:
@@ -218,29 +240,20 @@ def _notable_runs(result: Result) -> Section:
         for label, run in picks.items()
     ]
     blocks: list[Block] = [
-        f"Ranked by {', then '.join(report.ranking)}. A replay shows one event by event.",
+        f"Ranked by {', then '.join(report.ranking)}. A replay shows one run event by event.",
         Table(["", "Run", *columns.values()], rows),
     ]
     if result.folder:
-        blocks += [command("replay", _as_typed(result.folder), word) for word in picks]
+        blocks += [command("replay", as_typed(result.folder), word) for word in picks]
     else:
         blocks += [Command(f"result.replay({run}).events") for run in picks.values()]
-    return Section("Worst, median and best runs", blocks, "model")
+    return Section("Watch the worst, median or best run", blocks, "model", folded=True)
 
 
 def _duration(unit: str, length: float) -> str:
     if math.isnan(length):
         return NO_DATA
     return f"{number(length / 60)} min" if unit == "seconds" else f"{number(length)} {unit}"
-
-
-def _as_typed(folder: Path) -> str:
-    text = shown(folder)
-    return f"./{text}" if text.startswith("-") else text
-
-
-def run_files(result: Result, _: Path) -> Mapping[str, str]:
-    return report_of(result).overview().files
 
 
 def failure_sections(result: Result) -> list[Section]:
@@ -258,22 +271,13 @@ def failure_sections(result: Result) -> list[Section]:
     ]
     method = "The rules were found on half of the runs, and their rates are from the other half."
     none = "No starting condition predicts a loss significantly. More runs may find one."
-    return [Section("What sets the lost runs apart", [*blocks, method] if blocks else [none], "model")]
+    told = [*blocks, method] if blocks else [none]
+    return [Section("What sets the lost runs apart", told, "model", folded=not blocks)]
 
 
 def breakdown_sections(frame: pd.DataFrame) -> list[Section]:
-    blocks: list[Block] = [_bars(name, rows) for name, rows in frame.groupby("breakdown", sort=False)]
-    return (
-        [
-            Section(
-                "Breakdowns",
-                ["Means per run, with their 95 % intervals.", *blocks],
-                "model",
-            )
-        ]
-        if blocks
-        else []
-    )
+    tables = [_bars(name, rows) for name, rows in frame.groupby("breakdown", sort=False)]
+    return [Section("Breakdowns", tables, "model", folded=True)] if tables else []
 
 
 def _bars(name: str, items: pd.DataFrame) -> Table:
@@ -291,7 +295,7 @@ def _bars(name: str, items: pd.DataFrame) -> Table:
         rows.append([counted(len(items) - len(shown), "other"), Bar(percent(rest, 0), rest), ""])
     by = name.partition("_by_")[2]
     return Table(
-        [by.replace("_", " ").capitalize() or "Item", "Share", "Mean"],
+        [by.replace("_", " ").capitalize() or "Item", "Share", "Mean per run"],
         rows,
         name.replace("_", " ").capitalize(),
     )

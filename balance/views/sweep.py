@@ -1,13 +1,12 @@
 """The view of a sweep: its ranking, findings and page."""
 
-import itertools
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
+import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from balance.core.formatting import (
     NO_DATA,
@@ -22,11 +21,11 @@ from balance.core.formatting import (
     with_interval,
 )
 from balance.document import style
-from balance.document.blocks import Block, Cell, Chart, Finding, Section, Table, noted
+from balance.document.blocks import Block, Cell, Chart, Finding, Section, Table
 from balance.document.page import Page
-from balance.game import Metric, Overview
+from balance.game import Metric
 from balance.game.inference import featured_curves, goal_of
-from balance.run.result import estimate_of
+from balance.run.result import estimate_of, report_of
 from balance.scenario.model import show_value
 from balance.studies.failures import failing_regions
 from balance.studies.sweep.result import (
@@ -41,45 +40,116 @@ from balance.studies.sweep.result import (
     swept_keys,
 )
 from balance.studies.sweep.run import SweepCost
-from balance.views.common import assumptions, basis_labels, in_words, provenance, rules_in_use
+from balance.views.common import (
+    assumptions,
+    capital,
+    framed,
+    in_words,
+    key_words,
+    measure,
+    provenance,
+    setup,
+    some,
+    uneventful,
+)
 from balance.views.sweep_figures import (
-    MAX_NAME,
-    MAX_ROWS,
+    MAX_LINES,
+    axis_words,
     is_numeric,
+    labels_in_words,
+    row_names,
     sweep_axis,
     sweep_heatmap,
     sweep_survival,
 )
 
-_FEATURED = 4
-_MAX_FINDINGS = 3
-_MAX_ROWS = 40
-_MAX_HEAT_MAPS = 6
-_MAPPED_METRICS = 3
-_SHORT_TABLE = 30
-_COLUMNS = 3
-_LETTERS = 84
-"""Letters of titles that fit across a figure."""
+_FEATURED, _MAX_FINDINGS, _MAX_CHARTS, _MAX_AXES = 4, 3, 2, 4
+_SHORT_TABLE, _FIRST_ROWS, _MAX_CURVES, _MAX_SHARED = 12, 8, 40, 2
 
 
-def sweep_sections(study: Sweep) -> list[Section]:
-    if own := whole_file(study).sections:
-        return list(own)
+def sweep_page(sweep: Sweep) -> Page:
+    scenarios, runs = [result.scenario for result in sweep], sweep.cells["runs"]
+    size = f"{span(runs.min(), runs.max())} runs"
+    if own := _own_page(sweep):
+        page = replace(
+            own,
+            subtitle=f"{size} of each, from {sweep.name.removesuffix(' sweep')}, seed {sweep.seed}.",
+            sections=lambda: [*own.sections(), _all_cells(sweep), *assumptions(scenarios[0])],
+            notes=sweep.notes,
+        )
+        return framed(page, "overview", *scenarios)
+
+    first, *others = metrics_of(sweep)
+    reason = uneventful(list(sweep), "setting")
+    is_idle = all(report_of(result).uneventful() for result in sweep)
+    # The axis that matters most comes first, and else that with the most values.
+    strongest, reach = _strongest_axis(sweep, first)
+    axes = sorted(sweep.axes, key=lambda keys: (keys != strongest, -len(set(cell_labels(sweep, keys)))))
+
+    def sections() -> list[Section]:
+        findings: list[Block] = [
+            Finding(finding(sweep, one), one.basis) for one in others[: _MAX_FINDINGS - 1]
+        ]
+        charts = [_chart(sweep, axes, one) for one in others[:_MAX_CHARTS] if ranking_of(sweep, one).clear]
+        is_whole = len(axes) <= 2 and (_is_mapped(sweep, axes, first) or not _is_crowded(sweep, axes))
+        views = [] if is_whole else [_along(sweep, keys, first) for keys in axes[1 : 1 + _MAX_AXES]]
+        if (
+            first.name == "survival"
+            and "survival" in featured_curves(sweep.game)
+            and len(sweep) <= _MAX_CURVES
+        ):
+            views.append(Chart(partial(sweep_survival, sweep), "Survival through time", 3.6))
+        return [
+            Section("Ranking", [ranked_table(sweep, _SHORT_TABLE)], folded=is_idle),
+            Section("In more detail", [] if is_idle else views),
+            Section("What else changes", [*findings, *region_findings(sweep), *charts]),
+            _all_cells(sweep),
+            *assumptions(scenarios[0]),
+            provenance(sweep[0], "The first setting's scenario, seed and versions"),
+        ]
+
+    answer = finding(sweep, first)
+    varied = some([key_words(key) for key in swept_keys(sweep)])
+    base = setup(scenarios[0], swept_keys(sweep)) if len({one.name for one in scenarios}) == 1 else sweep.name
+    page = Page(
+        sweep.question or f"{counted(len(sweep), 'setting')} of {varied}",
+        [*reason, answer] if is_idle else [answer, *reason, *filter(None, [reach])][:2],
+        None if is_idle else _chart(sweep, axes, first, _FIRST_ROWS),
+        [ranked_table(sweep, _SHORT_TABLE, by_name=True)],
+        sections,
+        subtitle=f"{size} of {base} in each of {counted(len(sweep), 'setting')}, seed {sweep.seed}.",
+        notes=sweep.notes,
+        basis="rules" if is_idle else first.basis,
+    )
+    return framed(page, "sweep", *scenarios)
+
+
+def _own_page(sweep: Sweep) -> Page | None:
+    """Give the game's own page, if it has one and the sweep is just the cases of one save."""
+    if not (cases := cases_of(sweep)):
+        return None
+    report = sweep.game.report(cases)
+    report.folder = sweep.folder
+    return report.page()
+
+
+def _all_cells(sweep: Sweep) -> Section:
+    clear, unclear = differing_metrics(sweep)
     blocks: list[Block] = [
-        *filter(None, [study.question]),
-        ranked_table(study, _MAX_ROWS),
-        *sweep_findings(study),
+        "A cell is one setting, and its number chooses it in balance replay. The intervals in the sentences above "
+        f"are wider than these, as their extremes were picked from {counted(len(sweep), 'cell')}.",
+        ranked_table(sweep, by_name=True),
     ]
-    return [Section(study.name, [*blocks, *rules_in_use(result.scenario for result in study)])]
+    if clear and unclear and not sweep._metrics:
+        blocks.append(f"Not shown, as no two cells clearly differ: {listed(unclear)}. --metric shows any.")
+    return Section(f"All {counted(len(sweep), 'cell')}", blocks, folded=True)
 
 
-def whole_file(study: Sweep) -> Overview:
-    """Return the game's own overview if the sweep consists of the cases of one save, and else an empty one."""
-    return study.game.report(cases).overview() if (cases := cases_of(study)) else Overview()
+def ranked_table(study: Sweep, most_rows: int | None = None, by_name: bool = False) -> Table:
+    """Tabulate the cells by decreasing first metric. If there are more than `most_rows`, leave out the middle.
 
-
-def ranked_table(study: Sweep, most_rows: int | None = None, folded: bool = False) -> Table:
-    """Tabulate the cells by decreasing first metric. If there are more than `most_rows`, leave out the middle."""
+    With `by_name`, the headings are the names that commands take, and each cell has its number.
+    """
     metrics, keys = metrics_of(study)[:_FEATURED], swept_keys(study)
     ranks = ranking_of(study, metrics[0]).ranks()
     order, sharing = (
@@ -89,88 +159,85 @@ def ranked_table(study: Sweep, most_rows: int | None = None, folded: bool = Fals
     marks = {
         rank: Number(f"={rank}", rank) if count > 1 else ordinal(rank) for rank, count in sharing.items()
     }
-    caption = f"{'All ' if folded else ''}{counted(len(study), 'cell')}, ranked by {metrics[0].name}"
+    caption = f"Highest first, by {metrics[0].name if by_name else measure(metrics[0])}"
     if most_rows and len(order) > most_rows:
         order = order[: most_rows // 2] + order[-most_rows // 2 :]
         caption += f": the first and last {most_rows // 2}"
     caption += " (= marks a tie)" * (len(sharing) < len(ranks))
-    values = [cell_labels(study, [key], named=False) for key in keys]
+    values = [(cell_labels if by_name else labels_in_words)(study, [key], named=False) for key in keys]
     rows: list[list[Cell]] = [
         [
             marks[ranks[cell]] if cell in ranks else NO_DATA,
-            ordinal(cell),
             *(column[cell] for column in values),
             *(with_interval(*estimate_of(study[cell], metric), metric.unit) for metric in metrics),
-            study[cell].count,
+            *((ordinal(cell), study[cell].count) if by_name else ()),
         ]
         for cell in order
     ]
-    return Table(["Rank", "Cell", *keys, *(metric.name for metric in metrics), "Runs"], rows, caption, folded)
+    names = [*keys, *(one.name for one in metrics)]
+    words = [*(capital(key_words(key)) for key in keys), *(one.description for one in metrics)]
+    return Table(["Rank", *(names if by_name else words), *["Cell", "Runs"] * by_name], rows, caption)
 
 
-def sweep_findings(sweep: Sweep) -> list[Finding]:
-    findings = [
-        Finding(_finding(sweep, metric), metric.basis) for metric in metrics_of(sweep)[:_MAX_FINDINGS]
-    ]
-    clear, unclear = differing_metrics(sweep)
-    if clear and unclear and not sweep._metrics:
-        findings.append(
-            Finding(f"Not shown, as no two cells clearly differ: {listed(unclear)}. --metric shows any.")
-        )
-    return findings
-
-
-def _finding(sweep: Sweep, metric: Metric) -> str:
-    ranking = ranking_of(sweep, metric)
+def finding(sweep: Sweep, metric: Metric) -> str:
+    """Say in a sentence how far a metric differs between the cells. Its intervals allow for picking the extremes."""
+    ranking, name = ranking_of(sweep, metric), metric.description
     if not ranking.order:
-        return f"{metric.name} has no data in any cell."
+        return f"{name}: no setting has data."
     if estimates_of(sweep, metric.name)["estimate"].nunique() < 2:
-        return f"{metric.name} does not differ between the cells."
+        same = with_interval(*estimate_of(sweep[ranking.order[0]], metric), metric.unit)
+        return f"{name}: {same} in every setting."
     if not ranking.clear:
-        return (
-            f"No two cells clearly differ in {metric.name}, allowing for the choice among {len(ranking.order):,}. "
-            "More runs may show a difference."
-        )
+        return f"{name}: no two settings clearly differ, though more runs may show that they do."
     if ranking.ends_tie:
-        return f"Some cells clearly differ in {metric.name}, but its lowest and highest are too uncertain to name."
-    both = " Some cells tie with both ends: more runs may separate them." * bool(
-        {*ranking.lowest} & {*ranking.highest}
-    )
+        return f"{name}: some settings clearly differ, but the lowest and highest are too uncertain to name."
     lowest, highest = (
-        with_interval(*ranking.intervals[cells[0]], metric.unit)
-        + (
-            f" with {cell_labels(sweep)[cells[0]]}"
-            if len(cells) == 1
-            else f", where {len(cells):,} cells tie"
-        )
-        for cells in (ranking.lowest, ranking.highest)
+        f"{_where(sweep, cells)}, {'at' if len(cells) == 1 else f'{way} to'} "
+        + with_interval(*ranking.intervals[cells[0]], metric.unit)
+        for cells, way in ((ranking.lowest, "down"), (ranking.highest, "up"))
     )
-    return (
-        f"{metric.name} runs from {lowest}, to {highest}. These intervals are widened, as the extremes were picked "
-        f"from {len(ranking.order):,} cells.{both}{_strongest_axis(sweep, metric)}"
-    )
+    both = "; some tie with both ends" * bool({*ranking.lowest} & {*ranking.highest})
+    return f"{name}: lowest {lowest}; highest {highest}{both}."
 
 
-def _strongest_axis(sweep: Sweep, metric: Metric) -> str:
-    """Name the axis whose effect is significantly larger than that of every other axis, if there is one."""
+def _where(sweep: Sweep, cells: Sequence[int]) -> str:
+    """Name a cell. Of several that tie, none is singled out, but a few values that they all share are named."""
+    if len(cells) == 1:
+        return f"with {labels_in_words(sweep)[cells[0]]}"
+    for keys in sweep.axes:
+        labels = labels_in_words(sweep, keys, named=False)
+        shared = list(dict.fromkeys(labels[cell] for cell in sorted(cells)))
+        if len(shared) <= min(_MAX_SHARED, len(set(labels)) - 1):
+            return f"with {axis_words(keys)} {listed(shared, 'or')}"
+    return f"in {len(cells):,} settings that tie"
+
+
+def _strongest_axis(sweep: Sweep, metric: Metric) -> tuple[Sequence[str], str]:
+    """Find the axis whose effect is significantly larger than that of every other, if any, and say so."""
     cells = pd.DataFrame(ranking_of(sweep, metric).intervals)
-    means = {keys: cells.groupby(cell_labels(sweep, keys)).mean() for keys in sweep.axes}
+    means = {
+        keys: cells.groupby(np.array(labels_in_words(sweep, keys, named=False))).mean() for keys in sweep.axes
+    }
     means = {keys: levels for keys, levels in means.items() if len(levels) > 1}
     if len(means) < 2 or not all(is_crossed(sweep, keys) for keys in means):
-        return ""
+        return (), ""
     least = {keys: levels["low"].max() - levels["high"].min() for keys, levels in means.items()}
     keys = max(least, key=least.__getitem__)
     along = means.pop(keys)["estimate"]
     if not all(least[keys] > levels["high"].max() - levels["low"].min() for levels in means.values()):
-        return ""
-    reach = figures(along.mean(), along.min(), along.max(), metric.unit, 2)[1]
-    return f" It moves most along {', '.join(keys)}: from {reach}, averaged over the rest."
+        return (), ""
+    low, high = (
+        f"{figures(along[level], along.min(), along.max(), metric.unit, 2)[0]} at {level}"
+        for level in (along.idxmin(), along.idxmax())
+    )
+    return keys, f"It moves most with {axis_words(keys)}: on average from {low} to {high}."
 
 
 def region_findings(sweep: Sweep) -> list[Finding]:
     return [
         Finding(
-            f"{'Of the others, where' if index else 'Where'} {in_words(rule, str)} ({counted(cells, 'cell')}), "
+            f"{'Of the others, where' if index else 'Where'} {in_words(rule, key_words)} "
+            f"({counted(cells, 'setting')}), "
             f"{with_interval(*within, 'share')} of runs miss {goal_of(sweep.game)}, "
             f"against {with_interval(*rest, 'share')} in the rest.",
             "model",
@@ -179,98 +246,36 @@ def region_findings(sweep: Sweep) -> list[Finding]:
     ]
 
 
-def _whole_file_page(sweep: Sweep, own: Sequence[Section]) -> Page:
-    details: list[Block] = [ranked_table(sweep, folded=True), *noted(sweep.notes)]
-    sections = [*own, Section("Details and notes", details), *assumptions(sweep[0].scenario)]
-    subtitle = f"{counted(len(sweep), 'case')}, each simulated {sweep[0].count:,} times"
-    return Page(f"{sweep.game.title} overview", sweep.name, subtitle, sections)
+def _is_crowded(sweep: Sweep, axes: Sequence[Sequence[str]]) -> bool:
+    """Tell whether the axes after the first have too many settings to give each a line."""
+    others = [key for keys in axes[1:] for key in keys]
+    return bool(others) and len(set(cell_labels(sweep, others))) > MAX_LINES
 
 
-def sweep_page(sweep: Sweep) -> Page:
-    if own := whole_file(sweep).sections:
-        return _whole_file_page(sweep, own)
-    metrics = metrics_of(sweep)
-    survival = Chart(partial(sweep_survival, sweep), "Survival curves by cell", (9, 4.2))
-    tables = [ranked_table(sweep, _SHORT_TABLE)] + (
-        [ranked_table(sweep, folded=True)] if len(sweep) > _SHORT_TABLE else []
-    )
-    notes = [*map(Finding, rules_in_use(result.scenario for result in sweep)), *noted(sweep.notes)]
-    sections = [
-        Section("Findings", [*sweep_findings(sweep), *region_findings(sweep), *notes]),
-        Section("Ranking", tables),
-        *([Section("Survival", [survival], "model")] if "survival" in featured_curves(sweep.game) else []),
-        *(_along(sweep, keys, metrics) for keys in sweep.axes),
-        *_pairs(sweep, metrics),
-        *assumptions(sweep[0].scenario),
-        provenance(sweep[0], "The first cell's scenario, seed and versions"),
-    ]
-    runs = sweep.cells["runs"]
-    size = (
-        f"{counted(len(sweep), 'cell')} of {span(runs.min(), runs.max())} runs, all with seed {sweep.seed}."
-    )
-    return Page(
-        f"{sweep.game.title} sweep",
-        sweep.name,
-        f"{sweep.question} {size}",
-        sections,
-        basis_labels(sweep.game),
-    )
-
-
-def _along(sweep: Sweep, keys: Sequence[str], metrics: Sequence[Metric]) -> Section:
-    """Make the section that plots each metric against one axis."""
-    numeric, columns = is_numeric(sweep, keys[0]), min(_COLUMNS, len(metrics))
-    rows = -(-len(metrics) // columns)
-    levels = min(MAX_ROWS + 1, len(set(cell_labels(sweep, keys))))
-    names = 0 if numeric else min(MAX_NAME, max(map(len, cell_labels(sweep, keys, named=False))))
-    letters = (_LETTERS - names * 4 // 7) // columns  # the rows' names are in smaller type
-
-    def draw(figure: Figure) -> None:
-        panels = figure.subplots(rows, columns, squeeze=False, sharey=not numeric).ravel()
-        for ax, metric in zip(panels, metrics, strict=False):
-            sweep_axis(sweep, ax, key=keys[0], metric=metric.name, legend=False, order_by=metrics[0].name)
-            ax.set_title(style.wrapped(metric.name, letters))
-            ax.set_xlabel(style.shorten(ax.get_xlabel(), letters))
-        for ax in panels[len(metrics) :]:
-            ax.remove()
-        handles, labels = panels[0].get_legend_handles_labels()
-        if handles:
-            figure.legend(
-                handles, labels, loc="outside upper left", ncols=max(1, 110 // (8 + max(map(len, labels))))
-            )
-
-    height = 0.5 + rows * (2.3 if numeric else max(1.8, 0.8 + 0.17 * levels))
-    return Section(
-        f"By {', '.join(keys)}",
-        [Chart(draw, f"Each metric against {keys[0]}", (9, height), whole_figure=True)],
-    )
-
-
-def _pairs(sweep: Sweep, metrics: Sequence[Metric]) -> list[Section]:
-    """Make the section of heat maps for pairs of axes."""
-    pairs = list(
-        itertools.combinations([keys[0] for keys in sweep.axes if len(set(cell_labels(sweep, keys))) > 1], 2)
-    )
+def _is_mapped(sweep: Sweep, axes: Sequence[Sequence[str]], metric: Metric) -> bool:
     # A heat map has no intervals, and stretches its colours over any spread, so it would make a pattern of noise.
-    clear = [metric for metric in metrics if ranking_of(sweep, metric).clear]
-    wanted = [(metric.name, *pair) for metric in clear[:_MAPPED_METRICS] for pair in pairs][:_MAX_HEAT_MAPS]
-    blocks: list[Block] = [
-        Chart(
-            partial(sweep_heatmap, sweep, metric=metric, x=x, y=y),
-            f"{metric} over {x} and {y}",
-            (9, 3.6),
-        )
-        for metric, x, y in wanted
-    ]
-    note = "Each square is the mean of its cells. The ranking gives every cell's interval."
-    return [Section("Pairs of axes", [note, *blocks])] if blocks else []
+    by_name = not is_numeric(sweep, axes[0][0]) and len(sweep) > _SHORT_TABLE
+    is_grid = len(axes) == 2 and is_crossed(sweep, axes[0])
+    return is_grid and (by_name or _is_crowded(sweep, axes)) and ranking_of(sweep, metric).clear
 
 
-def sweep_files(sweep: Sweep, _: Path) -> Mapping[str, str]:
-    return whole_file(sweep).files
+def _chart(sweep: Sweep, axes: Sequence[Sequence[str]], metric: Metric, most_rows: int = 20) -> Chart:
+    if not _is_mapped(sweep, axes, metric):
+        return _along(sweep, axes[0], metric, most_rows)
+    x, y = (keys[0] for keys in (axes if is_numeric(sweep, axes[0][0]) else axes[::-1]))
+    return Chart(partial(sweep_heatmap, sweep, metric=metric.name, x=x, y=y), metric.description, 3.3)
 
 
-def cost_sections(cost: SweepCost) -> list[Section]:
+def _along(sweep: Sweep, keys: Sequence[str], metric: Metric, most_rows: int = 20) -> Chart:
+    draw = partial(sweep_axis, sweep, key=keys[0], metric=metric.name, most_rows=most_rows)
+    caption = f"{metric.description}, by {axis_words(keys)}"
+    if is_numeric(sweep, keys[0]):
+        return Chart(draw, caption, 3)
+    height = style.rows_height(row_names(sweep, keys, metric.name, most_rows))
+    return Chart(draw, caption, height + 0.5 * (len(sweep.axes) > 1) - 0.2)
+
+
+def cost_page(cost: SweepCost) -> Page:
     rows = [[ordinal(cell), *map(show_value, labels.values())] for cell, labels in enumerate(cost.cells)]
     lines = [
         f"{counted(len(cost.cells), 'cell')} of {cost.runs // len(cost.cells):,} runs: "
@@ -280,4 +285,4 @@ def cost_sections(cost: SweepCost) -> list[Section]:
     ]
     if cost.most_runs > cost.runs:
         lines.append(f"The precision may take up to {cost.most_runs / cost.runs:,.0f} times as much.")
-    return [Section(cost.name, [Table(["Cell", *cost.cells[0]], rows), *lines])]
+    return Page(cost.name, lines, brief=[Table(["Cell", *cost.cells[0]], rows)])

@@ -1,15 +1,13 @@
 """The figures of a sweep, which stay readable from two cells to thousands."""
 
+from __future__ import annotations
+
 import itertools
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import matplotlib as mpl
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
-from matplotlib.ticker import MaxNLocator
 
 from balance.core.errors import InputError, suggest
 from balance.core.formatting import number, percent
@@ -17,16 +15,16 @@ from balance.document import style
 from balance.run.result import Result, curve, mean_curve, metric_in
 from balance.studies.sweep.ranking import Ranking
 from balance.studies.sweep.result import Sweep, cell_labels, estimates_of, is_crossed, swept_keys
+from balance.views.common import capital, key_words
 from balance.views.figures import survival_axes
 
-MAX_LINES = 8
-MAX_ROWS = 30
-MAX_NAME = 56
-_MAX_LEGEND = 60
-_MAX_TICKS = 24
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MAX_LINES = 6
+_MAX_LEGEND = 44
 _BINS = 6
 _MAX_DRAWN = 400  # points that are drawn as shapes; more become a bitmap, which is slower and smaller
-_NAMES: dict[str, Any] = {"fontsize": 8, "parse_math": False}  # a caller's own axes lack our style
 _LOOSE_POINTS: dict[str, Any] = {"linestyle": "none", "alpha": 0.6, "bar_width": 0.6}
 _FAINT_POINTS: dict[str, Any] = _LOOSE_POINTS | {"color": style.GREY, "alpha": 0.25, "markersize": 2}
 
@@ -38,6 +36,14 @@ def axis_of(sweep: Sweep, key: str) -> tuple[str, ...]:
     return next(keys for keys in sweep.axes if key in keys)
 
 
+def axis_words(keys: Sequence[str]) -> str:
+    return ", ".join(map(key_words, keys))
+
+
+def labels_in_words(sweep: Sweep, keys: Sequence[str] | None = None, named: bool = True) -> list[str]:
+    return [label.replace("_", " ") for label in cell_labels(sweep, keys, named)]
+
+
 def is_numeric(sweep: Sweep, key: str) -> bool:
     column = sweep.cells[key]
     distinct = column.nunique() == len(sweep.cells[list(axis_of(sweep, key))].drop_duplicates())
@@ -45,23 +51,25 @@ def is_numeric(sweep: Sweep, key: str) -> bool:
 
 
 def _colours(count: int, ordered: bool) -> list[Any]:
+    from matplotlib import colormaps
+
     return (
-        list(mpl.colormaps["viridis"](np.linspace(0.05, 0.85, count)))
-        if ordered
-        else list(style.PALETTE[:count])
+        list(colormaps["viridis"](np.linspace(0.05, 0.85, count))) if ordered else list(style.PALETTE[:count])
     )
 
 
 @style.figure
 def sweep_survival(sweep: Sweep, ax: Axes) -> None:
     """Plot every cell's survival curve. Among many, only the highest, median and lowest are labelled."""
-    names = cell_labels(sweep)
+    names = labels_in_words(sweep)
     if max(map(len, names)) > _MAX_LEGEND:  # cut short, two could read the same
         names = [f"cell {cell}, {name}" for cell, name in enumerate(names)]
     survival_curves(list(sweep), names, ax)
 
 
 def survival_curves(results: Sequence[Result], names: Sequence[str], ax: Axes) -> None:
+    from matplotlib.collections import LineCollection
+
     labels = [style.shorten(name, _MAX_LEGEND) for name in names]
     named = dict(enumerate(labels))
     if len(results) > len(style.DASHES):
@@ -75,7 +83,7 @@ def survival_curves(results: Sequence[Result], names: Sequence[str], ax: Axes) -
         standing = curve(results[cell], "survival")
         style.band(ax, standing, colour, label.lstrip("_"), steps=True, linestyle=dashes, linewidth=1.8)
     survival_axes(results[0].game, ax)
-    style.legend_above(ax, max(1, min(4, 100 // (8 + max(map(len, named.values()))))))
+    style.legend_above(ax)
 
 
 def _notable(ranking: Ranking, labels: Sequence[str]) -> dict[int, str]:
@@ -105,11 +113,13 @@ def sweep_axis(
     metric: str = "survival",
     legend: bool = True,
     order_by: str | None = None,
+    most_rows: int = 20,
 ) -> None:
     """Plot a metric against one swept key, with intervals, and a line for each setting of the other keys.
 
     If there are many such settings, the cells are grey and the line is their mean. Its interval is the mean of the
-    cells' intervals, which is conservative. Sampled points are not joined.
+    cells' intervals, which is conservative. Sampled points are not joined. Of more than `most_rows` names, only
+    the highest and lowest are shown.
     """
     keys, numeric, rows = axis_of(sweep, key), is_numeric(sweep, key), estimates_of(sweep, metric)
     crossed = is_crossed(sweep, keys)
@@ -117,11 +127,17 @@ def sweep_axis(
         key for axis in sweep.axes if axis != keys and (crossed or is_crossed(sweep, axis)) for key in axis
     ]
     rows = rows.assign(
-        series=cell_labels(sweep, others) if others else "",
-        place=sweep.cells[key] if numeric else cell_labels(sweep, keys, named=False),
+        series=labels_in_words(sweep, others) if others else "",
+        place=sweep.cells[key] if numeric else labels_in_words(sweep, keys, named=False),
     )
     if not numeric:
-        rows = _placed_in_rows(rows, estimates_of(sweep, order_by or metric)["estimate"], ax)
+        names = row_names(sweep, keys, order_by or metric, most_rows)
+        thickness = style.rows(ax, names)
+        ax.hlines(range(len(names)), 0, 1, style.LIGHT, lw=0.8, transform=ax.get_yaxis_transform(), zorder=0)
+        places = rows["place"].map({name: index for index, name in enumerate(names)})
+        series, labels = pd.factorize(rows["series"])
+        offsets = thickness * ((series + 0.5) / len(labels) - 0.5) * (len(labels) <= MAX_LINES)
+        rows = rows.assign(place=places + offsets).dropna(subset="place")
 
     if rows["series"].nunique() <= MAX_LINES:
         ordered = rows["series"].nunique() > 3 and len(others) == 1 and is_numeric(sweep, others[0])
@@ -135,39 +151,29 @@ def sweep_axis(
 
     ax.set_title(metric)
     if numeric:
-        ax.set_xlabel(key)
-        ax.xaxis.set_major_locator(
-            MaxNLocator(5, integer=sweep.cells[key].dtype.kind == "i", steps=[1, 2, 5, 10])
-        )
-    else:
-        ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        ax.set_xlabel(style.shorten(capital(axis_words(keys)), style.letters(ax) - 10))
+        ax.locator_params("x", nbins=6, integer=sweep.cells[key].dtype.kind == "i", steps=[1, 2, 5, 10])
     style.in_unit(ax.yaxis if numeric else ax.xaxis, metric_in(sweep[0], metric).unit)
-    if legend and ax.get_legend_handles_labels()[0]:
-        ax.legend()
+    if legend:
+        style.legend_above(ax, "left" if numeric else "right")
 
 
 def _each_series(ax: Axes, rows: pd.DataFrame, numeric: bool, ordered: bool, **options: Any) -> None:
     groups = list(rows.groupby("series", sort=False))
-    for index, ((label, cells), colour) in enumerate(
-        zip(groups, _colours(len(groups), ordered), strict=True)
-    ):
-        offset = 0 if numeric else 0.6 * ((index + 0.5) / len(groups) - 0.5)
-        moved = cells.assign(place=cells["place"] + offset)
-        _points(ax, moved, numeric, color=colour, label=style.shorten(label).lstrip("_"), **options)
+    for (label, cells), colour in zip(groups, _colours(len(groups), ordered), strict=True):
+        _points(ax, cells, numeric, color=colour, label=style.shorten(label, 40).lstrip("_"), **options)
 
 
-def _placed_in_rows(rows: pd.DataFrame, ranking: pd.Series, ax: Axes) -> pd.DataFrame:
-    """Assign each category a row. Many categories are sorted, and of too many only both ends are kept."""
-    names = list(dict.fromkeys(rows["place"]))
-    if len(names) > MAX_LINES:
-        names = list(ranking.groupby(rows["place"]).mean().sort_values(ascending=False, kind="stable").index)
-    if len(names) > MAX_ROWS:
-        names = [*names[: MAX_ROWS // 2], f"… {len(names) - MAX_ROWS:,} more …", *names[-MAX_ROWS // 2 :]]
-    ax.set_yticks(range(len(names)), [style.shorten(name, MAX_NAME) for name in names], **_NAMES)
-    ax.set_ylim(len(names) - 0.5, -0.5)
-    return rows.assign(place=rows["place"].map({name: index for index, name in enumerate(names)})).dropna(
-        subset="place"
-    )
+def row_names(sweep: Sweep, keys: Sequence[str], metric: str, most: int) -> list[str]:
+    """List the values of an axis. Many are sorted by a metric, and of too many only both ends are kept."""
+    labels = labels_in_words(sweep, keys, named=False)
+    names = list(dict.fromkeys(labels))
+    if len(names) > min(most, MAX_LINES):
+        means = estimates_of(sweep, metric)["estimate"].groupby(np.array(labels)).mean()
+        names = list(means.sort_values(ascending=False, kind="stable").index)
+    if len(names) > most + 1:
+        names = [*names[: most // 2], f"… {len(names) - most:,} more …", *names[-most // 2 :]]
+    return names
 
 
 def _points(
@@ -204,35 +210,33 @@ def sweep_heatmap(sweep: Sweep, ax: Axes, *, x: str, y: str, metric: str = "surv
     image = ax.imshow(
         grid.to_numpy(float), aspect="auto", origin="lower", cmap="viridis", interpolation="nearest"
     )
-    for axis, names in ((ax.xaxis, grid.columns), (ax.yaxis, grid.index)):
-        ticks = range(0, len(names), -(-len(names) // _MAX_TICKS))
-        axis.set_ticks(ticks, [style.shorten(names[tick], 28) for tick in ticks], **_NAMES)
-    if sum(len(label.get_text()) + 2 for label in ax.get_xticklabels()) > 90:
-        ax.tick_params("x", rotation=90)
-    if grid.shape[1] <= 12 and grid.shape[0] <= 16:
+    across = [style.shorten(name, 12) for name in grid.columns]
+    room = style.letters(ax) - 8 - min(16, max(map(len, grid.index)))
+    is_turned = not is_numeric(sweep, x) and len(across) * (1 + max(map(len, across))) > room
+    for axis, names, most in (
+        (ax.xaxis, across, room // (2 if is_turned else 2 + max(map(len, across)))),
+        (ax.yaxis, [style.shorten(name, 16) for name in grid.index], 10 if is_turned else 14),
+    ):
+        ticks = range(0, len(names), -(-len(names) // max(1, most)))
+        axis.set_ticks(ticks, [names[tick] for tick in ticks], parse_math=False)
+    ax.tick_params("x", rotation=90 * is_turned)
+    if 6 * grid.shape[1] <= room and grid.shape[0] <= 10:
         darkest, lightest = image.get_clim()
         for (row, column), value in np.ndenumerate(grid.to_numpy(float)):
-            light = not value < 0.4 * darkest + 0.6 * lightest
-            ax.text(
-                column,
-                row,
-                percent(value) if unit == "share" else number(value / 60 if unit == "s" else value),
-                ha="center",
-                va="center",
-                fontsize=8,
-                color=style.INK if light else "white",
-            )
-    bar = ax.figure.colorbar(image, ax=ax, pad=0.02)
-    style.in_unit(bar.ax.yaxis, unit)
+            text = percent(value, 0) if unit == "share" else number(value / 60 if unit == "s" else value)
+            colour = "white" if value < 0.4 * darkest + 0.6 * lightest else style.INK
+            ax.text(column, row, text, ha="center", va="center", color=colour)
+    else:
+        style.in_unit(ax.figure.colorbar(image, ax=ax, pad=0.02, fraction=0.05).ax.yaxis, unit)
     ax.set_title(style.shorten(metric, 72))
-    ax.set_xlabel(style.wrapped(", ".join(axis_of(sweep, x)), 80))
-    ax.set_ylabel(style.wrapped(", ".join(axis_of(sweep, y)), 34))
+    ax.set_xlabel(style.shorten(capital(axis_words(axis_of(sweep, x))), room))
+    ax.set_ylabel(style.shorten(capital(axis_words(axis_of(sweep, y))), 24))
     ax.grid(False)
 
 
 def _levels(sweep: Sweep, key: str) -> pd.Series:
     """Return each cell's row or column in a heat map. Sampled numbers are binned."""
-    names, values = pd.Series(cell_labels(sweep, axis_of(sweep, key), named=False)), sweep.cells[key]
+    names, values = pd.Series(labels_in_words(sweep, axis_of(sweep, key), named=False)), sweep.cells[key]
     if not is_numeric(sweep, key):
         return pd.Series(pd.Categorical(names, names.unique()))
     if values.nunique() > _BINS and not is_crossed(sweep, axis_of(sweep, key)):

@@ -1,60 +1,71 @@
 """The view of a tuning: its sections, page, figures and tuned files."""
 
+from __future__ import annotations
+
 import math
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.patches import Rectangle
-from matplotlib.ticker import MaxNLocator
 
 from balance.core.formatting import NO_DATA, band_text, counted, ordinal, with_interval
 from balance.core.writing import file_stem
 from balance.document import style
-from balance.document.blocks import Block, Chart, Finding, Section, Table, noted
+from balance.document.blocks import Block, Chart, Section, Status, Table
 from balance.document.page import Page
 from balance.game.registry import game_of
 from balance.loading.listing import changes_toml
 from balance.run.metrics import lacks_a_bound
 from balance.scenario.edits import Relative, matching, places, resolved
 from balance.scenario.model import show_value
+from balance.stats.intervals import Estimate
 from balance.studies.tune.problem import Goal
 from balance.studies.tune.run import Tuning
 from balance.studies.tune.search import FIRST_RUNS
 from balance.studies.tune.variables import Variable
-from balance.views.common import assumptions, rules_in_use
+from balance.views.common import assumptions, capital, framed, key_words, measure, some
+from balance.views.figures import Judged, limits_chart
 
-_MAX_GOALS = 12
-COLUMNS = 4
-_LETTERS = 96
-"""Letters of labels that fit across a figure."""
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MAX_JUDGED, _MAX_CHARTS = 4, 4
 
 
-def conclusion(study: Tuning) -> str:
-    """State in a sentence or two whether the targets were met."""
+def conclusion(study: Tuning) -> list[str]:
+    """State in two sentences what to set, and whether that meets the targets."""
     tried, last = counted(study.tried, "setting"), study.problem.goals[-1]
+    changes = [
+        f"{key_words(one.key)} from {_today(one)} to {_answer(study, one)}"
+        for one in study.problem.variables
+        if one.key in study.changes
+    ]
+    change = f"Change {some(changes)}." if changes else "Keep today's settings."
     if study.met and last.sign:
-        within = " It meets every target, as fresh seeds confirm." if study.problem.goals[0].target else ""
-        return f"This setting has the {goal_text(last)} {last.metric.name} found among {tried} tried.{within}"
-    if study.met and not study.changes:
-        return "Today's settings already meet every target, as fresh seeds confirm."
+        within = ", and meets every target, as fresh seeds confirm" * bool(study.problem.goals[0].target)
+        return [change, f"Of {tried} tried, that has the {goal_text(last)} {measure(last.metric)}{within}."]
+    if study.met and not changes:
+        return ["Today's settings already meet every target, as fresh seeds confirm."]
     if study.met:
-        return (
-            "This setting meets every target, as fresh seeds confirm. It is the smallest change confirmed "
-            f"among {tried} tried."
-        )
+        return [
+            change,
+            f"That meets every target, as fresh seeds confirm, and is the smallest such change of {tried} tried.",
+        ]
     if study.verdict == "inconclusive":
-        return (
-            f"No setting could be confirmed, of {tried} tried. The nearest lies too close to a limit to "
-            "tell: raise runs, or widen the target."
-        )
+        return [
+            f"No setting could be confirmed, of {tried} tried.",
+            "The nearest lies too close to a limit to tell: raise runs, or widen the target.",
+        ]
     scope = "within the bounds" if study.exhaustive else "that the search found"
     # The search drops a setting after a few runs, which prove nothing of a mean with no known bound.
     proviso = " in the runs that it got" * any(lacks_a_bound(goal.metric) for goal in study.problem.goals)
-    return f"No setting {scope} meets every target{proviso}. This is the nearest of {tried} tried."
+    nearest = f"changes {some(changes)}" if changes else "is today's"
+    return [f"No setting {scope} meets every target{proviso}.", f"The nearest of {tried} tried {nearest}."]
+
+
+def _today(variable: Variable) -> str:
+    return _joined([show_value(value) for value in variable.today])
 
 
 def _joined(texts: list[str]) -> str:
@@ -84,17 +95,16 @@ def _answer(study: Tuning, variable: Variable) -> str:
     return f"{value}, to {_joined([show_value(place.value) for place in named if place.is_number])}"
 
 
-def _answer_sections(study: Tuning) -> list[Section]:
-    today = study.problem.scenarios.values()
-    values = [
-        [one.key, _joined([show_value(value) for value in one.today]), _answer(study, one)]
-        for one in study.problem.variables
-    ]
-    words = {"pass": "met", "fail": "missed", "inconclusive": "too close to tell"}
+def _tables(study: Tuning) -> list[Block]:
+    values = [[one.key, _today(one), _answer(study, one)] for one in study.problem.variables]
+    words = {
+        "pass": Status("met", "good"),
+        "fail": Status("missed", "bad"),
+        "inconclusive": Status("too close to tell"),
+    }
     rows = [
         [
-            goal.scenario,
-            goal.metric.name,
+            _goal_name(study, goal),
             goal_text(goal),
             with_interval(row.today, row.today_low, row.today_high, goal.metric.unit),
             with_interval(row.estimate, row.low, row.high, goal.metric.unit),
@@ -104,55 +114,63 @@ def _answer_sections(study: Tuning) -> list[Section]:
         for goal, row in zip(study.problem.goals, study.summary().itertuples(), strict=True)
     ]
     answer = "Answer" if study.met else "Nearest"
-    blocks: list[Block] = [
-        *filter(None, [study.problem.question]),
-        Finding(conclusion(study)),
+    return [
         Table(["Key", "Today", answer], values),
-        Table(
-            ["Scenario", "Metric", "Target", "Today", f"{answer}, on fresh seeds", "Verdict", "Runs"], rows
-        ),
-        _effort(study),
-        *rules_in_use(today),
+        Table(["", "Target", "Today", f"{answer}, on fresh seeds", "Verdict", "Runs"], rows),
     ]
-    return [Section(f"Tuning {study.problem.name}", blocks)]
 
 
-def tuning_sections(study: Tuning) -> list[Section]:
-    written = [Section("Written", list(map(str, study.files)))] if study.files else []
-    return [*_answer_sections(study), *written]
-
-
-def tuning_text(study: Tuning) -> str:
-    return f"{conclusion(study)} {study.values}"
+def _goal_name(study: Tuning, goal: Goal) -> str:
+    return (
+        f"{goal.scenario}: {measure(goal.metric)}"
+        if len(study.problem.members) > 1
+        else goal.metric.description
+    )
 
 
 def tuning_page(study: Tuning) -> Page:
-    first, problem = next(iter(study.scenarios.values())), study.problem
-    subtitle = f"Searched with seed {problem.seed}"
-    notes = noted(study.notes)
-    sections = [Section("Answer", [*section.blocks, *notes]) for section in _answer_sections(study)]
-    sections += [*_responses(study), Section("Every setting tried", [_history(study)])]
-    return Page(f"{game_of(first).title} tuning", problem.name, subtitle, [*sections, *assumptions(first)])
-
-
-def _shown(study: Tuning, goal: Goal) -> list[int]:
-    """List the variables that bear on a goal, or all of them if none does."""
-    every = range(len(study.problem.variables))
-    return [at for at in every if at not in goal.ignores] or [*every]
-
-
-def _responses(study: Tuning) -> list[Section]:
-    sections = []
-    note = "Each line fixes the other parameters at the answer. They vary among the points, which therefore scatter."
-    for index, goal in enumerate(study.problem.goals[:_MAX_GOALS]):
-        keys = len(_shown(study, goal))
-        size = (9, 0.5 + 2.9 * math.ceil(keys / COLUMNS))
-        chart = Chart(
-            partial(_draw_responses, study, index), f"{goal.metric.name} against each key", size, True
+    problem, tables = study.problem, _tables(study)
+    scenarios = list(problem.scenarios.values())
+    judged = [
+        Judged(
+            f"{_goal_name(study, goal)}\n{with_interval(row.estimate, row.low, row.high, goal.metric.unit)}, "
+            f"wanted {goal_text(goal)}",
+            Estimate(row.estimate, row.low, row.high),
+            goal.limits if goal.target else (math.nan, math.nan),
+            row.verdict if goal.target else "pass",
+            row.today,
         )
-        blocks: list[Block] = [chart, note] if keys > 1 and not index else [chart]
-        sections.append(Section(f"{goal.metric.name} in {goal.scenario}: {goal_text(goal)}", blocks))
-    return sections
+        for goal, row in zip(problem.goals, study.summary().itertuples(), strict=True)
+    ]
+    judged.sort(key=lambda one: one.verdict == "pass")
+    caption = f"Today (hollow) and the {'answer' if study.met else 'nearest'} (solid). Green is the target."
+    page = Page(
+        problem.question or f"Tuning {some([key_words(one.key) for one in problem.variables])}",
+        conclusion(study),
+        limits_chart(judged[:_MAX_JUDGED], caption),
+        [*tables, *(f"Written: {path}" for path in study.files)],
+        lambda: [
+            Section("The setting and its targets", tables),
+            Section("How the targets respond", _responses(study), folded=True),
+            Section("Every setting tried", [_effort(study), _history(study)], folded=True),
+            *assumptions(scenarios[0]),
+        ],
+        subtitle=f"{counted(study.tried, 'setting')} of {some(list(problem.scenarios))}, seed {problem.seed}.",
+        notes=study.notes,
+    )
+    return framed(page, "tuning", *scenarios)
+
+
+def _responses(study: Tuning) -> list[Block]:
+    """Make a chart of each goal against each key that bears on it, up to a few."""
+    charts = [
+        Chart(partial(_response, study, index, at), _goal_name(study, goal), 3)
+        for at in range(len(study.problem.variables))
+        for index, goal in enumerate(study.problem.goals)
+        if at not in goal.ignores
+    ]
+    note = "Each line fixes the other parameters at the answer. They vary among the points, which therefore scatter."
+    return [*[note] * (len(study.problem.variables) > 1), *charts[:_MAX_CHARTS]]
 
 
 def _history(study: Tuning) -> Table:
@@ -176,29 +194,13 @@ def _history(study: Tuning) -> Table:
         goal.metric.name + (f" in {goal.scenario}" if len(problem.members) > 1 else "")
         for goal in problem.goals
     ]
-    return Table(
-        ["Setting", *study.values, *figures, "Runs"], rows, "In the order tried", folded=len(rows) > 15
-    )
-
-
-def _draw_responses(study: Tuning, goal: int, figure: Figure) -> None:
-    """Draw one goal's figure against each key: every setting tried, the fitted response and the target's band."""
-    count = len(shown := _shown(study, study.problem.goals[goal]))
-    panels = figure.subplots(
-        math.ceil(count / COLUMNS), min(count, COLUMNS), squeeze=False, sharey=True
-    ).ravel()
-    for at, ax in enumerate(panels):
-        if at < count:
-            _response(study, goal, shown[at], ax)
-        else:
-            ax.remove()
-    panels[0].set_ylabel(style.wrapped(study.problem.goals[goal].metric.name, 28))
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper left", ncols=4)
+    return Table(["Setting", *study.values, *figures, "Runs"], rows, "In the order tried")
 
 
 def _response(study: Tuning, index: int, at: int, ax: Axes) -> None:
+    """Draw one goal's figure against one key: every setting tried, the fitted response and the target's band."""
     goal, variable = study.problem.goals[index], study.problem.variables[at]
-    letters = _LETTERS // min(len(_shown(study, goal)), COLUMNS)
+    letters = style.letters(ax) - 10
     places = np.array(variable.numbers or range(len(variable.values)))
     tried = [
         (setting[at], one.runs, *one.estimates[index])
@@ -217,7 +219,7 @@ def _response(study: Tuning, index: int, at: int, ax: Axes) -> None:
         style.GREY,
         alpha=0.7,
         linewidths=0,
-        label="Tried (larger: more runs)",
+        label="Tried",
     )
     curve = study._responses[index][at].set_axis(places)
     line: dict[str, Any] = {} if variable.numbers else {"linestyle": "none", "marker": "_", "markersize": 20}
@@ -229,22 +231,18 @@ def _response(study: Tuning, index: int, at: int, ax: Axes) -> None:
     if goal.target:
         ends = [end for end in goal.limits if math.isfinite(end)]
         ax.update_datalim([(places[0], end) for end in ends])
-        for end in ends:
-            ax.axhline(end, color=style.GREEN, linewidth=0.8)
-        # Added as a bare artist, so that an open end does not stretch the scale.
-        bottom, top = ax.get_ylim()
-        band = np.clip(goal.limits, bottom - 100 * (top - bottom), top + 100 * (top - bottom))
-        shade = Rectangle((0, band[0]), 1, band[1] - band[0], transform=ax.get_yaxis_transform())
-        shade.set(color=style.GREEN, alpha=0.13, linewidth=0, label="Target")
-        ax.add_artist(shade)
+        ax.autoscale_view()
+        bottom, top = ax.set_ylim(ax.get_ylim())  # fixed, so that an open end does not stretch the scale
+        ax.axhspan(*np.clip(goal.limits, bottom, top), color=style.GREEN, alpha=0.13, lw=0, label="Target")
     if not variable.numbers:
         names = [style.shorten(show_value(value), 12) for value in variable.values]
         ax.set_xticks(places, names, rotation=90 if len(names) * max(map(len, names)) > letters else 0)
     else:
-        ax.xaxis.set_major_locator(MaxNLocator(5, integer=isinstance(variable.values[0], int)))
+        ax.locator_params("x", nbins=5, integer=isinstance(variable.values[0], int))
     relative = variable.numbers and isinstance(variable.values[0], str)
-    ax.set_xlabel(style.wrapped(variable.key, letters) + ("\n(change in %)" if relative else ""))
+    ax.set_xlabel(style.wrapped(capital(key_words(variable.key)) + ", change in %" * bool(relative), letters))
     style.in_unit(ax.yaxis, "share" if goal.metric.unit == "points" else goal.metric.unit)
+    style.legend_above(ax)
     return None
 
 
@@ -266,7 +264,7 @@ def tuning_files(study: Tuning, folder: Path) -> dict[str, str | bytes]:
         for name, today in study.problem.scenarios.items()
         for reader in game_of(today).readers
     ]
-    for path, data in {path: data for some in rewritten for path, data in some.items()}.items():
+    for path, data in {path: data for own in rewritten for path, data in own.items()}.items():
         add(path.name, data)
     heading = "" if study.met else "The nearest setting found. It is not confirmed to meet the targets."
     for name, scenario in study.scenarios.items():

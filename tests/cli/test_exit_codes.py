@@ -105,7 +105,7 @@ def test_a_code_page_gets_plain_signs(tmp_path):
     text = subprocess.check_output(
         line, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, stderr=subprocess.STDOUT
     )
-    assert b"b - a" in text
+    assert b"-----" in text
     assert b"?" not in text
 
 

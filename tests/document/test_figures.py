@@ -8,12 +8,10 @@ import pytest
 from matplotlib.text import Text
 
 import balance
-from balance.document import page
+from balance.document import drawing
 from balance.document.blocks import Chart
 from balance.views.compare import survival_difference
 from balance.views.sensitivity import sobol
-from balance.views.sweep import sweep_page
-from balance.views.tune import tuning_page
 
 LONG = "a-scenario-for-the-winter-season-with-harder-raids-and-many-more-guards"
 LOSSES = "guards_lost + 2 * civilians_lost + player_deaths"
@@ -33,16 +31,12 @@ def labels(monkeypatch):
 
     def drawn(chart):
         boxes.clear()
-        page._chart_uri(chart)
+        drawing.chart_uri(chart)
         assert [(a, b) for (a, one), (b, two) in itertools.combinations(boxes, 2) if one.overlaps(two)] == []
         return [text for text, _ in boxes]
 
     monkeypatch.setattr(Text, "draw", noted)
     return drawn
-
-
-def charts(report):
-    return [block for section in report.sections for block in section.blocks if isinstance(block, Chart)]
 
 
 def test_a_sweep_s_long_names_fit_and_stay_apart(labels, tmp_path, monkeypatch):
@@ -61,8 +55,8 @@ def test_a_sweep_s_long_names_fit_and_stay_apart(labels, tmp_path, monkeypatch):
     study = balance.sweep(
         "colony/village", grid, metrics=[LOSSES, f"median({LOSSES})", "raids"], runs=4, jobs=1
     )
-    for chart in charts(sweep_page(study)):
-        assert len({text for text in labels(chart) if "a-scenario" in text}) > 1, chart.alt
+    for chart in study.page().charts():
+        assert len({text for text in labels(chart) if "a-scenario" in text}) > 1, chart.caption
 
 
 def test_a_tuning_s_choices_and_long_keys_fit(labels):
@@ -76,8 +70,8 @@ def test_a_tuning_s_choices_and_long_keys_fit(labels):
         },
         "targets": [{"metric": LOSSES, "max": 100}],
     }
-    (chart,) = charts(tuning_page(balance.tune(problem, runs=30, jobs=1)))
-    assert "netherite" in labels(chart)
+    charts = balance.tune(problem, runs=30, jobs=1).page().charts()
+    assert "netherite" in [text for chart in charts for text in labels(chart)]
 
 
 def test_a_kingdom_s_survival_difference_is_in_minutes_like_its_other_curves(labels):

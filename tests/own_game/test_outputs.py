@@ -203,7 +203,7 @@ def test_the_report_suits_the_game(tmp_path):
     result = played(rows, by="win")
     page = balance.report(result, tmp_path / "report.html").read_text("utf-8")
     assert [
-        word for word in ("Shares of runs", "Breakdowns", "By win", "&lt;b&gt;west") if word not in page
+        word for word in ("Share of runs by", "Breakdowns", "By win", "&lt;b&gt;west") if word not in page
     ] == []
     assert "mathdefault" not in page
     assert "raid" not in page.lower().partition("<body")[2].replace("raid-balance", "")

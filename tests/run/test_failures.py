@@ -62,7 +62,7 @@ def test_a_sweep_names_the_region_that_fails():
     (finding,) = region_findings(study)
     assert "walls is at most 1" in finding.text
     assert "peril is at least 1" in finding.text
-    assert "(4 cells)" in finding.text
+    assert "(4 settings)" in finding.text
 
 
 def test_runs_are_ranked_by_the_game_s_columns():

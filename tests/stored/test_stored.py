@@ -27,7 +27,7 @@ def test_a_result_folder_opens_whole(version, game, tmp_path):
     assert stored.keys() - values.keys() <= result.scenario._migration.retired.keys()
     assert all(values[key] == stored[key] for key in stored.keys() & values.keys())
     assert result.summary().loc["raids", "estimate"] == result.runs["raids"].mean()
-    assert "Findings" in balance.report(result, tmp_path / "report.html").read_text("utf-8")
+    assert "All metrics" in balance.report(result, tmp_path / "report.html").read_text("utf-8")
 
 
 def test_breakdowns_and_a_users_game_open_whole(tmp_path):
@@ -37,7 +37,7 @@ def test_breakdowns_and_a_users_game_open_whole(tmp_path):
     assert result.breakdown("gold_by_source").set_index("item").loc["starting_gold", "estimate"] == 1500
     own = balance.read(STORED.parent / "format-2/hoard")
     assert own.summary().loc["final_wealth", "estimate"] == pytest.approx(own.runs["final_wealth"].mean())
-    assert "Findings" in balance.report(own, tmp_path / "report.html").read_text("utf-8")
+    assert "All metrics" in balance.report(own, tmp_path / "report.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("version", ["format-1", "format-2"])

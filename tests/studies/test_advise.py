@@ -50,7 +50,15 @@ def test_the_best_plan_is_found_and_confirmed(advice):
 
 def test_a_gain_that_rounding_hides_is_not_told_as_from_a_figure_to_itself(advice):
     plays = advice._plays.assign(estimate=[0.5, 0.501, 0.502, 0.503], low=0.4, high=0.6)
-    assert "survival rises to 50 % (40 to 60 %), a gain of" in repr(replace(advice, _plays=plays))
+    assert "survive, from " in repr(advice)
+    assert "in the share that survive. " in repr(replace(advice, _plays=plays))
+
+
+def test_a_plan_that_fresh_runs_do_not_confirm_is_not_the_answer(advice):
+    page = replace(advice, _plays=advice._plays.assign(gain_low=-0.01)).page()
+    assert "is confirmed to help" in page.answer[0]
+    assert "moat" not in " ".join([page.title, *page.answer])
+    assert "fresh runs do not confirm it: build the moat" in page.text()
 
 
 def test_every_first_move_is_ranked_and_weak_ones_cost_few_runs(advice):
@@ -93,7 +101,7 @@ def test_a_declared_direction_is_followed():
 @pytest.mark.parametrize(
     ("values", "names", "words"),
     [
-        ({}, ["idol", "flag"], "Nothing helps"),
+        ({}, ["idol", "flag"], "None of 2 moves is confirmed to help"),
         ({"breach": 0}, ["moat"], "Nothing needs doing"),
         ({}, [], "no move to make"),
     ],

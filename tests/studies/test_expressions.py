@@ -7,7 +7,7 @@ import pytest
 
 import balance
 from balance.studies.space import dimensions
-from balance.views.compare import comparison_page
+from tests.pages import told
 
 GAME = """
 import numpy as np
@@ -115,21 +115,21 @@ def test_a_relative_precision_takes_the_runs_that_the_chance_needs(cli):
 
 def test_a_sweep_ranks_by_an_expression_and_keeps_it(cli):
     assert (
-        "ranked by score > 1"
+        "Highest first, by score > 1"
         in cli("sweep dice.py --grid bonus=0,0.5,1 --metric 'score > 1' --runs 500 --out s").stdout
     )
     rows = balance.read("s").summary().query("metric == 'score > 1'")
     assert rows["estimate"].tolist() == pytest.approx([0, 0.5, 1], abs=0.07)
 
 
-def test_a_comparison_takes_expressions_leads_with_its_largest_change_and_shows_a_repeat_once(cli):
+def test_a_comparison_takes_expressions_answers_with_them_and_shows_a_repeat_once(cli):
     line = "compare dice.py --change bonus=5 --change risk=0.03 --metric 'median(score)' --runs 2000 --out c"
-    assert "survival = victory" in cli(line).stdout
+    assert "median(score)" in cli(line).stdout
     study = balance.read("c")
+    assert "survival = victory" in told(study)
     assert study.summary().loc["median(score)", "difference"] == pytest.approx(5)
     assert study.estimate("score > 3").estimate == 1
-    findings = [one.text for one in comparison_page(study).sections[0].blocks]
-    assert ["score" in text for text in findings] == [True, True, False, False]
+    assert study.page().answer[1].startswith("Median(score), from")
 
 
 def test_the_difference_of_survival_curves_is_paired():

@@ -5,7 +5,7 @@ import pytest
 from matplotlib.figure import Figure
 
 import balance
-from balance.views.sweep import ranked_table, sweep_findings, sweep_page
+from balance.views.sweep import ranked_table
 
 
 class Wall(balance.Scenario):
@@ -22,7 +22,7 @@ def wall(scenario, batch):
 
 
 def finding(study):
-    return sweep_findings(study)[0].text
+    return " ".join(study.page().answer)
 
 
 def legend(study):
@@ -36,14 +36,14 @@ def ranks(study):
 def test_equal_cells_seldom_give_a_finding():
     # The extremes of 40 such cells have 95 % intervals that lie apart in over half of all seeds.
     studies = [balance.sweep(wall, {"paint": range(40)}, runs=200, seed=seed, jobs=1) for seed in range(10)]
-    assert sum(finding(study).startswith("No two cells clearly differ") for study in studies) >= 9
+    assert sum("no two settings clearly differ" in finding(study) for study in studies) >= 9
 
 
 def test_equal_cells_share_a_rank_and_get_no_name_and_no_heat_map():
     study = balance.sweep(wall, {"paint": range(6), "flags.f0": range(6)}, runs=200, jobs=1)
     assert set(ranks(study)) == {"=1"}
     assert legend(study) == ["All 36 tie at the end"]
-    assert "Pairs of axes" not in [section.title for section in sweep_page(study).sections]
+    assert not study.page().figure().axes[0].images
 
 
 def test_cells_whose_few_runs_agree_by_chance_give_no_finding():
@@ -51,12 +51,12 @@ def test_cells_whose_few_runs_agree_by_chance_give_no_finding():
     def die(scenario, batch):
         return {"roll": 1 + (6 * batch.uniform("roll", scenario.paint)).astype(int)}
 
-    assert finding(balance.sweep(die, {"paint": range(60)}, runs=2, jobs=1)).startswith("No two cells")
+    assert "no two settings" in finding(balance.sweep(die, {"paint": range(60)}, runs=2, jobs=1))
 
 
 def test_a_cell_that_ties_with_both_ends_is_ranked_with_the_nearer():
     study = balance.sweep(wall, {"chance": [0.5, 0.52, 0.55, 0.57]}, runs=250, jobs=1)
-    assert "Some cells tie with both ends" in finding(study)
+    assert "some tie with both ends" in finding(study)
     assert ranks(study) == ["=1", "=1", "=3", "=3"]
 
 
@@ -64,8 +64,8 @@ def test_only_a_cell_that_stands_alone_is_named():
     study = balance.sweep(
         wall, {"chance": [0.1, 0.5, 0.995, 0.996, 0.998, 0.999, 0.9999, 1]}, runs=300, jobs=1
     )
-    assert "with chance 0.1, to 100" in finding(study)
-    assert "where 6 cells tie" in finding(study)
+    assert "lowest with chance 0.1, at" in finding(study)
+    assert "highest in 6 settings that tie, up to 100" in finding(study)
     assert legend(study) == ["6 tie for highest", "Lowest: chance 0.1"]
     assert ranks(study) == ["=1"] * 6 + ["7", "8"]
 
@@ -74,7 +74,7 @@ def test_common_random_numbers_show_a_difference_that_the_cells_own_intervals_hi
     study = balance.sweep(wall, {"chance": [0.5, 0.53]}, runs=1000, jobs=1)
     low, high = (cell.estimate("survival") for cell in study)
     assert low.high > high.low
-    assert "with chance 0.5, to" in finding(study)
+    assert "lowest with chance 0.5, at" in finding(study)
 
 
 def test_cells_with_different_runs_are_paired_over_those_that_both_have():
@@ -86,8 +86,8 @@ def test_cells_with_different_runs_are_paired_over_those_that_both_have():
 @pytest.mark.parametrize(("chances", "named"), [([0.1, 0.9], True), ([0.45, 0.55], False)])
 def test_an_axis_is_called_the_strongest_only_if_it_clearly_is(chances, named):
     study = balance.sweep(wall, {"chance": chances, "paint": range(3)}, runs=1000, jobs=1)
-    assert "runs from" in finding(study)
-    assert ("moves most along chance" in finding(study)) == named
+    assert "lowest with chance" in finding(study)
+    assert ("moves most with chance" in finding(study)) == named
 
 
 def test_none_of_many_idle_keys_is_said_to_matter():

@@ -40,7 +40,7 @@ def test_a_metric_that_nothing_moves_says_so(cli):
     out = cli(
         "sensitivity colony/town --set nights=20 --set battle.fixed_losses=0 --vary players.hit --runs 10"
     ).stdout
-    assert "No single key clearly moves survival" in out
+    assert "No single key clearly moves it" in out
 
 
 @pytest.mark.parametrize(

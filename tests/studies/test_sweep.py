@@ -8,7 +8,7 @@ from pandas.testing import assert_frame_equal
 import balance
 from balance.cli import options
 from balance.studies.sweep.spec import axes_of
-from balance.views.sweep import sweep_findings
+from tests.pages import told
 
 FILE = """
 question = "Does <b>$x$</b> matter?"
@@ -78,7 +78,7 @@ def test_a_sample_has_one_point_in_each_stratum(quick_town, method, tmp_path):
     assert sorted((16 * study.cells["world.coast"]).astype(int)) == list(range(16))
     assert sorted(study.cells["server.max_raiders"]) == list(range(11, 27))
     assert study.cells["world.biome"].value_counts().tolist() == [8, 8]
-    assert "By world.coast" in balance.report(study, tmp_path / "sample.html").read_text("utf-8")
+    assert ", by world coast" in balance.report(study, tmp_path / "sample.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
@@ -140,7 +140,7 @@ def test_sampled_keys_are_not_shown_as_if_each_moved_alone(quick_town):
     ranges = {"server.raid_difficulty": [1, 10], "server.guard_health": [0.5, 3]}
     sample = {"points": 10, "ranges": ranges}
     study = balance.sweep(quick_town, {"world.difficulty": ["easy", "hard"]}, sample=sample, runs=5)
-    assert not any("moves most" in finding.text for finding in sweep_findings(study))
+    assert "moves most" not in told(study)
 
     ax = balance.plots.sweep_axis(study, Figure().subplots(), key="server.guard_health", metric="mean_horde")
     assert ax.get_legend_handles_labels()[1] == ["easy", "hard"]
@@ -153,8 +153,8 @@ def test_sampled_keys_are_not_shown_as_if_each_moved_alone(quick_town):
 
 def test_a_grid_names_the_axis_that_matters(quick_town):
     grid = {"server.guard_health": [1, 2], "server.raid_difficulty": [1, 10]}
-    first, *_ = sweep_findings(balance.sweep(quick_town, grid, runs=5))
-    assert "moves most along server.raid_difficulty" in first.text  # with no battle, health is idle
+    answer = balance.sweep(quick_town, grid, runs=5).page().answer
+    assert answer[1].startswith("It moves most with raid difficulty")  # with no battle, health is idle
 
 
 def test_a_warning_about_any_scenario_reaches_the_report(quick_town, tmp_path):

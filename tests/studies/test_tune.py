@@ -178,5 +178,5 @@ def test_a_relative_wildcard_is_tuned_written_and_drawn(cli):
     assert found["changes"] == {"server.max_r*": "-86%"}  # 11 of 80, which announces 12
     assert balance.load("out/town.toml")["server.max_raiders"] == 11
     page = Path("out/report.html").read_text("utf-8")
-    assert page.count("<figure>") == 1
+    assert page.count("<figure>") == 2
     assert "Every setting tried" in page

@@ -39,7 +39,7 @@ METRICS = (
     Metric(
         "no_heavy_loss",
         "share",
-        "Colonies never heavily hit",
+        "Colonies with no heavy loss",
         bounds=SHARE,
         binary=True,
         higher_is_better=True,
@@ -52,7 +52,7 @@ METRICS = (
     Metric(
         "mean_loss_share",
         "share",
-        "Weighted losses per raid, of capacity",
+        "Share of the colony lost per raid",
         bounds=SHARE,
         higher_is_better=False,
     ),
@@ -123,9 +123,16 @@ class ColonyGame(Game):
         return validate(source, scenario, overrides, case, len(batch), batch.seed)
 
     def follow_up(self, stored: Mapping[str, "Result"]) -> dict[str, Any]:
-        from balance.games.colony.studies.settings import search_settings
+        from balance.games.colony.studies import next_move, outlook, settings
 
-        return search_settings(stored)
+        cases: dict[str, Any] = {name: one.scenario for name, one in stored.items()}
+        outlooks = outlook.outlooks_of(cases, list(stored.values()))
+        if not outlook.is_saved(outlooks[0].scenario):
+            return {}
+        return {
+            settings.SEARCHES: settings.searches_for(outlooks),
+            next_move.MOVES: next_move.next_moves(outlooks),
+        }
 
     def report(self, stored: Mapping[str, "Result"]) -> Report:
         from balance.games.colony.report.parts import ColonyReport

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
-from balance.document.blocks import Finding, Section
+from balance.core.formatting import counted
+from balance.document.page import Page
 from balance.game import SHARE, Batch, Curve, Forecast, Game, Metric, Moves, Replay, Report, Tables
 from balance.games.kingdom import simulation
 from balance.games.kingdom.forecast.tables import forecast
@@ -64,8 +65,9 @@ _LABELS = {
 
 
 class KingdomReport(Report):
-    """Each method imports what it needs, since Matplotlib is slow to load."""
+    """Each method imports what it needs, so that simulating alone loads none of it."""
 
+    featured = ("survival", "victory", "raids", "heroes_lost", "lairs_razed")
     ranking: ClassVar[Mapping[str, bool]] = {
         "victory": True,
         "survived": True,
@@ -86,20 +88,19 @@ class KingdomReport(Report):
     def causes(self) -> dict[str, str]:
         return simulation.causes(self.result.scenario)
 
-    def findings(self) -> list[Finding]:
-        from balance.games.kingdom.report.sections import findings
+    def page(self) -> Page:
+        from balance.games.kingdom.report.sections import kingdom_page
 
-        return findings(self.result)
+        return kingdom_page(self.result, self.uneventful())
 
-    def sections(self) -> list[Section]:
-        from balance.games.kingdom.report.sections import sections
-
-        return sections(self.result)
+    def uneventful(self) -> str:
+        if self.result.scenario.needs_a_win or self.result.estimate("raids").estimate != 0:
+            return ""
+        return f"No raid set out in {counted(self.result.scenario.minutes, 'minute')}."
 
     def mark_survival(self, ax: "Axes") -> None:
         from balance.games.kingdom.report.plots import mark_survival
 
-        ax.set_ylabel("Share of kingdoms")
         mark_survival(self.result, ax)
 
 

@@ -8,12 +8,13 @@ import tomllib
 import pytest
 
 import balance
-from balance.games.colony.report.server import chat_message
+from balance.games.colony.report.server import chat_message, server_page
 from balance.games.colony.report.settings import suggestion
 from balance.games.colony.studies.outlook import Outlook
 from balance.games.colony.studies.settings import searches_for
 from tests.games.colony.readers import saves
 from tests.games.colony.readers.saves import OWNER, citizen, colony, raid, world, write
+from tests.games.colony.readers.test_saved_gear import item
 
 
 @pytest.fixture
@@ -32,19 +33,64 @@ def words(page):
 
 
 def test_a_run_covers_every_colony_and_is_stored_as_a_sweep(server, cli, tmp_path):
-    rows = cli(
+    lines = cli(
         "run world --runs 40 --set nights=60 --set battle.fixed_losses=0 --out here"
-    ).stdout.splitlines()[3:6]
-    assert [row.split("  ")[0] for row in rows] == ["Colony 1", "Colony 2", "Colony 1001"]
-    assert ["overdue" in rows[0], "too small" in rows[1], "just routed" in rows[2]] == [True] * 3
-    assert "%" not in rows[1], "too small to be raided is not safe"
+    ).stdout.splitlines()
+    rows = {line.split("  ")[0]: line for line in lines}
+    assert [
+        "overdue" in rows["Colony 1"],
+        "too small" in rows["Colony 2"],
+        "just routed" in rows["Colony 1001"],
+    ] == [True] * 3
+    assert "%" not in rows["Colony 2"], "too small to be raided is not safe"
     assert balance.read("here").cells["colony_id"].tolist() == [1, 2, 1001]
 
     page, chat = ((tmp_path / "here" / name).read_text("utf-8") for name in ("report.html", "summary.md"))
     assert "96 quiet nights have passed, where 18 is the most" in page
     assert OWNER not in page + chat
-    for_players = words(page[page.index("<h2>Colony 1:") : page.index("<h2>The server")])
+    for_players = words(
+        re.sub(
+            r"<pre>.*?</pre>",
+            "",
+            page[page.index("<h1>") : page.index("<details")]
+            + page[page.index("<h2>Colony 1:") : page.index("The server&#39;s settings")],
+        )
+    )
     assert not re.search(r"cell|pts|\w_\w|[a-z]\.[a-z]", for_players)
+
+
+def test_an_unarmed_colony_leads_with_a_move_that_arms_it_and_commands_that_work(cli, tmp_path):
+    def garrison(*carried):
+        knights = [citizen(one, "knight") | {"inventory": list(carried)} for one in range(1, 5)]
+        huts = [saves.hut("guardtower", 3, [one]) for one in range(1, 5)] + [saves.hut("residence", 5)] * 4
+        return {"citizens": [*knights, *(citizen(one, "builder") for one in range(5, 21))], "huts": huts}
+
+    world(
+        tmp_path / "my world",
+        colony(1, **garrison(item("iron_sword"))),
+        colony(2, **garrison(item("shield"))),
+    )
+    lines = cli("run 'my world' --runs 30 --set nights=60 --out 'our results'").stdout.splitlines()
+    assert lines[1].startswith("Colony 2 has no armed guard")
+    stored = balance.read("our results").page()
+    assert stored.answer[1] == lines[2]
+    assert re.match(
+        r"Its best next move is to give 4 guards the best swords.* by \d+ % \(\d+ to \d+ %\)", lines[2]
+    )
+    advise, replay = (line.strip().removeprefix("balance ") for line in lines if line.startswith("  balance"))
+    assert '"our results" --colony 2' in advise
+    assert "colony 2" in cli(f"{advise} --runs 30 --steps 1").stdout.splitlines()[0]
+    assert "colony 2" in cli(replay).stdout.lower()
+
+
+def test_colonies_are_ranked_by_their_risk_over_all_the_nights(server):
+    def outlook(label, losses):
+        scenario = balance.load(server, {"battle.fixed_losses": losses, "nights": 60}, colony=1)
+        return Outlook(label, scenario, balance.simulate(scenario, runs=20), label)
+
+    page = server_page([outlook("Safe", 0.0), outlook("Doomed", 0.2)])
+    assert [row[0] for row in page.brief[0].rows] == ["Doomed", "Safe"]
+    assert page.answer[0].startswith("Doomed is most at risk, with a 100 % (83 to 100 %) chance")
 
 
 def test_a_forecast_covers_every_colony_and_writes_its_page(server, cli, tmp_path):

@@ -6,9 +6,9 @@ import balance
 from balance.core.records import new_record
 from balance.games.colony.engine import population
 from balance.games.colony.engine.pack import pack_posts, pack_settings
-from balance.games.colony.report.sections import findings
 from balance.games.colony.simulation import simulate
 from tests.games.colony.support import settings_with
+from tests.pages import told
 
 
 class Town:
@@ -145,10 +145,7 @@ def test_the_report_says_when_a_growing_colony_becomes_unsafe():
     values = {"nights": 200, "growth.to_citizens": 120, "growth.to_guards": 5, "world.difficulty": "hard"}
     result = balance.simulate(balance.load("colony/village", values), runs=95, jobs=1)
     night = result.runs.first_heavy_loss.sort_values().iloc[9]
-    assert any(
-        f"one colony in ten has taken a heavy loss by night {night:.0f} (" in one.text
-        for one in findings(result)
-    )
+    assert f"one colony in ten has taken a heavy loss by night {night:.0f} (" in told(result)
 
 
 @pytest.mark.parametrize("founders", [2, 7])

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 import balance
 from balance.games.colony.report import plots
-from balance.games.colony.report.sections import findings
+from tests.pages import told
 
 
 def result_of(preset, values=None, runs=40):
@@ -25,7 +25,12 @@ def drawn(plot, result):
         ("colony/town", {"world.coast": 0.5}, 40, "Ship destroyed"),
         ("colony/capital", {"server.max_raiders": 160}, 10, "cap of 161"),
         ("colony/town", {"battle.fixed_losses": 0.6}, 40, "No battle was played"),
-        ("colony/town", {"world.difficulty": "peaceful"}, 40, "The world is on peaceful"),
+        (
+            "colony/town",
+            {"world.difficulty": "peaceful"},
+            40,
+            "No raid came in 365 nights, because the world is on peaceful",
+        ),
         ("colony/town", {"nights": 1}, 40, "cannot come before night 11"),
         (
             "colony/town",
@@ -35,18 +40,17 @@ def drawn(plot, result):
         ),
     ],
 )
-def test_the_report_follows_the_scenario(preset, values, runs, words, tmp_path):
-    page = balance.report(result_of(preset, values, runs), tmp_path / "report.html").read_text(
-        encoding="utf-8"
-    )
-    text = " ".join(page.split())
+def test_the_report_follows_the_scenario(preset, values, runs, words):
+    text = told(result := result_of(preset, values, runs))
+    assert "<figure>" in result.page().html() or text.count("No raid came") == 1
     assert words in text
     assert " nan" not in text
 
 
 def test_findings_say_which_figures_rest_on_the_battle_model():
-    basis = {finding.text.split()[0]: finding.basis for finding in findings(result_of("colony/town"))}
-    assert (basis["Raids"], basis["Difficulty"]) == ("rules", "model")
+    page = result_of("colony/town").page()
+    basis = {section.title: section.basis for section in page.sections()}
+    assert (page.basis, basis["When raids come"], basis["How the mod adapts"]) == ("model", "rules", "model")
 
 
 @pytest.mark.parametrize("plot", [plots.horde_by_level, plots.horde_over_time])

@@ -17,9 +17,9 @@ from balance.cli import app
 from balance.games.colony.calibration import uncertainty
 from balance.games.colony.calibration.battles import colony_weights
 from balance.games.colony.engine import campaign
-from balance.games.colony.report.sections import findings, sections
 from tests.games.colony.readers import saves
 from tests.games.colony.support import assert_same_source, raids_of
+from tests.pages import told
 
 PREFIX = (
     "[19:02:11] [Render thread/INFO] [net.minecraft.client.gui.components.ChatComponent/]: [System] [CHAT] "
@@ -99,6 +99,50 @@ def test_each_surprise_is_put_down_to_a_cause(checked, first, second, fits, caus
     raid = checked(log(message(*first), message(*second))).raids.iloc[1]
     assert (raid.fits_rules, raid.cause) == (fits, cause)
     assert re.search(words, raid.note)
+
+
+def history_on(world, raids):
+    """A town at step 14, with raids as (horde, modifier, losses). That step gives 0.8 on easy, and 2.4 on hard."""
+    history = [
+        {"tick": 300_000 * nth, "horde": horde, "modifier": modifier, "losses": losses}
+        for nth, (horde, modifier, losses) in enumerate(raids, 1)
+    ]
+    colony = {"history": history, "step": 14, "nights_since_raid": 5}
+    return balance.load("colony/town", {"colony": colony, "world.difficulty": world, "nights": 20})
+
+
+def test_a_change_of_difficulty_is_one_line_and_hides_no_unlucky_raid():
+    raids = [(15, 0.8, 0)] * 78 + [(44, 2.4, 0)]
+    raids[40] = (15, 0.8, 3)
+    study = balance.validate(history_on("hard", raids), runs=40)
+    assert study.page().answer == [
+        "Of 79 raids, 1 was unlucky (raid 41).",
+        "The world was on easy until raid 78, then hard.",
+    ]
+    assert study.raids.query("cause != ''").set_index("raid")["cause"].to_dict() == {
+        41: "bad luck",
+        79: "changed setting",
+    }
+    assert study.raids["fits_rules"].all()
+    assert [one.past.state.world.difficulty for one in study._fought] == ["easy"] * 78 + ["hard"]
+
+
+def test_a_change_since_the_last_raid_is_told_alike_by_validate_and_by_run():
+    # A modifier of 0.8 also fits normal at step 6, but the step is 14.
+    scenario = history_on("normal", [(15, 0.8, 0)] * 5)
+    study, line = balance.validate(scenario, runs=1), "The world was on easy until raid 5, then normal."
+    assert study.raids["fits_rules"].tolist() == [True] * 4 + [False]
+    assert line in study.page().answer
+    assert re.search(
+        f"does not fit the rules on today's settings.* {line}", told(balance.simulate(scenario, runs=2))
+    )
+
+
+def test_a_cap_that_was_lowered_marks_one_raid():
+    scenario = history_on("normal", [(30, 1.6, 0)] * 4 + [(21, 1.68, 0)]).changed({"server.max_raiders": 20})
+    study = balance.validate(scenario, runs=1)
+    assert study.raids["cause"].tolist() == ["", "", "", "changed setting", ""]
+    assert "At times up to raid 4, the raider cap was higher." in study.page().answer
 
 
 def test_an_entry_with_no_landing_is_left_out_but_raises_the_step(checked):
@@ -234,7 +278,7 @@ def test_the_post_mortem_of_a_rout(tmp_path):
     )
     assert [raid["fits_rules"] for raid in json.loads(ran.stdout)["raids"]] == [True] * 4
     page = " ".join((tmp_path / "out" / "report.html").read_text(encoding="utf-8").split())
-    assert "Raid 4, on day 50, was a rout: it cost 18 loss points, 56 % of" in page
+    assert "Raid 4, on day 50, was a rout: it cost 56 % of" in page
     assert "legal at the raid level before those deaths, about 1,120" in page
     assert "The modifier had doubled from 0.8 to 1.6" in page
     assert saves.OWNER not in page + ran.stdout
@@ -243,16 +287,13 @@ def test_the_post_mortem_of_a_rout(tmp_path):
 
 def test_a_save_s_report_leads_with_the_rout_and_takes_its_range_from_the_stored_runs(tmp_path):
     result = balance.simulate(balance.load(routed_world(tmp_path), {"nights": 40}), runs=100, jobs=1)
-    told = [finding.text for finding in findings(result)]
     assert result.scenario["players.fight"]
-    page, rout = balance.report(result, tmp_path / "page.html").read_text("utf-8"), "on day 50, was a rout"
-    assert page.count(f"The latest raid on record, {rout}") == 1
-    assert page.index(rout) < page.index("get through 40 nights")
-    assert re.search("safest tenth .* riskiest tenth; the sampling error", told[0])
-    assert any(re.search("of 34 raiders, fits the rules.* before its deaths", text) for text in told)
+    assert result.page().answer[0].startswith("The latest raid on record, on day 50, was a rout")
+    assert re.search("safest tenth .* riskiest tenth; the sampling error", told(result))
+    assert re.search("of 34 raiders, fits the rules.* before those deaths", told(result))
     with mock.patch.object(campaign, "play", side_effect=AssertionError("a report must not simulate")):
-        (ranges,) = (section for section in sections(result) if section.title == "How sure this is")
-    assert [row[1] for row in ranges.blocks[-1].rows[:4]] == [
+        (ranges,) = (section for section in result.page().sections() if section.title == "How sure this is")
+    assert [row[1] for row in ranges.blocks[-2].rows[:4]] == [
         "The players' effort",
         "Terrain and layout",
         "The fitted values",

@@ -88,7 +88,6 @@ def test_a_levels_report_leads_with_winning_and_its_best_run_is_a_win(tmp_path):
     assert won.iloc[-1] == pytest.approx(runs["victory"].mean())
     assert won[1800] == pytest.approx(np.mean(runs["won_at"] <= 1800))
     assert runs.loc[balance.replay(result, "best").run, "won_at"] == runs["won_at"].min()
-    page = balance.report(result).read_text("utf-8")
-    assert (
-        page.index("of kingdoms win") < page.index("of castles stand") < page.index("Kingdoms that never win")
-    )
+    page = result.page()
+    assert page.answer[0].endswith("of kingdoms win.")
+    assert page.picture.caption == "Kingdoms that have won"

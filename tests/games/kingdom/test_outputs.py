@@ -91,9 +91,9 @@ def test_a_replay_tells_every_raid_death_and_razing_of_its_run(preset):
     ("preset", "values", "words"),
     [
         ("kingdom", {}, "Raids by lair"),
-        ("kingdom", {"player.strategy": "idle"}, "Half have fallen by"),
+        ("kingdom", {"player.strategy": "idle"}, "half have fallen by"),
         ("kingdom", {"minutes": 1}, "No hero died, and no castle fell."),
-        ("kingdom/boss", {}, "beat the boss in time"),
+        ("kingdom/boss", {}, "must beat the boss within"),
         ("kingdom/siege", {"map.lairs": 0}, "scripted wave"),
     ],
 )

@@ -8,7 +8,6 @@ import pytest
 import balance
 from balance.games.kingdom.engine.world.enums import BountyKind, LogKind
 from balance.games.kingdom.engine.world.terrain import cell_at, is_land
-from balance.games.kingdom.game import GAME
 from balance.games.kingdom.scenario.plan import plan_town
 from balance.games.kingdom.scenario.setup import STRATEGY_FOR_GOAL
 from balance.games.kingdom.simulation import simulate
@@ -297,7 +296,7 @@ def test_a_game_ends_at_its_win_or_limit_while_lasted_stays_the_horizon(level, e
 
 def test_the_report_leads_with_the_usual_defeat_and_shows_three_skills(tmp_path):
     result = balance.simulate(balance.load("kingdom", RAZE | {"minutes": 2}), runs=8, jobs=1, out=tmp_path)
-    assert "lair that had to be razed was never found" in GAME.report({"": result}).findings()[0].text
+    assert "lair that had to be razed was never found" in result.page().answer[1]
     page = balance.report(result).read_text(encoding="utf-8")
     assert all(word in page for word in ("Novice", "Average", "Good", "our assumption"))
 

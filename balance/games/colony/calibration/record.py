@@ -29,6 +29,7 @@ class Recorded:
         known_later: Whether `state` is from after the raid, so that the colony may have been smaller.
         timed: Whether the raid's tick is known.
         capacity_after: The capacity at its end, if a save was made straight after it.
+        steps: The steps that it can have been fought at, if the colony's step since then is known.
     """
 
     colony: str
@@ -40,6 +41,7 @@ class Recorded:
     known_later: bool = True
     timed: bool = True
     capacity_after: int = 0
+    steps: range | None = None
 
     @property
     def loss_share(self) -> float:
@@ -170,4 +172,21 @@ def history_of(scenario: ColonyScenario, label: str = "") -> list[Recorded]:
     raids = recorded(label, colony.history, snapshot(scenario), colony.nights_since_raid)
     if raids and colony.nights_since_raid < scenario.recovery.hire_days:
         raids[-1] = replace(raids[-1], capacity_after=census(scenario)[0])
+    if raids and not records_modifiers(scenario):
+        level_now = float(raids[-1].state.colony.raid_level or 0)  # by the formula that the raid had
+        least = _RECENT_SHARE * level_now * (colony.nights_since_raid <= _RECENT_NIGHTS)
+        raids[-1] = replace(raids[-1], levels=(least, level_now))
+    if raids and "colony.step" in scenario.origins:
+        raids[-1] = replace(raids[-1], steps=latest_steps(scenario, census(scenario)[0]))
     return raids
+
+
+def latest_steps(scenario: ColonyScenario, capacity: int) -> range:
+    """List the steps from which the latest raid can have led to today's step."""
+    colony = scenario.colony
+    if colony.nights_since_raid == 0:  # the step moves only at the next nightfall
+        return range(colony.step, colony.step + 1)
+    fall = math.ceil(colony.history[-1].losses / capacity / scenario.rules.heavy_losses)
+    highest = colony.step + fall if fall or colony.step == calendar.HIGHEST_STEP else colony.step - 1
+    lowest = max(calendar.LOWEST_STEP, colony.step - 1)
+    return range(lowest, max(lowest, min(calendar.HIGHEST_STEP, highest)) + 1)

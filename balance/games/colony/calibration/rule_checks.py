@@ -1,14 +1,15 @@
 """Whether the gap, size and modifier of each raid on record are possible, and if not, what would explain them."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import product
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import groupby, product
 from typing import Literal, NamedTuple
 
 from balance.core.formatting import counted, number, span
 from balance.games.colony.calibration.battles import level_at
-from balance.games.colony.calibration.record import Recorded
+from balance.games.colony.calibration.record import Recorded, latest_steps
 from balance.games.colony.engine.pack import pack_settings
 from balance.games.colony.forecast.gaps import gap_distribution
 from balance.games.colony.rules import calendar, horde
@@ -27,11 +28,15 @@ _JUMP = 10.0  # the cost of an unexplained change of step; a change of world dif
 
 @dataclass(frozen=True)
 class Surprise:
-    """Something odd about a raid. `possible` is whether the rules allow it under the settings as given."""
+    """Something odd about a raid. `possible` is whether the rules allow it under the settings as given.
+
+    `then` says what must have been different at the time, where many raids may show the same.
+    """
 
     cause: Cause
     text: str
     possible: bool = True
+    then: str = ""
 
 
 class _Setting(NamedTuple):
@@ -44,15 +49,63 @@ class _Setting(NamedTuple):
         return f"{DIFFICULTIES[self.world]} at raid difficulty {self.server}"
 
 
-def surprises(raids: Sequence[Recorded]) -> list[list[Surprise]]:
-    """Compare one colony's raids with the rules, and list what is odd about each."""
-    paths = _likeliest_settings(raids)
-    found = []
+class Judgement(NamedTuple):
+    """One colony's raids, each judged under the settings of its time.
+
+    Attributes:
+        raids: The raids, with those settings.
+        surprises: What is odd about each. A change of settings is marked on one raid, and not on all before it.
+        changes: A sentence for each kind of setting that has changed.
+    """
+
+    raids: list[Recorded]
+    surprises: list[list[Surprise]]
+    changes: list[str]
+
+
+def judged(raids: Sequence[Recorded]) -> Judgement:
+    """Compare one colony's raids with the rules."""
+    path, found = _likeliest_settings(raids), list[list[Surprise]]()
     for nth, past in enumerate(raids):
-        before = raids[nth - 1] if nth else None
-        modifier = _modifier(past, paths.get(nth), before, paths.get(nth - 1))
+        before, is_last = raids[nth - 1] if nth else None, nth == max(path, default=None)
+        modifier = _modifier(past, path.get(nth), before, path.get(nth - 1), is_last)
         found.append([*modifier, *_size(past), *_losses(past), *(_gap(past, before) if before else ())])
-    return found
+    latest = {one.then: nth for nth, own in enumerate(found) for one in own if one.then}
+    return Judgement(
+        [_restated(past, path.get(nth)) for nth, past in enumerate(raids)],
+        [[one for one in own if latest.get(one.then, nth) == nth] for nth, own in enumerate(found)],
+        [
+            *_difficulty_changes(raids, path),
+            *(f"At times up to raid {raids[nth].number}, {then}." for then, nth in latest.items()),
+        ],
+    )
+
+
+def _restated(past: Recorded, setting: _Setting | None) -> Recorded:
+    if setting is None or setting[1:] == _stated_settings(past):
+        return past
+    return replace(past, state=_with_difficulty(past.state, setting.world, setting.server))
+
+
+@lru_cache(maxsize=64)
+def _with_difficulty(state: ColonyScenario, world: int, server: int) -> ColonyScenario:
+    return state.changed({"world.difficulty": DIFFICULTIES[world], "server.raid_difficulty": server})
+
+
+def _difficulty_changes(raids: Sequence[Recorded], path: Mapping[int, _Setting]) -> list[str]:
+    """Tell the history of the difficulty in one sentence, such as `... on easy until raid 78, then hard`."""
+    if not path:
+        return []
+    today = _Setting(0, *_stated_settings(raids[-1]))
+    spells = [
+        (_Setting(0, *both), raids[max(own)].number)
+        for both, own in groupby(sorted(path), lambda nth: path[nth][1:])
+    ]
+    settings = [one for one, _ in spells] + [today] * (spells[-1][0] != today)
+    same_server = all(one.server == today.server for one in settings)
+    *past, now = (DIFFICULTIES[one.world] if same_server else one.words for one in settings)
+    told = [f"{words} until raid {last}" for words, (_, last) in zip(past, spells, strict=False)]
+    return [f"The world was on {', then '.join([*told, now])}."] if told else []
 
 
 def _stated_settings(past: Recorded) -> tuple[int, int]:
@@ -123,8 +176,13 @@ def _likeliest_settings(raids: Sequence[Recorded]) -> dict[int, _Setting]:
             )
         costs = reached
     path: dict[int, _Setting] = {}
+    known = (raids[-1].steps if trail and trail[-1][0] == len(raids) - 1 else None) or _STEPS
     chosen = min(
-        costs, key=lambda one: costs[one] + _change_cost(one[1:], _stated_settings(raids[-1])), default=None
+        costs,
+        key=lambda one: (
+            costs[one] + _change_cost(one[1:], _stated_settings(raids[-1])) + _JUMP * (one.step not in known)
+        ),
+        default=None,
     )
     for nth, sources in reversed(trail):
         assert chosen is not None
@@ -133,7 +191,7 @@ def _likeliest_settings(raids: Sequence[Recorded]) -> dict[int, _Setting]:
 
 
 def _modifier(
-    past: Recorded, setting: _Setting | None, before: Recorded | None, earlier: _Setting | None
+    past: Recorded, setting: _Setting | None, before: Recorded | None, earlier: _Setting | None, is_last: bool
 ) -> Iterator[Surprise]:
     modifier, given = past.raid.modifier, _Setting(0, *_stated_settings(past))
     if not modifier:
@@ -141,7 +199,7 @@ def _modifier(
     if setting is None:
         yield Surprise("not allowed", f"No step, on any settings, gives its modifier of {modifier:g}.", False)
         return
-    possible = any(one[1:] == given[1:] for one in _candidates(past))
+    possible = not is_last or setting[1:] == given[1:]
     if before and earlier and earlier[1:] != setting[1:]:
         ratio = modifier / before.raid.modifier
         moved = {2.0: "doubled", 3.0: "tripled", 0.5: "halved"}.get(round(ratio, 2), "gone")
@@ -153,20 +211,21 @@ def _modifier(
         yield Surprise(
             "changed setting",
             f"{text} No move of the step explains that. It fits if {change}.",
-            setting[1:] == given[1:],
+            possible,
         )
     elif before and earlier and setting.step not in _steps_after(before, earlier.step, past):
         text = f"The step went from {earlier.step} to {setting.step}, which the raid before it cannot have caused."
         yield Surprise("not allowed", text, False)
     elif not possible:
-        text = f"No step gives its modifier of {modifier:g} on {given.words}. It fits {setting.words}."
+        text = f"Its modifier of {modifier:g} does not fit {given.words}. It fits {setting.words}."
         yield Surprise("changed setting", text, False)
 
 
 def sizes_at(
-    past: Recorded, raid_level: float, more_managers: int = 0, capped: bool = True, steps: range | None = None
+    past: Recorded, raid_level: float, more_managers: int = 0, capped: bool = True
 ) -> tuple[float, float]:
-    """Work out the least and most raiders at a raid level. `steps` bound a modifier that is not on record."""
+    """Work out the least and most raiders at a raid level. Its `steps` bound a modifier that is not on record."""
+    steps = past.steps
     settings, rules, recorded = pack_settings(past.state), past.state.rules, past.raid.modifier
     cap = past.state.server.max_raiders
     # The recorded modifier is truncated. It includes this raid's over-cap factor; the size used the previous raid's.
@@ -194,22 +253,26 @@ def _size(past: Recorded) -> Iterator[Surprise]:
         return
     if cap + 1 < size <= min(sizes_at(past, highest, capped=False)[1], horde.MAX_HORDE):
         text = f"{size:,} raiders are more than the cap of {cap} lets come. The cap must have been higher."
-        yield Surprise("changed setting", text, False)
+        yield Surprise("changed setting", text, False, "the raider cap was higher")
         return
     if past.state.world.difficulty == "peaceful":
-        yield Surprise(
-            "changed setting", "No raid comes on peaceful. The world must have been harder.", False
-        )
+        text = "No raid comes on peaceful. The world must have been harder."
+        yield Surprise("changed setting", text, False, "the world was harder")
         return
     known = past.state.colony.raid_level or 0
     possible = f"{span(*sizes_at(past, known))} are possible at raid level {known:,}"
     if sizes_at(past, highest)[1] < size <= sizes_at(past, highest, _MORE_MANAGERS)[1]:
-        yield Surprise(
-            "changed setting",
-            f"{size:,} raiders came where {possible}. More managers present would explain it.",
-        )
+        text = f"{size:,} raiders came where {possible}. More managers present would explain it."
+        yield Surprise("changed setting", text, then="more owners or officers were present")
+    elif not past.raid.modifier and sizes_at(past, highest)[1] < size <= sizes_at(_on_hard(past), highest)[1]:
+        text = f"{size:,} raiders came where {possible}. A harder world would explain it."
+        yield Surprise("changed setting", text, False, "the world was harder")
     else:
         yield Surprise("not allowed", f"{counted(size, 'raider')} cannot come: {possible}.", False)
+
+
+def _on_hard(past: Recorded) -> Recorded:
+    return _restated(past, _Setting(0, DIFFICULTIES.index("hard"), past.state.server.raid_difficulty))
 
 
 def _losses(past: Recorded) -> Iterator[Surprise]:
@@ -240,28 +303,18 @@ def _gap(past: Recorded, before: Recorded) -> Iterator[Surprise]:
         if days < 1:
             yield Surprise("not allowed", f"{text} Only a command starts a raid so soon.", False)
         else:
+            text += " The minimum was lower then, or a command started it."
             yield Surprise(
-                "changed setting", f"{text} The minimum was lower then, or a command started it.", False
+                "changed setting", text, False, "the minimum gap was shorter, or commands started raids"
             )
-
-
-def _latest(scenario: ColonyScenario, capacity: int) -> tuple[Recorded, range]:
-    """Pair the latest raid with today's settings, and list the steps from which it can have led to today's step."""
-    colony = scenario.colony
-    past = Recorded("", len(colony.history), colony.history[-1], scenario, colony.step, (0.0, math.inf))
-    if colony.nights_since_raid == 0:  # the step moves only at the next nightfall
-        return past, range(colony.step, colony.step + 1)
-    fall = math.ceil(past.raid.losses / capacity / scenario.rules.heavy_losses)
-    highest = colony.step + fall if fall or colony.step == calendar.HIGHEST_STEP else colony.step - 1
-    lowest = max(calendar.LOWEST_STEP, colony.step - 1)
-    return past, range(lowest, max(lowest, min(calendar.HIGHEST_STEP, highest)) + 1)
 
 
 def contradiction(scenario: ColonyScenario, capacity: int) -> str | None:
     """Explain why the latest raid cannot have been fought on the scenario's difficulty, if it cannot."""
     if not scenario.colony.history:
         return None
-    (past, steps), stated = _latest(scenario, capacity), scenario.world.difficulty
+    colony, steps, stated = scenario.colony, latest_steps(scenario, capacity), scenario.world.difficulty
+    past = Recorded("", len(colony.history), colony.history[-1], scenario, colony.step, (0.0, math.inf))
     if not past.raid.modifier:
         return "The world is on peaceful, yet the colony has been raided." if stated == "peaceful" else None
     server = scenario.server.raid_difficulty
@@ -273,9 +326,3 @@ def contradiction(scenario: ColonyScenario, capacity: int) -> str | None:
         f"The world's difficulty, {stated}, contradicts the latest raid: with a raid difficulty of "
         f"{server}, its modifier of {past.raid.modifier:g} fits {' or '.join(fitting) or 'no difficulty'}."
     )
-
-
-def horde_range(scenario: ColonyScenario, capacity: int, raid_level: int) -> tuple[float, float] | None:
-    """Give the least and most raiders that the latest raid can have had, unless it contradicts the settings."""
-    past, steps = _latest(scenario, capacity)
-    return None if contradiction(scenario, capacity) else sizes_at(past, raid_level, steps=steps)

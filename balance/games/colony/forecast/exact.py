@@ -9,7 +9,8 @@ from typing import Any
 from balance.core.compile import Record
 from balance.core.records import new_record
 from balance.document.blocks import Section
-from balance.game import Forecast, Overview
+from balance.document.page import Page
+from balance.game import Forecast
 from balance.games.colony.engine import campaign, defenders, population
 from balance.games.colony.engine.pack import POST, pack_posts, pack_settings
 from balance.games.colony.forecast import text
@@ -27,10 +28,10 @@ Row = tuple[str | float, ...]
 class ColonyForecast(ForecastFigures, Forecast):
     """Exact answers for a colony's starting state."""
 
-    def overview(self, cases: Mapping[str, Any]) -> Overview:
-        from balance.games.colony.report.server import overview
+    def page(self, cases: Mapping[str, Any]) -> Page:
+        from balance.games.colony.report.server import forecast_page
 
-        return overview(cases, [])
+        return forecast_page(cases)
 
     def sections(self) -> list[Section]:
         return text.sections(self)

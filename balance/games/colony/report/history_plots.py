@@ -1,9 +1,11 @@
 """A save's own raids, beside the range of those simulated to follow them."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from balance.document import style
 from balance.games.colony.calibration.record import records_modifiers
@@ -11,6 +13,9 @@ from balance.games.colony.report.aggregates import scenario_of
 from balance.games.colony.rules.level import CIVILIAN_WEIGHT, GUARD_WEIGHT
 from balance.run.aggregates import counts
 from balance.run.result import Result
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 RANGE = {"low": 0.05, "median": 0.5, "high": 0.95}
 _MAX_RAIDS = 40
@@ -57,7 +62,7 @@ def _draw(result: Result, ax: Axes, quantity: str, label: str) -> None:
     past = pd.DataFrame([raid.model_dump() for raid in history], index=range(1, len(history) + 1))
     older = (past["modifier"] == 0) & records_modifiers(scenario_of(result))
     for raids, fill, name in (
-        (past[older], "white", "On record, under older rules"),
+        (past[older], "white", "Under older rules"),
         (past[~older], style.INK, "On record"),
     ):
         if len(raids):
@@ -75,7 +80,7 @@ def _draw(result: Result, ax: Axes, quantity: str, label: str) -> None:
     ahead = simulated_range(result, quantity)
     if len(ahead):
         numbers = ahead.index + len(history)
-        share = f"Simulated: {100 * RANGE['low']:.0f} to {100 * RANGE['high']:.0f} % of runs"
+        share = "Nine runs in ten"
         ax.bar(
             numbers,
             ahead["high"] - ahead["low"],
@@ -91,7 +96,6 @@ def _draw(result: Result, ax: Axes, quantity: str, label: str) -> None:
     ax.axvline(len(history) + 0.5, color=style.GREY, linestyle="--", linewidth=1)
     highest = max([past[quantity].max(), *ahead["high"], 1])
     ax.set(xlabel="Raid, counted from the first on record", ylabel=label, ylim=(0, 1.1 * highest))
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(MaxNLocator("auto", integer=True))
+    style.as_whole(ax, "both")
     style.legend_above(ax)
     return None

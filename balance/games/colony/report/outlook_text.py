@@ -1,12 +1,15 @@
 """A colony's outlook in words that its player can read."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
-from balance.core.formatting import Number, counted, listed, number, span
+from balance.core.formatting import Number, counted, listed, number, percent, span, with_interval
 from balance.games.colony.forecast.warnings import obstacles
-from balance.games.colony.report.deaths import verdict
+from balance.games.colony.scenario.model import ColonyScenario
 from balance.games.colony.studies.outlook import NEXT_RAIDS, Outlook
 from balance.stats.intervals import Estimate
+from balance.views.common import small
 
 _CAUSES = {
     "server.raids_enabled": "raids are switched off on the server",
@@ -16,6 +19,62 @@ _CAUSES = {
     "players.online": "no owner or officer is ever online",
 }
 """Keys that block raids when they are false or 0."""
+
+
+Move = Mapping[str, Any]
+"""A colony's entry in the stored `next_moves`."""
+
+
+def size(scenario: ColonyScenario) -> str:
+    guards = counted(scenario.colony.guards, "guard") if scenario.colony.guards else "no guards"
+    return f"{counted(scenario.colony.citizens, 'citizen')} and {guards}"
+
+
+def described(scenario: ColonyScenario) -> str:
+    """Say what colony a scenario describes, such as `A hamlet growing to 220 citizens and 40 guards, on normal`."""
+    growth = scenario.growth
+    start = (
+        f"A hamlet growing to {size(scenario)}" if growth.from_founding else f"A colony of {size(scenario)}"
+    )
+    grows = f", growing to {growth.to_citizens}" if growth.to_citizens else ""
+    return f"{start}{grows}, on {scenario.world.difficulty}"
+
+
+def risk(outlook: Outlook) -> str:
+    assert outlook.risk
+    return f"a {with_interval(*outlook.risk, 'share')} chance of a heavy loss"
+
+
+def unarmed(outlook: Outlook) -> str:
+    """Say that a colony has no armed guard, if that is so."""
+    if not outlook.is_defenceless or outlook.scenario.growth.from_founding:
+        return ""
+    if outlook.scenario.colony.guards:
+        return "None of its guards has a weapon, so only players can kill raiders: arm them first."
+    return "It has no guards, so only players can kill raiders: a guard tower should come first."
+
+
+def move_name(outlook: Outlook, move: Move | None) -> str:
+    if move:
+        return str(move["move"])
+    if outlook.is_defenceless:
+        return "Arm its guards" if outlook.scenario.colony.guards else "Build a guard tower"
+    return "" if move is None else "None clearly helps"
+
+
+def gain(move: Move) -> str:
+    """Write the fall in losses that a move brings, with its interval, as a share of today's estimated losses."""
+    cut, low, high = (min(1, one / move["before"]) for one in move["gain"])
+    return Number(percent(cut, 0), cut, f"{100 * low:.0f} to {percent(high, 0)}")
+
+
+def best_move(outlook: Outlook, move: Move | None) -> list[str]:
+    """Tell a colony's best next move and its gain, if its moves were tried."""
+    if move:
+        return [f"Its best next move is to {small(move['move'])}, which cuts its losses by {gain(move)}."]
+    if move is None or outlook.is_defenceless:
+        return []
+    return ["No single move clearly cuts its losses in the next raids."]
 
 
 def play_time(outlook: Outlook, nights: float) -> str:
@@ -63,7 +122,7 @@ def next_raid(outlook: Outlook) -> str:
         )
     wait = outlook.wait
     usual = f", after about {play_time(outlook, wait['mean'])} of play" if wait.longest > 2 else ""
-    return f"The next raid comes {when(outlook)}{usual}. Expect {span(*outlook.horde)} raiders."
+    return f"The next raid, of {span(*outlook.horde)} raiders, comes {when(outlook)}{usual}."
 
 
 def story(outlook: Outlook) -> list[str]:
@@ -95,19 +154,9 @@ def story(outlook: Outlook) -> list[str]:
             _dead(ahead.civilians, "other citizen" if colony.guards else "citizen")
         ]
         sentences[-1] += f" On average it loses {listed(dead)}."
-    if "no armed guard" in flags:
-        sentences.insert(
-            0,
-            "None of its guards has a weapon, so only players can kill raiders. Arm them first."
-            if colony.guards
-            else "It has no guards, so only players can kill raiders. A guard tower should come first.",
-        )
-    elif "suffering" in flags:
-        sentences.append("It needs stronger defences.")
-    if "bored" in flags:
-        sentences.append("Raids are no real threat to it.")
-    if colony.deaths:
-        sentences.append(verdict(colony.deaths))
+        if {"suffering", "at risk"} & {*flags}:
+            sentences[-1] += " It needs stronger defences."
+        sentences[-1] += " Its next raids are no real threat to it." * ("bored" in flags)
     return sentences
 
 

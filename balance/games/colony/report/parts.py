@@ -1,17 +1,21 @@
-"""The colony's parts of a report. Those with figures are imported on first use, as Matplotlib is slow to load."""
+"""The colony's parts of a report."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar
 
-from balance.document.blocks import Finding, Section
-from balance.game import Overview, Report
-from balance.games.colony.report.server import overview
+from balance.core.formatting import counted, listed, number
+from balance.document.page import Page
+from balance.game import Report
+from balance.games.colony.report import outlook_text, plots, sections, server
+from balance.games.colony.studies.outlook import Outlook, outlooks_of
+from balance.run.result import estimate_of, metric_in
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
 class ColonyReport(Report):
+    featured = ("survival", "no_heavy_loss", "raids", "mean_horde", "mean_loss_share")
     ranking: ClassVar[Mapping[str, bool]] = {"survived": True, "lasted": True, "mean_loss_share": False}
     headings: ClassVar[Mapping[str, str]] = {
         "lasted": "Lasted",
@@ -22,27 +26,31 @@ class ColonyReport(Report):
         "final_step": "Final step",
     }
 
-    def overview(self) -> Overview:
-        return overview({name: one.scenario for name, one in self.stored.items()}, list(self.stored.values()))
+    def page(self) -> Page:
+        cases = {name: one.scenario for name, one in self.stored.items()}
+        outlooks = outlooks_of(cases, list(self.stored.values()))
+        if len(outlooks) > 1:
+            return server.server_page(outlooks, self.folder)
+        return sections.colony_page(outlooks[0], self.result, self.uneventful())
+
+    def uneventful(self) -> str:
+        if estimate_of(self.result, metric_in(self.result, "raids")).estimate != 0:
+            return ""
+        outlook = Outlook("", self.result.scenario)
+        cause = listed(outlook_text.blocks(outlook)) or (
+            "the colony is too small to be raided"
+            if outlook.too_small
+            else f"the first cannot come before night {number(outlook.wait.shortest)}"
+            if outlook.wait.shortest > outlook.scenario.nights
+            else "none fell due so soon"
+        )
+        return f"No raid came in {counted(outlook.scenario.nights, 'night')}, because {cause}."
 
     def causes(self) -> dict[str, str]:
         return {
-            "exposure_rank": "the colony's exposure, as a rank from 0 to 1,",
+            "exposure_rank": "the colony's exposure by terrain and layout, as a rank from 0 to 1,",
             "effort": "the players' effort",
         }
 
-    def findings(self) -> list[Finding]:
-        from balance.games.colony.report.sections import findings
-
-        return findings(self.result)
-
-    def sections(self) -> list[Section]:
-        from balance.games.colony.report.sections import sections
-
-        return sections(self.result)
-
     def mark_survival(self, ax: "Axes") -> None:
-        from balance.games.colony.report.plots import mark_survival
-
-        mark_survival(self.result, ax)
-        ax.set_ylabel("Share of colonies")
+        plots.mark_survival(self.result, ax)

@@ -7,15 +7,18 @@ import numpy as np
 import pandas as pd
 
 from balance.core.formatting import figures, with_interval
-from balance.document.blocks import Block, Finding, Section, Table
+from balance.document.blocks import Block, Table
 from balance.games.colony.report.aggregates import scenario_of
-from balance.games.colony.report.validation import NO_DATA_ON
 from balance.games.colony.scenario.posterior import POSTERIOR
 from balance.run.metrics import metric_named
 from balance.run.result import Result, estimate_of, estimate_text
 from balance.stats.intervals import Estimate, mean_interval
 from balance.stats.moments import Moments
 
+NO_DATA_ON = (
+    "The model was fitted to 135 raids on 8 colonies that were played and survived. They tell next to nothing of "
+    "routs, of a colony that nobody helps, or of hordes over 81."
+)
 LEAST_RUNS = 100
 _FITTED = POSTERIOR.dtype.names or ()
 _ALL = "All of these"
@@ -87,7 +90,7 @@ def headline(result: Result, name: str) -> tuple[str, str]:
     return f"about {middle}", f" {spread}; the sampling error alone spans {sampled}."
 
 
-def range_findings(result: Result) -> list[Finding]:
+def _range_findings(result: Result) -> list[str]:
     """Say how much the players matter, and which of a result's figures go beyond the real raids."""
     scenario = scenario_of(result)
     if scenario.battle.fixed_losses is not None or result.ruleset != result.game.ruleset:
@@ -98,7 +101,7 @@ def range_findings(result: Result) -> list[Finding]:
         least, most = (with_interval(*end, "share") for end in ends)
         if ends[0].high < ends[1].low:
             texts.append(
-                f"The players matter: a raid costs {least} of capacity where they fight hardest, and {most} where "
+                f"The players matter: a raid costs {least} of the colony where they fight hardest, and {most} where "
                 "they do least. Set players.effort, or players.fight = false, to say how yours play."
             )
     estimates = result.summary()["estimate"]
@@ -111,22 +114,23 @@ def range_findings(result: Result) -> list[Finding]:
     texts.append(
         NO_DATA_ON + f" What is said here of {beyond} rests on the model's mechanisms alone." * bool(beyond)
     )
-    return [Finding(text, "model") for text in texts]
+    return texts
 
 
-def range_sections(result: Result) -> list[Section]:
-    """Tabulate the main metrics' plausible ranges by source of uncertainty."""
+def how_sure(result: Result) -> list[Block]:
+    """Give the main metrics' plausible ranges, in words and by source of uncertainty."""
     rows = [
         [label, source, *(with_interval(*end, "share") for end in ends)]
         for name, label in _METRICS.items()
         for source in _SOURCES
         if (ends := plausible_range(result, name, source))
     ]
-    blocks: list[Block] = [
+    table: list[Block] = [
         "Colonies with the same guards differ in how hard their players fight, and in terrain and layout. The real "
         "raids also leave the model's fitted values open. Each run draws all three, and the table gives the mean in "
         "the safest and the riskiest tenth of those draws. More runs shrink the sampling error in brackets, but not "
         "the range. The assumed values are held fixed: balance sensitivity varies them.",
         Table(["Metric", "What varies", "Safest tenth", "Riskiest tenth"], rows),
     ]
-    return [Section("How sure this is", blocks, "model")] if rows else []
+    told = [f"{label}: {'.'.join(headline(result, name))}" for name, label in _METRICS.items()]
+    return [*told, *_range_findings(result), *table * bool(rows)]

@@ -1,10 +1,11 @@
 """Figures of a colony's raids."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from balance.core.formatting import counted, percent, span
 from balance.document import style
@@ -17,23 +18,45 @@ from balance.games.colony.rules.calendar import HIGHEST_STEP, LOWEST_STEP
 from balance.run.aggregates import counts
 from balance.run.result import Result, curve
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 _NO_RAIDS = "No raid took place."
+_WINDOW_ROW = 0.085
+"""The share of the survival chart's height that the nights of one raid take."""
 
 
 def mark_survival(result: Result, ax: Axes) -> None:
+    """Add the curve of heavy losses, the nights of the first raids, and the night by which hordes reach the cap."""
     # Thinner than the survival curve, which it can lie on.
-    style.band(ax, curve(result, "no_heavy_loss"), style.ORANGE, "No heavy loss yet", steps=True, lw=1.2)
-    for raid, (first, last) in data.raid_windows(result).items():
-        row = 0.065 * raid - 0.03
-        label = f"Nights of raids 1 to {data.WINDOWS}" if raid == 1 else None
-        ax.barh(row, last - first + 1, 0.04, first - 0.5, color=style.GREY, alpha=0.4, label=label)
-        text = f"raid {raid}: {span(first, last)}"
-        ax.annotate(text, (last + 0.5, row), (3, -3), textcoords="offset points", size=8.5, color=style.GREY)
+    style.band(ax, curve(result, "no_heavy_loss"), style.ORANGE, "No heavy loss yet", steps=True, lw=1.4)
+    windows = data.raid_windows(result)
+    style.zoom_to_fall(ax, 0.03 + _WINDOW_ROW * len(windows))
+    for raid, (first, last) in windows.items():
+        row, is_late = _WINDOW_ROW * (len(windows) - raid + 0.6), last > result.scenario["nights"] / 2
+        ax.axvspan(first - 0.5, last + 0.5, row - 0.02, row + 0.02, color=style.GREY, alpha=0.5, lw=0)
+        ax.annotate(
+            f"raid {raid}: nights {span(first, last)}",
+            (0 if is_late else last + 0.5, row),
+            (4, 0),
+            ax.get_xaxis_transform(),
+            "offset points",
+            va="center",
+            color=style.GREY,
+        )
     if night := data.median_cap_night(result):
-        label = f"Half have met a horde of {data.cap(result)}: night {night}"
-        ax.axvline(night, color=style.RED, linestyle="--", linewidth=1, label=label)
+        label = f"Half have met the cap of {data.cap(result)} raiders: night {night}"
+        ax.axvline(
+            night,
+            _WINDOW_ROW * len(windows) + 0.03,
+            color=style.RED,
+            linestyle="--",
+            linewidth=1,
+            label=label,
+        )
     ax.set_xlim(0, result.scenario["nights"])
-    ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+    style.as_whole(ax, "x")
 
 
 @style.figure
@@ -49,16 +72,14 @@ def quiet_nights(result: Result, ax: Axes) -> None:
         end, label = data.practical_end(gap), CASES[case]
         if points is not None and gaps >= data.LEAST_SAMPLE:
             ax.errorbar(points.index, points["estimate"], style.error_bars(points), fmt="o", ms=4, c=colour)
-            label += f" ({gaps:,} gaps)"
         quiet = 1 - pd.Series(gap.chance).reindex(range(end + 2), fill_value=0).cumsum()
         ax.step(quiet.index, quiet, where="post", color=colour, linewidth=1.5, label=label)
         last = max(last, end)
-    ax.set(
-        xlabel="Nights since the last raid", ylabel="Still no raid", xlim=(0, last + 1), ylim=(-0.03, 1.03)
-    )
-    ax.xaxis.set_major_locator(MaxNLocator(20, integer=True))
+    first = max(0, min(gap.shortest for gap in exact.values()) - 3)
+    ax.set(xlabel="Nights since the last raid", xlim=(first, last + 1), ylim=(-0.03, 1.03))
+    ax.locator_params("x", nbins=style.letters(ax) // 5, integer=True, steps=[1, 2, 5, 10])
     style.as_percent(ax.yaxis)
-    style.legend_above(ax, 3)
+    style.legend_above(ax)
 
 
 def _cap_line(ax: Axes, cap: int, text: str) -> None:
@@ -98,15 +119,16 @@ def horde_over_time(result: Result, ax: Axes) -> None:
     hordes, cap = curve(result, "horde").dropna(subset="mean"), data.cap(result)
     if hordes.empty:
         return style.no_data(ax, _NO_RAIDS)
-    style.band(ax, hordes, style.BLUE, "Latest horde, mean", linewidth=2)
+    style.band(ax, hordes, style.BLUE, "Mean horde", linewidth=2)
     capped = curve(result, "at_cap").dropna(subset="mean")
     if capped["mean"].any():
-        style.band(ax, capped[["mean", "low", "high"]] * cap, style.ORANGE, "Share at the cap (right)")
+        style.band(ax, capped[["mean", "low", "high"]] * cap, style.ORANGE, "Share at the cap")
         right = ax.secondary_yaxis(
             "right", functions=(lambda size: np.divide(size, cap), lambda share: np.multiply(share, cap))
         )
         right.set_ticks(np.linspace(0, 1, 5))
         style.as_percent(right.yaxis)
+        right.tick_params(labelcolor="#8a5f00")
     _cap_line(ax, cap, f"cap of {cap}")
     ax.set(xlabel="Nights", xlim=(0, result.scenario["nights"]))
     style.legend_above(ax)
@@ -120,23 +142,23 @@ def losses(result: Result, ax: Axes) -> None:
     if raids.empty:
         return style.no_data(ax, "No raid was finished.")
     rules, cap = data.scenario_of(result).rules, data.cap(result)
-    end = 1.15 * max(raids.index.get_level_values("bin").max() * data.LOSS_BIN, 1.2 * rules.heavy_losses)
+    reached = raids.groupby(level="bin").sum().cumsum()  # the rare disaster would squeeze the rest
+    end = 1.15 * max((reached >= 0.998 * reached.max()).idxmax() * data.LOSS_BIN, 1.2 * rules.heavy_losses)
     bins = pd.RangeIndex(int(end / data.LOSS_BIN) + 2)
     for capped, group in raids.groupby(level="capped"):
         worse = 1 - group.droplevel("capped").reindex(bins, fill_value=0).cumsum() / group.sum()
-        label = f"Hordes {'of' if capped else 'under'} {cap} ({counted(group.sum(), 'raid')})"
+        label = f"Hordes {'of' if capped else 'under'} {cap}"
         colour = style.ORANGE if capped else style.BLUE
         ax.step(bins * data.LOSS_BIN, worse, where="post", color=colour, linewidth=2, label=label)
-    limits = [rules.light_losses, rules.heavy_losses, rules.rout_losses]
-    ax.vlines(limits, 0, 1, color=style.GREY, linestyle=":", linewidth=1)
-    ax.secondary_xaxis("top").set_ticks(
-        limits, ["step up\nbelow", "step down\nabove", "rout\nabove"], size=8.5
-    )
-    ax.set(xlabel="Weighted losses in one raid, as a share of capacity", xlim=(0, end))
-    ax.set(ylabel="Raids that cost more", ylim=(-0.02, 1.02))
+    for limit, name in ((rules.heavy_losses, "heavy loss"), (rules.rout_losses, "rout")):
+        if limit < end:
+            ax.axvline(limit, color=style.RED, linestyle=":", linewidth=1)
+            ax.text(limit, 0.97, f" {name} ", color=style.RED, va="top", rotation=90, ha="right")
+    ax.set(xlabel="Share of the colony lost in one raid", xlim=(0, end), ylim=(-0.05, 1.02))
+    ax.locator_params("x", nbins=6, steps=[1, 2, 5, 10])
     style.as_percent(ax.xaxis)
     style.as_percent(ax.yaxis)
-    ax.legend(loc="upper right", frameon=True, edgecolor="none")
+    style.legend_above(ax)
     return None
 
 
@@ -165,7 +187,7 @@ def step_drift(result: Result, ax: Axes) -> None:
     bar.ax.set_ylim(0, 1)
     style.as_percent(bar.ax.yaxis)
     ax.set(xlabel="Raid number", ylabel="Difficulty step", yticks=shares.index)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    style.as_whole(ax, "x")
     ax.grid(False)
     style.legend_above(ax)
     return None
@@ -174,22 +196,12 @@ def step_drift(result: Result, ax: Axes) -> None:
 @style.figure
 def tribes(result: Result, ax: Axes) -> None:
     """Mean losses per raid by tribe, with intervals."""
-    by_tribe = data.losses_by(result, "tribe").sort_values("rows")
+    by_tribe = data.losses_by(result, "tribe").sort_values("rows", ascending=False)
     if by_tribe.empty:
         return style.no_data(ax, _NO_RAIDS)
     names = [f"{tribe.capitalize()} ({counted(raids, 'raid')})" for tribe, raids in by_tribe["rows"].items()]
-    ax.barh(
-        names,
-        by_tribe["estimate"],
-        0.6,
-        xerr=style.error_bars(by_tribe),
-        color=style.SKY,
-        capsize=3,
-    )
-    ax.set_xlabel("Mean weighted losses per raid, as a share of capacity")
-    ax.set_xlim(left=0)
-    ax.grid(False, axis="y")
-    style.as_percent(ax.xaxis)
+    style.bars(ax, names, by_tribe, "share")
+    ax.set_xlabel("Share of the colony lost per raid")
     return None
 
 

@@ -16,7 +16,7 @@ from balance.games.colony.scenario.server_keys import (
     reads,
 )
 from balance.games.colony.scenario.world import Server
-from balance.games.colony.studies.outlook import NEXT_RAIDS, Outlook
+from balance.games.colony.studies.outlook import NEXT_RAIDS, SUFFERING_RISK, Outlook
 from balance.games.colony.studies.settings import SAFE_SHARE
 from balance.scenario.model import provenance, show_value
 
@@ -84,7 +84,7 @@ def lines_to_paste(changes: Mapping[str, Any], scenario: ColonyScenario) -> str:
 
 
 def suggestion(outlooks: Sequence[Outlook], searches: Sequence[Mapping[str, Any]] | None) -> list[Block]:
-    """Say which settings suit the colonies, from the stored `searches` of `search_settings`."""
+    """Say which settings suit the colonies, from the stored `searches` of `searches_for`."""
     raided = [one for one in outlooks if one.ahead]
     if not raided and not all(one.exact.blockers for one in outlooks):
         nights = counted(outlooks[0].scenario.nights, "night")
@@ -94,8 +94,13 @@ def suggestion(outlooks: Sequence[Outlook], searches: Sequence[Mapping[str, Any]
     all_bored = all(one.is_bored for one in raided)
     if not all_bored and not any(one.is_suffering for one in raided):
         hit = any({"just routed", "just hit hard"} & set(one.flags) for one in raided)
-        text = "Our model expects no colony to suffer under these settings."
-        return [Finding(text + " But a heavy loss has just happened, so keep watch." * hit)]
+        text = (
+            f"No change of settings is suggested, as no colony's risk of a heavy loss in the next {NEXT_RAIDS} raids "
+            f"reaches {percent(SUFFERING_RISK, 0)}."
+        )
+        if at_risk := [one.label.lower() for one in raided if one.is_at_risk]:
+            text += f" In the longer run, {listed(at_risk)} will need stronger defences."
+        return [Finding(text + " A heavy loss has just happened, so keep watch." * hit)]
 
     if not searches:
         return [

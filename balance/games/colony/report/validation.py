@@ -1,34 +1,36 @@
 """The post-mortem of real raids, in words, tables and a figure."""
 
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from balance.core.formatting import NO_DATA, Number, counted, fixed, number, percent, span
-from balance.document.blocks import Block, Chart, Finding, Section, Status, Table, noted
+from balance.core.formatting import NO_DATA, Number, counted, fixed, listed, number, percent, span
+from balance.document import style
+from balance.document.blocks import Block, Chart, Finding, Section, Status, Table
+from balance.document.page import Page
 from balance.game import Validation
-from balance.games.colony.calibration import rule_checks, uncertainty
-from balance.games.colony.calibration.battles import level_at
-from balance.games.colony.calibration.predictions import RANGE, Fought, by_colony, mean_and_range, totals
+from balance.games.colony.calibration import uncertainty
+from balance.games.colony.calibration.predictions import RANGE, Fought, mean_and_range, totals
 from balance.games.colony.calibration.record import Recorded
-from balance.games.colony.calibration.rule_checks import Surprise
+from balance.games.colony.calibration.rule_checks import Judgement, Surprise
 from balance.games.colony.readers.raid_table import DAY_TICKS
-from balance.games.colony.report.deaths import death_sections, raid_killers, verdict
+from balance.games.colony.report.deaths import death_chart, death_sections, raid_killers, verdict
+from balance.games.colony.report.history import heavy_loss, legal_size
+from balance.games.colony.report.plausible import NO_DATA_ON
 from balance.games.colony.scenario.colony import Colony
 from balance.games.colony.scenario.model import ColonyScenario
+from balance.views.common import framed, small, some
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-NO_DATA_ON = (
-    "The model was fitted to 135 raids on 8 colonies that were played and survived. They tell next to nothing of "
-    "routs, of a colony that nobody helps, or of hordes over 81."
-)
-_MAX_TOLD, _MAX_CHARTS, _MAX_PRINTED = 8, 12, 60
+_MAX_TOLD, _MAX_CHARTS, _MAX_PRINTED = 6, 2, 8
 _DEATH_COLUMNS = ("day", "cause", "attacker", "raid", "in_raid", "role")
 _CAUSES = ("not allowed", "changed setting", "bad luck")
 
@@ -49,6 +51,7 @@ class ColonyValidation(Validation):
         self,
         name: str,
         fought: Sequence[Fought],
+        judgements: Sequence[Judgement],
         runs: int,
         seed: int,
         notes: Sequence[str],
@@ -57,10 +60,15 @@ class ColonyValidation(Validation):
     ) -> None:
         self.name, self.runs, self.seed, self.notes = name, runs, seed, list(notes)
         self._fought, self._model, self._colonies = fought, model, colonies
+        surprises = (found for judgement in judgements for found in judgement.surprises)
         self._surprises = [
-            [*found, *_bad_luck(one, found)]
-            for _, own in by_colony(fought)
-            for one, found in zip(own, rule_checks.surprises([one.past for one in own]), strict=True)
+            [*found, *_bad_luck(one, found)] for one, found in zip(fought, surprises, strict=True)
+        ]
+        self._several = len(judgements) > 1
+        self._changes = [
+            f"In colony {one.raids[0].colony}, {small(text)}" if self._several else text
+            for one in judgements
+            for text in one.changes
         ]
         self.totals = totals(fought) if fought else pd.DataFrame()
         rows = [
@@ -80,136 +88,158 @@ class ColonyValidation(Validation):
         deaths = self._colonies[past.colony].deaths if past.colony in self._colonies else ()
         return raid_killers([death for death in deaths if death.raid == past.number])
 
+    def _whose(self, label: str) -> str:
+        return f" of colony {label}" * (len(self._colonies) > 1)
+
     def _death_sections(self) -> list[Section]:
-        titles = {label: f" of colony {label}" * (len(self._colonies) > 1) for label in self._colonies}
         return [
-            section
+            one
             for label, colony in self._colonies.items()
-            for section in death_sections(colony, f"What kills the colonists{titles[label]}")
+            for one in death_sections(colony, self._whose(label))
         ]
 
     def __repr__(self) -> str:
-        if not self._fought:
-            return " ".join(verdict(one.deaths) for one in self._colonies.values() if one.deaths)
-        return " ".join(finding.text for finding in self._findings())
+        return self.page().text()
 
-    def sections(self) -> list[Section]:
-        if not self._fought:
-            return self._death_sections()
-        shown = self.raids if len(self.raids) <= _MAX_PRINTED else self.raids[self.raids["cause"] != ""]
-        return [
-            Section(f"Real raids of {self.name}", self._findings()),
-            Section(
-                "Raid by raid" if shown is self.raids else "The surprising raids", [self._raid_table(shown)]
-            ),
-            Section("Totals", [self._totals_table()]),
-            *self._death_sections(),
-        ]
+    def page(self) -> Page:
+        page = self._raids_page() if self._fought else self._deaths_page()
+        return framed(replace(page, notes=self.notes), "validation", self._model)
 
-    def report_sections(self) -> list[Section]:
-        if not self._fought:
-            return [Section("Findings", noted(self.notes)), *self._death_sections()]
-        colonies = list(self.raids.groupby("colony", sort=False))
-        charts: list[Block] = [
-            Chart(
-                partial(_draw, raids, f"Colony {label}" * (len(colonies) > 1)),
-                "Real and simulated losses",
-                (9, 2.8),
-            )
-            for label, raids in colonies[:_MAX_CHARTS]
-        ]
-        method = (
-            f"Each raid is fought again {self.runs:,} times in each of {uncertainty.BINS} ranges of exposure, with "
-            "its real size, modifier and landings, and the players "
-            f"{'fighting' if self._model.players.fight else 'idle'}. "
-            "Where a horde shows that the colony was smaller then, so is its garrison. "
-            "Loss points are 1 for a guard and 2 for anyone else. Each raid's range is narrowed by the raids before it."
+    def _deaths_page(self) -> Page:
+        label, colony = max(self._colonies.items(), key=lambda pair: len(pair[1].deaths))
+        sections = self._death_sections()
+        return Page(
+            f"What kills the colonists{self._whose(label)}, in {self.name}",
+            re.split(r"(?<=\.) (?=\d)", verdict(colony.deaths)),
+            death_chart(colony.deaths, self._whose(label)),
+            [block for section in sections for block in section.blocks if isinstance(block, Table)],
+            lambda: sections,
+            subtitle="From the save's own records, which hold no raid that landed.",
+            basis="rules",
         )
-        return [
-            Section("Findings", [*self._findings(), *noted(self.notes)]),
-            *self._death_sections(),
-            Section("Losses, real and simulated", [method, *charts], "model"),
-            Section(
-                "Totals", ["These predictions do not use the real losses.", self._totals_table()], "model"
-            ),
-            Section("Raid by raid", [self._raid_table(self.raids, with_notes=True)], "mixed"),
-        ]
 
-    def _findings(self) -> list[Finding]:
-        several, findings = self.raids["colony"].nunique() > 1, list[Finding]()
+    def _raids_page(self) -> Page:
         told = [
             (one.past, found)
             for one, found in zip(self._fought, self._surprises, strict=True)
             if found or one.past.loss_share > one.past.state.rules.heavy_losses
         ]
-        # The worst first: routs, then what breaks the rules, and then the latest.
+        # The worst first: routs, then what breaks the rules, then heavy losses and bad luck, and then the latest.
         told.sort(
-            key=lambda pair: (not pair[0].is_rout, all(one.possible for one in pair[1]), -pair[0].number)
-        )
-        for past, found in told[:_MAX_TOLD]:
-            name = f"Raid {past.number}" + f" of colony {past.colony}" * several
-            if story := heavy_loss(past, name):
-                story += f" Killed by: {named}." if (named := self._killers(past)) else ""
-                legal = not any(one.cause == "not allowed" or not one.possible for one in found)
-                findings.append(Finding(f"{story} {_legal_size(past)}" if legal else story, "rules"))
-            findings += [
-                Finding(f"{name}, {one.cause}. {one.text}", "model" if one.cause == "bad luck" else "rules")
-                for one in found
-            ]
-        if len(told) > _MAX_TOLD:
-            findings.append(
-                Finding(f"{counted(len(told) - _MAX_TOLD, 'more raid')} stood out: see the table.")
+            key=lambda pair: (
+                not pair[0].is_rout,
+                all(one.possible for one in pair[1]),
+                {one.cause for one in pair[1]} == {"changed setting"},
+                -pair[0].number,
             )
-        return [*findings, *self._overall()]
+        )
+        routs = [heavy_loss(past, self._name(past)) for past, _ in told[:1] if past.is_rout]
+        overall = (
+            [*routs, *self._changes[:1], self._tally()] if routs else [self._tally(), *self._changes[:1]]
+        )
+        overall += [*self._changes[1:], self._total()]
+        stories = [Finding(self._story(past, found)) for past, found in told[:_MAX_TOLD]]
+        labels = dict.fromkeys([*(past.colony for past, _ in told), *self.raids["colony"]])
+        picture, *charts = map(self._chart, list(labels)[: 1 + _MAX_CHARTS])
+        odd = self._raid_table(self.raids[self.raids["cause"] != ""])
+        return Page(
+            f"{counted(len(self.raids), 'real raid')} of {self.name}, against the rules and our model",
+            overall[:2],
+            picture,
+            [*map(Finding, overall[2:]), *stories[:3], *[odd.head(_MAX_PRINTED)] * bool(odd.rows)],
+            lambda: [
+                Section("Raids that stand out", [*stories, *[odd] * (len(told) > _MAX_TOLD)], "mixed"),
+                Section("Taken together", [*overall[2:], *self._placing(), *charts], "model"),
+                *self._death_sections(),
+                Section(
+                    "Raid by raid", [self._raid_table(self.raids, with_notes=True)], "mixed", folded=True
+                ),
+                Section(
+                    "Totals, and the method", [*self._method(), self._totals_table()], "model", folded=True
+                ),
+            ],
+            subtitle=f"Each is fought again under the settings of its time, seed {self.seed}.",
+            basis="mixed",
+        )
 
-    def _overall(self) -> Iterator[Finding]:
-        total, count, fitting = (
-            self.totals.loc["all raids"],
-            len(self.raids),
-            int(self.raids["fits_rules"].sum()),
+    def _name(self, past: Recorded) -> str:
+        return f"Raid {past.number}" + f" of colony {past.colony}" * self._several
+
+    def _tally(self) -> str:
+        """Count the raids that the rules cannot give, and the unlucky ones."""
+        parts = []
+        for cause, one, many in (("not allowed", "breaks", "break"), ("bad luck", "was", "were")):
+            names = [
+                self._name(fought.past).lower()
+                for fought, found in zip(self._fought, self._surprises, strict=True)
+                if any(surprise.cause == cause for surprise in found)
+            ]
+            verb = f"{one if len(names) == 1 else many} {'unlucky' if cause == 'bad luck' else 'the rules'}"
+            parts += [f"{len(names):,} {verb} ({some(names)})"] * bool(names)
+        raids = counted(len(self.raids), "raid")
+        return (
+            f"Of {raids}, {listed(parts)}." if parts else f"Of {raids}, none breaks the rules or was unlucky."
         )
-        yield Finding(
-            f"Gap, size and modifier are possible under the rules and settings "
-            f"in {fitting:,} of {counted(count, 'raid')}.",
-            "rules",
+
+    def _total(self) -> str:
+        total = self.totals.loc["all raids"]
+        word = "ordinary" if total.low <= total.loss_points <= total.high else "unusual"
+        return (
+            f"Their losses are {word}: {number(total.loss_points)} in all, counting a civilian twice, where nine "
+            f"colonies in ten like {'these' if self._several else 'this'} would lose {span(total.low, total.high)}."
         )
-        inside = total.low <= total.loss_points <= total.high
-        yield Finding(
-            f"In all they cost {counted(total.loss_points, 'loss point')}. Nine colonies in ten like "
-            f"{'these' if self.raids['colony'].nunique() > 1 else 'this'} "
-            f"would lose {span(total.low, total.high)}, so that is "
-            f"{'ordinary' if inside else 'unusual'}. "
-            f"The mean log-probability of a raid's losses is {total.log_probability:.2f}.",
-            "model",
-        )
-        if self.raids["colony"].nunique() == 1 and self._model.battle.exposure_rank is None:
-            yield Finding(placing(self._fought[-1].weights_after), "model")
-        yield Finding(NO_DATA_ON, "model")
+
+    def _story(self, past: Recorded, found: Sequence[Surprise]) -> str:
+        name = self._name(past)
+        if not (story := heavy_loss(past, name)):
+            return " ".join([f"{name}, {listed(_causes(found))}.", *(one.text for one in found)])
+        killers = self._killers(past)
+        legal = bool(past.raid.modifier) and all(one.possible for one in found)
+        told = [story, f"Killed by: {killers}." * bool(killers), legal_size(past) * legal]
+        return " ".join(filter(None, [*told, *(one.text for one in found)]))
+
+    def _placing(self) -> list[str]:
+        known = self._several or self._model.battle.exposure_rank is not None
+        told = [] if known else [placing(self._fought[-1].weights_after)]
+        if self._changes:
+            told.append(
+                "balance run judges the latest raid just as this page does. But it plays the future on today's "
+                "settings, so its losses can differ from those of earlier raids."
+            )
+        return told
+
+    def _method(self) -> list[Block]:
+        return [
+            f"Each raid is fought again {self.runs:,} times in each of {uncertainty.BINS} ranges of exposure, with "
+            "its real size, modifier and landings, and the players "
+            f"{'fighting' if self._model.players.fight else 'idle'}. Its difficulty is inferred from its modifier. "
+            "Where a horde shows that the colony was smaller then, so is its garrison. "
+            f"A raid is unlucky if so large a loss had a chance under {percent(RANGE[0], 0)}, so a few in a long "
+            "history are to be expected.",
+            "Loss points are 1 for a guard and 2 for anyone else. Each raid's range uses the raids before it, as "
+            "balance run uses them all. The totals below do not use the real losses.",
+            NO_DATA_ON,
+        ]
+
+    def _chart(self, label: str) -> Chart:
+        caption = f"Losses in each raid{f' of colony {label}' * self._several}, real and simulated"
+        return Chart(partial(_draw, self.raids[self.raids["colony"] == label]), caption, 2.9)
 
     def _raid_table(self, raids: pd.DataFrame, with_notes: bool = False) -> Table:
-        several, with_killers = self.raids["colony"].nunique() > 1, bool(self.raids["killers"].any())
-        header = ["Colony"] * several + [
-            "Raid",
-            "Day",
-            "Horde",
-            "Modifier",
-            "Lost",
-            "Model, 90 %",
-            "Chance",
-            "Verdict",
-        ]
+        with_killers = with_notes and bool(self.raids["killers"].any())
+        header = ["Raid", "Verdict", "Day", "Horde", "Modifier", "Lost", "Model, 90 %", "Chance"]
         rows = [
             [
-                *[raid.colony] * several,
-                *map(number, (raid.raid, raid.day, raid.size)),
+                self._name(self._fought[raid.Index].past),
+                Status(
+                    listed(_causes(self._surprises[raid.Index])) or "ordinary",
+                    "bad" if not raid.fits_rules else "open" if raid.cause else "good",
+                ),
+                *map(number, (raid.day, raid.size)),
                 fixed(raid.modifier, 2) if raid.modifier > 0 else NO_DATA,
                 number(raid.loss_points),
                 span(raid.low, raid.high),
                 _chance(raid.probability),
-                Status(
-                    raid.cause or "ordinary",
-                    "bad" if not raid.fits_rules else "open" if raid.cause else "good",
-                ),
                 *[raid.killers] * with_killers,
                 *[raid.note] * with_notes,
             ]
@@ -231,27 +261,8 @@ class ColonyValidation(Validation):
         return Table(["", "Raids", "Lost", "Model, mean", "Model, 90 %", "Mean log-probability"], rows)
 
 
-def heavy_loss(past: Recorded, name: str) -> str:
-    """Tell of a rout or a heavy loss, if the raid was one."""
-    if past.loss_share <= past.state.rules.heavy_losses:
-        return ""
-    day = f", on day {past.raid.tick // DAY_TICKS:,}," if past.timed else ""
-    return (
-        f"{name}{day} was {'a rout' if past.is_rout else 'a heavy loss'}: it cost "
-        f"{counted(past.raid.losses, 'loss point')}, {'' if past.capacity_after else 'about '}"
-        f"{percent(past.loss_share, 0)} of the colony's capacity."
-    )
-
-
-def _legal_size(past: Recorded) -> str:
-    if not past.raid.modifier or math.isinf(past.levels[1]):
-        return ""
-    raid_level = level_at(past)
-    least, most = rule_checks.sizes_at(past, raid_level)
-    return (
-        f"Its horde of {past.raid.horde:,} was legal at the raid level before those deaths, about "
-        f"{round(raid_level, -1):,}, which gives {span(least, most)}."
-    ) * (least <= past.raid.horde <= most)
+def _causes(found: Sequence[Surprise]) -> list[str]:
+    return sorted({one.cause for one in found}, key=_CAUSES.index)
 
 
 def placing(weights: uncertainty.Floats) -> str:
@@ -310,46 +321,26 @@ def _row(fought: Fought, found: Sequence[Surprise]) -> dict[str, Any]:
     }
 
 
-def _draw(raids: pd.DataFrame, title: str, ax: "Axes") -> None:
-    from matplotlib.ticker import MaxNLocator
-
-    from balance.document import style
-
-    ax.bar(
-        raids["raid"],
-        raids["high"] - raids["low"],
-        0.7,
-        raids["low"],
-        color=style.BLUE,
-        alpha=0.25,
-        label="Simulated: 5 to 95 %",
+def _draw(raids: pd.DataFrame, ax: "Axes") -> None:
+    places, causes = raids["raid"], raids["cause"]
+    ax.fill_between(
+        np.add.outer(places.to_numpy(), [-0.5, 0.5, np.nan]).ravel(),  # one shape, broken after each raid
+        np.repeat(raids["low"].to_numpy(), 3),
+        np.repeat(raids["high"].to_numpy(), 3),
+        color="#c4e5f7",
+        linewidth=1,
+        label="Simulated, nine in ten",
     )
-    ax.plot(
-        raids["raid"],
-        raids["expected"],
-        "_",
-        color=style.BLUE,
-        markeredgewidth=2,
-        label="Mean",
-        clip_on=False,
-    )
-    for label, colour, own in (
-        ("Real", style.INK, raids["cause"] == ""),
-        ("Real, and a surprise", style.RED, raids["cause"] != ""),
+    is_unlucky = raids["tail"] < RANGE[0]
+    for label, colour, marker, own in (
+        ("Real", style.INK, ".", (causes == "") & ~is_unlucky),
+        ("Unlucky", style.RED, "o", is_unlucky),
+        ("Changed setting", style.ORANGE, "D", (causes == "changed setting") & ~is_unlucky),
+        ("Breaks the rules", style.PURPLE, "X", (causes == "not allowed") & ~is_unlucky),
     ):
         if own.any():
-            ax.scatter(
-                raids["raid"][own],
-                raids["loss_points"][own],
-                24,
-                colour,
-                label=label,
-                zorder=3,
-                clip_on=False,
-            )
+            ax.plot(places[own], raids["loss_points"][own], marker, color=colour, label=label, clip_on=False)
     highest = max(raids["high"].max(), raids["loss_points"].max(), 1)
-    ax.set(ylabel="Loss points", ylim=(0, 1.1 * highest))
-    ax.set_xlabel(f"{style.shorten(title)}: raid" if title else "Raid", parse_math=False)
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    ax.set(xlabel="Raid", ylabel="Dead (a civilian counts 2)", ylim=(0, 1.1 * highest))
+    style.as_whole(ax, "both")
     style.legend_above(ax)

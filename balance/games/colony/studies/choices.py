@@ -44,6 +44,7 @@ def guard_choices(scenario: ColonyScenario) -> Choices:
             "of jobs and with the colony's usual skill, and they raise the raid level.",
             "The risks come from our model of the fight, not from the mod's rules.",
         ],
+        (f"{colony.guards} (now)", "Today's gear"),
     )
 
 

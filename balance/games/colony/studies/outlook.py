@@ -22,7 +22,10 @@ if TYPE_CHECKING:
 
 NEXT_RAIDS = 3
 SUFFERING_RISK = 0.25
-"""Our judgement: a colony suffers if a heavy loss in its next raids is at least this likely."""
+"""Our judgement: a colony suffers if a heavy loss in its next raids is at least this likely.
+
+It is at risk if that holds for all the nights simulated.
+"""
 BORED_RISK, BORED_POINTS = 0.02, 0.5
 """A colony is bored if its risk is under `BORED_RISK`, and a raid costs it under `BORED_POINTS` loss points."""
 
@@ -45,6 +48,8 @@ class Outlook:
     label: str
     scenario: ColonyScenario
     result: "Result | None" = None
+    case: str = ""
+    """The colony's id, if its save has several."""
 
     @cached_property
     def exact(self) -> ColonyForecast:
@@ -58,6 +63,23 @@ class Outlook:
     def wait(self) -> pd.Series:
         """The `shortest`, `longest` and `mean` nights until the next raid."""
         return self.exact.gap_summary.loc["next"]
+
+    @property
+    def horizon(self) -> int:
+        """The nights that hold about the next `NEXT_RAIDS` raids."""
+        return round(float(self.wait["mean"]) + (NEXT_RAIDS - 0.5) * self.exact.mean_gap)
+
+    @cached_property
+    def risk(self) -> Estimate | None:
+        """Estimate the probability of a heavy loss in all the nights simulated, unless no raid came."""
+        if self.result is None or not self.result.estimate("raids").estimate:
+            return None
+        spared, low, high = self.result.estimate("no_heavy_loss")
+        return Estimate(1 - spared, 1 - high, 1 - low)
+
+    @property
+    def is_at_risk(self) -> bool:
+        return self.risk is not None and self.risk.estimate >= SUFFERING_RISK
 
     @property
     def longest_gap(self) -> float:
@@ -85,9 +107,7 @@ class Outlook:
         """Estimate the risk in the next raids, with intervals over runs. None if most runs have too few raids."""
         if self.result is None:
             return None
-        from balance.games.colony.report.plausible import (
-            tenths,  # slow to import, and a forecast needs none of it
-        )
+        from balance.games.colony.report.plausible import tenths
 
         heavy, guards, civilians = Moments(), Moments(), Moments()
         whole, first = 0, None
@@ -129,7 +149,7 @@ class Outlook:
     def is_bored(self) -> bool:
         return (
             self.ahead is not None
-            and not self.is_defenceless
+            and not (self.is_defenceless or self.is_at_risk)
             and self.ahead.risk.estimate < BORED_RISK
             and self.points_per_raid < BORED_POINTS
             and self.last_losses <= self.scenario.rules.heavy_losses
@@ -139,6 +159,7 @@ class Outlook:
     def flags(self) -> list[str]:
         rules = self.scenario.rules
         cases = {
+            "no armed guard": self.is_defenceless,
             "just routed": self.last_losses > rules.rout_losses,
             "just hit hard": rules.heavy_losses < self.last_losses <= rules.rout_losses,
             "overdue": self.is_overdue,
@@ -146,8 +167,8 @@ class Outlook:
             "outside the overworld": self.scenario.colony.dimension != "overworld",
             "too small": self.too_small,
             "raids blocked": len(self.exact.blockers) > self.too_small,
-            "no armed guard": self.is_defenceless and not self.exact.blockers,
             "suffering": self.is_suffering,
+            "at risk": self.is_at_risk and not self.is_suffering,
             "bored": self.is_bored,
         }
         return [flag for flag, holds in cases.items() if holds]
@@ -163,4 +184,7 @@ def outlooks_of(cases: Mapping[str, ColonyScenario], results: Sequence["Result"]
     labels = [
         "The colony" if len(cases) == 1 else f"Colony {name}" if name.isdigit() else name for name in cases
     ]
-    return [Outlook(*case) for case in zip_longest(labels, cases.values(), results)]
+    return [
+        Outlook(*case)
+        for case in zip_longest(labels, cases.values(), results, cases if len(cases) > 1 else [""])
+    ]

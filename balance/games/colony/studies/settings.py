@@ -1,12 +1,11 @@
 """Searching for the nearest server settings that suit every colony of a save."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from balance.games.colony.studies.outlook import NEXT_RAIDS, Outlook, is_saved, outlooks_of
+from balance.games.colony.studies.outlook import Outlook
 
 if TYPE_CHECKING:
-    from balance.run.result import Result
     from balance.studies.tune.run import Tuning
 
 SEARCHES = "settings"
@@ -14,14 +13,6 @@ SAFE_SHARE = 0.8
 LIVELY_LOSSES = 0.01
 _RUNS = 300
 _MULTIPLIERS = (1.0, 1.5, 2.0, 3.0)
-
-
-def search_settings(stored: Mapping[str, "Result"]) -> dict[str, Any]:
-    """Search for better settings, if the results are those of a save."""
-    cases: dict[str, Any] = {name: result.scenario for name, result in stored.items()}
-    if not is_saved(next(iter(cases.values()))):
-        return {}
-    return {SEARCHES: searches_for(outlooks_of(cases, list(stored.values())))}
 
 
 def searches_for(outlooks: Sequence[Outlook]) -> list[dict[str, Any]]:
@@ -55,11 +46,6 @@ def _tuned(raided: Sequence[Outlook], all_bored: bool) -> "Tuning":
         "server.raid_difficulty": [1, 10],
         "server.guard_health": sorted({*_MULTIPLIERS, raided[0].scenario.server.guard_health}),
     }
-    scenarios = {one.label: one.scenario.changed({"nights": _horizon(one)}) for one in raided}
+    scenarios = {one.label: one.scenario.changed({"nights": one.horizon}) for one in raided}
     with without_warnings():
         return tune({"scenarios": scenarios, "vary": vary, "targets": targets, "runs": _RUNS}, progress=False)
-
-
-def _horizon(outlook: Outlook) -> int:
-    """Choose a horizon, in nights, that covers about the next `NEXT_RAIDS` raids."""
-    return round(float(outlook.wait["mean"]) + (NEXT_RAIDS - 0.5) * outlook.exact.mean_gap)

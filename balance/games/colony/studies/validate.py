@@ -15,6 +15,7 @@ from balance.core.reading import is_archive
 from balance.games.colony.calibration.battles import given_kills, grid_draws, outcomes
 from balance.games.colony.calibration.predictions import Fought
 from balance.games.colony.calibration.record import Recorded, history_of, recorded, snapshot
+from balance.games.colony.calibration.rule_checks import judged
 from balance.games.colony.readers import chat
 from balance.games.colony.readers.logs import called_off
 from balance.games.colony.readers.raid_table import DAY_TICKS, read_table
@@ -57,10 +58,17 @@ def validate(
         )
     if count * runs > MAX_BATTLES:
         raise InputError(f"With {counted(count, 'raid')}, runs can be {MAX_BATTLES // count:,} at most.")
-    fought = [one for raids, model in cases for one in fought_again(raids, model, runs, seed)]
+    judgements = [
+        (judged(list(own)), model)
+        for raids, model in cases
+        for _, own in groupby(raids, lambda past: past.colony)
+    ]
+    fought = [one for found, model in judgements for one in fought_again(found.raids, model, runs, seed)]
     notes += [note for raids, model in cases if raids for note in model.notes]
     notes += [f"{model.name} has no raid on record." for raids, model in cases if not raids]
-    return ColonyValidation(name, fought, runs, seed, notes, cases[0][1], colonies)
+    return ColonyValidation(
+        name, fought, [found for found, _ in judgements], runs, seed, notes, cases[0][1], colonies
+    )
 
 
 def fought_again(

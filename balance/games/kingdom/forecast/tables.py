@@ -1,14 +1,15 @@
 """The kingdom's forecast: each lair's details, the combined raid schedule, and hits to kill."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
 
 from balance.core.formatting import NO_DATA, Number, counted, fixed, number, span
 from balance.document.blocks import Block, Section, Table
+from balance.document.page import Page
 from balance.game import Forecast
 from balance.games.kingdom.forecast.timetable import (
     WAVE,
@@ -24,7 +25,7 @@ from balance.games.kingdom.rules.formulas import quorum
 from balance.games.kingdom.scenario.model import Kingdom
 
 PLAIN = "plain"
-_PERIODS = 12
+_PERIODS, _LAIRS_DRAWN = 12, 6
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,6 +43,29 @@ class KingdomForecast(Forecast):
 
     def sections(self) -> list[Section]:
         return [self._cards(), self._stacked(), *self._conditional_waves(), self._blows()]
+
+    def page(self, cases: Mapping[str, Any]) -> Page | None:
+        from balance.views.figures import bar_chart
+
+        if len(cases) > 1:
+            return None
+        scenario, raids, (cards, stacked, *rest) = self.scenario, self.timetable, self.sections()
+        page = Page(
+            f"The raids of {counted(scenario.minutes, 'minute')} on {scenario.difficulty}, if no lair is razed",
+            ["No raid is due."],
+            sections=lambda: [stacked, cards, *(replace(section, folded=True) for section in rest)],
+        )
+        if raids.empty:
+            return page
+        sent = raids.groupby("lair")["size"].sum().nlargest(_LAIRS_DRAWN)
+        worst, first = f"{id_as_words(sent.index[0])}, with {sent.iloc[0]:,}", clock(raids["second"].min())
+        answer = [
+            f"The first raid {'can set' if scenario.drawn_lairs else 'sets'} out at {first}.",
+            f"The most raiders come from the {worst}{', if the map draws it' * bool(scenario.drawn_lairs)}.",
+        ]
+        bars = pd.DataFrame({"estimate": sent, "low": sent, "high": sent})
+        chart = bar_chart(list(map(id_as_words, sent.index)), bars, "", "Raiders sent in all")
+        return replace(page, answer=answer, picture=chart)
 
     def _conditional_waves(self) -> Iterator[Section]:
         scenario = self.scenario

@@ -1,14 +1,12 @@
 """Figures of a kingdom's raids, growth and losses."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.colors import ListedColormap
-from matplotlib.figure import Figure
-from matplotlib.patches import Circle, Patch
 
 from balance.document import style
 from balance.game import Replay
@@ -17,6 +15,10 @@ from balance.games.kingdom.report import aggregates as data
 from balance.games.kingdom.simulation import OUTCOMES, QUANTITIES
 from balance.games.kingdom.studies.replay import KingdomReplay
 from balance.run.result import Result, curve
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _NO_RAIDS = "No raid took place."
 _OUTCOME_COLOURS = dict(zip(OUTCOMES, (style.SKY, style.ORANGE, style.RED, style.LIGHT), strict=True))
@@ -28,7 +30,7 @@ _TERRAIN_COLOURS = {
     "Swamp": "#a9bfb4",
     "Water": "#b5d6ee",
 }
-_STRIP = (0, -0.2, 1, 0.16)
+_STRIP = (0, -0.3, 1, 0.22)
 """Where the timetable lies, as shares of the survival chart above it."""
 
 
@@ -46,7 +48,7 @@ def mark_survival(result: Result, ax: Axes) -> None:
     if raids := timetable(scenario):
         raiders, strip = pd.DataFrame(raids).groupby("second")["size"].sum(), ax.inset_axes(_STRIP)
         strip.vlines(raiders.index, 0, raiders, color=style.ORANGE)
-        strip.set(ylabel="Raiders\ndue", ylim=(0, None), yticks=[0, raiders.max()])
+        strip.set(ylabel="Raiders", ylim=(0, None), yticks=[0, raiders.max()])
         strip.grid(False)
         _in_minutes(strip, scenario.minutes)
         ax.set_xlabel("")
@@ -59,7 +61,7 @@ def time_to_win(result: Result, ax: Axes) -> None:
     style.band(ax, data.won_by(result), style.GREEN, "Goal met", steps=True, linewidth=2)
     standing = curve(result, "survival")["mean"]
     ax.step(standing.index, standing, where="post", color=style.GREY, linestyle="--", label="Castle standing")
-    ax.set(ylabel="Share of kingdoms", ylim=(0, 1.03))
+    ax.set_ylim(0, 1.03)
     style.as_percent(ax.yaxis)
     _in_minutes(ax, data.scenario_of(result).minutes)
     style.legend_above(ax)
@@ -80,9 +82,9 @@ def guild(result: Result, ax: Axes) -> None:
     largest = curve(result, "guild")["high"].max()
     for name, rank in data.scenario_of(result).ranks.items():
         ax.axhline(rank.min_guild, color=style.RED, linestyle="--", linewidth=1)
-        text = f"{name} monsters from guild size {rank.min_guild}"
+        text = f"{name} from {rank.min_guild}"
         place = {"xycoords": ("axes fraction", "data"), "xytext": (0, -11), "textcoords": "offset points"}
-        ax.annotate(text, (0.99, rank.min_guild), ha="right", color=style.RED, fontsize=9, **cast(Any, place))
+        ax.annotate(text, (0.99, rank.min_guild), ha="right", color=style.RED, **cast(Any, place))
         largest = np.nanmax([largest, rank.min_guild])
     ax.set_ylim(0, 1.12 * largest + 1)
 
@@ -96,33 +98,30 @@ def gold(result: Result, ax: Axes) -> None:
 @style.figure
 def monsters(result: Result, ax: Axes) -> None:
     """Mean numbers of monsters alive, of those marching on the town and those ranked, and of lairs."""
-    lines = {"monsters": "Monsters alive", "attackers": "Marching on the town", "ranked": "Ranked"}
+    lines = {"monsters": "Monsters alive", "attackers": "Marching", "ranked": "Ranked"}
     _over_time(result, ax, lines | {"lairs": "Lairs standing"}, "Mean")
 
 
 def _bars(ax: Axes, estimates: pd.DataFrame, names: Sequence[str], label: str) -> None:
-    """Horizontal bars with intervals, the first at the top."""
-    errors = style.error_bars(estimates.fillna(0))
-    ax.barh(names, estimates["estimate"], 0.65, xerr=errors, color=style.SKY, capsize=2, ecolor=style.INK)
-    ax.set(xlabel=label, xlim=(0, None), ylim=(len(names) - 0.4, -0.6))
-    ax.grid(False, axis="y")
+    style.bars(ax, names, estimates)
+    ax.set(xlabel=label, xlim=(0, None))
 
 
 @style.figure
-def raid_outcomes(result: Result, ax: Axes) -> None:
+def raid_outcomes(result: Result, ax: Axes, *, most_rows: int = 40) -> None:
     """How each lair's raids end, the most harmful lair first."""
-    outcomes = data.outcomes_by_lair(result)
+    outcomes = data.outcomes_by_lair(result).head(most_rows)
     if outcomes.empty:
         return style.no_data(ax, _NO_RAIDS)
-    names = [f"{id_as_words(lair)} ({raids:,})" for lair, raids in outcomes.sum(axis=1).items()]
+    thickness = style.rows(ax, [id_as_words(lair) for lair in outcomes.index])
     shares, left = outcomes.div(outcomes.sum(axis=1), axis=0), 0
     for outcome, colour in _OUTCOME_COLOURS.items():
-        ax.barh(names, shares[outcome], 0.7, left, color=colour, label=id_as_words(outcome).capitalize())
+        label = id_as_words(outcome).capitalize()
+        ax.barh(range(len(shares)), shares[outcome], thickness, left, color=colour, label=label)
         left += shares[outcome]
-    ax.set(xlabel="Share of its raids (their number in brackets)", xlim=(0, 1), ylim=(len(names) - 0.4, -0.6))
-    ax.grid(False)
+    ax.set_xlim(0, 1)
     style.as_percent(ax.xaxis)
-    style.legend_above(ax)
+    style.legend_above(ax, "right")
     return None
 
 
@@ -169,6 +168,9 @@ def draw_replay(replay: Replay, figure: Figure) -> None:
 
 
 def _draw_land(replay: KingdomReplay, ax: Axes, reach: float) -> None:
+    from matplotlib.colors import ListedColormap
+    from matplotlib.patches import Circle
+
     colours, edge = ListedColormap(list(_TERRAIN_COLOURS.values())), replay.reach
     extent = (-edge, edge, -edge, edge)
     ax.imshow(replay.terrain, cmap=colours, vmin=-0.5, vmax=colours.N - 0.5, origin="lower", extent=extent)
@@ -189,6 +191,8 @@ def _draw_land(replay: KingdomReplay, ax: Axes, reach: float) -> None:
 
 
 def _label_lairs(replay: KingdomReplay, ax: Axes) -> None:
+    from matplotlib.patches import Patch
+
     for lair in replay.places[replay.places["role"] == "lair"].itertuples():
         box = {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 1.5}
         text = lair.name + ("" if lair.standing else " (razed)")

@@ -1,11 +1,13 @@
-"""The kingdom's findings and sections of a report."""
+"""The page of a kingdom's result."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 from balance.core.formatting import NO_DATA, counted, listed, number, with_interval
+from balance.document import style
 from balance.document.blocks import Block, Chart, Finding, Section, Table
+from balance.document.page import Page
 from balance.games.kingdom.forecast.timetable import id_as_words
 from balance.games.kingdom.report import aggregates as data
 from balance.games.kingdom.report import plots
@@ -45,47 +47,72 @@ _NOT_MODELLED = (
     "are castle paths with their classes, research and spells, the alchemist, heroes' cast skills, walls, dungeons, "
     "relics, bonds, supply lines, event pools, weather and rescue bounties."
 )
-_FEW_FALL = 0.95
+_FEW_FALL, _LAIRS_DRAWN = 0.95, 8
 
 
 def _text(row: Any, unit: str = "") -> str:
     return with_interval(row["estimate"], row["low"], row["high"], unit)
 
 
-def findings(result: Result) -> list[Finding]:
-    """Return the sentences that open the report. The first gives the wins and the usual cause of defeat."""
-    wins, standing, defeats = _goal(result), _standing(result), _usual_defeat(result)
-    opening = [f"{wins} {defeats}".strip(), _skill_gap(result), standing] if wins else [standing]
-    texts = [*opening, _raids(result), _worst_lair(result), _deaths(result)]
-    caution = (
-        "These figures depend on assumed values and a scripted player, so comparisons are more reliable."
+def kingdom_page(result: Result, uneventful: str) -> Page:
+    scenario = data.scenario_of(result)
+    level, minutes = scenario.level, counted(scenario.minutes, "minute")
+    if level.victory:
+        goal = _GOALS[level.victory].format(
+            target=id_as_words(level.victory_target or ""), value=number(level.victory_value)
+        )
+        title = f"A kingdom that must {goal} {'within' if scenario.needs_a_win else 'for'} {minutes}"
+        answer = [
+            f"{estimate_text(result, 'victory')} of kingdoms win.",
+            _usual_defeat(result),
+            _half_won(result),
+        ]
+    else:
+        lairs = f" against {counted(scenario.lair_count, 'random lair')}" if scenario.drawn_lairs else ""
+        title, answer = f"A kingdom in free play for {minutes}{lairs}", [_standing(result), _deaths(result)]
+    survivors = Chart(partial(survival, result), "Castles standing, and when raiders set out", 3.1)
+    picture = (
+        Chart(partial(plots.time_to_win, result), "Kingdoms that have won")
+        if scenario.needs_a_win
+        else survivors
     )
-    return [*(Finding(text, "model") for text in texts if text), Finding(caution)]
+    if picture is survivors and result.estimate("survival").estimate == 1:  # the curve is flat
+        picture = _deaths_chart(result) or survivors
+
+    def sections() -> list[Section]:
+        many_fall = scenario.needs_a_win and result.estimate("survival").estimate < _FEW_FALL
+        return [
+            *([_endings(result), _skills(result)] if level.victory and result.ruleset > 2 else []),
+            Section("Survival", [Finding(_standing(result)), survivors] * many_fall, "model"),
+            *([_by_lair(result)] if result.estimate("raids").estimate else []),
+            _killers(result),
+            _growth(result),
+            Section("What is not modelled", [_NOT_MODELLED], folded=True),
+        ]
+
+    return Page(
+        f"{title}, on {scenario.difficulty}",
+        list(filter(None, [uneventful, *answer]))[:2],
+        picture,
+        [Finding(text) for text in [_skill_gap(result)] if text],
+        sections,
+    )
 
 
 def _standing(result: Result) -> str:
     scenario, standing = data.scenario_of(result), curve(result, "survival")["mean"]
     span = "when the game ends" if scenario.needs_a_win else f"for {counted(scenario.minutes, 'minute')}"
-    text = (
-        f"{estimate_text(result, 'survival')} of castles stand {span} on "
-        f"{scenario.difficulty}, with the {id_as_words(scenario.player.strategy)} strategy."
-    )
-    return text + (
-        f" Half have fallen by {clock((standing <= 0.5).idxmax())}." if standing.min() <= 0.5 else ""
+    half = f", and half have fallen by {clock((standing <= 0.5).idxmax())}" if standing.min() <= 0.5 else ""
+    return (
+        f"{estimate_text(result, 'survival')} of castles stand {span} with the "
+        f"{id_as_words(scenario.player.strategy)} strategy{half}."
     )
 
 
-def _goal(result: Result) -> str:
-    scenario = data.scenario_of(result)
-    if not (level := scenario.level).victory:
-        return ""
-    goal = _GOALS[level.victory].format(
-        target=id_as_words(level.victory_target or ""), value=number(level.victory_value)
-    )
-    text = f"{estimate_text(result, 'victory')} of kingdoms win: they {goal} in time."
-    if scenario.needs_a_win and (won := data.won_by(result)["mean"]).max() > 0:
-        text += f" Half of the wins have come by {clock((won >= won.max() / 2).idxmax())}."
-    return text
+def _half_won(result: Result) -> str:
+    if data.scenario_of(result).needs_a_win and (won := data.won_by(result)["mean"]).max() > 0:
+        return f"Half of the wins have come by {clock((won >= won.max() / 2).idxmax())}."
+    return ""
 
 
 def _usual_defeat(result: Result) -> str:
@@ -112,8 +139,6 @@ def _wins(row: Mapping[str, Any]) -> str:
 
 def _raids(result: Result) -> str:
     summary = result.summary()
-    if summary.loc["raids", "estimate"] == 0:
-        return "No raid set out."
     raids = _so_many(result, "raids", "raid", "raids")
     text = (
         f"A kingdom meets {raids}, of {_so_many(result, 'mean_raid_size', 'raider', 'raiders')} on average."
@@ -140,30 +165,13 @@ def _deaths(result: Result) -> str:
     if deaths.empty:
         return "No hero died."
     share = "all" if len(deaths) == 1 else _text(deaths.iloc[0])
-    razed = result.summary().loc["lairs_razed", "estimate"]
-    return (
-        f"A kingdom loses {_so_many(result, 'heroes_lost', 'hero', 'heroes')}, {share} of them to "
-        f"{data.ORIGINS[deaths.index[0]]}. It razes "
-        f"{_so_many(result, 'lairs_razed', 'lair', 'lairs') if razed else 'no lair'}."
-    )
+    lost = _so_many(result, "heroes_lost", "hero", "heroes")
+    return f"A kingdom loses {lost}, {share} of them to {data.ORIGINS[deaths.index[0]]}."
 
 
 def _so_many(result: Result, metric: str, one: str, many: str) -> str:
     figure = estimate_text(result, metric)
     return f"{figure} {one if figure == '1' else many}"
-
-
-def sections(result: Result) -> list[Section]:
-    raids = [_by_lair(result)] if result.summary().loc["raids", "estimate"] else []
-    level = data.scenario_of(result).level.victory and result.ruleset > 2
-    return [
-        *([_endings(result), _skills(result)] if level else []),
-        *_leading(result),
-        *raids,
-        _growth(result),
-        _killers(result),
-        Section("What is not modelled", [_NOT_MODELLED]),
-    ]
 
 
 def _endings(result: Result) -> Section:
@@ -176,7 +184,10 @@ def _endings(result: Result) -> Section:
         ]
         for name, row in endings.iterrows()
     ]
-    blocks: list[Block] = [Table(["Ending", "Share of games", "Meaning"], rows)]
+    blocks: list[Block] = [
+        *filter(None, [_half_won(result)]),
+        Table(["Ending", "Share of games", "Meaning"], rows),
+    ]
     if list(endings.index) != [WON]:
         blocks.append(
             "To watch a typical lost game, give the word defeat to balance replay in place of a run's number."
@@ -188,7 +199,10 @@ def _skills(result: Result) -> Section:
     title, rows = "Does skill matter?", result.follow_up.get("skills")
     if not rows:
         return Section(
-            title, ["Other skills are simulated only when the result is stored in a folder."], "model"
+            title,
+            ["Other skills are simulated only when the result is stored in a folder."],
+            "model",
+            folded=True,
         )
     text = (
         f"Each player plays the same {counted(rows[0]['runs'], 'game')}. One of lower skill gives orders less often, "
@@ -199,25 +213,11 @@ def _skills(result: Result) -> Section:
         [row["player"], f"{row['skill']:g}", _wins(row), "".join(row["usual_defeat"]) or NO_DATA]
         for row in rows
     ]
-    return Section(title, [text, Table(["Player", "Skill", "Wins", "Usual defeat"], cells)], "model")
-
-
-def _leading(result: Result) -> Iterator[Section]:
-    """Yield the curves of wins and of survival. A level in which few castles fall needs no survival curve."""
-    scenario = data.scenario_of(result)
-    if scenario.needs_a_win:
-        chart = Chart(partial(plots.time_to_win, result), "The share of kingdoms that have won, through time")
-        yield Section("Time to win", ["Kingdoms that never win stay in the count.", chart], "model")
-    if not scenario.needs_a_win or result.summary().loc["survival", "estimate"] < _FEW_FALL:
-        lairs = "any lair that may be drawn" if scenario.drawn_lairs else "lairs and waves"
-        text = (
-            f"A kingdom survives while its castle stands. The strip below shows when raiders set out from {lairs}, "
-            "unless the lair has been razed. They take some minutes to arrive."
-        )
-        chart = Chart(
-            partial(survival, result), "The share of castles standing, above the timetable of raids", (9, 4.4)
-        )
-        yield Section("Survival", [text, chart], "model")
+    return Section(
+        title,
+        [Finding(_skill_gap(result)), text, Table(["Player", "Skill", "Wins", "Usual defeat"], cells)],
+        "model",
+    )
 
 
 def _by_lair(result: Result) -> Section:
@@ -243,15 +243,22 @@ def _by_lair(result: Result) -> Section:
         "Castle damage",
         "Castles standing",
     ]
-    size = (9, 1.1 + 0.22 * len(rows))
+    names = [id_as_words(lair) for lair in outcomes.index[:_LAIRS_DRAWN]]
     blocks: list[Block] = [
+        *map(Finding, filter(None, [_raids(result), _worst_lair(result)])),
         "A raid is repelled if its last monster dies with no hero or building lost to it, and costly otherwise. "
         "One that is still out when the castle falls counts as castle fell, whoever struck the blow.",
-        Chart(partial(plots.raid_outcomes, result), "The outcomes of each lair's raids", size),
-        Chart(partial(plots.raid_losses, result), "Heroes killed a raid, by lair", size),
-        "The table gives means for one raid, with 95 % intervals. Its last column is the survival of kingdoms "
-        "raided by a lair of that kind that stood from the start.",
-        Table(header, rows, "Raids by lair", folded=len(rows) > 12),
+        Chart(
+            partial(plots.raid_outcomes, result, most_rows=_LAIRS_DRAWN),
+            "How the raids of the most harmful lairs end",
+            0.3 + style.rows_height(names),
+        ),
+        Table(
+            header,
+            rows,
+            "Means for one raid, and the survival of kingdoms that start with the lair",
+            folded=True,
+        ),
     ]
     return Section("Raids by lair", blocks, "model")
 
@@ -263,11 +270,16 @@ def _growth(result: Result) -> Section:
         "keeps the monsters that it fell to."
     )
     charts = [
-        Chart(partial(plots.guild, result), "Guild size over time, with the rank thresholds", (9, 3.4)),
-        Chart(partial(plots.monsters, result), "Monsters and lairs over time", (9, 3.2)),
-        Chart(partial(plots.gold, result), "The treasury over time", (9, 2.4)),
+        Chart(partial(plots.guild, result), "Guild size, and the ranks of monsters that it brings"),
+        Chart(partial(plots.monsters, result), "Monsters and lairs"),
     ]
-    return Section("Guild, monsters and gold", [text, *charts], "model")
+    return Section("How the guild and the monsters grow", [text, *charts], "model", folded=True)
+
+
+def _deaths_chart(result: Result) -> Chart | None:
+    if not (names := [data.ORIGINS[origin] for origin in data.deaths_by_origin(result).index]):
+        return None
+    return Chart(partial(plots.hero_killers, result), "What kills the heroes", 0.2 + style.rows_height(names))
 
 
 def _killers(result: Result) -> Section:
@@ -277,19 +289,18 @@ def _killers(result: Result) -> Section:
         leaders = [
             f"the {id_as_words(name)} in {_text(row, 'share')}" for name, row in foes.head(3).iterrows()
         ]
-        height = 0.9 + 0.3 * len(data.deaths_by_origin(result))
         blocks += [
+            Finding(_deaths(result)),
             "A guild refills a dead hero's place within seconds and for nothing, so a kingdom can lose many "
             "heroes and still stand. A long siege of the town can cost hundreds, which lifts the mean.",
             f"Of the games in which heroes die, the monster that kills the most is {listed(leaders)}.",
-            Chart(partial(plots.hero_killers, result), "Heroes killed a game, by cause", (9, height)),
+            *filter(None, [_deaths_chart(result)]),
         ]
     if not fellers.empty:
         origins = data.shares_of(result, "felled_from").iterrows()
         causes = [f"{data.ORIGINS[origin]} in {_text(row, 'share')}" for origin, row in origins]
-        height = 0.9 + 0.3 * min(len(fellers), data.LEADERS)
-        blocks += [
-            f"Where a castle falls, the last blow comes from {listed(causes)}.",
-            Chart(partial(plots.castle_killers, result), "The monsters that fell castles", (9, height)),
-        ]
+        usual = f"the {id_as_words(fellers.index[0])}, in {_text(fellers.iloc[0], 'share')}"
+        blocks.append(
+            f"Where a castle falls, the last blow comes from {listed(causes)}. Most often it is that of {usual}."
+        )
     return Section("What kills heroes and castles", blocks or ["No hero died, and no castle fell."], "model")

@@ -132,7 +132,7 @@ def test_deaths_older_than_the_statistics_count_once_and_need_no_raid(tmp_path):
     backup(world(tmp_path, old), "01", old)
     study = balance.validate(tmp_path, runs=5)
     assert (list(study.deaths["cause"]), len(study.raids)) == (["drowning", "mob"], 0)
-    assert study.sections()[0].title == "What kills the colonists"
+    assert study.page().title.startswith("What kills the colonists")
 
 
 def test_a_save_gives_its_rate_of_deaths_and_its_players_kills(save):

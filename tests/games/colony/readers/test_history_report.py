@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 import balance
 from balance.games.colony.report import history_plots as plots
-from balance.games.colony.report.history import history_findings, history_sections
+from balance.games.colony.report.history import history_sections, latest_raid
 
 
 def played(horde, modifier, **overrides):
@@ -19,24 +19,26 @@ def played(horde, modifier, **overrides):
 @pytest.mark.parametrize(
     ("horde", "modifier", "verdict"),
     [
-        (16, 0.8, "fits the rules: .* a horde of 13 to 18"),
-        (19, 0.8, "does not fit the rules in size"),
-        (16, 2.4, "does not fit the rules. .* fits hard"),
+        (16, 0.8, "fits the rules. .* gives 13 to 18"),
+        (19, 0.8, "fits the rules. 19 raiders came where 13 to 18 .* More managers"),
+        (30, 0.8, "does not fit the rules .* 30 raiders cannot come: 13 to 18"),
+        (45, 2.4, "does not fit the rules .* fits hard.* on hard until raid 2, then easy"),
+        (16, 0.4, "does not fit the rules"),  # easy gives 0.4 at step 6, but the step is 14
         (16, 0.0, "cannot be tested"),
     ],
 )
 def test_the_latest_raid_is_held_against_the_rules(horde, modifier, verdict):
-    (finding,) = history_findings(played(horde, modifier))
-    assert re.search(verdict, finding.text)
+    scenario = played(horde, modifier).scenario
+    assert re.search(verdict, said := latest_raid(scenario))
+    assert balance.validate(scenario, runs=1).raids["fits_rules"].iloc[-1] == ("does not fit" not in said)
 
 
 @pytest.mark.parametrize(
-    ("horde", "verdict"), [(20, "fits the rules: .* a horde of 11 to 20"), (21, "does not fit")]
+    ("horde", "verdict"), [(20, "fits the rules. .* gives 11 to 20"), (30, "does not fit.* harder world")]
 )
 def test_a_build_that_records_no_modifier_is_tested_by_size(horde, verdict):
     # 1,090 / 60 × 1.05 × 0.75 to 1.25, at step 13 or 14 on easy: 10.7 to 19.1, before the cut and the 1 more.
-    (finding,) = history_findings(played(horde, 0.0, **{"rules.mod_version": "B"}))
-    assert re.search(verdict, finding.text)
+    assert re.search(verdict, latest_raid(played(horde, 0.0, **{"rules.mod_version": "B"}).scenario))
 
 
 def test_the_simulated_range_is_that_of_the_raids_table():
@@ -53,4 +55,4 @@ def test_the_recorded_raids_are_drawn_even_if_none_follows(overrides):
 
 def test_a_colony_without_a_record_adds_nothing():
     result = played(16, 0.8, **{"colony.history": []})
-    assert (history_findings(result), history_sections(result)) == ([], [])
+    assert history_sections(result) == []
