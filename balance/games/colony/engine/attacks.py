@@ -65,15 +65,15 @@ def player_strikes(battle: Record, player: Record, index: int) -> None:
 def raider_strikes(battle: Record, raider: Record) -> None:
     """Resolve a raider's attack on its target: the chance to hit, then armour, enchantments and shield."""
     target = battle.units[raider.target]
-    knocked_back = raider.safe_until + raider.interval > battle.now + STEP_TICKS  # hit since its last attack
-    contact = battle.settings.battle.contact_share if knocked_back else 1.0
+    knocked_back = battle.now + STEP_TICKS - raider.interval < raider.safe_until  # hit since its last attack
+    contact = battle.contact[int(knocked_back)]  # a table, because a branch here is often mispredicted
     roll, chance = draw(battle), raider.accuracy * contact * target.hittable[raider.melee]
     damage = raiders.after_armour(_before_armour(battle, raider, target), target.armour, target.softness)
     damage *= target.unprotected[raider.melee]
-    blocked = roll < chance * target.shield_share * (target.state == state.FIGHTING)
-    damage = max(blocked * LEAST_BLOCKED_DAMAGE, damage * (1 - blocked * BLOCKED_SHARE))
-    spared = blocked * (damage >= target.health - state.NO_HEALTH)  # a blocked hit cannot kill
-    lands = (roll < chance) > spared
+    lands = roll < chance
+    if roll < chance * target.shield_share and target.state == state.FIGHTING:
+        damage = max(LEAST_BLOCKED_DAMAGE, damage * (1 - BLOCKED_SHARE))
+        lands = damage < target.health - state.NO_HEALTH  # a blocked hit cannot kill
     battle.ledger.taken[target.kind, raider.kind] += _wound(battle, target, damage, lands)
     if target.health < state.NO_HEALTH:
         if target.kind == guards.PLAYER:

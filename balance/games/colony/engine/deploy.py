@@ -28,6 +28,7 @@ def clear_field(battle: Record, modifier: float) -> None:
     )
     battle.find_chance = chance_within(raiders.LOOK_TICKS, drawn.find_seconds)
     battle.chase_share = 1.0 if raiders.outrun_citizens(modifier) else settings.battle.chase_share
+    battle.contact[0], battle.contact[1] = 1.0, settings.battle.contact_share
     battle.breach_ticks = _breach_ticks(settings)
     for slot in range(state.WHEEL_STEPS):
         battle.wheel[DEFENDERS, slot] = battle.wheel[RAIDERS, slot] = state.NOBODY

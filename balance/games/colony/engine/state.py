@@ -121,6 +121,7 @@ BATTLE = np.dtype(
         ("call_ticks", "f8"),  # the mean wait between calls to a fight, at an isolation of 1
         ("responders", "f8"),  # the guards, and the players weighted by their effort
         ("chase_share", "f8"),  # at this raid's modifier
+        ("contact", "f8", 2),  # the share of attacks that land, by whether the raider is being knocked back
         ("drawn", DRAWN),
         ("civilians_placed", "?"),
         ("ledger", LEDGER),

@@ -43,8 +43,9 @@ def pick_by_threat(battle: Record, raider: Record, roster: Record) -> bool:
         defender = battle.units[roster.members[seat]]
         if _has_room(battle, raider, defender):
             threat = raiders.starting_threat(draw(battle), defender.health / defender.max_health)
-            if threat > highest:
-                chosen, highest = roster.members[seat], threat
+            # Branch-free, because a new maximum among random values cannot be predicted.
+            chosen += (int(roster.members[seat]) - chosen) * int(threat > highest)
+            highest = max(highest, threat)
     if chosen == state.NOBODY:
         return False
     _aim(battle, raider, chosen)
