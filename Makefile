@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LOWEST := .venv/lowest
 
-.PHONY: demo test lint gate docs benchmark lowest
+.PHONY: demo test lint gate docs picture benchmark lowest
 
 demo: .venv/installed
 	$(BIN)/balance run
@@ -21,6 +21,11 @@ gate: .venv/installed
 
 docs: .venv/installed
 	$(BIN)/python -m docs.generate
+
+picture: .venv/installed
+	$(BIN)/balance run --out reports/colony
+	chromium --headless --disable-background-networking --hide-scrollbars --window-size=1100,448 \
+		--screenshot=reports/pictures/report.png reports/colony/report.html
 
 benchmark: .venv/installed-dev
 	$(BIN)/python benchmarks/run.py

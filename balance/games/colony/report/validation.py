@@ -170,7 +170,7 @@ class ColonyValidation(Validation):
         parts = []
         for cause, one, many in (("not allowed", "breaks", "break"), ("bad luck", "was", "were")):
             names = [
-                self._name(fought.past).lower()
+                small(self._name(fought.past))
                 for fought, found in zip(self._fought, self._surprises, strict=True)
                 if any(surprise.cause == cause for surprise in found)
             ]
