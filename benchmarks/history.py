@@ -1,6 +1,7 @@
 """CPU time against another commit's, with the two taking turns so that the machine's pace cancels."""
 
 import compileall
+import json
 import os
 import subprocess
 import sys
@@ -13,12 +14,22 @@ from tempfile import TemporaryDirectory
 from benchmarks.timing import Spread
 from benchmarks.waits import COMPILES, ROOT, WAITS
 
-WORK = {"town-year": ("colony/town", 3000), "kingdom-hour": ("kingdom", 100)}
-"""The preset, and its runs in one turn."""
+_SAME_PLAY = {
+    "player.strategy": "balanced",
+    "conduct.speed": 2.5,
+    "growth.hp_per_level": 12,
+    "heroes.guard.readiness": 0.9,
+}
+WORK = {
+    "town-year": ("colony/town", {}, 3000),
+    "kingdom-hour, each with its own defaults": ("kingdom", {}, 100),
+    "kingdom-hour, with the same player and heroes": ("kingdom", _SAME_PLAY, 100),
+}
+"""The preset, its changes, and its runs in one turn."""
 # It uses only what every release has. A kingdom that falls counts for as long as it lasted.
 _TIMER = """
-import sys, time, balance
-scenario, runs = balance.load(sys.argv[1]), int(sys.argv[2])
+import json, sys, time, balance
+scenario, runs = balance.load(sys.argv[1], json.loads(sys.argv[2])), int(sys.argv[3])
 balance.simulate(scenario, runs=2, jobs=1, progress=False)
 for seed in sys.stdin:
     start = time.process_time()
@@ -46,14 +57,16 @@ def against(commit: str, quick: bool) -> Iterator[tuple[str, Spread]]:
                 yield name, Spread.of(measure(ROOT) / measure(Path(folder)) for _ in range(turns))
 
 
-def _simulating(trees: tuple[Path, Path], preset: str, runs: int, turns: int) -> Spread:
+def _simulating(
+    trees: tuple[Path, Path], preset: str, changes: dict[str, object], runs: int, turns: int
+) -> Spread:
     def seconds(timer: subprocess.Popen[str], seed: int) -> float:
         print(seed, file=timer.stdin, flush=True)
         return float(timer.stdout.readline())
 
     with ExitStack() as stack:
         line, pipes = (
-            [sys.executable, "-c", _TIMER, preset, str(runs)],
+            [sys.executable, "-c", _TIMER, preset, json.dumps(changes), str(runs)],
             {"stdin": PIPE, "stdout": PIPE, "text": True},
         )
         ours, theirs = (

@@ -88,3 +88,10 @@ def open_cells(folder: Path, manifest: Manifest) -> list[Result]:
         )
         for entry in manifest[CELLS]
     ]
+
+
+def open_cell(folder: Path, manifest: Manifest, name: str) -> Result:
+    """Open the cell of a study that has this hash. One that the study has since dropped has all its stored runs."""
+    parts = TableFiles(folder).parts(name)
+    entry = next((one for one in manifest[CELLS] if one[SCENARIO_HASH] == name), {"runs": parts.stored})
+    return store.stored_result(folder, manifest | manifest[SCENARIOS][name] | entry, parts)

@@ -11,7 +11,8 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -48,6 +49,8 @@ class _File:
     rows: dict[_Key, range]
     tables: list[str]
     """The tables that its batches have, so that a lost file of any of them is noticed."""
+    exact: dict[str, list[int]] = field(default_factory=dict)
+    """Columns of whole numbers that were widened to floats, and are too large for those to hold exactly."""
     cached: pa.Table | None = None
 
 
@@ -74,8 +77,12 @@ class TableFiles:
         self._cells: dict[str, FolderParts] = {}
         found = defaultdict[str, defaultdict[str, set[Span]]](lambda: defaultdict(set))
         for key, file in self._stored.items():
-            for table in file.tables:
-                found[key.cell][table] |= {key.span} if table == key.table else set()
+            if key.table == RUNS:  # written last, so a table that only other files name was never completed
+                for table in file.tables:
+                    found[key.cell].setdefault(table, set())
+        for key in self._stored:
+            if key.table in found[key.cell]:
+                found[key.cell][key.table].add(key.span)
         for cell, spans in found.items():
             self.parts(cell).find(spans)
 
@@ -130,13 +137,14 @@ class TableFiles:
         self._written_at = time.monotonic()
 
     def _write(self, pieces: dict[_Key, pa.Table]) -> None:
-        """Write a file for each set of pieces that have the same table, columns and categories."""
-        groups = defaultdict[object, dict[_Key, pa.Table]](dict)
+        """Write a file for each stretch of a table's pieces that have the same columns and categories."""
+
+        def kind(key: _Key) -> object:
+            return self._place(key), self._cells[key.cell].details, _kind_of(pieces[key])
+
         # The runs go last: a batch counts as stored once they are there.
-        for key in sorted(pieces, key=lambda key: key.table == RUNS):
-            details = tuple(self._cells[key.cell].details)
-            groups[self._place(key), details, *_kind_of(pieces[key])][key] = pieces[key]
-        for group in groups.values():
+        for _, keys in groupby(sorted(pieces, key=lambda key: (key.table == RUNS, self._place(key))), kind):
+            group = {key: pieces[key] for key in keys}
             first, whole = next(iter(group)), pa.concat_tables(group.values())
             ends = np.cumsum([len(piece) for piece in group.values()]).tolist()
             rows = {key: range(end - len(group[key]), end) for key, end in zip(group, ends, strict=True)}
@@ -177,6 +185,8 @@ class TableFiles:
         if wanted != (file.path, names):
             with _parquet(file.path) as stored:
                 table = stored.read(names, use_threads=False)
+            for name in file.exact.keys() & names:
+                table = table.drop_columns(name).append_column(name, pa.array(file.exact[name]))
             table = cast(table, pa.schema(map(file.schema.field, names))).replace_schema_metadata()
             self._latest = (file.path, names), table
             self._cache(file, table)
@@ -190,7 +200,7 @@ class TableFiles:
     def _opened(self, path: Path) -> _File | None:
         """Read a file's index. In formats 1 and 2 a file is one piece, which its path names."""
         table, home = path.parent.stem, path.parent.parent
-        if not (name := re.fullmatch(r"_?(?:part-\d+|(\d+)-(\d+))", path.stem)):
+        if not (name := re.fullmatch(r"_?(?:part-\d{7}|(\d+)-(\d+))", path.stem)):
             return None
         with _parquet(path) as stored:
             if name[1] and _INDEX not in (stored.metadata.metadata or {}):
@@ -200,7 +210,7 @@ class TableFiles:
             index = json.loads(stored.metadata.metadata[_INDEX])
             rows = {_Key(cell, table, Span(*span)): range(*ends) for cell, span, ends in index["pieces"]}
             schema = pa.ipc.read_schema(pa.py_buffer(base64.b64decode(index["schema"])))
-            return _File(path, schema, rows, index["tables"])
+            return _File(path, schema, rows, index["tables"], index["exact"])
 
 
 class FolderParts(Parts):
@@ -223,7 +233,8 @@ class FolderParts(Parts):
         self.short_sums = {span for span in spans[SUMS] if span.stop < stops.get(span.start, 0)}
 
     def has(self, key: _Key) -> bool:
-        return key.span in self.spans or (key.table == SUMS and key.span in self.short_sums)
+        is_short = key.table == SUMS and key.span in self.short_sums
+        return is_short or (key.span in self.spans and key.table in (RUNS, SUMS, *self.details))
 
     def _put(self, table: str, span: Span, content: pa.Table) -> None:
         self._files.put(_Key(self._cell, table, span), content)
@@ -242,6 +253,11 @@ def _kind_of(piece: pa.Table) -> Iterable[object]:
 def _save(file: _File, whole: pa.Table, schema: pa.Schema) -> None:
     """Write a file with its index. In a study, a first column gives each row's scenario."""
     table, cells = cast(whole, schema), [key.cell for key in file.rows]
+    widened = (
+        one.name for one in file.schema if pa.types.is_integer(one.type) and table[one.name].type == "double"
+    )
+    large = (name for name in widened if np.any(np.abs(table[name].to_numpy()) >= 2**53))
+    file.exact = {name: whole[name].to_pylist() for name in large}
     if any(cells):
         names, codes = np.unique(cells, return_inverse=True)
         codes = np.repeat(codes.astype(np.int32), [len(rows) for rows in file.rows.values()])
@@ -249,6 +265,7 @@ def _save(file: _File, whole: pa.Table, schema: pa.Schema) -> None:
     index = {
         "pieces": [(key.cell, key.span, (rows.start, rows.stop)) for key, rows in file.rows.items()],
         "tables": file.tables,
+        "exact": file.exact,
         "schema": base64.b64encode(file.schema.serialize()).decode(),
     }
     write_atomically(file.path, encode(table.replace_schema_metadata({_INDEX: json.dumps(index)})))
@@ -259,6 +276,10 @@ def _parquet(path: Path) -> Iterator[Any]:
     try:
         with pq.ParquetFile(path, page_checksum_verification=True) as file:
             yield file
+    except FileNotFoundError:
+        raise InputError(
+            f"{path} has been moved or deleted since its folder was opened. Open it again."
+        ) from None
     except (OSError, KeyError, TypeError, ValueError, pa.ArrowException) as error:
         raise InputError(
             f"{path} is damaged ({error}). Delete that file and repeat the command that made the folder."

@@ -3,11 +3,10 @@
 from pathlib import Path
 
 from balance.core.errors import InputError, whole_number
-from balance.game.outputs import SCENARIO_HASH
 from balance.loading.presets import find_preset
 from balance.run import store
-from balance.run.cells import open_cells
-from balance.run.manifest import CELLS, MANIFEST, read_manifest, readable
+from balance.run.cells import open_cell, open_cells
+from balance.run.manifest import CELLS, MANIFEST, SCENARIOS, read_manifest, readable
 from balance.run.result import Result
 from balance.run.table_files import TableFiles
 from balance.studies.compare import Comparison
@@ -33,10 +32,8 @@ def read(folder: store.PathLike) -> Result | Sweep | Comparison:
     if _is_cell(folder) and not (folder / MANIFEST).exists():
         study = folder.parent.parent
         with readable(study):
-            manifest = read_manifest(study)
-            cells = [cell for cell in manifest.get(CELLS, ()) if cell[SCENARIO_HASH] == folder.name]
-            if cells:
-                return open_cells(study, manifest | {CELLS: cells[:1]})[0]
+            if folder.name in (manifest := read_manifest(study)).get(SCENARIOS, ()):
+                return open_cell(study, manifest, folder.name)
     manifest = read_manifest(folder)
     with readable(folder):
         kind = manifest["kind"]

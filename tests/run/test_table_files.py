@@ -113,3 +113,51 @@ def test_a_sweep_of_format_2_moves_into_shared_files_as_it_is_extended(tmp_path)
     assert_frame_equal(balance.read(folder).runs, balance.sweep(**options).runs)
     assert len(rows_by_cell(folder)) == 16
     assert list(folder.glob("cells/**/*")) == [mine.parent, mine]
+
+
+def test_whole_numbers_too_large_for_a_float_come_back_exactly(tmp_path):
+    def play(exact=True):
+        return {"id": 2**60 + 1 if exact else 0.5}
+
+    balance.sweep(play, {"exact": [True, False]}, runs=2, out=tmp_path)
+    assert balance.read(tmp_path)[0].runs["id"].tolist() == [2**60 + 1] * 2
+
+
+@pytest.mark.parametrize("failing_write", range(4))
+def test_a_failed_write_keeps_the_finished_runs_when_a_table_is_new(tmp_path, monkeypatch, failing_write):
+    @balance.simulator(type("Late", (balance.Scenario,), {"__module__": __name__}))
+    def late(scenario, batch):
+        return {"roll": batch.uniform("roll"), "log": [[{"hit": 1}] * (run >= 20) for run in batch.runs]}
+
+    first, writes = balance.simulate(late, runs=20, out=tmp_path).runs, iter(range(9))
+    write = table_files.write_atomically
+    monkeypatch.setattr(
+        table_files,
+        "write_atomically",
+        lambda *file: 1 / 0 if next(writes) == failing_write else write(*file),
+    )
+    with pytest.raises(ZeroDivisionError):
+        balance.simulate(late, runs=30, out=tmp_path)
+    assert_frame_equal(balance.read(tmp_path).runs, first)
+
+
+def test_pandas_gets_the_runs_in_order_though_batches_have_different_columns(tmp_path):
+    def play(rng):
+        return {"roll": 1, "rare": 1 if rng.random() < 0.2 else None}
+
+    balance.simulate(play, runs=40, batch_size=2, out=tmp_path)
+    assert pd.read_parquet(tmp_path / "runs.parquet")["run"].tolist() == list(range(40))
+
+
+def test_a_users_own_dataset_in_the_folder_is_left_alone(quick_town, tmp_path):
+    runs = balance.simulate(quick_town, runs=2, out=tmp_path).runs
+    (mine := tmp_path / "mine.parquet/part-0.parquet").parent.mkdir()
+    runs.to_parquet(mine)
+    assert balance.simulate(quick_town, runs=3, out=tmp_path).tables == ["runs", "raids"]
+    assert mine.exists()
+
+
+def test_a_cell_that_the_sweep_has_dropped_still_opens(quick_town, tmp_path):
+    dropped = balance.sweep(quick_town, {"colony.step": [3, 4]}, runs=2, out=tmp_path)[1]
+    balance.sweep(quick_town, {"colony.step": [3, 5]}, runs=3, out=tmp_path)
+    assert_frame_equal(balance.read(dropped.folder).runs, dropped.runs)
