@@ -11,6 +11,7 @@ from .api import sensitivity as sensitivity
 from .api import tabulate as tabulate
 from .api import tune as tune
 from .api import validate as validate
+from .app import explore as explore
 from .core.errors import InputError as InputError
 from .core.version import __version__ as __version__
 from .document.page import Page as Page

@@ -14,12 +14,17 @@ def main() -> int:
     parser.add_argument("--million", action="store_true", help="also time 100,000 and 1,000,000 towns")
     parser.add_argument("--against", metavar="COMMIT", help="only compare CPU time with a commit's")
     parser.add_argument("--own", action="store_true", help="only time games of the kinds that users write")
+    parser.add_argument(
+        "--explore", action="store_true", help="only time the live page, from a move to its answer"
+    )
     options = parser.parse_args()
 
-    if options.against or options.own:
-        from benchmarks import history, own_games
+    if options.against or options.own or options.explore:
+        from benchmarks import explore, history, own_games
 
-        if options.own:
+        if options.explore:
+            title, found = "Seconds from a move on the live page", explore.measure(3 if options.quick else 9)
+        elif options.own:
             title, found = "Users' games", vars(own_games.measure(repeats=1 if options.quick else 3))
         else:
             title = f"CPU time against {options.against}, as a ratio"

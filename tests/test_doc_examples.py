@@ -21,6 +21,8 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 RUNS = 30
 EXEMPT = {
+    "balance explore": "serves until it is stopped, as tests/app/test_page.py has it do",
+    "balance.explore": "likewise, in a notebook",
     "--scheduler": "needs a cluster, which tests/run/test_cluster.py starts",
 }
 SMALLER = {

@@ -13,7 +13,7 @@ from typing import Annotated, Any
 
 import typer
 
-from balance.cli import output, scenarios, streams, studies
+from balance.cli import explore, output, scenarios, streams, studies
 from balance.core.errors import InputError, RunFailed
 from balance.core.formatting import printable
 from balance.core.version import VERSION
@@ -94,6 +94,7 @@ def _with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
 
 for _command in (
     scenarios.run,
+    explore.explore,
     scenarios.show,
     scenarios.forecast,
     scenarios.replay,

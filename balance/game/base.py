@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
 
 from balance.calling.runs import Order
@@ -41,6 +42,7 @@ class Game:
         curves: A tuple of `Curve`; by default one for each column that has a value for each time.
         readers: A `Reader` for each kind of file that the game takes as a scenario, such as its saves. By default,
             a spreadsheet for each table of tables.
+        controls: The parameters that `explore` shows first, each with its name in plain words, by key.
     """
 
     scenario: type[Scenario]
@@ -51,6 +53,7 @@ class Game:
     horizon: str | None = None
     presets: Path | None = None
     default_runs = 10_000
+    controls: Mapping[str, str] = MappingProxyType({})
 
     _source = ""
     """What `extends` calls the game: the name that it is installed under, or its file's path."""

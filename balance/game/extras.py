@@ -8,11 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from balance.core.formatting import with_interval
 from balance.document.blocks import Section, Table
 from balance.document.html import Shown
 from balance.document.page import Page
 from balance.document.replay_viewer import Viewer, log_viewer
 from balance.game.batches import Tables
+from balance.game.inference import goal_of, usual_metric
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -171,7 +173,7 @@ class Report:
         stored: The results by name: one, or one for each case of a file that holds several.
         result: The first of them. Its `follow_up` holds what `Game.follow_up` found.
         folder: Where they are stored, if they are.
-        featured: The metrics that the terminal shows; by default the first few.
+        featured: The metrics that the terminal and the live page show; by default the first few.
         ranking: The columns of `runs` that order runs from worst to best, each with whether more is better.
         headings: The columns that the table of the worst, median and best runs shows, with their headings.
         durations: Those of its columns that hold a length of the game's time.
@@ -200,6 +202,22 @@ class Report:
         The report uses them to explain lost runs.
         """
         return {}
+
+    def key_figures(self) -> Mapping[str, Callable[[Any, Axes], object]]:
+        """Choose the figures that `explore` redraws, by title, each as a function of a result and axes."""
+        return {}
+
+    def by_risk(self) -> Mapping[str, str]:
+        """Describe each of the `stored` cases in a line, by name, riskiest first. By default the goal ranks them."""
+        game = self.result.game
+        metric = next(one for one in game.metrics if one.name == (goal_of(game) or usual_metric(game)))
+        found: dict[str, tuple[float, float, float]] = {
+            case: result.estimate(metric.name) for case, result in self.stored.items()
+        }
+        return {
+            case: f"{self.stored[case].scenario.name}. {metric.description}: {with_interval(*found[case], metric.unit)}"
+            for case in sorted(found, key=found.__getitem__, reverse=metric.higher_is_better is False)
+        }
 
     def mark_survival(self, ax: Axes) -> None:
         """Add the game's own marks to a survival curve."""

@@ -50,6 +50,16 @@ METRICS = (
     Metric("final_guild", "members", "Guild size at the end", higher_is_better=True),
     Metric("final_gold", "gold", "Treasury at the end", higher_is_better=True),
 )
+_CONTROLS = {
+    "difficulty": "Difficulty",
+    "player.skill": "Player's skill",
+    "player.gold": "Starting gold",
+    "map.lairs": "Lairs",
+    "settings.monster_hp": "Monsters' health",
+    "settings.gold": "Gold from monsters",
+    "settings.enemy_ratio": "Wild monsters",
+    "minutes": "Length of a game",
+}
 _LABELS = {
     "survival": "Castle standing",
     "guild": "Guild size",
@@ -98,6 +108,12 @@ class KingdomReport(Report):
             return ""
         return f"No raid set out in {counted(self.result.scenario.minutes, 'minute')}."
 
+    def key_figures(self) -> dict[str, Any]:
+        from balance.games.kingdom.report.plots import guild, monsters
+        from balance.views.figures import survival
+
+        return {"Survival": survival, "The guild": guild, "The monsters": monsters}
+
     def mark_survival(self, ax: "Axes") -> None:
         from balance.games.kingdom.report.plots import mark_survival
 
@@ -110,7 +126,7 @@ class KingdomGame(Game):
     presets = Path(__file__).parent / "presets"
     readers = READERS
     default_runs = 1000
-    metrics = METRICS
+    metrics, controls = METRICS, _CONTROLS
     curves = tuple(
         Curve(
             name,

@@ -106,6 +106,15 @@ def chance(risk: float) -> Number:
     return Number(text, risk)
 
 
+def risk_line(outlook: Outlook) -> str:
+    """Describe a colony in a line, by its size and its risk."""
+    told = "too few raids to judge"
+    if outlook.ahead:
+        told = f"{with_interval(*outlook.ahead.risk, 'share')} risk of a heavy loss in {NEXT_RAIDS} raids"
+    citizens = counted(outlook.scenario.colony.citizens, "citizen")
+    return "; ".join([f"{outlook.label}, {citizens}: {told}", *outlook.flags, *blocks(outlook)])
+
+
 def _range(ends: tuple[float, ...]) -> str:
     words = list(dict.fromkeys(chance(end) for end in sorted(ends)))
     return f": from {words[0]} to {words[1]}, depending on its players and terrain" if len(words) > 1 else ""

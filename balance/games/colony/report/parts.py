@@ -1,7 +1,7 @@
 """The colony's parts of a report."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from balance.core.formatting import counted, listed, number
 from balance.document.page import Page
@@ -9,6 +9,7 @@ from balance.game import Report
 from balance.games.colony.report import outlook_text, plots, sections, server
 from balance.games.colony.studies.outlook import Outlook, outlooks_of
 from balance.run.result import estimate_of, metric_in
+from balance.views.figures import survival
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,6 +51,21 @@ class ColonyReport(Report):
         return {
             "exposure_rank": "the colony's exposure by terrain and layout, as a rank from 0 to 1,",
             "effort": "the players' effort",
+        }
+
+    def key_figures(self) -> dict[str, Any]:
+        return {
+            "Survival": survival,
+            "Hordes against the cap": plots.horde_over_time,
+            "When the next raid comes": plots.quiet_nights,
+        }
+
+    def by_risk(self) -> dict[str, str]:
+        outlooks = {name: Outlook(f"Colony {name}", one.scenario, one) for name, one in self.stored.items()}
+        risks = {name: one.ahead.risk.estimate if one.ahead else -1 for name, one in outlooks.items()}
+        return {
+            name: outlook_text.risk_line(outlooks[name])
+            for name in sorted(risks, key=risks.__getitem__, reverse=True)
         }
 
     def mark_survival(self, ax: "Axes") -> None:
