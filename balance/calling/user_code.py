@@ -65,6 +65,11 @@ class Imports:
         """Run the file's source, and that of each of the user's modules that it imports. Libraries stay as they are."""
         self.module.__file__, self._sources[str(self.path)] = str(self.path), source
         hidden = {name: sys.modules.pop(name) for name in users_modules()}
+        for module in hidden.values():
+            with suppress(OSError, KeyError, TypeError):  # bytecode from before a quick edit: see `_adopt`
+                edited, bytecode = (Path(vars(module)[name]) for name in ("__file__", "__cached__"))
+                if edited.stat().st_mtime_ns >= bytecode.stat().st_mtime_ns:
+                    bytecode.unlink()
         importlib.invalidate_caches()
         linecache.checkcache()
         try:

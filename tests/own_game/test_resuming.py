@@ -113,6 +113,7 @@ def test_every_cell_of_a_study_is_checked(cli, line, option):
 
 
 def test_a_module_that_a_notebook_holds_stays_its_own_and_the_game_gets_a_fresh_one(monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
     monkeypatch.setitem(sys.modules, "arena_rules", None)  # so that it is removed afterwards
     del sys.modules["arena_rules"]
     monkeypatch.syspath_prepend(Path.cwd())
