@@ -177,6 +177,19 @@ def test_a_world_lists_its_colonies_riskiest_first(tmp_path):
     assert "too small" in found[-1].label
 
 
+def test_by_default_the_goal_ranks_a_games_cases():
+    def play(rng, odds=0.5):
+        return {"survived": bool(rng.random() < odds)}
+
+    start = balance.load(play)
+    results = {
+        str(odds): balance.simulate(start.changed({"odds": odds}), runs=50) for odds in (0.5, 1.0, 0.0)
+    }
+    lines = balance.Report(results).by_risk()
+    assert list(lines) == ["0.0", "0.5", "1.0"]
+    assert "Share that survive: 100 %" in lines["1.0"]
+
+
 def test_the_downloads_hold_the_changes_and_keep_the_users_comments(tmp_path):
     text = "# Mine\r\n[combat]\r\n\tmaxBarbarianSize = 60 # é\r\n"
     start = starts_in(saved_upload("server.toml", text, tmp_path))[0]
