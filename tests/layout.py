@@ -19,11 +19,12 @@ _QUIET_FIREFOX = {
 # A chart is an image, so its SVG is put in the image's place, at the image's size, to measure its text as drawn.
 _MEASURE = """async () => {
   const box = (one) => one.getBoundingClientRect(), all = (query) => [...document.querySelectorAll(query)];
+  while (all("#player[hidden]").length) await new Promise((done) => setTimeout(done, 20)); // a replay unpacks itself
   await Promise.all(all("img").map((image) => image.decode()));
   const found = {
     length: document.documentElement.scrollHeight,
     answer_end: box(document.querySelector(".answer")).bottom,
-    picture_end: Math.max(0, ...all("header img").map((image) => box(image).bottom)),
+    picture_end: Math.max(0, ...all("header img, #chapters").map((image) => box(image).bottom)),
     cut: [], overlapping: [],
   };
   for (const fold of all("details")) fold.open = true;

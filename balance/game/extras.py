@@ -64,6 +64,10 @@ class Replay:
     def __repr__(self) -> str:
         return f"<replay of {self.scenario.name!r}, run {self.run}: {len(self.events):,} events>"
 
+    def setting(self) -> str:
+        """Say what was simulated, in a phrase, if the scenario's name does not."""
+        return ""
+
     def ending(self) -> str:
         """Say in a sentence or two how the run ended; by default, what it returned."""
         from balance.game.events import results_in_words

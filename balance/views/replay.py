@@ -12,9 +12,9 @@ def write_replay(result: Result, played: Replay, folder: Path) -> None:
     """Write a replay's picture and page, and record their paths in its `files`."""
     scenario, path = result.scenario, folder / f"replay-{played.run}.png"
     method = f"Simulated with seed {result.seed}. {scenario._rules_in_use()}"
-    caution = "One run shows what can happen, not how often."
+    subtitle = ". ".join(filter(None, [played.setting(), "One run shows what can happen, not how often."]))
     page = played.viewer().html(
-        f"{result.game.title} · replay", played.title, caution, played.ending(), method
+        f"{result.game.title} · replay", played.title, subtitle, played.ending(), method
     )
     work = digest(scenario.fingerprint(), result.seed, result.ruleset)
     if type(played).draw is not Replay.draw:

@@ -37,7 +37,7 @@ def conclusion(study: Tuning) -> list[str]:
     """State in two sentences what to set, and whether that meets the targets."""
     tried, last = counted(study.tried, "setting"), study.problem.goals[-1]
     changes = [
-        f"{key_words(one.key)} from {_today(one)} to {_answer(study, one)}"
+        f"{_name(one)} from {_today(one)} to {_answer(study, one)}"
         for one in study.problem.variables
         if one.key in study.changes
     ]
@@ -52,6 +52,17 @@ def conclusion(study: Tuning) -> list[str]:
             change,
             f"That meets every target, as fresh seeds confirm, and is the smallest such change of {tried} tried.",
         ]
+    goals = [
+        (goal, row["verdict"])
+        for goal, row in zip(study.problem.goals, study._rows, strict=True)
+        if goal.target
+    ]
+    unmet = [_goal_name(study, goal) for goal, verdict in goals if verdict != "pass"]
+    if study.verdict == "inconclusive" and 0 < len(unmet) < len(goals):
+        return [
+            f"{change[:-1]}: that meets {len(goals) - len(unmet)} of the {len(goals)} targets.",
+            f"Too close to a limit to tell: {some(unmet)}. Raise runs, or widen the target or the range.",
+        ]
     if study.verdict == "inconclusive":
         return [
             f"No setting could be confirmed, of {tried} tried.",
@@ -62,6 +73,11 @@ def conclusion(study: Tuning) -> list[str]:
     proviso = " in the runs that it got" * any(lacks_a_bound(goal.metric) for goal in study.problem.goals)
     nearest = f"changes {some(changes)}" if changes else "is today's"
     return [f"No setting {scope} meets every target{proviso}.", f"The nearest of {tried} tried {nearest}."]
+
+
+def _name(variable: Variable) -> str:
+    words = key_words(variable.parameter)
+    return words if variable.scenario is None else f"{variable.scenario}'s {words}"
 
 
 def _today(variable: Variable) -> str:
@@ -145,7 +161,7 @@ def tuning_page(study: Tuning) -> Page:
     judged.sort(key=lambda one: one.verdict == "pass")
     caption = f"Today (hollow) and the {'answer' if study.met else 'nearest'} (solid). Green is the target."
     page = Page(
-        problem.question or f"Tuning {some([key_words(one.key) for one in problem.variables])}",
+        problem.question or f"Tuning {some([_name(one) for one in problem.variables])}",
         conclusion(study),
         limits_chart(judged[:_MAX_JUDGED], caption),
         [*tables, *(f"Written: {path}" for path in study.files)],
@@ -240,7 +256,7 @@ def _response(study: Tuning, index: int, at: int, ax: Axes) -> None:
     else:
         ax.locator_params("x", nbins=5, integer=isinstance(variable.values[0], int))
     relative = variable.numbers and isinstance(variable.values[0], str)
-    ax.set_xlabel(style.wrapped(capital(key_words(variable.key)) + ", change in %" * bool(relative), letters))
+    ax.set_xlabel(style.wrapped(capital(_name(variable)) + ", change in %" * bool(relative), letters))
     style.in_unit(ax.yaxis, "share" if goal.metric.unit == "points" else goal.metric.unit)
     style.legend_above(ax)
     return None

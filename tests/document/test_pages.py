@@ -62,6 +62,8 @@ def pages(studies, town, tmp_path_factory):
     folder = tmp_path_factory.mktemp("pages")
     balance.forecast(town, out=folder / "forecast")
     written = {kind: balance.report(study, folder / f"{kind}.html") for kind, study in studies.items()}
+    for kind in ("colony", "kingdom"):
+        written[f"{kind} replay"] = balance.replay(studies[kind], "worst", out=folder).files["page"]
     return written | {"forecast": folder / "forecast/report.html"}
 
 

@@ -137,6 +137,19 @@ def test_levels_that_share_nothing_are_searched_apart():
     assert own["estimate"].tolist() == pytest.approx((own["l2.gold"] / 125).tolist(), abs=0.3)
 
 
+def test_a_level_that_lies_on_its_limit_is_named_and_soon_given_up():
+    targets = [
+        {"scenario": "l-1", "metric": "won", "min": 0.6},
+        {"scenario": "l2", "metric": "won", "target": 0.2, "tolerance": 0.06},
+    ]
+    vary = {"l-1.gold": [59, 60], "l2.gold": [0, 100]}
+    found = balance.tune({"scenarios": LEVELS, "vary": vary, "targets": targets, "runs": 100}, jobs=1)
+    assert found.summary()["verdict"].tolist() == ["inconclusive", "pass"]
+    assert found.page().title == "Tuning l-1's gold and l2's gold"
+    assert "meets 1 of the 2 targets. Too close to a limit to tell: l-1" in " ".join(found.page().answer)
+    assert found.runs < 25_000  # a confirmation may take 6,400, and one setting 1,600
+
+
 def test_a_level_that_cannot_meet_its_target_does_not_spoil_another():
     targets = [
         {"scenario": "l-1", "metric": "won", "target": 0.8, "tolerance": 0.06},

@@ -49,6 +49,7 @@ def test_a_phone_opens_at_the_costliest_raid_and_says_how_the_run_ended(browser,
     worst, routs = raids.loc[raids["loss_share"].idxmax()], raids.query("outcome == 'mercy'")
     with opened(browser, replay.files["page"], 390, 664) as page:
         assert page.inner_text("h1").endswith("run 0")
+        assert page.inner_text(".subtitle").startswith("A colony of ")
         answer = page.inner_text(".answer")
         assert answer.startswith("The colony was routed")
         assert f"on night {routs['night'].min()}. It faced {len(raids)} raids in 60 nights." in answer

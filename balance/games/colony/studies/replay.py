@@ -68,6 +68,11 @@ class ColonyReplay(Replay):
         raids["severity"] = np.select(tests, ["fatal", "heavy", "light"], "none")
         return raids.sort_values(["loss_share", "spawned"], ascending=False, kind="stable")
 
+    def setting(self) -> str:
+        from balance.games.colony.report.outlook_text import described
+
+        return described(self.scenario)
+
     def ending(self) -> str:
         raids, nights = self.raids, counted(self.scenario.nights, "night")
         if raids.empty:

@@ -12,6 +12,7 @@ from balance.games.kingdom.forecast.timetable import id_as_words
 from balance.games.kingdom.report import aggregates as data
 from balance.games.kingdom.report import plots
 from balance.games.kingdom.rules.clock import clock
+from balance.games.kingdom.scenario.model import Kingdom
 from balance.games.kingdom.simulation import ENDINGS, WON
 from balance.run.result import Result, curve, estimate_text
 from balance.stats.intervals import proportion
@@ -54,22 +55,31 @@ def _text(row: Any, unit: str = "") -> str:
     return with_interval(row["estimate"], row["low"], row["high"], unit)
 
 
-def kingdom_page(result: Result, uneventful: str) -> Page:
-    scenario = data.scenario_of(result)
+def described(scenario: Kingdom) -> str:
+    """Say what game a scenario describes, such as `A kingdom in free play for 60 minutes, on normal`."""
     level, minutes = scenario.level, counted(scenario.minutes, "minute")
     if level.victory:
         goal = _GOALS[level.victory].format(
             target=id_as_words(level.victory_target or ""), value=number(level.victory_value)
         )
-        title = f"A kingdom that must {goal} {'within' if scenario.needs_a_win else 'for'} {minutes}"
+        task = f"that must {goal} {'within' if scenario.needs_a_win else 'for'} {minutes}"
+    else:
+        lairs = f" against {counted(scenario.lair_count, 'random lair')}" if scenario.drawn_lairs else ""
+        task = f"in free play for {minutes}{lairs}"
+    return f"A kingdom {task}, on {scenario.difficulty}"
+
+
+def kingdom_page(result: Result, uneventful: str) -> Page:
+    scenario = data.scenario_of(result)
+    level = scenario.level
+    if level.victory:
         answer = [
             f"{estimate_text(result, 'victory')} of kingdoms win.",
             _usual_defeat(result),
             _half_won(result),
         ]
     else:
-        lairs = f" against {counted(scenario.lair_count, 'random lair')}" if scenario.drawn_lairs else ""
-        title, answer = f"A kingdom in free play for {minutes}{lairs}", [_standing(result), _deaths(result)]
+        answer = [_standing(result), _deaths(result)]
     survivors = Chart(partial(survival, result), "Castles standing, and when raiders set out", 3.1)
     picture = (
         Chart(partial(plots.time_to_win, result), "Kingdoms that have won")
@@ -91,7 +101,7 @@ def kingdom_page(result: Result, uneventful: str) -> Page:
         ]
 
     return Page(
-        f"{title}, on {scenario.difficulty}",
+        described(scenario),
         list(filter(None, [uneventful, *answer]))[:2],
         picture,
         [Finding(text) for text in [_skill_gap(result)] if text],

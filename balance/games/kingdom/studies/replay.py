@@ -73,6 +73,11 @@ class KingdomReplay(Replay):
         raids["cost"] = np.where(fatal, 1, lost / max([_FULL_COST, *lost]))
         return raids.sort_values(["cost", "castle_damage", "size"], ascending=False, kind="stable")
 
+    def setting(self) -> str:
+        from balance.games.kingdom.report.sections import described
+
+        return described(self.scenario)
+
     def ending(self) -> str:
         run = next(cast(Any, self.batch.runs.to_pandas()).itertuples())
         when, cause = clock(run.ended_at), ENDINGS[run.ending]
