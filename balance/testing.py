@@ -8,8 +8,9 @@ from pandas.testing import assert_frame_equal
 
 from balance.api import report
 from balance.loading.scenarios import ScenarioLike, load
+from balance.run.contents import metrics_of
 from balance.run.metrics import values_in
-from balance.run.result import Result, metrics_of
+from balance.run.result import Result
 from balance.run.simulate import simulate
 from balance.scenario.model import differences
 from balance.studies.stored import one_result, read

@@ -14,8 +14,9 @@ from balance.core.formatting import Number, change_with_interval, command_line, 
 from balance.core.reading import parse_value
 from balance.document.blocks import Chart
 from balance.game.registry import game_of
+from balance.run.contents import metrics_of
 from balance.run.progress import Progress
-from balance.run.result import metrics_of, report_of
+from balance.run.result import report_of
 from balance.scenario.origins import Overrides
 from balance.views.overlay import key_figures, over_start
 

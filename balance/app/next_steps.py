@@ -14,8 +14,9 @@ from balance.core.errors import InputError
 from balance.core.formatting import counted, listed
 from balance.core.reading import parse_value
 from balance.document.blocks import Chart, Section
+from balance.run.contents import metrics_of
 from balance.run.progress import Progress
-from balance.run.result import metrics_of, report_of
+from balance.run.result import report_of
 from balance.scenario.model import differences
 
 _SWEEP_RUNS_DIVISOR = 10

@@ -127,7 +127,7 @@ def shared(*groups: Callable[..., Given], **helps: str) -> Callable[[Command], C
         def call(**values: Any) -> None:
             for group, names in declared.items():
                 values |= group(**{name: values.pop(name) for name in names})
-            from balance.loading.precompiling import precompiling
+            from balance.game.precompiling import precompiling
 
             with precompiling():  # every command with these options simulates
                 command(**values)

@@ -15,11 +15,11 @@ from balance.core.keys import flatten
 from balance.core.reading import is_archive, read_toml
 from balance.game import Game
 from balance.game.function import PlainFunction
+from balance.game.precompiling import expect
 from balance.game.program import PROGRAM, Program
 from balance.game.readers import Case, Reader, case_keys, case_layers
 from balance.game.registry import all_games, as_game, game_in, game_of, is_game_object
 from balance.loading.paths import Folder, Upload, existing, named_paths, upload_refusal
-from balance.loading.precompiling import expect
 from balance.loading.presets import find_preset, presets_of
 from balance.scenario.edits import is_edit
 from balance.scenario.layers import DEFAULTS, Edits, Layer, build_scenario, layers_of, merge

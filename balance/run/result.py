@@ -1,60 +1,46 @@
 """What simulating one scenario gives."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from functools import cached_property, partial
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from balance.core.errors import InputError, brief, suggest, whole_number
-from balance.core.expressions import NO_LABEL
-from balance.core.formatting import counted, with_interval
+from balance.core.formatting import counted
 from balance.core.version import VERSION
-from balance.game import UNBOUNDED, Curve, Metric, Replay, Report, Tables
+from balance.game import Metric, Replay, Report, Tables
 from balance.game.events import event_log
-from balance.game.inference import MAX_VALUES, curve_named, infers_metrics, metrics_shown
-from balance.game.outputs import CURVES, FAILED
+from balance.game.inference import infers_metrics
+from balance.game.outputs import FAILED
 from balance.game.registry import game_of
-from balance.game.rows import breakdown_of, completed, differing_column
-from balance.run.metrics import (
-    Expression,
-    columns_of,
-    grouping_term,
-    level_of,
-    metric_named,
-    needs_of,
-    restricted_to,
-    unknown_words,
-    unseen_values,
-    values_in,
-    with_amounts,
-    words_of,
+from balance.game.rows import completed, differing_column
+from balance.run.contents import Contents, metric_in, metrics_in
+from balance.run.estimates import (
+    breakdowns_of,
+    by_group,
+    checked_confidence,
+    estimate_of,
+    failed_runs,
+    summaries,
 )
-from balance.run.progress import warn
 from balance.run.stored_game import StoredGame
 from balance.run.tables import RUNS, Parts, Span
-from balance.run.timeline import samples
+from balance.run.timeline import timeline_of
 from balance.run.viewed import Viewed
 from balance.scenario.model import Scenario
 from balance.stats.intervals import (
     CONFIDENCE,
-    Bounds,
     Estimate,
-    gaffke_interval,
-    mean_interval,
-    quantile_interval,
 )
 from balance.stats.moments import Moments
 
 _CHUNK_ROWS = 400_000
 _CHUNK_RUNS = 100_000
 _SAMPLE_RUNS = 16
-_BREAKDOWN_COLUMNS = ["breakdown", "item", "estimate", "low", "high", "share"]
 
 
 class Maker(NamedTuple):
@@ -113,7 +99,7 @@ class Result(Viewed):
     @cached_property
     def timeline(self) -> pd.DataFrame:
         """The mean over runs of each quantity at each time, with its 95 % interval."""
-        return _timeline(self)
+        return timeline_of(self)
 
     def estimate(self, expression: str, confidence: float = CONFIDENCE) -> Estimate:
         """Estimate a metric, or an expression over the columns of `runs`. The answer has `estimate`, `low` and `high`.
@@ -158,7 +144,7 @@ class Result(Viewed):
 
     def breakdown(self, name: str | None = None) -> pd.DataFrame:
         """By `breakdown`, such as `damage_dealt_by_job`, and `item`: the mean per run, its interval and its `share`."""
-        return _breakdowns(self, name)
+        return breakdowns_of(self, name)
 
     def chunks(self, table: str, columns: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
         """Read one of `tables` in pieces that fit in memory. No run is split between two."""
@@ -236,58 +222,6 @@ class Result(Viewed):
         return f"<result: {self.scenario.name}: {counted(self.count, 'run')}, seed {self.seed}>"
 
 
-class Contents:
-    """The columns and metrics of some results that are shown together.
-
-    A game that declares no metrics has one for each column, and for each value of a text, that any of them shows.
-    """
-
-    def __init__(self, results: Sequence[Result]) -> None:
-        self._results, self._game = results, results[0].game
-
-    def _chunks(self) -> Iterator[pa.Table]:
-        return (chunk for result in self._results for chunk in result._chunks(RUNS))
-
-    @cached_property
-    def metrics(self) -> Sequence[Metric]:
-        shown = metrics_shown(self._game, self._chunks()) if infers_metrics(self._game) else ()
-        known = {metric.name: metric for metric in self._game.metrics}
-        lists = {one.name for one in self._game.curves}.union(*(result.tables for result in self._results))
-        return [
-            known.get(metric.name, metric) for metric in shown if metric.name not in lists - known.keys()
-        ] or self._game.metrics
-
-    @cached_property
-    def schema(self) -> pa.Schema:
-        return with_amounts(self._stored_schema(), self._results[0]._items)
-
-    def _stored_schema(self) -> pa.Schema:
-        if not infers_metrics(self._game):
-            return self._results[0]._tables.read(RUNS, Span(0, 1)).schema
-        fields: dict[str, pa.Field] = {}
-        for chunk in self._chunks():
-            fields |= {one.name: one for one in chunk.schema if one.name not in fields or one.type != "null"}
-        return pa.schema(fields.values())
-
-
-def shown_together(results: Sequence[Result]) -> Sequence[Metric]:
-    """Give the results of a study the same metrics, and return those."""
-    if infers_metrics(results[0].game):
-        contents = Contents(results)
-        for result in results:
-            result._contents = contents
-    return metrics_of(results[0])
-
-
-def metrics_of(result: Result) -> Sequence[Metric]:
-    """List the metrics that a result's summary has by default."""
-    return result._contents.metrics
-
-
-def failed_runs(result: Result) -> int:
-    return 0 if result.game.resumable else len(result.failures)
-
-
 def failure_notes(results: Sequence[Result]) -> list[str]:
     """Say how many runs failed, and why the first did, if any did."""
     if not (failing := [result for result in results if failed_runs(result)]):
@@ -297,21 +231,6 @@ def failure_notes(results: Sequence[Result]) -> list[str]:
         f"{failed:,} of {counted(sum(result.count for result in results), 'run')} failed, and every figure leaves "
         f"them out. The first is run {first['run']} of {failing[0].scenario.name}: {first['error']}."
     ]
-
-
-def by_group(result: Result, metrics: Sequence[Metric], by: str) -> dict[Any, dict[Metric, Metric]]:
-    """Restrict each metric to each group of runs that share a value of a column, or of a condition."""
-    term = grouping_term(result.game, by, result._contents.schema)
-    seen: dict[Any, None] = {}
-    for chunk in result.chunks(RUNS, (*term.needs, FAILED)):
-        labels = term.labels(chunk[chunk[FAILED].isna()] if FAILED in chunk else chunk)
-        if len(seen := seen | dict.fromkeys(pd.unique(labels))) > MAX_VALUES:
-            raise InputError(f"{by} has over {MAX_VALUES} values. Group by a condition, such as '{by} > 10'.")
-    others = [metric for metric in metrics if needs_of(metric) != (by,)] or metrics
-    return {
-        value: {metric: restricted_to(metric, term.equal_to(value), f"{by} is {value}") for metric in others}
-        for value in sorted(seen, key=lambda value: (value == NO_LABEL, value if value != NO_LABEL else 0))
-    }
 
 
 def report_of(result: Result) -> Report:
@@ -335,164 +254,3 @@ def same_runs(a: Result, b: Result) -> bool:
         b.seed,
         b.ruleset,
     )
-
-
-def metric_in(result: Result, text: str) -> Metric:
-    """Find a metric, or read an expression over the columns that this very result has."""
-    own = next((metric for metric in metrics_of(result) if metric.name == text), None)
-    return own or metric_named(result.game, text, result._contents.schema)
-
-
-def metrics_in(result: Result, texts: Iterable[str]) -> list[Metric]:
-    """Do the same for several, and give each once."""
-    return list(dict.fromkeys(metric_in(result, text) for text in as_list(texts)))
-
-
-def as_list(texts: Iterable[str]) -> list[str]:
-    """Take one text as a list of one, and not of its letters."""
-    return [texts] if isinstance(texts, str) else list(texts)
-
-
-def checked_confidence(confidence: float) -> float:
-    if not isinstance(confidence, float) or not 0 < confidence < 1:
-        raise InputError(f"confidence = {brief(confidence)} is not allowed: give a share, such as 0.99.")
-    return confidence
-
-
-def values_of(result: Result, metric: Metric) -> Iterator[NDArray[np.float64]]:
-    """Give each run's value of a metric, a chunk at a time."""
-    return (values_in(chunk, metric) for chunk in result.chunks(RUNS, columns_of(metric)))
-
-
-def moments_of(result: Result, metric: Metric) -> Moments:
-    if metric.name not in result._moments:
-        if words_of(metric) and metric not in metrics_of(result):
-            warn(unknown_words(metric, next(result.chunks(RUNS, columns_of(metric)))))
-        result._moments[metric.name] = sum(map(Moments.of, values_of(result, metric)), Moments())
-    return result._moments[metric.name]
-
-
-def bounds_of(result: Result, metric: Metric) -> Bounds:
-    """Give the least and most that a run of this scenario can score. None lasts past the horizon."""
-    if "lasted" not in columns_of(metric) or not result._times:
-        return metric.bounds
-    if not isinstance(metric, Expression):
-        return 0.0, float(result._times[-1])
-    with suppress(InputError):  # the name of a group's metric is no expression
-        return metric_named(
-            result.game, metric.name, result._contents.schema, float(result._times[-1])
-        ).bounds
-    return metric.bounds
-
-
-def unseen_reach(result: Result, metric: Metric) -> Bounds | None:
-    """Say how far one more run could move an unbounded expression that was 0 in every run, if it was."""
-    if not isinstance(metric, Expression) or level_of(metric) is not None:
-        return None
-    moments, (least, most) = moments_of(result, metric), bounds_of(result, metric)
-    if moments.count < 2 or not moments.constant or moments.mean or np.isfinite(most - least):
-        return None
-    return reach if any(reach := unseen_values(metric)) else None
-
-
-def estimate_of(result: Result, metric: Metric, confidence: float = CONFIDENCE) -> Estimate:
-    if (metric, confidence) not in result._estimates:
-        result._estimates[metric, confidence] = _estimate(result, metric, confidence)
-    return result._estimates[metric, confidence]
-
-
-def _estimate(result: Result, metric: Metric, confidence: float) -> Estimate:
-    if reach := unseen_reach(result, metric):
-        return gaffke_interval(moments_of(result, metric), reach, confidence)
-    if (level := level_of(metric)) is None:
-        return mean_interval(moments_of(result, metric), bounds_of(result, metric), metric.binary, confidence)
-    values = np.concatenate(list(values_of(result, metric)))
-    return quantile_interval(values, level, bounds_of(result, metric), confidence)
-
-
-def summaries(results: Iterable[Result], metrics: Sequence[Metric]) -> pd.DataFrame:
-    """Make a row for each result and metric."""
-    rows = [
-        (metric.name, *estimate_of(result, metric), metric.unit, moments_of(result, metric).count, failed)
-        for result in results
-        for failed in [failed_runs(result)]
-        for metric in metrics
-    ]
-    frame = pd.DataFrame(rows, columns=["metric", "estimate", "low", "high", "unit", "runs", "failed"])
-    return frame if frame["failed"].any() else frame.drop(columns="failed")
-
-
-def estimate_text(result: Result, name: str) -> str:
-    """A metric for use in a sentence, such as `82.4 % (81.6 to 83.1 %)`."""
-    metric = metric_in(result, name)
-    return with_interval(*estimate_of(result, metric), metric.unit)
-
-
-def curves_of(result: Result) -> list[Curve]:
-    """List the game's curves, and any other that these runs have."""
-    known = {one.name: one for one in result.game.curves}
-    names = [name for chunk in _curve_chunks(result) for name in chunk.column_names[2:]]
-    return list(
-        (known | {name: curve_named(result.game, name) for name in names if name not in known}).values()
-    )
-
-
-def _curve_chunks(result: Result, quantity: str | None = None) -> Iterator[pa.Table]:
-    return result._chunks(CURVES, quantity and ["time", quantity]) if CURVES in result.tables else iter(())
-
-
-def curve(result: Result, quantity: str) -> pd.DataFrame:
-    """One quantity of the timeline, indexed by time."""
-    known = [one.name for one in curves_of(result)]
-    if quantity not in known:
-        raise InputError(f"The timeline has no quantity '{quantity}'. {suggest(quantity, known)}")
-    return _timeline(result, quantity).set_index("time")
-
-
-def _samples(result: Result, quantity: str | None) -> dict[tuple[int, str], Moments]:
-    return samples(
-        result._tables.sums(result._timeline_runs, quantity), partial(_curve_chunks, result, quantity)
-    )
-
-
-def _timeline(result: Result, quantity: str | None = None) -> pd.DataFrame:
-    known = {one.name: (one.bounds, one.binary) for one in result.game.curves}
-    rows = [
-        (time, name, *mean_interval(moments, *known.get(name, (UNBOUNDED,))))
-        for (time, name), moments in _samples(result, quantity).items()
-    ]
-    return pd.DataFrame(rows, columns=["time", "quantity", "mean", "low", "high"])
-
-
-def mean_curve(result: Result, quantity: str) -> NDArray[np.float64]:
-    """Give the same as points of time and mean, which is much quicker for the hundreds of cells of a sweep."""
-    if CURVES in result.tables:
-        return np.array([(time, one.mean) for (time, _), one in _samples(result, quantity).items()]).reshape(
-            -1, 2
-        )
-    sums = result._tables.sums(result._timeline_runs, quantity)
-    with np.errstate(invalid="ignore"):  # a time with no data
-        return np.column_stack(
-            [sums["time"], np.array(sums["total"], float) / np.array(sums["count"], float)]
-        )
-
-
-def _breakdowns(result: Result, name: str | None) -> pd.DataFrame:
-    """Give the means per run of the stored totals, and of the dicts that a game returns. Unseen items are left out."""
-    totals = result._tables.totals(result._timeline_runs)
-    rows = [
-        (breakdown, item, *mean_interval(Moments.of_sums(count, total, squares), (0, float("inf"))), 0.0)
-        for breakdown, item, count, total, squares in zip(*totals.values(), strict=True)
-        if total and name in (None, breakdown)
-    ]
-    columns = {metric.column: metric for metric in metrics_of(result)}
-    items = {metric: head for column, metric in columns.items() if (head := breakdown_of(column, columns))}
-    rows += [
-        (head, metric.column.partition(".")[2], *estimate_of(result, metric), 0.0)
-        for metric, head in items.items()
-        if name in (None, head)
-    ]
-    if name is not None and name not in (known := dict.fromkeys([*totals["breakdown"], *items.values()])):
-        raise InputError(f"The result has no breakdown {brief(name)}. {suggest(str(name), known)}")
-    frame = pd.DataFrame(rows, columns=_BREAKDOWN_COLUMNS)
-    return frame.assign(share=frame["estimate"] / frame.groupby("breakdown")["estimate"].transform("sum"))

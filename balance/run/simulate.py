@@ -7,13 +7,14 @@ from balance.core.errors import InputError
 from balance.game.registry import game_of
 from balance.loading.scenarios import ScenarioLike, load
 from balance.run import store
+from balance.run.contents import as_list, metrics_of
 from balance.run.csv_files import write_tables
 from balance.run.limits import refuse_oversized
 from balance.run.manifest import header, scenario_manifest, write_manifest
 from balance.run.metrics import grouping_term, metric_named
 from balance.run.options import Options, seed_from, takes_options, workers_from
 from balance.run.progress import warn
-from balance.run.result import Result, as_list, failure_notes, metrics_of
+from balance.run.result import Result, failure_notes
 from balance.run.resuming import folder_to_fill
 from balance.run.stopping import StoppingRule
 from balance.run.table_files import TableFiles

@@ -11,10 +11,11 @@ from balance.core.errors import InputError, brief, whole_number
 from balance.core.formatting import counted, number
 from balance.game import Game, Metric
 from balance.loading.studies import MAX_RUNS, MIN_RUNS_FOR_A_VERDICT
+from balance.run.estimates import bounds_of, estimate_of, moments_of
 from balance.run.limits import refuse_oversized
 from balance.run.metrics import is_mean, lacks_a_bound, metric_named
 from balance.run.progress import notify
-from balance.run.result import Result, bounds_of, estimate_of, moments_of
+from balance.run.result import Result
 from balance.run.workers import Cell, Workers
 from balance.stats.intervals import CONFIDENCE, RARE_EVENT_RUNS, Bounds, Estimate, rare_event_margins
 

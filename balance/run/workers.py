@@ -28,8 +28,9 @@ from balance.game.outputs import Shape
 from balance.game.playing import difference, game_context, play
 from balance.game.registry import game_of
 from balance.run import cluster
+from balance.run.estimates import estimate_text
 from balance.run.progress import Glimpse, Progress, progress_bar
-from balance.run.result import Result, estimate_text
+from balance.run.result import Result
 from balance.run.tables import RUNS, SUMS, MemoryParts, Part, Parts, Span, make_part
 from balance.scenario.model import Scenario
 

@@ -7,9 +7,10 @@ from balance.core.errors import InputError
 from balance.core.formatting import number
 from balance.game import SHARE, Metric
 from balance.loading.studies import Band
+from balance.run.estimates import moments_of
 from balance.run.joined import Joined
 from balance.run.metrics import Expression, columns_of, level_of, unknown_words
-from balance.run.result import Result, moments_of
+from balance.run.result import Result
 from balance.run.stopping import unseen_margins
 from balance.run.tables import RUNS
 from balance.stats.intervals import Bounds, Estimate, unseen_share

@@ -17,26 +17,20 @@ from balance.loading.scenarios import ScenarioLike, load
 from balance.loading.studies import MAX_RUNS, MAX_SEED
 from balance.run import store
 from balance.run.cells import run_cells, study_manifest
+from balance.run.contents import as_list, metric_in, metrics_in, shown_together
+from balance.run.estimates import (
+    bounds_of,
+    checked_confidence,
+    estimate_of,
+    moments_of,
+    unseen_reach,
+    values_of,
+)
 from balance.run.limits import refuse_oversized
 from balance.run.metrics import level_of, metric_named
 from balance.run.options import Options, seed_from, takes_options, workers_from
 from balance.run.progress import warn
-from balance.run.result import (
-    Result,
-    as_list,
-    bounds_of,
-    checked_confidence,
-    estimate_of,
-    failure_notes,
-    first_runs,
-    metric_in,
-    metrics_in,
-    moments_of,
-    same_runs,
-    shown_together,
-    unseen_reach,
-    values_of,
-)
+from balance.run.result import Result, failure_notes, first_runs, same_runs
 from balance.run.resuming import folder_to_fill
 from balance.run.simulate import simulate
 from balance.run.stopping import StoppingRule

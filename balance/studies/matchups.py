@@ -15,10 +15,11 @@ from balance.game.registry import game_of
 from balance.loading.scenarios import ScenarioLike, load
 from balance.loading.studies import MAX_RUNS, StudyFile
 from balance.run import store
+from balance.run.estimates import values_of
 from balance.run.manifest import Manifest, report_manifest
 from balance.run.options import ReportOptions, seed_from, takes_options, workers_from
 from balance.run.progress import warn
-from balance.run.result import Result, values_of
+from balance.run.result import Result
 from balance.run.stopping import doubling, play_until
 from balance.run.viewed import Viewed
 from balance.run.workers import Cell

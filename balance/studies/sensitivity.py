@@ -16,11 +16,12 @@ from balance.game.registry import game_of
 from balance.loading.scenarios import ScenarioLike, load
 from balance.loading.studies import MAX_SEED
 from balance.run import store
+from balance.run.estimates import estimate_of, values_of
 from balance.run.manifest import Manifest, report_manifest
 from balance.run.metrics import lacks_a_bound, level_of, metric_named
 from balance.run.options import ReportOptions, seed_from, takes_options, workers_from
 from balance.run.progress import warn
-from balance.run.result import Result, estimate_of, values_of
+from balance.run.result import Result
 from balance.run.viewed import Viewed
 from balance.run.workers import Cell, Workers
 from balance.scenario.edits import matching, places

@@ -12,11 +12,11 @@ from balance.game.inference import blockers
 from balance.game.registry import game_of
 from balance.loading.scenarios import ScenarioLike, load
 from balance.run import store
+from balance.run.estimates import estimate_of
 from balance.run.manifest import Manifest, report_manifest
 from balance.run.metrics import metric_named
 from balance.run.options import ReportOptions, seed_from, takes_options, workers_from
 from balance.run.progress import warn
-from balance.run.result import estimate_of
 from balance.run.viewed import Viewed
 from balance.scenario.model import Scenario
 from balance.studies.space import evaluate

@@ -14,7 +14,9 @@ from balance.document.blocks import Block, Cell, Chart, Section, Status, Table
 from balance.document.page import Page
 from balance.game import Metric
 from balance.game.inference import featured_curves
-from balance.run.result import curve, estimate_of, metrics_of
+from balance.run.contents import metrics_of
+from balance.run.estimates import estimate_of
+from balance.run.timeline import curve
 from balance.scenario.model import show_value, worded
 from balance.studies.compare import Comparison, clear_changes, distinct_metrics
 from balance.views.common import (

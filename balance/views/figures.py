@@ -14,7 +14,10 @@ from balance.document import style
 from balance.document.blocks import Chart
 from balance.game import Game
 from balance.game.inference import time_unit
-from balance.run.result import Result, curve, curves_of, metric_in, report_of, values_of
+from balance.run.contents import metric_in
+from balance.run.estimates import values_of
+from balance.run.result import Result, report_of
+from balance.run.timeline import curve, curves_of
 from balance.stats.intervals import Estimate
 
 if TYPE_CHECKING:

@@ -8,7 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.patches import StepPatch
 
 from balance.document import style
-from balance.run.result import Result, curves_of, metrics_of, report_of
+from balance.run.contents import metrics_of
+from balance.run.result import Result, report_of
+from balance.run.timeline import curves_of
 from balance.views.figures import histogram, survival, timeline
 
 Draw = Callable[[Result, Axes], object]

@@ -14,17 +14,10 @@ from balance.document.page import Page
 from balance.game import Metric
 from balance.game.inference import goal_of, infers_metrics, time_unit
 from balance.game.playing import repeat_command
-from balance.run.result import (
-    Result,
-    by_group,
-    curve,
-    curves_of,
-    estimate_of,
-    failure_notes,
-    metrics_of,
-    moments_of,
-    report_of,
-)
+from balance.run.contents import metrics_of
+from balance.run.estimates import by_group, estimate_of, moments_of
+from balance.run.result import Result, failure_notes, report_of
+from balance.run.timeline import curve, curves_of
 from balance.scenario.model import show_value
 from balance.stats.intervals import Estimate
 from balance.studies.failures import checked_rules, notable_runs

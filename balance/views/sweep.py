@@ -25,7 +25,8 @@ from balance.document.blocks import Block, Cell, Chart, Finding, Section, Table
 from balance.document.page import Page
 from balance.game import Metric
 from balance.game.inference import featured_curves, goal_of
-from balance.run.result import estimate_of, report_of
+from balance.run.estimates import estimate_of
+from balance.run.result import report_of
 from balance.scenario.model import show_value
 from balance.studies.failures import failing_regions
 from balance.studies.sweep.result import (

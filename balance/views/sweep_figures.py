@@ -12,7 +12,9 @@ import pandas as pd
 from balance.core.errors import InputError, suggest
 from balance.core.formatting import number, percent
 from balance.document import style
-from balance.run.result import Result, curve, mean_curve, metric_in
+from balance.run.contents import metric_in
+from balance.run.result import Result
+from balance.run.timeline import curve, mean_curve
 from balance.studies.sweep.ranking import Ranking
 from balance.studies.sweep.result import Sweep, cell_labels, estimates_of, is_crossed, swept_keys
 from balance.views.common import capital, key_words

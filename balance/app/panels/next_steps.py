@@ -16,8 +16,8 @@ from balance.app.panels import button, html, made, mark_stale, part
 from balance.core.errors import InputError
 from balance.document.drawing import chart_uri
 from balance.document.html import to_html
+from balance.run.contents import metrics_of
 from balance.run.progress import Progress
-from balance.run.result import metrics_of
 
 
 class StepPanel:

@@ -16,10 +16,13 @@ from balance.core.writing import write_atomically
 from balance.game import Metric
 from balance.game.inference import featured_curves
 from balance.loading.studies import MAX_RUNS
+from balance.run.contents import metrics_of
+from balance.run.estimates import estimate_of, moments_of
 from balance.run.joined import Joined
 from balance.run.manifest import PRODUCT
 from balance.run.metrics import level_of
-from balance.run.result import Result, curve, estimate_of, metrics_of, moments_of
+from balance.run.result import Result
+from balance.run.timeline import curve
 from balance.stats.intervals import CONFIDENCE, Bounds, Estimate, mean_interval, z_quantile
 from balance.stats.moments import Moments
 

@@ -13,10 +13,11 @@ from balance.game import Metric
 from balance.game.inference import blockers
 from balance.loading.studies import MIN_RUNS_FOR_A_VERDICT, StudyLike
 from balance.run import store
+from balance.run.estimates import bounds_of, estimate_of, moments_of
 from balance.run.manifest import Manifest, report_manifest
 from balance.run.options import ReportOptions, takes_options, workers_from
 from balance.run.progress import warn
-from balance.run.result import Result, bounds_of, estimate_of, moments_of
+from balance.run.result import Result
 from balance.run.stopping import needs_more_runs
 from balance.run.viewed import Viewed
 from balance.run.workers import Workers

@@ -9,9 +9,10 @@ from typing import Any, Unpack
 from balance.core.errors import InputError, brief
 from balance.game import Metric
 from balance.loading.studies import MIN_RUNS_FOR_A_VERDICT, StudyLike
+from balance.run.estimates import estimate_of, moments_of
 from balance.run.options import WorkOptions, takes_options, workers_from
 from balance.run.progress import warn
-from balance.run.result import Result, estimate_of, moments_of
+from balance.run.result import Result
 from balance.run.stopping import needs_more_runs, unbounded_text
 from balance.run.viewed import Viewed
 from balance.run.workers import Workers

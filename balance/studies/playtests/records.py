@@ -18,8 +18,9 @@ from balance.core.reading import read_text
 from balance.game import Metric
 from balance.game.inference import MAX_VALUES, value_share
 from balance.game.outputs import FAILED
+from balance.run.contents import metrics_of
 from balance.run.metrics import metric_named
-from balance.run.result import Result, metrics_of
+from balance.run.result import Result
 from balance.scenario.edits import places
 from balance.scenario.model import Scenario
 from balance.scenario.parameters import Declaration

@@ -17,9 +17,9 @@ from balance.game.registry import comparable, game_of
 from balance.loading.scenarios import Draft, ScenarioLike, draft
 from balance.loading.studies import MAX_SEED, StudyFile
 from balance.run.cells import study_manifest
+from balance.run.contents import as_list
 from balance.run.manifest import CELLS, Manifest
 from balance.run.metrics import metric_named
-from balance.run.result import as_list
 from balance.run.stopping import StoppingRule
 from balance.scenario.edits import Relative
 from balance.scenario.model import Scenario

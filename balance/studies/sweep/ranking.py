@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from balance.game import Metric
-from balance.run.result import Result, estimate_of, first_runs, metrics_of, moments_of
+from balance.run.contents import metrics_of
+from balance.run.estimates import estimate_of, moments_of
+from balance.run.result import Result, first_runs
 from balance.stats.intervals import FEW
 from balance.stats.verdicts import corrected_confidence
 from balance.studies.compare import difference

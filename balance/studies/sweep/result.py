@@ -12,16 +12,10 @@ from balance.core.errors import whole_number
 from balance.core.formatting import counted
 from balance.game import Metric
 from balance.game.readers import case_keys
+from balance.run.contents import metric_in, metrics_in, shown_together
+from balance.run.estimates import moments_of, summaries
 from balance.run.manifest import CELLS
-from balance.run.result import (
-    Result,
-    failure_notes,
-    metric_in,
-    metrics_in,
-    moments_of,
-    shown_together,
-    summaries,
-)
+from balance.run.result import Result, failure_notes
 from balance.run.tables import RUNS
 from balance.run.viewed import Viewed
 from balance.scenario.model import show_value, worded

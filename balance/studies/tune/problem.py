@@ -14,8 +14,9 @@ from balance.core.errors import InputError, whole_number
 from balance.game import Metric
 from balance.game.registry import game_of
 from balance.loading.studies import MAX_RUNS, MAX_SEED, MIN_RUNS_FOR_A_VERDICT, Band, StudyFile, StudyLike
+from balance.run.estimates import estimate_of, moments_of
 from balance.run.metrics import level_of
-from balance.run.result import Result, estimate_of, moments_of
+from balance.run.result import Result
 from balance.run.workers import Workers
 from balance.scenario.edits import is_edit, matching, places
 from balance.scenario.model import Scenario

@@ -8,7 +8,8 @@ from balance.document.page import Page
 from balance.game import Report
 from balance.games.colony.report import outlook_text, plots, sections, server
 from balance.games.colony.studies.outlook import Outlook, outlooks_of
-from balance.run.result import estimate_of, metric_in
+from balance.run.contents import metric_in
+from balance.run.estimates import estimate_of
 from balance.views.figures import survival
 
 if TYPE_CHECKING:

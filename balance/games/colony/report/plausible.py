@@ -10,8 +10,9 @@ from balance.core.formatting import figures, with_interval
 from balance.document.blocks import Block, Table
 from balance.games.colony.report.aggregates import scenario_of
 from balance.games.colony.scenario.posterior import POSTERIOR
+from balance.run.estimates import estimate_of, estimate_text
 from balance.run.metrics import metric_named
-from balance.run.result import Result, estimate_of, estimate_text
+from balance.run.result import Result
 from balance.stats.intervals import Estimate, mean_interval
 from balance.stats.moments import Moments
 

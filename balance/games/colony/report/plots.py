@@ -16,7 +16,8 @@ from balance.games.colony.forecast.text import CASES
 from balance.games.colony.report import aggregates as data
 from balance.games.colony.rules.calendar import HIGHEST_STEP, LOWEST_STEP
 from balance.run.aggregates import counts
-from balance.run.result import Result, curve
+from balance.run.result import Result
+from balance.run.timeline import curve
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

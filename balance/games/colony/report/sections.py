@@ -21,7 +21,8 @@ from balance.games.colony.rules.raiders import REFLECTED_ABOVE
 from balance.games.colony.studies.next_move import MOVES
 from balance.games.colony.studies.outlook import Outlook, is_saved
 from balance.run.aggregates import counts
-from balance.run.result import Result, estimate_text
+from balance.run.estimates import estimate_text
+from balance.run.result import Result
 from balance.views.figures import survival, timeline
 
 _OUTCOMES = {

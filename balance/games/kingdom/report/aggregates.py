@@ -8,7 +8,8 @@ import pandas as pd
 from balance.games.kingdom.scenario.model import Kingdom
 from balance.games.kingdom.simulation import OUTCOMES
 from balance.run.aggregates import counts, means
-from balance.run.result import Result, curve
+from balance.run.result import Result
+from balance.run.timeline import curve
 from balance.stats.intervals import Estimate, mean_interval, proportion
 from balance.stats.moments import Moments
 

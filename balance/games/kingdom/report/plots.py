@@ -14,7 +14,8 @@ from balance.games.kingdom.forecast.timetable import id_as_words, timetable
 from balance.games.kingdom.report import aggregates as data
 from balance.games.kingdom.simulation import OUTCOMES, QUANTITIES
 from balance.games.kingdom.studies.replay import KingdomReplay
-from balance.run.result import Result, curve
+from balance.run.result import Result
+from balance.run.timeline import curve
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

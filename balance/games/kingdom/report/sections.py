@@ -14,7 +14,9 @@ from balance.games.kingdom.report import plots
 from balance.games.kingdom.rules.clock import clock
 from balance.games.kingdom.scenario.model import Kingdom
 from balance.games.kingdom.simulation import ENDINGS, WON
-from balance.run.result import Result, curve, estimate_text
+from balance.run.estimates import estimate_text
+from balance.run.result import Result
+from balance.run.timeline import curve
 from balance.stats.intervals import proportion
 from balance.views.figures import survival
 

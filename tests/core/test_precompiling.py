@@ -5,7 +5,7 @@ import pytest
 
 from balance.core import compile_cache
 from balance.core.compile import BEFORE_FIRST_CALL
-from balance.loading import precompiling
+from balance.game import precompiling
 from balance.loading.scenarios import load
 
 
