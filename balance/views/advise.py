@@ -125,11 +125,11 @@ def _robustness(steps: pd.DataFrame) -> list[str]:
     models, shaky = int(steps["models"].max()), steps[steps["helps"] < _HOLDS * steps["models"]]
     if shaky.empty:
         return [
-            f"It holds across {models} plausible models: each step helps in at least {int(steps['helps'].min())}."
+            f"The plan holds across {models} plausible models: each step helps in at least {int(steps['helps'].min())}."
         ]
     counts = [f"step {row.step:.0f} helps in {row.helps:.0f}" for row in shaky.itertuples()]
     return [
-        f"It does not hold in all of {models} plausible models: {listed(counts)}. "
+        f"The plan does not hold in all of {models} plausible models: {listed(counts)}. "
         "With few runs each, a small gain can be lost in the noise."
     ]
 

@@ -83,9 +83,8 @@ def sweep_page(sweep: Sweep) -> Page:
     first, *others = metrics_of(sweep)
     reason = uneventful(list(sweep), "setting")
     is_idle = all(report_of(result).uneventful() for result in sweep)
-    # The axis that matters most comes first, and else that with the most values.
-    strongest, reach = _strongest_axis(sweep, first)
-    axes = sorted(sweep.axes, key=lambda keys: (keys != strongest, -len(set(cell_labels(sweep, keys)))))
+    means = _level_means(sweep, first)
+    axes = sorted(sweep.axes, key=lambda keys: -np.nan_to_num(np.ptp(means[keys]["estimate"])))
 
     def sections() -> list[Section]:
         findings: list[Block] = [
@@ -114,7 +113,7 @@ def sweep_page(sweep: Sweep) -> Page:
     base = setup(scenarios[0], swept_keys(sweep)) if len({one.name for one in scenarios}) == 1 else sweep.name
     page = Page(
         sweep.question or f"{counted(len(sweep), 'setting')} of {varied}",
-        [*reason, answer] if is_idle else [answer, *reason, *filter(None, [reach])][:2],
+        [*reason, answer] if is_idle else [answer, *reason, *_strongest_axis(sweep, first)][:2],
         None if is_idle else _chart(sweep, axes, first, _FIRST_ROWS),
         [ranked_table(sweep, _SHORT_TABLE, by_name=True)],
         sections,
@@ -151,7 +150,7 @@ def ranked_table(study: Sweep, most_rows: int | None = None, by_name: bool = Fal
 
     With `by_name`, the headings are the names that commands take, and each cell has its number.
     """
-    metrics, keys = metrics_of(study)[:_FEATURED], swept_keys(study)
+    metrics, keys = metrics_of(study)[: _FEATURED if by_name else _FEATURED // 2], swept_keys(study)
     ranks = ranking_of(study, metrics[0]).ranks()
     order, sharing = (
         [*ranks, *(cell for cell in range(len(study)) if cell not in ranks)],
@@ -205,33 +204,38 @@ def _where(sweep: Sweep, cells: Sequence[int]) -> str:
     """Name a cell. Of several that tie, none is singled out, but a few values that they all share are named."""
     if len(cells) == 1:
         return f"with {labels_in_words(sweep)[cells[0]]}"
+    common = []
     for keys in sweep.axes:
         labels = labels_in_words(sweep, keys, named=False)
         shared = list(dict.fromkeys(labels[cell] for cell in sorted(cells)))
         if len(shared) <= min(_MAX_SHARED, len(set(labels)) - 1):
-            return f"with {axis_words(keys)} {listed(shared, 'or')}"
-    return f"in {len(cells):,} settings that tie"
+            common.append(f"{axis_words(keys)} {listed(shared, 'or')}")
+    return f"with {listed(common[:_MAX_SHARED])}" if common else f"in {len(cells):,} settings that tie"
 
 
-def _strongest_axis(sweep: Sweep, metric: Metric) -> tuple[Sequence[str], str]:
-    """Find the axis whose effect is significantly larger than that of every other, if any, and say so."""
+def _level_means(sweep: Sweep, metric: Metric) -> dict[tuple[str, ...], pd.DataFrame]:
+    """For each axis, average the cells' estimates and their widened intervals at each of its values."""
     cells = pd.DataFrame(ranking_of(sweep, metric).intervals)
-    means = {
+    return {
         keys: cells.groupby(np.array(labels_in_words(sweep, keys, named=False))).mean() for keys in sweep.axes
     }
-    means = {keys: levels for keys, levels in means.items() if len(levels) > 1}
+
+
+def _strongest_axis(sweep: Sweep, metric: Metric) -> list[str]:
+    """Name the axis whose effect is significantly larger than that of every other, if there is one."""
+    means = {keys: levels for keys, levels in _level_means(sweep, metric).items() if len(levels) > 1}
     if len(means) < 2 or not all(is_crossed(sweep, keys) for keys in means):
-        return (), ""
+        return []
     least = {keys: levels["low"].max() - levels["high"].min() for keys, levels in means.items()}
     keys = max(least, key=least.__getitem__)
     along = means.pop(keys)["estimate"]
     if not all(least[keys] > levels["high"].max() - levels["low"].min() for levels in means.values()):
-        return (), ""
+        return []
     low, high = (
         f"{figures(along[level], along.min(), along.max(), metric.unit, 2)[0]} at {level}"
         for level in (along.idxmin(), along.idxmax())
     )
-    return keys, f"It moves most with {axis_words(keys)}: on average from {low} to {high}."
+    return [f"It moves most with {axis_words(keys)}: on average from {low} to {high}."]
 
 
 def region_findings(sweep: Sweep) -> list[Finding]:
@@ -270,10 +274,13 @@ def _chart(sweep: Sweep, axes: Sequence[Sequence[str]], metric: Metric, most_row
 def _along(sweep: Sweep, keys: Sequence[str], metric: Metric, most_rows: int = 20) -> Chart:
     draw = partial(sweep_axis, sweep, key=keys[0], metric=metric.name, most_rows=most_rows)
     caption = f"{metric.description}, by {axis_words(keys)}"
+    others = [key for key in swept_keys(sweep) if key not in keys]
+    lines = len(set(cell_labels(sweep, others))) if others else 0
+    legend = 0.2 * (lines if lines <= MAX_LINES else 1)
     if is_numeric(sweep, keys[0]):
-        return Chart(draw, caption, 3)
-    height = style.rows_height(row_names(sweep, keys, metric.name, most_rows))
-    return Chart(draw, caption, height + 0.5 * (len(sweep.axes) > 1) - 0.2)
+        return Chart(draw, caption, 2.6 + legend * 0.7)
+    names = row_names(sweep, keys, metric.name, most_rows)
+    return Chart(draw, caption, style.rows_height(names) + legend * 1.3 - 0.2)
 
 
 def cost_page(cost: SweepCost) -> Page:

@@ -145,7 +145,7 @@ def sweep_axis(
         ordered = rows["series"].nunique() > 3 and len(others) == 1 and is_numeric(sweep, others[0])
         _each_series(ax, rows, numeric, ordered, **({} if crossed else _LOOSE_POINTS))
     elif crossed:
-        _points(ax, rows, numeric, label="Cells", **_FAINT_POINTS)
+        _points(ax, rows, numeric, label="Each setting", **_FAINT_POINTS)
         means = rows.groupby("place", as_index=False)[["estimate", "low", "high"]].mean()
         _points(ax, means, numeric, color=style.BLUE, label="Mean over the other keys")
     else:

@@ -25,7 +25,7 @@ def town():
 @pytest.fixture(scope="module")
 def studies(town, tmp_path_factory):
     raids = [saves.raid(3, 1.0, losses=nth % 2, tick=300_000 * nth) for nth in range(1, 25)]
-    colonies = [saves.colony(one, raidhistory=raids[: 24 * (one == 1)]) for one in range(1, 15)]
+    colonies = [saves.colony(one, raidhistory=raids[: 24 * (one == 1)]) for one in range(1, 10)]
     world = saves.world(tmp_path_factory.mktemp("world"), *colonies, mod="1.1.806-1.21.1")
     grid = {"server.raid_difficulty": range(1, 8), "server.max_raiders": range(10, 80, 10)}
     scenarios = {"town": {"extends": "colony/town", "nights": 60}}

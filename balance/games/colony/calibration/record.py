@@ -13,6 +13,7 @@ from balance.games.colony.rules import calendar, level
 from balance.games.colony.scenario.colony import JOB_KEYS, PastRaid, Snapshot
 from balance.games.colony.scenario.model import ColonyScenario
 
+DAY_TICKS = 24_000
 _RECENT_NIGHTS, _RECENT_SHARE = 20, 0.85  # so soon after a raid, the level was at least this share of today's
 
 

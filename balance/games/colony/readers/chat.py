@@ -13,7 +13,8 @@ from pydantic import ValidationError
 from balance.core.errors import InputError
 from balance.core.formatting import listed
 from balance.core.reading import GZIP, decoded, opened
-from balance.games.colony.readers.raid_table import DAY_TICKS, MAX_ROWS, landing_named
+from balance.games.colony.calibration.record import DAY_TICKS
+from balance.games.colony.readers.raid_table import MAX_ROWS, landing_named
 from balance.games.colony.scenario.colony import PastRaid
 
 MAX_LOG_BYTES = 50_000_000

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from balance.core.errors import InputError, brief
 from balance.core.formatting import listed
-from balance.games.colony.calibration.record import Recorded, records_modifiers, snapshot, state_of
+from balance.games.colony.calibration.record import DAY_TICKS, Recorded, records_modifiers, snapshot, state_of
 from balance.games.colony.readers.save_gear import SWORD_BY_LEVEL
 from balance.games.colony.readers.save_guards import research_depths
 from balance.games.colony.rules import calendar
@@ -31,7 +31,6 @@ from balance.scenario.spreadsheets.vocabulary import Vocabulary, folded
 
 REQUIRED = ("size", "loss_points")
 MAX_ROWS = 5000
-DAY_TICKS = 24_000
 _SERVER = (
     "raid_difficulty",
     "max_raiders",

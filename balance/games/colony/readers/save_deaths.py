@@ -10,9 +10,9 @@ from typing import Any
 from balance.core.formatting import counted, percent
 from balance.games.colony.calibration.death_rate import USUAL_DEATH_RATE, death_rate
 from balance.games.colony.calibration.raid_dates import RaidToDate, raids_of_deaths
+from balance.games.colony.calibration.record import DAY_TICKS
 from balance.games.colony.readers.death_causes import Cause, classify
 from balance.games.colony.readers.packs import read_json
-from balance.games.colony.readers.raid_table import DAY_TICKS
 from balance.games.colony.readers.save_history import landed_raids
 from balance.games.colony.readers.save_tags import KILLED, MOD, Records, SavedColony
 from balance.games.colony.readers.world import Save

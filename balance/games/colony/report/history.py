@@ -6,9 +6,14 @@ from functools import partial
 from balance.core.formatting import NO_DATA, counted, fixed, listed, number, percent, span
 from balance.document.blocks import Block, Chart, Finding, Section, Table
 from balance.games.colony.calibration.battles import level_at
-from balance.games.colony.calibration.record import Recorded, history_of, raid_numbers, records_modifiers
+from balance.games.colony.calibration.record import (
+    DAY_TICKS,
+    Recorded,
+    history_of,
+    raid_numbers,
+    records_modifiers,
+)
 from balance.games.colony.calibration.rule_checks import judged, sizes_at
-from balance.games.colony.readers.raid_table import DAY_TICKS
 from balance.games.colony.report import history_plots as plots
 from balance.games.colony.report.aggregates import scenario_of
 from balance.games.colony.scenario.model import ColonyScenario

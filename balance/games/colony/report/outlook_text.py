@@ -47,7 +47,7 @@ def risk(outlook: Outlook) -> str:
 
 def unarmed(outlook: Outlook) -> str:
     """Say that a colony has no armed guard, if that is so."""
-    if not outlook.is_defenceless or outlook.scenario.growth.from_founding:
+    if outlook.scenario.growth.from_founding or not outlook.is_defenceless:
         return ""
     if outlook.scenario.colony.guards:
         return "None of its guards has a weapon, so only players can kill raiders: arm them first."

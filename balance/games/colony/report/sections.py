@@ -8,7 +8,7 @@ from balance.document.blocks import Basis, Block, Chart, Finding, Section, Table
 from balance.document.page import Page
 from balance.games.colony.calibration.death_rate import USUAL_DEATH_RATE
 from balance.games.colony.engine.pack import pack_settings
-from balance.games.colony.forecast.exact import ColonyForecast
+from balance.games.colony.forecast.exact import ColonyForecast, gaps_after_a_raid
 from balance.games.colony.forecast.text import nights_range
 from balance.games.colony.forecast.warnings import obstacles
 from balance.games.colony.report import aggregates as data
@@ -23,7 +23,7 @@ from balance.games.colony.studies.outlook import Outlook, is_saved
 from balance.run.aggregates import counts
 from balance.run.estimates import estimate_text
 from balance.run.result import Result
-from balance.views.figures import survival, timeline
+from balance.views.figures import survival
 
 _OUTCOMES = {
     "beaten": "Beaten: no raider was left.",
@@ -41,7 +41,8 @@ def colony_page(outlook: Outlook, result: Result, uneventful: str) -> Page:
     is_save, rules = is_saved(scenario), scenario.rules
     urgent = [uneventful, outlook_text.unarmed(outlook), recent_loss(scenario), *obstacles(scenario)]
     told = [*filter(None, urgent), *_danger(outlook, result, is_save), *outlook_text.best_move(outlook, move)]
-    told = told if is_save or uneventful else [*told, _second(outlook, result)]
+    if not uneventful and not (is_save and scenario.battle.fixed_losses is None):
+        told.append(_second(outlook, result))
     caption = (
         f"Colonies spared a heavy loss (over {percent(rules.heavy_losses, 0)} of the colony in one raid) "
         f"and a rout (over {percent(rules.rout_losses, 0)})"
@@ -54,11 +55,13 @@ def colony_page(outlook: Outlook, result: Result, uneventful: str) -> Page:
         )
 
     def sections() -> list[Section]:
-        saved = (
+        saved: list[Section] = (
             [server.for_its_player(outlook, move, result.folder), server.settings_section([outlook])]
             if is_save
             else []
         )
+        odd = [Finding(text) for text in outlook.exact.warnings if text not in told[:2]]
+        saved.append(Section("Worth checking", odd, "rules"))
         record = [*death_sections(scenario.colony), *history_sections(result)]
         if uneventful:
             return [*saved, *record, Section("Outside raids", [_outside_raids(result)], "model", folded=True)]
@@ -73,7 +76,6 @@ def colony_page(outlook: Outlook, result: Result, uneventful: str) -> Page:
         picture,
         [*map(Finding, told[2:]), *server.commands(outlook, result.folder if is_save else None)],
         sections,
-        notes=outlook.exact.warnings,
         basis="rules" if uneventful else _loss_basis(result),
         files={server.CHAT_FILE: server.chat_message([outlook])} if is_save else {},
     )
@@ -99,7 +101,7 @@ def _second(outlook: Outlook, result: Result) -> str:
         return (
             f"Depending on players and terrain, the risk of a heavy loss runs from {words[0]} to {words[1]}."
         )
-    gap = outlook.exact.gap_summary.loc["ordinary"]
+    gap = gaps_after_a_raid(outlook.scenario)["ordinary"]
     return f"Raids come {nights_range(gap.shortest, gap.longest)} nights apart."
 
 
@@ -248,8 +250,7 @@ def _steps(result: Result, exact: ColonyForecast) -> Section:
     )
     if exact.steps.index[0] + 1 < final < exact.steps.index[-1] - 1 and _loss_basis(result) == "model":
         text += " So better guards or a fighting player buy a higher step sooner than they buy lower losses."
-    chart = Chart(partial(timeline, result, quantity="step"), "The mod's difficulty step, on average", 2.2)
-    return Section("How the mod adapts", [Finding(lead), text, chart], _loss_basis(result))
+    return Section("How the mod adapts", [Finding(lead), text], _loss_basis(result))
 
 
 def _tribes(result: Result) -> Section:

@@ -17,9 +17,8 @@ from balance.document.page import Page
 from balance.game import Validation
 from balance.games.colony.calibration import uncertainty
 from balance.games.colony.calibration.predictions import RANGE, Fought, mean_and_range, totals
-from balance.games.colony.calibration.record import Recorded
+from balance.games.colony.calibration.record import DAY_TICKS, Recorded
 from balance.games.colony.calibration.rule_checks import Judgement, Surprise
-from balance.games.colony.readers.raid_table import DAY_TICKS
 from balance.games.colony.report.deaths import death_chart, death_sections, raid_killers, verdict
 from balance.games.colony.report.history import heavy_loss, legal_size
 from balance.games.colony.report.plausible import NO_DATA_ON

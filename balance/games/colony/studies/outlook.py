@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
@@ -28,6 +28,7 @@ It is at risk if that holds for all the nights simulated.
 """
 BORED_RISK, BORED_POINTS = 0.02, 0.5
 """A colony is bored if its risk is under `BORED_RISK`, and a raid costs it under `BORED_POINTS` loss points."""
+_forecast = lru_cache(maxsize=128)(forecast)  # a command makes its page twice: to print it, and to draw it
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ class Outlook:
 
     @cached_property
     def exact(self) -> ColonyForecast:
-        return forecast(self.scenario)
+        return _forecast(self.scenario)
 
     @property
     def too_small(self) -> bool:

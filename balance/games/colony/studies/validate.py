@@ -14,11 +14,11 @@ from balance.core.formatting import counted
 from balance.core.reading import is_archive
 from balance.games.colony.calibration.battles import given_kills, grid_draws, outcomes
 from balance.games.colony.calibration.predictions import Fought
-from balance.games.colony.calibration.record import Recorded, history_of, recorded, snapshot
+from balance.games.colony.calibration.record import DAY_TICKS, Recorded, history_of, recorded, snapshot
 from balance.games.colony.calibration.rule_checks import judged
 from balance.games.colony.readers import chat
 from balance.games.colony.readers.logs import called_off
-from balance.games.colony.readers.raid_table import DAY_TICKS, read_table
+from balance.games.colony.readers.raid_table import read_table
 from balance.games.colony.readers.world import is_save
 from balance.games.colony.report.validation import ColonyValidation
 from balance.games.colony.scenario.model import ColonyScenario

@@ -8,8 +8,9 @@ import pytest
 
 import balance
 from balance import InputError
+from balance.games.colony.calibration.record import DAY_TICKS
 from balance.games.colony.readers.chat import read_history, read_log
-from balance.games.colony.readers.raid_table import DAY_TICKS, read_table
+from balance.games.colony.readers.raid_table import read_table
 from balance.games.colony.scenario.colony import PastRaid
 from tests.games.colony.readers.saves import write
 from tests.games.kingdom.readers.test_sheets import workbook
