@@ -14,7 +14,7 @@ from balance.document.html import table_html, typeset
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_MAX_OPEN, _MAX_NOTES = 7, 30
+_MAX_OPEN, _MAX_FOLDED, _MAX_NOTES = 7, 20, 30
 _POSTPONED: ContextVar[list[Callable[[], object]] | None] = ContextVar("postponed", default=None)
 
 
@@ -79,9 +79,9 @@ class Page:
         warned = counted(len(notes), "warning")
         if len(notes) > _MAX_NOTES:
             notes[_MAX_NOTES:] = [f"{counted(len(notes) - _MAX_NOTES, 'more warning')}."]
-        return render(
-            "page.html", page=self, sections=[*shown[:_MAX_OPEN], *folded], notes=notes, warned=warned
-        )
+        nested = folded[:-_MAX_OPEN] if len(folded) > _MAX_FOLDED else []  # as the cases of a large save are
+        parts = {"shown": shown[:_MAX_OPEN], "nested": nested, "folded": folded[len(nested) :]}
+        return render("page.html", page=self, notes=notes, warned=warned, **parts)
 
     def summary(self) -> list[Section]:
         source = self.labels[self.basis][1] if self.basis in self.labels else ""

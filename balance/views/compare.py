@@ -72,7 +72,7 @@ def comparison_page(study: Comparison) -> Page:
     seeds = f"seed {a.seed}" if a.seed == b.seed else f"seeds {a.seed} and {b.seed}"
     page = Page(
         _title(study),
-        [*uneventful([a, b], "scenario"), *_verdict(study, clear)],
+        [*uneventful([a, b], "scenario"), *_verdict(study, clear)][:2],
         picture,
         [table.head(len(asked) + _MAX_PRINTED), *(block for one in robust for block in one.blocks)],
         sections,

@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 
 import balance
+from balance.document.blocks import Section, Table
+from balance.document.page import Page
 from tests.games.colony.readers import saves
 from tests.layout import DESKTOP, PHONE, in_chromium, in_firefox
 
@@ -78,6 +80,18 @@ def test_every_page_answers_on_its_first_screen_and_fits_a_phone(start, pages):
                 assert found["smallest_text"] >= 11, kind
                 assert found["length"] <= 12_000, kind
                 assert (found["cut"], found["overlapping"]) == ([], []), kind
+
+
+def test_a_page_of_very_many_sections_and_rows_stays_short(tmp_path):
+    table = Table(["Name", "Meaning", "Size"], [["a_rather_long_key.of_many_words", "Some words", 440]] * 500)
+    sections = [Section(f"Case {one}", [table.head(500 if one < 3 else 2)]) for one in range(300)]
+    (path := tmp_path / "long.html").write_text(
+        Page("Long", ["Yes."], sections=lambda: sections).html(), "utf-8"
+    )
+    with in_chromium() as measure:
+        found = measure(path, PHONE)
+    assert found["length"] < 8_000
+    assert found["cut"] == []
 
 
 def test_no_answer_has_a_raw_key_or_a_cell_s_number(studies):

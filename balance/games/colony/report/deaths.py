@@ -67,7 +67,7 @@ def main_danger(deaths: Sequence[PastDeath]) -> str:
     if 2 * when["yes"] > len(deaths):
         return "Raids are the main danger."
     if 2 * (when["no"] + sum(one.in_raid == "unknown" for one in known)) <= len(deaths):
-        return "Neither is clearly the greater danger."
+        return "Neither raids nor other causes are clearly the greater danger."
     if not known:
         return "Raids are not the main danger, but no log still holds the causes."
     worst, count = Counter(map(_cause, known)).most_common(1)[0]

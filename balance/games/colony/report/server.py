@@ -52,7 +52,10 @@ def server_page(outlooks: Sequence[Outlook], folder: Path | None = None) -> Page
     ordered, moves = by_urgency(outlooks), stored.get(MOVES, {})
     first, table = ordered[0], _colonies(ordered, moves)
     if first.exact.blockers:
-        answer = ["No colony can be raided now.", f"{first.label}: {outlook_text.next_raid(first)}"]
+        causes = dict.fromkeys(cause for one in ordered for cause in outlook_text.blocks(one))
+        answer = [
+            f"No colony can be raided now, because {listed(list(causes), 'or') or 'they are too small'}."
+        ]
     elif first.risk:
         risk = f"{outlook_text.risk(first)} in {counted(first.scenario.nights, 'night')}"
         answer = [
@@ -77,6 +80,7 @@ def server_page(outlooks: Sequence[Outlook], folder: Path | None = None) -> Page
             settings_section(outlooks),
             *(for_its_player(one, moves.get(one.label), folder) for one in ordered),
         ],
+        basis="rules" if first.exact.blockers else "model",
         files={CHAT_FILE: chat_message(outlooks)},
     )
 
@@ -119,7 +123,7 @@ def _risk_chart(outlooks: Sequence[Outlook]) -> Chart | None:
     caption = (
         f"The chance of a heavy loss (over {percent(first.rules.heavy_losses, 0)} of the colony in one raid) "
         f"in {counted(first.nights, 'night')}"
-    )
+    ) + ", for the most urgent" * (len(outlooks) > _MAX_BARS)
     return bar_chart(names, pd.DataFrame([one.risk for one in raided]), "share", caption, colour=colours)
 
 

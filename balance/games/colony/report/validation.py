@@ -114,7 +114,7 @@ class ColonyValidation(Validation):
             [block for section in sections for block in section.blocks if isinstance(block, Table)],
             lambda: sections,
             subtitle="From the save's own records, which hold no raid that landed.",
-            basis="rules",
+            basis="mixed",
         )
 
     def _raids_page(self) -> Page:
