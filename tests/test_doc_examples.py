@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 import balance
 from balance.cli import app
-from balance.document import page as pages
+from balance.document import drawing
 from tests.games.colony.readers.saves import colony, raid, world
 from tests.games.colony.readers.test_packs import CALLED_OFF
 from tests.games.colony.test_validate import HISTORY, log
@@ -77,7 +77,7 @@ def folder(tmp_path, monkeypatch):
     (tmp_path / "logs").mkdir()
     (tmp_path / "logs/latest.log").write_text(CALLED_OFF.format(1))
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(pages, "picture", lambda *_: b"")  # other tests draw every figure
+    monkeypatch.setattr(drawing, "picture", lambda *_, **__: b"")  # other tests draw every figure
     for name in set(SMALLER) & set(balance.__all__):
         monkeypatch.setitem(vars(balance), name, smaller(getattr(balance, name), SMALLER[name]))
     return tmp_path
