@@ -70,7 +70,7 @@ def test_an_unarmed_colony_leads_with_a_move_that_arms_it_and_commands_that_work
         colony(1, **garrison(item("iron_sword"))),
         colony(2, **garrison(item("shield"))),
     )
-    lines = cli("run 'my world' --runs 30 --set nights=60 --out 'our results'").stdout.splitlines()
+    lines = cli("run 'my world' --runs 50 --set nights=60 --out 'our results'").stdout.splitlines()
     assert lines[1].startswith("Colony 2 has no armed guard")
     stored = balance.read("our results").page()
     assert stored.answer[1] == lines[2]

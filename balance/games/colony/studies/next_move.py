@@ -11,7 +11,7 @@ from balance.run.progress import without_warnings
 from balance.studies.advise.plan import advise
 
 MOVES = "moves"
-_FEWEST_RUNS, _MOST_RUNS, _RUNS_FACTOR = 30, 1000, 5
+_FEWEST_RUNS, _MOST_RUNS, _RUNS_FACTOR = 50, 1000, 5
 """A move gets five times the result's runs, as these are short. A result of very few runs is not worth the wait."""
 
 
