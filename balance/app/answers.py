@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import balance
@@ -21,6 +22,7 @@ from balance.scenario.origins import Overrides
 from balance.views.overlay import key_figures, over_start
 
 _CHANGE = "--change"
+_SOURCE_REMARK = "  # what you gave to explore"
 _CHECKPOINTS = (20, 200, 500, 1000, 2000, 5000)
 _LEAST_SHARE, _PATIENCE_SECONDS = 0.02, 0.5
 """An answer with a smaller share of the runs is too rough to show, unless it has already taken this long."""
@@ -35,6 +37,10 @@ class NotAllowed(InputError):
         self.causes = causes
 
 
+def without(values: Mapping[str, Any], key: str) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if name != key}
+
+
 @dataclass(frozen=True)
 class Question:
     """A starting point, and `changes` to it by key, each as it would be typed in a command. The latest comes last."""
@@ -47,13 +53,9 @@ class Question:
         """The changed scenario. Each error is put down to the latest change without which it would not occur."""
         values, causes = self._values, dict[str, str]()
         while isinstance(found := self._loaded(values), str):
-            others = {
-                key: {name: one for name, one in values.items() if name != key} for key in reversed(values)
-            }
-            key = next(
-                (key for key, rest in others.items() if self._loaded(rest) != found), next(iter(others))
-            )
-            causes[key], values = found, others[key]
+            keys = list(reversed(values))
+            key = next((key for key in keys if self._loaded(without(values, key)) != found), keys[0])
+            causes[key], values = found, without(values, key)
         if causes:
             raise NotAllowed(causes)
         return found.changed({}, name=f"{found.name}, changed") if values else found
@@ -70,27 +72,17 @@ class Question:
 
     def command(self, name: str, *options: str | int) -> str:
         """Write a command on this question's scenario, or nothing if its source is an object that has no name."""
-        words = [
-            word
-            for option, values in (
-                ("--set", self.start.case),
-                (_CHANGE if name == "compare" else "--set", self.changes),
-            )
-            for key, value in values.items()
-            for word in (option, f"{key}={value}")
-        ]
-        return self.start.source and command_line(name, self.start.source, *words, *options)
+        option = _CHANGE if name == "compare" else "--set"
+        pairs = [("--set", f"{key}={value}") for key, value in self.start.case.items()]
+        pairs += [(option, f"{key}={text}") for key, text in self.changes.items()]
+        return self.start.source and command_line(name, self.start.source, *chain(*pairs), *options)
 
     def python(self, last: str) -> str:
         """Write a program that loads `start` and, if there are changes, `changed`, and ends with the line `last`."""
+        source, remark = (repr(self.start.source), "") if self.start.source else ("source", _SOURCE_REMARK)
         case = f", {dict(self.start.case)!r}" if self.start.case else ""
-        start = (
-            f"{self.start.source!r}{case})"
-            if self.start.source
-            else f"source{case})  # what you gave to explore"
-        )
-        changed = [f"changed = balance.load(start, {self._values!r})"] if self.changes else []
-        return "\n".join(["import balance", "", f"start = balance.load({start}", *changed, last])
+        changed = f"changed = balance.load(start, {self._values!r})\n" if self.changes else ""
+        return f"import balance\n\nstart = balance.load({source}{case}){remark}\n{changed}{last}"
 
 
 class Headline(NamedTuple):
@@ -112,8 +104,12 @@ class Answer:
     now: balance.Result
 
     @cached_property
+    def comparison(self) -> balance.Comparison | None:
+        return balance.compare(self.before, self.now) if self.question.changes else None
+
+    @property
     def study(self) -> balance.Result | balance.Comparison:
-        return balance.compare(self.before, self.now) if self.question.changes else self.now
+        return self.comparison or self.now
 
     @property
     def total(self) -> int:
@@ -135,14 +131,11 @@ class Answer:
     @property
     def notes(self) -> list[str]:
         """The warnings that the changes have brought."""
-        notes = self.study.notes if isinstance(self.study, balance.Comparison) else []
+        notes = self.comparison.notes if self.comparison else []
         return [note for note in notes if note not in self.before.scenario.notes]
 
     def headlines(self) -> list[Headline]:
-        now, rows = (
-            (self.study.b if isinstance(self.study, balance.Comparison) else self.now),
-            self.study.summary(),
-        )
+        now, rows = self.comparison.b if self.comparison else self.now, self.study.summary()
         metrics, found = {one.name: one for one in metrics_of(now)}, []
         for name in report_of(now).featured or list(metrics)[:_HEADLINES]:
             metric, row = metrics[name], rows.loc[name]
@@ -158,15 +151,13 @@ class Answer:
 
     def charts(self) -> list[Chart]:
         """Give the game's key figures, each over that of the start, and the paired difference in survival."""
-        is_changed = isinstance(self.study, balance.Comparison)
+        paired = self.comparison
         draws: dict[str, Any] = {
-            title: partial(over_start, draw, self.before, self.now) if is_changed else partial(draw, self.now)
+            title: partial(over_start, draw, self.before, self.now) if paired else partial(draw, self.now)
             for title, draw in key_figures(self.now).items()
         }
-        if isinstance(self.study, balance.Comparison) and not self.study.survival_difference.empty:
-            draws["Survival, minus that at the start"] = partial(
-                balance.plots.survival_difference, self.study
-            )
+        if paired and not paired.survival_difference.empty:
+            draws["Survival, minus that at the start"] = partial(balance.plots.survival_difference, paired)
         return [Chart(draw, title) for title, draw in draws.items()]
 
 
@@ -195,9 +186,12 @@ class Baseline:
 def answers(question: Question, baseline: Baseline, progress: Progress = False) -> Iterator[Answer]:
     """Answer a question with ever more runs, up to the game's default. No run is played twice."""
     now: balance.Result | balance.Scenario = question.scenario
-    last, started = game_of(question.scenario).default_runs, time.monotonic()
+    game, started = game_of(question.scenario), time.monotonic()
+    last = game.default_runs
     for count in (*(count for count in _CHECKPOINTS if count < last), last):
         before = baseline.runs(count, progress)
         now = balance.simulate(now, runs=count, progress=progress) if question.changes else before
+        if game._imports and not game._imports.is_unchanged:  # a new worker process would play the new code
+            raise InputError("Your game has been edited since this page opened it. Reload the page.")
         if count >= _LEAST_SHARE * last or time.monotonic() - started > _PATIENCE_SECONDS:
             yield Answer(question, before, now)

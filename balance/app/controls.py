@@ -36,6 +36,10 @@ class Control:
         return as_typed(value)
 
     @property
+    def start_text(self) -> str:
+        return self.text(self.value)
+
+    @property
     def options(self) -> dict[str, str]:
         """The texts to choose among, by their names, if the parameter takes nothing else."""
         if not set(self.declared.kinds) <= {bool, NoneType}:

@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import balance
-from balance.app.answers import Answer, NotAllowed, Question
+from balance.app.answers import Answer, NotAllowed, Question, without
 from balance.app.controls import Control, as_typed
 from balance.core.errors import InputError
 from balance.core.formatting import counted, listed
+from balance.core.privacy import without_folders
 from balance.core.reading import parse_value
 from balance.document.blocks import Chart, Section
 from balance.run.contents import metrics_of
@@ -36,11 +37,12 @@ class Outcome:
     plan: Mapping[str, str] = field(default_factory=dict)
 
 
-def _outcome(question: Question, words: Sequence[str | int], call: str, **shown: Any) -> Outcome:
-    python = question.python(
-        "balance." + call.replace("(", "(changed, " if question.changes else "(start, ", 1)
-    )
-    return Outcome(question.command(str(words[0]), *words[1:]), python, **shown)
+def _outcome(
+    question: Question, name: str, words: Sequence[str | int], arguments: str, **shown: Any
+) -> Outcome:
+    """Make the outcome of the study `name`, given its command's other words, and its function's other arguments."""
+    call = f"balance.{name}({'changed' if question.changes else 'start'}, {arguments})"
+    return Outcome(question.command(name, *words), question.python(call), **shown)
 
 
 def aims(result: balance.Result) -> dict[str, Aim]:
@@ -59,8 +61,9 @@ def advice(answer: Answer, aim: Aim, progress: Progress = False) -> Outcome:
     found = balance.advise(question.scenario, metric=metric, minimize=less, progress=progress)
     return _outcome(
         question,
-        ["advise", "--metric", metric, "--minimize" if less else "--maximize"],
-        f"advise(metric={metric!r}, minimize={less})",
+        "advise",
+        ["--metric", metric, "--minimize" if less else "--maximize"],
+        f"metric={metric!r}, minimize={less}",
         sections=found.sections(),
         plan={key: as_typed(value) for key, value in found.changes.items()},
     )
@@ -73,21 +76,17 @@ def watchable(result: balance.Result) -> dict[str, str]:
     return {f"Run {run}": str(run) for run in range(min(10, result.count))}
 
 
-def replay(answer: Answer, run: str, folder: Path, _: Progress = False) -> Outcome:
+def replay(answer: Answer, run: str, folder: Path, progress: Progress = False) -> Outcome:
     with tempfile.TemporaryDirectory(dir=folder) as out:
         played = balance.replay(answer.now, run, out=out)
         page = played.files["page"].read_text(encoding="utf-8")
-    return _outcome(
-        answer.question, ["replay", played.run], f"replay({played.run}, out='reports')", page=page
-    )
+    return _outcome(answer.question, "replay", [played.run], f"{played.run}, out='reports'", page=page)
 
 
 def sweep(answer: Answer, control: Control, metric: str, progress: Progress = False) -> Outcome:
     """Simulate the legal values across one control's range, with the other changes in force."""
     key, texts, illegal = control.key, list[str](), list[str]()
-    question = Question(
-        answer.question.start, {name: text for name, text in answer.question.changes.items() if name != key}
-    )
+    question = Question(answer.question.start, without(answer.question.changes, key))
     for text in control.swept:
         try:
             _ = Question(question.start, {**question.changes, key: text}).scenario
@@ -96,10 +95,8 @@ def sweep(answer: Answer, control: Control, metric: str, progress: Progress = Fa
             illegal.append(text)
     if len(texts) < 2:
         raise InputError(f"{control.label} has too few legal values to sweep.")
-    grid, runs = (
-        {key: list(map(parse_value, texts))},
-        max(2, answer.now.game.default_runs // _SWEEP_RUNS_DIVISOR),
-    )
+    grid = {key: list(map(parse_value, texts))}
+    runs = max(2, answer.now.game.default_runs // _SWEEP_RUNS_DIVISOR)
     study = balance.sweep(question.scenario, grid, metrics=[metric], runs=runs, progress=progress)
     meaning = next(one.description for one in metrics_of(answer.now) if one.name == metric)
 
@@ -107,27 +104,33 @@ def sweep(answer: Answer, control: Control, metric: str, progress: Progress = Fa
         balance.plots.sweep_axis(study, ax, key=key, metric=metric)
         ax.set_xlabel(control.label if control.slider else meaning)
 
-    left_out = (
-        [Section("Left out", [f"These values are not allowed here: {listed(illegal)}."])] if illegal else []
-    )
+    left_out = Section("Left out", [f"These values are not allowed here: {listed(illegal)}."])
     return _outcome(
         question,
-        ["sweep", "--grid", f"{key}={','.join(texts)}", "--metric", metric, "--runs", runs],
-        f"sweep({grid!r}, metrics={[metric]!r}, runs={runs})",
-        sections=[*left_out, *study.sections()],
+        "sweep",
+        ["--grid", f"{key}={','.join(texts)}", "--metric", metric, "--runs", runs],
+        f"{grid!r}, metrics={[metric]!r}, runs={runs}",
+        sections=[left_out] * bool(illegal) + list(study.sections()),
         chart=Chart(draw, f"{meaning}, by {control.label.lower()}: {counted(runs, 'run')} each"),
     )
 
 
-def downloads(answer: Answer, folder: Path) -> dict[str, Callable[[], bytes]]:
-    """List the files on offer by name, each as a function that makes it. Some may be the user's own, edited."""
+def downloads(answer: Answer, folder: Path) -> tuple[dict[str, Callable[[], bytes]], list[str]]:
+    """List the files on offer by name, each as a function that makes it, and why any other cannot be made.
+
+    Some are the user's own files, edited. Such a file may have gone, or be unable to hold a value.
+    """
     start, now = answer.before.scenario, answer.now.scenario
 
     def report() -> bytes:
         with tempfile.TemporaryDirectory(dir=folder) as out:
             return balance.report(answer.study, Path(out, "report.html")).read_bytes()
 
+    files, causes = {"report.html": report, "scenario.toml": lambda: balance.export(now).encode()}, []
     values = {key: new for key, (_, new) in differences(start.values(), now.values()).items()}
-    edited = (reader.rewrite(start, values) for reader in answer.now.game.readers if values)
-    own = {path.name: partial(bytes, data) for files in edited for path, data in files.items()}
-    return {"report.html": report, "scenario.toml": lambda: balance.export(now).encode()} | own
+    for reader in answer.now.game.readers if values else ():
+        try:
+            files |= {path.name: partial(bytes, data) for path, data in reader.rewrite(start, values).items()}
+        except InputError as error:
+            causes.append(without_folders(str(error), *folder.glob("*/*/*")))
+    return files, causes

@@ -6,7 +6,6 @@ import errno
 import tempfile
 import threading
 from concurrent.futures import Future
-from contextvars import Context, copy_context
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,6 @@ from tornado.routing import Matcher, Rule
 from tornado.web import ErrorHandler, OutputTransform
 
 from balance.app.panels.tab import Tab
-from balance.calling.supervisor import supervised
 from balance.core.errors import InputError
 from balance.core.privacy import UPLOADS
 from balance.loading.scenarios import ScenarioLike
@@ -67,14 +65,10 @@ class LivePage:
 
     async def _serve(self, port: int, listening: Future[int]) -> None:
         self._loop = asyncio.get_running_loop()
-        with (
-            tempfile.TemporaryDirectory(prefix=UPLOADS, ignore_cleanup_errors=True) as folder,
-            supervised(isolated=True),
-        ):
-            context = copy_context()
+        with tempfile.TemporaryDirectory(prefix=UPLOADS, ignore_cleanup_errors=True) as folder:
             try:
                 server = get_server(
-                    lambda: self._opened(Path(folder), context),
+                    lambda: self._opened(Path(folder)),
                     port,
                     _LOOPBACK,
                     title="balance explore",
@@ -99,9 +93,9 @@ class LivePage:
             for client in list(server._tornado._clients):
                 client._socket.close()
 
-    def _opened(self, folder: Path, context: Context) -> Any:
+    def _opened(self, folder: Path) -> Any:
         """Make a page of its own for each tab."""
-        self._tabs.add(tab := Tab(self._source, folder, context))
+        self._tabs.add(tab := Tab(self._source, folder))
 
         def closed(_: object) -> None:
             tab.close()

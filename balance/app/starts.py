@@ -18,6 +18,7 @@ from balance.loading.scenarios import EXTENDS, ScenarioLike
 from balance.run.progress import Progress
 
 MAX_UPLOAD_MB = 200
+_NAME_BYTES = 140  # with its folders, within the 260 characters of a path on Windows
 _RANKING_RUNS, _LEAST_RANKING_RUNS = 800, 100
 
 
@@ -75,7 +76,8 @@ def _name_in_commands(source: ScenarioLike) -> str:
 def saved_upload(name: str, content: bytes | str, folder: Path) -> Upload:
     """Save a dropped file alone in a new folder within `folder`, so that no reader finds another beside it."""
     data = content.encode() if isinstance(content, str) else content
-    name = re.sub(r'[<>:"|?*\x00-\x1f]', "_", PureWindowsPath(name).name).rstrip(". ")[-60:] or "upload"
+    name = re.sub(r'[<>:"|?*\x00-\x1f]', "_", PureWindowsPath(name).name).rstrip(". ") or "upload"
+    name = name.encode(errors="replace")[-_NAME_BYTES:].decode(errors="ignore")
     if len(data) > MAX_UPLOAD_MB * 10**6:
         raise InputError(
             f"{name} is over the limit of {MAX_UPLOAD_MB} MB. Name it on the command line instead."

@@ -47,6 +47,7 @@ def over_start(draw: Draw, start: Result, now: Result, ax: Axes) -> None:
     for outline in outlines:
         outline.set(fill=False, edgecolor=style.INK, linestyle=":", linewidth=1.2, zorder=2)
     ax.set_axis_on()
+    ax.set_autoscale_on(True)  # the first drawing may have fixed the limits
     ax.plot([], [], ":", color=style.INK, label="At the start")
     draw(now, ax)
     for name, (low, high) in limits.items():

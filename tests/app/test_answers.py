@@ -113,6 +113,12 @@ def test_an_answer_sharpens_and_no_run_is_played_twice(coin):
     assert sum(played) == 500
 
 
+def test_a_game_that_is_edited_is_not_compared_with_its_old_self(coin):
+    Path("my coin.py").write_text(COIN.replace("stake * won", "0"))
+    with pytest.raises(balance.InputError, match="has been edited"):
+        first_answer(coin, {"stake": "5"})
+
+
 @pytest.mark.parametrize(
     ("source", "changes"),
     [
@@ -193,15 +199,30 @@ def test_by_default_the_goal_ranks_a_games_cases():
 def test_the_downloads_hold_the_changes_and_keep_the_users_comments(tmp_path):
     text = "# Mine\r\n[combat]\r\n\tmaxBarbarianSize = 60 # é\r\n"
     start = starts_in(saved_upload("server.toml", text, tmp_path))[0]
-    files = next_steps.downloads(first_answer(start, {"server.max_raiders": "45", "nights": "20"}), tmp_path)
+    files, _ = next_steps.downloads(
+        first_answer(start, {"server.max_raiders": "45", "nights": "20"}), tmp_path
+    )
     assert files["server.toml"]() == text.replace("60", "45").encode()
     assert tomllib.loads(files["scenario.toml"]().decode())["nights"] == 20
     (again,) = starts_in(saved_upload("scenario.toml", files["scenario.toml"](), tmp_path))
     assert again.scenario["server.max_raiders"] == 45
 
 
+def test_a_value_that_the_server_file_cannot_hold_costs_only_that_download(tmp_path):
+    start = starts_in(saved_upload("old.toml", "[combat]\nknightdamagemult = 1.5\n", tmp_path))[0]
+    answer = first_answer(start, {"server.guard_damage": "14", "nights": "20"})
+    files, (cause,) = next_steps.downloads(answer, tmp_path)
+    assert list(files) == ["report.html", "scenario.toml"]
+    assert cause.startswith("old.toml cannot be rewritten")
+
+
+def test_a_backups_long_name_is_kept_for_its_command(tmp_path):
+    name = "All the Mods 9 - To the Sky - the server's backup of 2025-01-31 at 23-59-59.zip"
+    assert saved_upload(name, b"", tmp_path).path.name == name
+
+
 @pytest.mark.parametrize(
-    "name", ["../../x.toml", "..\\..\\x.toml", "/x.toml", "C:\\x.toml", "..", "x.py:play", "x" * 999]
+    "name", ["../../x.toml", "..\\..\\x.toml", "/x.toml", "C:\\x.toml", "..", "x.py:play", "界" * 999]
 )
 def test_an_upload_lies_alone_in_its_folder_whatever_its_name(name, tmp_path):
     (folder := tmp_path / "a/b").mkdir(parents=True)
@@ -269,6 +290,15 @@ def test_a_thread_waits_for_another_s_figure_and_the_settings_are_put_back():
         order.append("first")
     thread.join()
     assert (order, mpl.rcParams["axes.grid"]) == (["first", "second"], before)
+
+
+def test_a_figure_that_outgrows_the_start_is_not_cut_off():
+    def draw(top, ax):
+        ax.plot([0, top])
+        ax.set_ylim(bottom=0)
+
+    over_start(draw, 10, 50, ax := Figure().subplots())
+    assert ax.get_ylim()[1] >= 50
 
 
 def test_the_start_is_dotted_behind_and_both_caps_are_in_view(quick_town):

@@ -18,31 +18,19 @@ class ControlRow:
 
     def __init__(self, control: Control, moved: Callable[[str, str], object]) -> None:
         self.control, self._moved, self._is_quiet = control, moved, False
-        label, text = printable(control.label), control.text(control.value)
         if control.options:
-            self._entry = made(
-                pn.widgets.Select, label=label, options=control.options, value=text, classes="entry"
-            )
+            self._entry = made(pn.widgets.Select, options=control.options, classes="entry")
         else:
             kind = "entry number" if control.slider else "entry"
-            self._entry = made(
-                pn.widgets.TextInput, label=label, value=text, classes=kind, max_length=1_000_000
-            )
+            self._entry = made(pn.widgets.TextInput, max_length=1_000_000, classes=kind)
+        self._entry.param.update(label=printable(control.label), value=control.start_text)
         self._entry.param.watch(self._typed, "value")
-        self._sliders = [
-            made(
-                pn.widgets.FloatSlider,
-                start=least,
-                end=most,
-                step=step,
-                value=control.value,
-                show_value=False,
-                tooltips=False,
-            )
-            for least, most, step in filter(None, [control.slider])
-        ]
-        for slider in self._sliders:
-            slider.param.watch(self._slid, "value")
+        self._sliders = []
+        if control.slider:
+            start, end, step = control.slider
+            scale = {"start": start, "end": end, "step": step, "value": control.value}
+            self._sliders.append(made(pn.widgets.FloatSlider, show_value=False, tooltips=False, **scale))
+            self._sliders[0].param.watch(self._slid, "value")
         self._hint = html()
         self.view = made(pn.Column, self._entry, *self._sliders, self._hint, classes="control")
         self.explain()
@@ -56,11 +44,9 @@ class ControlRow:
         self._is_quiet = False
 
     def explain(self, error: str = "") -> None:
-        was = self.control.text(self.control.value)
-        names = {text: name for name, text in self.control.options.items()}
-        self._hint.object = part(
-            "hint", self.control, "" if self._entry.value == was else names.get(was, was), error
-        )
+        start, names = self.control.start_text, {text: name for name, text in self.control.options.items()}
+        was = "" if self._entry.value == start else names.get(start, start)
+        self._hint.object = part("hint", self.control, was, error)
 
     def _slid(self, event: Any) -> None:
         if not self._is_quiet:
@@ -70,7 +56,7 @@ class ControlRow:
 
     def _typed(self, event: Any) -> None:
         if not self._is_quiet:
-            self.show(text := event.new.strip() or self.control.text(self.control.value))
+            self.show(text := event.new.strip() or self.control.start_text)
             self._moved(self.control.key, text)
 
 
@@ -97,7 +83,7 @@ class ControlPanel:
         self.changes = dict(changes)
         self._list_others()
         for key, row in self._rows.items():
-            row.show(changes.get(key, row.control.text(row.control.value)))
+            row.show(changes.get(key, row.control.start_text))
         self._announce()
 
     def explain(self, causes: Mapping[str, str]) -> None:
@@ -120,9 +106,8 @@ class ControlPanel:
         self._count.object = part("found", above, len(others), _FOUND) if query.strip() else ""
 
     def _moved(self, key: str, text: str) -> None:
-        control = self._controls[key]
         self.changes.pop(key, None)
-        if parse_value(text) != parse_value(control.text(control.value)):
+        if parse_value(text) != parse_value(self._controls[key].start_text):
             self.changes[key] = text
         self._announce()
 

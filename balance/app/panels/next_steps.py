@@ -5,6 +5,7 @@ import io
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import panel as pn
 
@@ -19,6 +20,8 @@ from balance.document.html import to_html
 from balance.run.contents import metrics_of
 from balance.run.progress import Progress
 
+_ASKED = ("What should I do next?", "What does one run look like?", "What does one setting do?", "To what?")
+
 
 class StepPanel:
     """Advice, a replay and a sweep in `view`, and the `downloads`. `try_plan` is given the changes in some advice."""
@@ -31,42 +34,25 @@ class StepPanel:
         self._folder, self._lane = folder, lane(self._advanced, self._failed)
         self._files: Mapping[str, Callable[[], bytes]] = {}
         self._plan: Mapping[str, str] = {}
-        questions = (
-            "What should I do next?",
-            "What does one run look like?",
-            "What does one setting do?",
-            "To what?",
-        )
         self._aim, self._run, self._swept, self._metric = (
-            made(pn.widgets.Select, label=one) for one in questions
+            made(pn.widgets.Select, label=one) for one in _ASKED
         )
-        steps = (
-            [self._aim, button("Ask for advice", lambda: self._take(next_steps.advice, self._aim.value))],
-            [
-                self._run,
-                button("Watch a run", lambda: self._take(next_steps.replay, self._run.value, folder)),
-            ],
-            [
-                self._swept,
-                self._metric,
-                button(
-                    "Sweep it", lambda: self._take(next_steps.sweep, self._swept.value, self._metric.value)
-                ),
-            ],
-        )
-        for *_, go in steps:
-            go.js_on_click(code="document.getElementById('onward').scrollIntoView({behavior: 'smooth'})")
         self._steps = made(
-            pn.Column, *(made(pn.Column, *one, classes="step") for one in steps), classes="row"
+            pn.Column,
+            self._step("Ask for advice", next_steps.advice, self._aim),
+            self._step("Watch a run", partial(next_steps.replay, folder=folder), self._run),
+            self._step("Sweep it", next_steps.sweep, self._swept, self._metric),
+            classes="row",
         )
-        self._try, self._outcome = (
-            button("Try this plan", lambda: try_plan(self._plan), classes="spaced"),
-            html(),
-        )
-        self.view, self.downloads = (
-            made(pn.Column, self._steps, self._try, self._outcome),
-            made(pn.Column, classes="row"),
-        )
+        self._try = button("Try this plan", lambda: try_plan(self._plan), classes="spaced")
+        self._outcome, self._buttons, self._missing = html(), made(pn.Column, classes="row"), html()
+        self.view = made(pn.Column, self._steps, self._try, self._outcome)
+        self.downloads = made(pn.Column, self._buttons, self._missing)
+
+    def _step(self, label: str, step: Callable[..., next_steps.Outcome], *choices: Any) -> Any:
+        go = button(label, lambda: self._take(step, *(one.value for one in choices)))
+        go.js_on_click(code="document.getElementById('onward').scrollIntoView({behavior: 'smooth'})")
+        return made(pn.Column, *choices, go, classes="step")
 
     def withdraw(self) -> None:
         """Drop all that followed from an answer that no longer holds."""
@@ -76,27 +62,15 @@ class StepPanel:
 
     def offer(self, answer: Answer) -> Update:
         """Work out what an answer offers, and give the update that shows it."""
-        files, aims = next_steps.downloads(answer, self._folder), next_steps.aims(answer.now)
+        files, causes = next_steps.downloads(answer, self._folder)
+        aims, runs = next_steps.aims(answer.now), next_steps.watchable(answer.now)
         metrics = {one.description: one.name for one in metrics_of(answer.now)}
 
         def show() -> None:
             if files.keys() != self._files.keys():
-                self.downloads.objects = [
-                    made(
-                        pn.widgets.FileDownload,
-                        callback=partial(self._download, name),
-                        filename=name,
-                        classes="download",
-                        label=f"Download {name}",
-                    )
-                    for name in files
-                ]
-            self._answer, self._files = answer, files
-            self._aim.options, self._run.options, self._metric.options = (
-                aims,
-                next_steps.watchable(answer.now),
-                metrics,
-            )
+                self._buttons.objects = list(map(self._download_button, files))
+            self._answer, self._files, self._missing.object = answer, files, part("missing", causes)
+            self._aim.options, self._run.options, self._metric.options = aims, runs, metrics
             mark_stale(False, self._steps, self.downloads)
 
         return show
@@ -109,7 +83,7 @@ class StepPanel:
         answer = self._answer
 
         def work(progress: Progress) -> Iterator[Update]:
-            found = step(answer, *choices, progress)
+            found = step(answer, *choices, progress=progress)
             markup = part("outcome", found, found.chart and chart_uri(found.chart), to_html(found.sections))
             yield partial(self._show, markup, found.plan)
 
@@ -125,9 +99,13 @@ class StepPanel:
     def _failed(self, error: InputError) -> None:
         self._show(part("error", str(error)))
 
-    async def _download(self, name: str) -> io.BytesIO:
-        try:
-            return io.BytesIO(await asyncio.to_thread(self._files[name]))
-        except Exception as error:
-            self._failed(as_input_error(error))
-            raise
+    def _download_button(self, name: str) -> Any:
+        async def content() -> io.BytesIO:
+            try:
+                return io.BytesIO(await asyncio.to_thread(self._files[name]))
+            except Exception as error:
+                self._missing.object = part("missing", [as_input_error(error)])
+                raise
+
+        label = f"Download {name}"
+        return made(pn.widgets.FileDownload, callback=content, filename=name, label=label, classes="download")

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack
 from contextvars import Context
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,7 @@ from balance.app.panels.controls import ControlPanel
 from balance.app.panels.next_steps import StepPanel
 from balance.app.panels.starts import StartPanel
 from balance.app.starts import Start
+from balance.calling.supervisor import supervised
 from balance.core.compile_progress import compile_progress
 from balance.core.errors import InputError
 from balance.document.drawing import chart_uri
@@ -33,10 +35,16 @@ _DRAWING_SHARE = 0.25
 class Tab:
     """Its generators run in a `Lane`, and yield updates. All else runs on the server's thread."""
 
-    def __init__(self, source: ScenarioLike, folder: Path, context: Context) -> None:
+    def __init__(self, source: ScenarioLike, folder: Path) -> None:
         self._document: Any = pn.state.curdoc
-        self._folder, self._context = Path(tempfile.mkdtemp(dir=folder)), context
-        self._lanes: list[Lane] = []
+        self._folder, self._context, self._closing = (
+            Path(tempfile.mkdtemp(dir=folder)),
+            Context(),
+            ExitStack(),
+        )
+        self._closing.callback(shutil.rmtree, self._folder, ignore_errors=True)
+        # Each tab has its own processes for a user's game, so that a reload plays the game as it now is.
+        self._context.run(self._closing.enter_context, supervised(isolated=True))
         self._baseline: Baseline | None = None
         self._is_opening = True
         self._answering = self._lane(lambda *_: None, self._failed)
@@ -60,19 +68,17 @@ class Tab:
             self.template.add_panel(name, made(pn.Column, *children))
         self._document.js_on_event("connection_lost", CustomJS(code="document.body.classList.add('lost')"))
         self._opening("Opening…")
-        pn.state.onload(
-            lambda: starts.open(lambda: source)
-        )  # changes made while the browser connects can be lost
+        # Changes that are made while the browser connects can be lost.
+        pn.state.onload(lambda: starts.open(lambda: source))
 
     def close(self) -> None:
-        """Cancel the tab's work, and remove its uploads."""
-        for lane in self._lanes:
-            lane.cancel()
-        shutil.rmtree(self._folder, ignore_errors=True)
+        """Cancel the tab's work, end its processes, and remove its uploads."""
+        self._context.run(self._closing.close)
 
     def _lane(self, advanced: Any, failed: Any) -> Lane:
-        self._lanes.append(Lane(self._context, self._document.add_next_tick_callback, advanced, failed))
-        return self._lanes[-1]
+        lane = Lane(self._context, self._document.add_next_tick_callback, advanced, failed)
+        self._closing.callback(lane.cancel)
+        return lane
 
     def _withdraw(self, status: str) -> None:
         """Cancel the work on the answer, and mark all that is shown of it as stale."""
@@ -86,15 +92,17 @@ class Tab:
         self._compiling.object = part("compiling", *found) if found else ""
 
     def _opening(self, news: str) -> None:
-        self._is_opening = True
+        self._is_opening, self._controls.view.css_classes = True, ["stale"]
         self._withdraw(part("status", news))
 
     def _begin(self, start: Start | None) -> None:
-        self._is_opening, self._status.object = False, ""
-        if start is None:
-            return self._ask()
-        self._baseline, self._title.object = Baseline(start), part("title", start.scenario)
-        return self._controls.fill(controls_of(start.scenario))
+        """Answer for a new starting point, or without one, for the old one again."""
+        if start:
+            self._opening("Opening…")  # first, since the new controls take a moment to make
+            self._baseline, self._title.object = Baseline(start), part("title", start.scenario)
+            self._controls.fill(controls_of(start.scenario))
+        self._is_opening, self._controls.view.css_classes, self._status.object = False, [], ""
+        self._ask()
 
     def _ask(self) -> None:
         if self._is_opening or (baseline := self._baseline) is None:
@@ -105,10 +113,8 @@ class Tab:
             due = 0.0
             for answer in answers(question, baseline, progress):
                 lines = answer.headlines()
-                code = part("code", answer.command, answer.python)
-                yield partial(
-                    self._answered, part("progress", answer, lines[0]), part("figures", answer, lines), code
-                )
+                status, figures = part("progress", answer, lines[0]), part("figures", answer, lines)
+                yield partial(self._answered, status, figures, part("code", answer.command, answer.python))
                 yield self._steps.offer(answer)
                 if (started := time.monotonic()) >= due or answer.is_final:
                     charts = {}
