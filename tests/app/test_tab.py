@@ -13,9 +13,14 @@ from balance.core.errors import InputError
 from balance.core.numba_backend import announcing_compiles
 
 
-def opened(folder):
-    with set_curdoc(Document()):
-        return Tab("colony", folder)
+@pytest.fixture
+def opened(tmp_path, request):
+    def new_tab():
+        with set_curdoc(Document()):
+            request.addfinalizer((tab := Tab("colony", tmp_path)).close)
+        return tab
+
+    return new_tab
 
 
 def in_module(name):
@@ -26,10 +31,10 @@ def in_module(name):
     return function
 
 
-def test_a_compile_shows_its_progress_while_it_lasts(tmp_path, monkeypatch):
+def test_a_compile_shows_its_progress_while_it_lasts(opened, monkeypatch):
     rules = {in_module("toy.engine.rules"): is_done for is_done in (True, False, False)}
     monkeypatch.setattr(compile_progress, "RULES", rules | {in_module("toys.engine.rules"): True})
-    tab = opened(tmp_path)
+    tab = opened()
 
     def shown():
         tab._show_compile()
@@ -43,8 +48,8 @@ def test_a_compile_shows_its_progress_while_it_lasts(tmp_path, monkeypatch):
     assert shown() == ""
 
 
-def test_the_old_answer_is_greyed_before_a_new_start_is_named(tmp_path, monkeypatch):
-    tab, seen = opened(tmp_path), []
+def test_the_old_answer_is_greyed_before_a_new_start_is_named(opened, monkeypatch):
+    tab, seen = opened(), []
     monkeypatch.setattr(tab._answering, "start", seen.append)
     tab._answered("", "The old answer", "")
     tab._title.param.watch(lambda _: seen.append(tab._figures.css_classes), "object")
@@ -53,8 +58,8 @@ def test_the_old_answer_is_greyed_before_a_new_start_is_named(tmp_path, monkeypa
     assert len(seen) == 2  # and the new start is asked about once
 
 
-def test_closing_a_tab_ends_its_own_processes_and_removes_its_own_folder(tmp_path):
-    closed, kept = opened(tmp_path), opened(tmp_path)
+def test_closing_a_tab_ends_its_own_processes_and_removes_its_own_folder(opened, tmp_path):
+    closed, kept = opened(), opened()
     closed.close()
     assert list(tmp_path.iterdir()) == [kept._folder]
     pool = kept._context[_CURRENT].pool
