@@ -11,7 +11,6 @@ import numpy as np
 
 import balance
 from balance.core.reading import parse_value
-from balance.game.registry import game_of
 from balance.scenario.parameters import Declaration
 from balance.scenario.toml import typed_value
 
@@ -93,11 +92,11 @@ def as_typed(value: Any) -> str:
 
 
 def controls_of(scenario: balance.Scenario) -> dict[str, Control]:
-    """Make every control, by key. Those that the game features come first; by default, its first few simple ones."""
+    """Make every control, by key. Featured ones come first: by default, the first few simple parameters."""
     parameters = {one.key: one for one in scenario.parameters()}
     simple = [one for one in parameters.values() if isinstance(one.value, int | float | str)]
     simple.sort(key=lambda one: (one.declared.source != "chosen", one.key.count(".")))
-    named = {key: name for key, name in game_of(scenario).controls.items() if key in parameters}
+    named = {key: name for key, name in scenario._featured.items() if key in parameters}
     featured = named or {one.key: "" for one in simple[:_FEATURED]}
     return {
         key: Control(

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any
 
 from balance.calling.runs import Order
@@ -42,7 +41,6 @@ class Game:
         curves: A tuple of `Curve`; by default one for each column that has a value for each time.
         readers: A `Reader` for each kind of file that the game takes as a scenario, such as its saves. By default,
             a spreadsheet for each table of tables.
-        controls: The parameters that `explore` shows first, each with its name in plain words, by key.
     """
 
     scenario: type[Scenario]
@@ -53,7 +51,6 @@ class Game:
     horizon: str | None = None
     presets: Path | None = None
     default_runs = 10_000
-    controls: Mapping[str, str] = MappingProxyType({})
 
     _source = ""
     """What `extends` calls the game: the name that it is installed under, or its file's path."""

@@ -39,6 +39,8 @@ class Scenario(Group):
     __slots__ = ("_fingerprint",)  # not a private attribute, which pydantic would pass on to a changed copy
     game: ClassVar[str] = ""
     _migration: ClassVar[Migration] = Migration()
+    _featured: ClassVar[Mapping[str, str]] = {}
+    """The parameters that `explore` shows first, each with its name in plain words, by key."""
     _provenance: Provenance = PrivateAttr(Provenance())
 
     @classmethod

@@ -20,7 +20,6 @@ from balance.app.jobs import Lane
 from balance.app.starts import saved_upload, starts_in
 from balance.core.privacy import UPLOADS
 from balance.document import style
-from balance.game.registry import game_of
 from balance.views.overlay import over_start
 from tests.games.colony.readers.saves import citizen, colony, hut, world
 
@@ -79,7 +78,7 @@ def test_controls_come_from_declarations():
 def test_every_control_reads_back_its_own_value_and_lies_on_its_slider(source):
     (start,) = starts_in(source)
     found = controls_of(start.scenario)
-    assert [key for key, one in found.items() if one.is_featured] == list(game_of(start.scenario).controls)
+    assert [key for key, one in found.items() if one.is_featured] == list(start.scenario._featured)
     texts = {key: one.text(one.value) for key, one in found.items()}
     assert Question(start, texts).scenario == start.scenario
     for key, one in found.items():

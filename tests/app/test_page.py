@@ -87,7 +87,10 @@ def test_the_command_from_an_upload_to_a_download_and_ctrl_c(browser, tmp_path):
         SETTINGS,
     )
     archive = shutil.make_archive(str(tmp_path / "backup"), "zip", tmp_path, "world")
-    command = [sys.executable, "-m", "balance", "explore", "game.py", "--no-browser"]
+    # A test runner in the background ignores SIGINT, and its children would inherit that.
+    start = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler);"
+    start += "import balance.__main__ as m; m.main()"
+    command = [sys.executable, "-c", start, "explore", "game.py", "--no-browser"]
     env = os.environ | {"TMPDIR": str(temporary), "PYTHONPATH": str(Path(balance.__file__).parents[1])}
     with subprocess.Popen(command, cwd=tmp_path, env=env, stdout=subprocess.PIPE, text=True) as server:
         try:

@@ -53,7 +53,7 @@ def test_one_key_of_a_table_leaves_the_other_defaults_alone(tmp_path):
 
 def test_the_entries_of_an_assumed_table_are_varied():
     study = balance.sensitivity(keep, metric="burnt", runs=200, jobs=1)
-    assert "moves most with odds.fire" in repr(study)
+    assert "moves most with odds fire" in repr(study)
 
 
 @pytest.mark.parametrize(
@@ -81,3 +81,10 @@ def test_a_parameter_cannot_take_the_name_of_a_sweeps_column(name):
     scenario = type("Grid", (balance.Scenario,), {"__annotations__": {name: int}, name: 1})
     with pytest.raises(balance.InputError, match=f"cannot be called '{name}'"):
         balance.simulator(scenario)(keep.simulate)
+
+
+def test_advice_does_not_raise_a_likely_probability_past_1():
+    def play(chance=0.9, rng=None):
+        return {"win": rng.random() < chance}
+
+    assert balance.advise(play, metric="win", steps=1, runs=300).changes == {"chance": 1.0}

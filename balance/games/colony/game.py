@@ -72,17 +72,6 @@ METRICS = (
         higher_is_better=False,
     ),
 )
-_CONTROLS = {
-    "server.raid_difficulty": "Raid difficulty",
-    "server.max_raiders": "Raider cap",
-    "server.average_nights": "Average nights between raids",
-    "server.minimum_nights": "Minimum nights between raids",
-    "world.difficulty": "World difficulty",
-    "server.guard_damage": "Guards' damage",
-    "colony.knights": "Knights",
-    "colony.rangers": "Rangers",
-    "guards.refit.armour": "Guards' armour",
-}
 _QUANTITIES = {
     "survival": ("Never routed", True),
     "no_heavy_loss": ("No heavy loss yet", True),
@@ -102,7 +91,7 @@ class ColonyGame(Game):
     scenario = ColonyScenario
     presets = Path(__file__).parent / "presets"
     readers = READERS
-    metrics, controls = METRICS, _CONTROLS
+    metrics = METRICS
     curves = tuple(
         Curve(name, *_QUANTITIES[name], time_unit="nights", featured=name in ("survival", "horde", "step"))
         for name in QUANTITIES

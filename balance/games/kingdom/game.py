@@ -50,16 +50,6 @@ METRICS = (
     Metric("final_guild", "members", "Guild size at the end", higher_is_better=True),
     Metric("final_gold", "gold", "Treasury at the end", higher_is_better=True),
 )
-_CONTROLS = {
-    "difficulty": "Difficulty",
-    "player.skill": "Player's skill",
-    "player.gold": "Starting gold",
-    "map.lairs": "Lairs",
-    "settings.monster_hp": "Monsters' health",
-    "settings.gold": "Gold from monsters",
-    "settings.enemy_ratio": "Wild monsters",
-    "minutes": "Length of a game",
-}
 _LABELS = {
     "survival": "Castle standing",
     "guild": "Guild size",
@@ -126,7 +116,7 @@ class KingdomGame(Game):
     presets = Path(__file__).parent / "presets"
     readers = READERS
     default_runs = 1000
-    metrics, controls = METRICS, _CONTROLS
+    metrics = METRICS
     curves = tuple(
         Curve(
             name,

@@ -65,7 +65,9 @@ def _neighbours(parameter: Parameter) -> list[Any]:
     step = _STEP * min(high - low, 10 * abs(value) or high - low)
     step = step if isinstance(value, float) else max(1, round(step))
     ends = [round(value + sign * step, 9) for sign in (1, -1)]
-    return [min(high, max(low, end)) for end in ends] if declared.limits else ends
+    if declared.limits:
+        return [min(high, max(low, end)) for end in ends]
+    return [min(end, 1.0) for end in ends] if 0 < value < 1 else ends  # such a number is often a probability
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Every parameter of a colony scenario, and the checks that span its tables."""
 
-from typing import Self
+from collections.abc import Mapping
+from typing import ClassVar, Self
 
 from pydantic import model_validator
 
@@ -18,6 +19,17 @@ from balance.scenario.validation import Conflict
 class ColonyParameters(Scenario):
     game = "colony"
     _migration = Migration.read(DATA / "migration.toml")
+    _featured: ClassVar[Mapping[str, str]] = {
+        "server.raid_difficulty": "Raid difficulty",
+        "server.max_raiders": "Raider cap",
+        "server.average_nights": "Average nights between raids",
+        "server.minimum_nights": "Minimum nights between raids",
+        "world.difficulty": "World difficulty",
+        "server.guard_damage": "Guards' damage",
+        "colony.knights": "Knights",
+        "colony.rangers": "Rangers",
+        "guards.refit.armour": "Guards' armour",
+    }
 
     nights: int = chosen(365, "The horizon.", "nights", (1, MAX_NIGHTS))
     server: Server = Server()

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import model_validator
 
@@ -25,6 +25,16 @@ _SPREAD = 1.5
 
 class Kingdom(Setup):
     _migration = Migration.read(DATA / "migration.toml")
+    _featured: ClassVar[Mapping[str, str]] = {
+        "difficulty": "Difficulty",
+        "player.skill": "Player's skill",
+        "player.gold": "Starting gold",
+        "map.lairs": "Lairs",
+        "settings.monster_hp": "Monsters' health",
+        "settings.gold": "Gold from monsters",
+        "settings.enemy_ratio": "Wild monsters",
+        "minutes": "Length of a game",
+    }
 
     @model_validator(mode="before")
     @classmethod
