@@ -134,7 +134,8 @@ def test_every_command_works_for_the_game(name, cli, tmp_path):
     assert len(pd.read_csv(tmp_path / "here/runs.csv")) == 6
     cli("replay here 5")
     assert (tmp_path / "here/replay-5.png").read_bytes().startswith(b"\x89PNG")
-    assert balance.forecast(name).sections()[0].title in cli(f"forecast {name}").stdout
+    assert balance.forecast(name).sections()[0].title in cli(f"forecast {name} --full").stdout
+    assert len(cli(f"forecast {name}").stdout.splitlines()) < 25
     assert cli(f"forecast {name} --json").stdout.startswith("{")
 
 

@@ -4,7 +4,7 @@ import logging
 import re
 import sys
 import textwrap
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -40,16 +40,16 @@ def answer_first() -> Iterator[None]:
         _HELD.clear()
 
 
-def _print_warnings(in_report: Collection[str] = ()) -> None:
-    """Print the warnings so far. If the report has several, a few first sentences stand for those."""
+def _print_warnings(elsewhere: Collection[str] = (), where: str = "the report") -> None:
+    """Print the warnings so far. If several are also given `elsewhere`, a few first sentences stand for those."""
     notes = [note for note, printed in _HELD.items() if not printed]
     _HELD.update(dict.fromkeys(notes, True))
-    summed = [note for note in notes if note in in_report]
+    summed = [note for note in notes if note in elsewhere]
     summed = summed if len(summed) > 2 else []
     lines = [f"Warning: {note}" for note in notes if note not in summed]
     if summed:
         gists = (re.split(r"(?<=\.) (?=[A-Z])", note)[0] for note in summed[:_WARNINGS_SHOWN])
-        lines.append(f"{len(summed)} warnings, which the report gives in full:")
+        lines.append(f"{len(summed)} warnings, which {where} gives in full:")
         lines += [f"  {textwrap.shorten(gist, _GIST_LETTERS, placeholder=' …')}" for gist in gists]
         lines += [f"  And {len(summed) - _WARNINGS_SHOWN} more."] * (len(summed) > _WARNINGS_SHOWN)
     for line in lines:
@@ -93,10 +93,14 @@ def answer(study: Any, as_json: bool, data: Callable[[], dict[str, Any]], csv: b
     emit(as_json, data() | {"report": path} if as_json else None, [], report=path)
 
 
-def emit_forecast(exact: "balance.Forecast", as_json: bool, out: Path | None) -> None:
+def emit_forecast(exact: "balance.Forecast", as_json: bool, out: Path | None, full: bool) -> None:
     """Print a forecast, and only then draw its page, if it has one."""
-    if not as_json:
-        _print(exact.sections())
+    if full and not as_json:
+        cases = exact.values() if isinstance(exact, Mapping) else [exact]
+        _print([section for one in cases for section in one.sections()])
+    elif not as_json:
+        _print([*exact.brief(), Section("", ["--full prints every table, and --out DIR writes a page."])])
+        _print_warnings(_HELD, "--full")
     write_postponed()
     emit(as_json, exact, [], **({"report": report_in(out)} if out else {}))
 

@@ -116,6 +116,7 @@ def forecast(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Also write it as a page, in this folder.")
     ] = None,
+    full: Annotated[bool, Option("--full", help="Print every table, and every warning in full.")] = False,
     as_json: options.Json = False,
 ) -> None:
     """Calculate what follows exactly from the rules, such as when raids come and how large they are.
@@ -124,7 +125,7 @@ def forecast(
     """
     cases = balance.variants(scenario, options.assignments(sets), colony=colony)
     output.warn(shared_notes(cases.values()))
-    output.emit_forecast(balance.forecast(cases, out=out), as_json, out)
+    output.emit_forecast(balance.forecast(cases, out=out), as_json, out, full)
 
 
 def replay(

@@ -1,5 +1,6 @@
 """The blocks of a report (text, tables and figures), independent of whether a terminal, page or notebook shows them."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Real
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from balance.core.formatting import Number, command_line, number, printable
+from balance.core.privacy import shown
 
 CHART_WIDTH = 4.4
 """In inches. Scaled to a phone's screen, the 10-point text of so narrow a figure is still over 11 pixels high."""
@@ -71,9 +73,13 @@ class Chart:
 
 @dataclass(frozen=True)
 class Command:
-    """Text for the reader to type or paste. Line feeds are kept, and other control characters are removed."""
+    """Text for the reader to type or paste. Line feeds are kept, and other control characters are removed.
+
+    `text` names no private folder, as a page may be shared. A terminal shows `private` instead, if it is given.
+    """
 
     text: str
+    private: str = ""
 
     @property
     def lines(self) -> list[str]:
@@ -108,5 +114,17 @@ class Section:
 
 
 def command(*words: str | int | Path) -> Command:
-    """Make a block of a `balance` command."""
-    return Command(command_line(*words))
+    """Make a block of a `balance` command. A `Path` gets the slashes that every shell takes."""
+
+    def line(show: Callable[[Path], str]) -> str:
+        return command_line(*(_as_typed(show(word)) if isinstance(word, Path) else word for word in words))
+
+    return Command(line(shown), line(_from_here))
+
+
+def _from_here(path: Path) -> str:
+    return str(path).removeprefix(f"{Path.cwd()}{os.sep}")
+
+
+def _as_typed(path: str) -> str:
+    return "./" * path.startswith("-") + Path(path).as_posix()

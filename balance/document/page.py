@@ -14,7 +14,7 @@ from balance.document.html import table_html, typeset
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_MAX_OPEN, _MAX_FOLDED, _MAX_NOTES = 7, 20, 30
+_MAX_OPEN, _MAX_FOLDED = 7, 20
 _POSTPONED: ContextVar[list[Callable[[], object]] | None] = ContextVar("postponed", default=None)
 
 
@@ -77,8 +77,6 @@ class Page:
         folded += [section for section in sections if section.folded]
         notes = list(dict.fromkeys(self.notes))
         warned = counted(len(notes), "warning")
-        if len(notes) > _MAX_NOTES:
-            notes[_MAX_NOTES:] = [f"{counted(len(notes) - _MAX_NOTES, 'more warning')}."]
         nested = folded[:-_MAX_OPEN] if len(folded) > _MAX_FOLDED else []  # as the cases of a large save are
         parts = {"shown": shown[:_MAX_OPEN], "nested": nested, "folded": folded[len(nested) :]}
         return render("page.html", page=self, notes=notes, warned=warned, **parts)

@@ -31,7 +31,8 @@ def print_sections(sections: Sequence[Section]) -> None:
             if isinstance(block, Table):
                 _print_table(block, console)
             elif isinstance(block, Command):
-                console.print(Text("\n".join(f"  {line}" for line in block.lines), "cyan"), soft_wrap=True)
+                lines = Command(block.private or block.text).lines
+                console.print(Text("\n".join(f"  {line}" for line in lines), "cyan"), soft_wrap=True)
             elif not isinstance(block, Chart):
                 text = block if isinstance(block, str) else block.text
                 console.print(Text(printable(text)), soft_wrap=not console.is_terminal)

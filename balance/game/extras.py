@@ -39,6 +39,10 @@ class Forecast(Shown):
         """Give the game's own page for `cases`, the scenarios of one file by name, or None for the generic one."""
         return None
 
+    def brief(self) -> list[Section]:
+        """Give the answer and a few rows, for a terminal. By default this is all of `sections`."""
+        return self.sections()
+
     def __repr__(self) -> str:
         first = self.sections()[0]
         return "\n".join([first.title, *(block for block in first.blocks if isinstance(block, str))])

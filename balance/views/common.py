@@ -1,11 +1,10 @@
 """What several views share: plain words for keys and metrics, and the frame and folded sections of a page."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from balance.core.formatting import counted, listed, span
-from balance.core.privacy import shown
 from balance.document.blocks import Basis, Block, Section, Table
 from balance.document.page import Page
 from balance.game import Game, Metric
@@ -89,16 +88,13 @@ def setup(scenario: Scenario, varied: Iterable[str] = ()) -> str:
 
 def uneventful(results: Sequence[Result], noun: str) -> list[str]:
     """Say why nothing happened in some of a study's results, if that is so. `noun` is its word for a result."""
-    reasons = [reason for result in results if (reason := report_of(result).uneventful())]
-    if not reasons or len(reasons) == len(results):
-        return reasons[:1]
-    return [f"In {len(reasons):,} of the {counted(len(results), noun)}, {small(reasons[0])}"]
-
-
-def as_typed(folder: Path) -> str:
-    """Write a folder for a command on a page: without private folders, and with slashes that every shell takes."""
-    text = Path(shown(folder)).as_posix()
-    return f"./{text}" if text.startswith("-") else text
+    reasons = Counter(filter(None, (report_of(result).uneventful() for result in results)))
+    return [
+        reason
+        if count == len(results)
+        else f"In {count:,} of the {counted(len(results), noun)}, {small(reason)}"
+        for reason, count in reasons.most_common(2)
+    ]
 
 
 def assumptions(scenario: Scenario) -> list[Section]:

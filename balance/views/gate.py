@@ -62,17 +62,21 @@ def _figures(outcome: Outcome) -> tuple[str, str, str]:
     )
 
 
-def explanation(outcome: Outcome) -> str:
-    """Explain one check's verdict, under the metric's name in the gate's file, and what would decide an open one."""
+def _finding(outcome: Outcome) -> str:
+    """Say what a check found and what it allows, in words that follow the name of its metric."""
     before, now, judged = _figures(outcome)
-    name = outcome.metric.name
+    found = f"from {before} to {now}, by {judged}" if outcome.check.tolerance else f"{now} ({judged})"
+    found = f"no data in {outcome.runs:,} runs" if outcome.no_data else found
+    return f"{found}, where the limit is {limit_text(outcome)}."
+
+
+def explanation(outcome: Outcome) -> str:
+    """Explain one check's verdict, and what would decide an open one."""
+    text = f"{outcome.metric.description or outcome.metric.name}: {_finding(outcome)}"
     if outcome.no_data:
-        return f"{name} has no data in {outcome.runs:,} runs. {outcome.no_data}"
-    if outcome.check.tolerance:
-        text = f"{name} moved from {before} to {now}, by {judged}. The limit is {limit_text(outcome)}."
-    else:
-        was = f" The baseline has {before}." if outcome.before else ""
-        text = f"{name} is {now} ({judged}), and should be {limit_text(outcome)}.{was}"
+        return f"{text} {outcome.no_data}"
+    if outcome.before and not outcome.check.tolerance:
+        text += f" The baseline has {_figures(outcome)[0]}."
     if outcome.verdict != "inconclusive":
         return text
     if outcome.unbounded:
@@ -194,15 +198,11 @@ def _first_trouble(gate: GateResult) -> list[str]:
     """Say in a sentence what is wrong with the worst check, if anything is."""
     if faulty := next((trial for trial in gate.trials if trial.faults), None):
         return [f"The game would reject or ignore a value in the files of {faulty.case.name}."]
-    for trial, one in _worst_first(gate)[:1]:
-        if one.verdict != "pass":
-            (before, now, judged), start = (
-                _figures(one),
-                f"{capital(measure(one.metric))} in {trial.case.name}:",
-            )
-            found = f"from {before} to {now}, by {judged}" if one.check.tolerance else f"{now} ({judged})"
-            return [f"{start} {'no data' if one.no_data else found}, where the limit is {limit_text(one)}."]
-    return []
+    return [
+        f"{capital(measure(one.metric))} in {trial.case.name}: {_finding(one)}"
+        for trial, one in _worst_first(gate)[:1]
+        if one.verdict != "pass"
+    ]
 
 
 def _curves(gate: GateResult) -> list[Chart]:

@@ -22,7 +22,6 @@ from balance.scenario.model import show_value
 from balance.stats.intervals import Estimate
 from balance.studies.failures import checked_rules, notable_runs
 from balance.views.common import (
-    as_typed,
     assumptions,
     basis_labels,
     framed,
@@ -208,10 +207,8 @@ def _failed_sections(result: Result) -> list[Section]:
     ]
     blocks: list[Block] = [Table(["Error", "Runs", "Their numbers"], rows), "result.failures lists them all."]
     if result.game._source:
-        blocks += [
-            "To repeat one alone:",
-            Command(repeat_command(result.scenario, result.seed, runs.iloc[0][0], is_shared=True)),
-        ]
+        repeat = partial(repeat_command, result.scenario, result.seed, runs.iloc[0][0])
+        blocks += ["To repeat one alone:", Command(repeat(is_shared=True), repeat())]
     return [Section("Failed runs", blocks)]
 
 
@@ -237,7 +234,7 @@ def _notable_runs(result: Result) -> Section:
         Table(["", "Run", *columns.values()], rows),
     ]
     if result.folder:
-        blocks += [command("replay", as_typed(result.folder), word) for word in picks]
+        blocks += [command("replay", result.folder, word) for word in picks]
     else:
         blocks += [Command(f"result.replay({run}).events") for run in picks.values()]
     return Section("Watch the worst, median or best run", blocks, "model", folded=True)

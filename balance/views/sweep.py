@@ -113,7 +113,7 @@ def sweep_page(sweep: Sweep) -> Page:
     base = setup(scenarios[0], swept_keys(sweep)) if len({one.name for one in scenarios}) == 1 else sweep.name
     page = Page(
         sweep.question or f"{counted(len(sweep), 'setting')} of {varied}",
-        [*reason, answer] if is_idle else [answer, *reason, *_strongest_axis(sweep, first)][:2],
+        reason if is_idle else [answer, *reason, *_strongest_axis(sweep, first)][:2],
         None if is_idle else _chart(sweep, axes, first, _FIRST_ROWS),
         [ranked_table(sweep, _SHORT_TABLE, by_name=True)],
         sections,

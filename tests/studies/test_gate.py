@@ -74,7 +74,7 @@ def test_a_failure_says_what_changed_and_how_to_reproduce_it(gate, cli):
     ):
         assert "server.raid_difficulty, from 5 to 7" in text
         assert "ruleset version, from 9" in text
-        assert "mean_horde moved from 17." in text
+        assert "Raiders announced per raid: from 17." in text
         assert "balance check gate.toml --seed=1 --only=town" in text
     assert ElementTree.parse("out/junit.xml").getroot().get("failures") == "1"
     assert "FAIL" in cli("check gate.toml --seed=1 --only=town", 1).stdout

@@ -64,7 +64,7 @@ METRICS = (
     Metric("weapons", "weapons", "Weapons dropped in all", higher_is_better=True),
     Metric("false_alarms", "nights", "Tome warnings with no raid", "mixed"),
     Metric("player_deaths", "deaths", "Players' deaths in all", higher_is_better=False),
-    Metric("hours_under_raid", "hours", "Time under raid in all", higher_is_better=False),
+    Metric("hours_under_raid", "hours", "Hours under raid in all", higher_is_better=False),
     Metric(
         "nights_to_recover",
         "nights",

@@ -83,6 +83,30 @@ def test_an_unarmed_colony_leads_with_a_move_that_arms_it_and_commands_that_work
     assert "colony 2" in cli(replay).stdout.lower()
 
 
+def test_a_terminal_names_a_folder_elsewhere_by_its_path_and_a_page_does_not(server, cli, tmp_path_factory):
+    out = tmp_path_factory.mktemp("private") / "results"
+    lines = cli(f"run world --colony 1 --runs 20 --set nights=80 --out '{out}'").stdout.splitlines()
+    cli(next(line for line in lines if line.startswith("  balance replay")).removeprefix("  balance "))
+    page = (out / "report.html").read_text("utf-8")
+    assert "balance replay results worst" in page
+    assert out.parent.name not in page
+
+
+def test_a_forecast_leads_with_a_missing_garrison_and_keeps_its_tables_for_full(cli, tmp_path):
+    world(tmp_path / "world", colony(1, citizens=[citizen(one, "builder") for one in range(1, 21)]))
+    short, full = (cli(f"forecast world {flag}") for flag in ("", "--full"))
+    assert short.stdout.splitlines()[1].startswith("It has no guards")
+    assert "Who comes" in full.stdout
+    assert "Who comes" not in short.stdout
+    assert f"{full.stderr.count('Warning: ')} warnings, which --full gives in full" in short.stderr
+
+
+def test_each_reason_for_having_no_raid_is_counted_apart():
+    grid = {"world.difficulty": ["peaceful", "easy"], "server.raids_enabled": [True, False]}
+    answer = balance.sweep(balance.load("colony/town", {"nights": 5}), grid, runs=2).page().answer
+    assert answer[0] == "In 1 of the 4 settings, no raid came in 5 nights, because the world is on peaceful."
+
+
 def test_colonies_are_ranked_by_their_risk_over_all_the_nights(server):
     def outlook(label, losses):
         scenario = balance.load(server, {"battle.fixed_losses": losses, "nights": 60}, colony=1)

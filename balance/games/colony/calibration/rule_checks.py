@@ -214,7 +214,8 @@ def _modifier(
             possible,
         )
     elif before and earlier and setting.step not in _steps_after(before, earlier.step, past):
-        text = f"The step went from {earlier.step} to {setting.step}, which the raid before it cannot have caused."
+        moved = "stayed at" if earlier.step == setting.step else f"went from {earlier.step} to"
+        text = f"The step {moved} {setting.step}, which the raid before it cannot have caused."
         yield Surprise("not allowed", text, False)
     elif not possible:
         text = f"Its modifier of {modifier:g} does not fit {given.words}. It fits {setting.words}."

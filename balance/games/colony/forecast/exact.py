@@ -36,6 +36,9 @@ class ColonyForecast(ForecastFigures, Forecast):
     def sections(self) -> list[Section]:
         return text.sections(self)
 
+    def brief(self) -> list[Section]:
+        return text.brief(self)
+
 
 def forecast(scenario: ColonyScenario) -> ColonyForecast:
     settings, people = pack_settings(scenario), new_record(population.POPULATION)

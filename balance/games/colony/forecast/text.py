@@ -6,7 +6,7 @@ import math
 from balance.core.formatting import NO_DATA, Number, fixed, number, percent, span
 from balance.document.blocks import Block, Section, Table
 from balance.games.colony.forecast.figures import ForecastFigures, rows_of
-from balance.games.colony.forecast.warnings import obstacles
+from balance.games.colony.forecast.warnings import obstacles, unarmed
 from balance.games.colony.rules.tribes import TRIBES
 
 CASES = {
@@ -31,6 +31,11 @@ def sections(forecast: ForecastFigures) -> list[Section]:
     ]
 
 
+def brief(forecast: ForecastFigures) -> list[Section]:
+    outlook, gaps = _outlook(forecast), _when(forecast).blocks[0]
+    return [Section(outlook.title, [*outlook.blocks, gaps])]
+
+
 def nights_range(shortest: float, longest: float) -> str:
     return (
         span(shortest, longest) if math.isfinite(longest) else Number(f"{number(shortest)} or more", shortest)
@@ -50,6 +55,7 @@ def _outlook(forecast: ForecastFigures) -> Section:
     elif blocks:
         blocks.append("The figures below hold once that changes.")
     else:
+        blocks += filter(None, [unarmed(forecast.scenario)])
         verdict = " ".join(["The settings allow raids.", *doubts]) if doubts else "Nothing blocks raids."
         blocks.append(
             f"{verdict} At raid level {forecast.raid_level:,} and step {forecast.step}, "

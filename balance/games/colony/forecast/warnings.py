@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from balance.core.formatting import counted
+from balance.games.colony.engine.pack import pack_posts
 from balance.games.colony.forecast.gaps import Gap
 from balance.games.colony.scenario.model import ColonyScenario
 
@@ -50,6 +51,15 @@ def obstacles(scenario: ColonyScenario) -> list[str]:
         ),
     ]
     return [text for holds, text in causes if holds]
+
+
+def unarmed(scenario: ColonyScenario) -> str:
+    """Say that a colony has no armed guard, if that is so."""
+    if scenario.growth.from_founding or pack_posts(scenario)["armed"].any():
+        return ""
+    if scenario.colony.guards:
+        return "None of its guards has a weapon, so only players can kill raiders: arm them first."
+    return "It has no guards, so only players can kill raiders: a guard tower should come first."
 
 
 def overdue(scenario: ColonyScenario, raid_level: int, gaps: Mapping[str, Gap]) -> list[str]:

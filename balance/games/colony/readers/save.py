@@ -65,7 +65,7 @@ def _colony_layers(save: Save, colony: SavedColony) -> list[Layer]:
     if scenario.colony.history:
         values["colony.snapshots"] = [snapshot(scenario).model_dump(mode="json")]
 
-    notes = [*map(Note, save.warnings), *world_notes, *_contradiction_notes(scenario), *notes]
+    notes = [*map(Note, save.warnings), *_contradiction_notes(scenario), *notes]
     notes += copies_notes(save.settings, save.unread_settings, scenario.named_build)
     if sum(other.id == colony.id % _ID_OFFSET for other in save.colonies) > 1:
         text = f"several dimensions have a colony {colony.id % _ID_OFFSET}, so each later one's id gains {_ID_OFFSET}."
@@ -78,6 +78,7 @@ def _colony_layers(save: Save, colony: SavedColony) -> list[Layer]:
         notes.append(
             Note(f"the logs show {counted(count, 'raid')} called off. In the simulation, raids can land.")
         )
+    notes += world_notes  # last, as nearly every save has some, and a terminal shows only the first few
     return [Layer(origin, values, [note.about(origin) for note in notes]), *others]
 
 
@@ -128,7 +129,7 @@ def _colony_values(
         ),
     ]
     notes += [Note(f"{counted(count, noun)} {reading}.") for count, noun, reading in cases if count]
-    return {f"colony.{name}": value for name, value in values.items()} | guards | land, [land_note, *notes]
+    return {f"colony.{name}": value for name, value in values.items()} | guards | land, [*notes, land_note]
 
 
 def _beds(hut: Hut, build: Build) -> int:

@@ -45,15 +45,6 @@ def risk(outlook: Outlook) -> str:
     return f"a {with_interval(*outlook.risk, 'share')} chance of a heavy loss"
 
 
-def unarmed(outlook: Outlook) -> str:
-    """Say that a colony has no armed guard, if that is so."""
-    if outlook.scenario.growth.from_founding or not outlook.is_defenceless:
-        return ""
-    if outlook.scenario.colony.guards:
-        return "None of its guards has a weapon, so only players can kill raiders: arm them first."
-    return "It has no guards, so only players can kill raiders: a guard tower should come first."
-
-
 def move_name(outlook: Outlook, move: Move | None) -> str:
     if move:
         return str(move["move"])
@@ -163,8 +154,10 @@ def story(outlook: Outlook) -> list[str]:
             _dead(ahead.civilians, "other citizen" if colony.guards else "citizen")
         ]
         sentences[-1] += f" On average it loses {listed(dead)}."
-        if {"suffering", "at risk"} & {*flags}:
-            sentences[-1] += " It needs stronger defences."
+        sentences[-1] += " It needs stronger defences." * ("suffering" in flags)
+        if "at risk" in flags:
+            nights = counted(outlook.scenario.nights, "night")
+            sentences[-1] += f" Over {nights} it has {risk(outlook)}, so it needs stronger defences."
         sentences[-1] += " Its next raids are no real threat to it." * ("bored" in flags)
     return sentences
 

@@ -10,7 +10,7 @@ from balance.games.colony.calibration.death_rate import USUAL_DEATH_RATE
 from balance.games.colony.engine.pack import pack_settings
 from balance.games.colony.forecast.exact import ColonyForecast, gaps_after_a_raid
 from balance.games.colony.forecast.text import nights_range
-from balance.games.colony.forecast.warnings import obstacles
+from balance.games.colony.forecast.warnings import obstacles, unarmed
 from balance.games.colony.report import aggregates as data
 from balance.games.colony.report import outlook_text, plots, server
 from balance.games.colony.report.deaths import death_sections
@@ -39,7 +39,7 @@ _OUTCOMES = {
 def colony_page(outlook: Outlook, result: Result, uneventful: str) -> Page:
     scenario, move = outlook.scenario, result.follow_up.get(MOVES, {}).get(outlook.label)
     is_save, rules = is_saved(scenario), scenario.rules
-    urgent = [uneventful, outlook_text.unarmed(outlook), recent_loss(scenario), *obstacles(scenario)]
+    urgent = [uneventful, unarmed(scenario), recent_loss(scenario), *obstacles(scenario)]
     told = [*filter(None, urgent), *_danger(outlook, result, is_save), *outlook_text.best_move(outlook, move)]
     if not uneventful and not (is_save and scenario.battle.fixed_losses is None):
         told.append(_second(outlook, result))

@@ -15,13 +15,13 @@ from balance.document import style
 from balance.document.blocks import Block, Cell, Chart, Command, Finding, Section, Table, command
 from balance.document.page import Page
 from balance.games.colony.forecast.text import nights_range
+from balance.games.colony.forecast.warnings import unarmed
 from balance.games.colony.report import outlook_text, settings
 from balance.games.colony.report.deaths import death_table, verdict
 from balance.games.colony.scenario.model import ColonyScenario
 from balance.games.colony.studies.next_move import MOVES
 from balance.games.colony.studies.outlook import NEXT_RAIDS, Outlook, is_saved, outlooks_of
 from balance.games.colony.studies.settings import SEARCHES
-from balance.views.common import as_typed
 from balance.views.figures import bar_chart
 
 if TYPE_CHECKING:
@@ -138,7 +138,7 @@ def _horde_chart(outlooks: Sequence[Outlook]) -> Chart | None:
 def for_its_player(outlook: Outlook, move: outlook_text.Move | None, folder: Path | None) -> Section:
     """Make the section that tells a colony's player what is coming, and what to do."""
     blocks: list[Block] = [
-        *map(Finding, filter(None, [outlook_text.unarmed(outlook), *outlook_text.best_move(outlook, move)])),
+        *map(Finding, filter(None, [unarmed(outlook.scenario), *outlook_text.best_move(outlook, move)])),
         outlook_text.next_raid(outlook),
         *outlook_text.story(outlook),
         *commands(outlook, folder),
@@ -152,14 +152,14 @@ def for_its_player(outlook: Outlook, move: outlook_text.Move | None, folder: Pat
 
 
 def commands(outlook: Outlook, folder: Path | None) -> list[Block]:
-    """Give the commands that advise a colony and replay its worst run, from the folder that holds its result."""
+    """Give the commands that advise a colony and replay its worst run, given the folder of its result."""
     if not (folder and outlook.ahead):
         return []
     choice = ["--colony", outlook.case] if outlook.case else []
     return [
         "For a longer plan, and to watch its worst run:",
-        command("advise", as_typed(folder), *choice, "--set", f"nights={outlook.horizon}"),
-        command("replay", as_typed(folder), "worst", *choice),
+        command("advise", folder, *choice, "--set", f"nights={outlook.horizon}"),
+        command("replay", folder, "worst", *choice),
     ]
 
 
@@ -173,7 +173,7 @@ def forecast_page(cases: Mapping[str, ColonyScenario]) -> Page:
     _, when, *tables = first.exact.sections()
     return Page(
         outlook_text.described(first.scenario),
-        list(filter(None, [outlook_text.unarmed(first), outlook_text.next_raid(first), _rhythm(first)]))[:2],
+        list(filter(None, [unarmed(first.scenario), outlook_text.next_raid(first), _rhythm(first)]))[:2],
         _wait_chart(first),
         sections=lambda: [*saved, when, *(replace(section, folded=True) for section in tables)],
         notes=first.exact.warnings,

@@ -11,8 +11,8 @@ from balance.run.progress import without_warnings
 from balance.studies.advise.plan import advise
 
 MOVES = "moves"
-_FEWEST_RUNS, _MOST_RUNS, _RUNS_FACTOR = 50, 1000, 5
-"""A move gets five times the result's runs, as these are short. A result of very few runs is not worth the wait."""
+_FEWEST_RUNS = 50
+"""A result of fewer runs is not worth the wait."""
 
 
 def next_moves(outlooks: Sequence[Outlook]) -> dict[str, dict[str, Any]]:
@@ -22,7 +22,7 @@ def next_moves(outlooks: Sequence[Outlook]) -> dict[str, dict[str, Any]]:
     If no move is confirmed, the entry is empty.
     """
     return {
-        one.label: _best_move(one, one.result.count, one.result.seed)
+        one.label: _best_move(one, one.result.seed)
         for one in outlooks
         if one.result
         and one.result.count >= _FEWEST_RUNS
@@ -31,13 +31,13 @@ def next_moves(outlooks: Sequence[Outlook]) -> dict[str, dict[str, Any]]:
     }
 
 
-def _best_move(outlook: Outlook, runs: int, seed: int) -> dict[str, Any]:
+def _best_move(outlook: Outlook, seed: int) -> dict[str, Any]:
+    """Search with as many runs as the command on the page does, so that the two agree."""
     with without_warnings():
         advice = advise(
             outlook.scenario.changed({"nights": outlook.horizon}),
             steps=1,
             moves=_arming if outlook.is_defenceless else None,
-            runs=min(_MOST_RUNS, _RUNS_FACTOR * runs),
             seed=seed,
             progress=False,
         )

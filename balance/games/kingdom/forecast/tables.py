@@ -44,11 +44,15 @@ class KingdomForecast(Forecast):
     def sections(self) -> list[Section]:
         return [self._cards(), self._stacked(), *self._conditional_waves(), self._blows()]
 
+    def brief(self) -> list[Section]:
+        return self._page().summary()
+
     def page(self, cases: Mapping[str, Any]) -> Page | None:
+        return None if len(cases) > 1 else self._page()
+
+    def _page(self) -> Page:
         from balance.views.figures import bar_chart
 
-        if len(cases) > 1:
-            return None
         scenario, raids, (cards, stacked, *rest) = self.scenario, self.timetable, self.sections()
         page = Page(
             f"The raids of {counted(scenario.minutes, 'minute')} on {scenario.difficulty}, if no lair is razed",
@@ -65,7 +69,8 @@ class KingdomForecast(Forecast):
         ]
         bars = pd.DataFrame({"estimate": sent, "low": sent, "high": sent})
         chart = bar_chart(list(map(id_as_words, sent.index)), bars, "", "Raiders sent in all")
-        return replace(page, answer=answer, picture=chart)
+        rows = [block.head(_PERIODS) for block in stacked.blocks if isinstance(block, Table)]
+        return replace(page, answer=answer, picture=chart, brief=rows)
 
     def _conditional_waves(self) -> Iterator[Section]:
         scenario = self.scenario
