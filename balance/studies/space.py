@@ -130,7 +130,8 @@ def require_movement(dimension: Dimension, named: Sequence[Place]) -> None:
 
 def _around(key: str, place: Place, share: float) -> Dimension:
     """Make a range of ± `share` around a parameter's value, within its limits. A whole number moves by at least 1."""
-    least, most = place.declared.limits or (-math.inf, math.inf)
+    # With no declared limits, a number between 0 and 1 is often a probability.
+    least, most = place.declared.limits or (-math.inf, 1.0 if 0 < place.value < 1 else math.inf)
     step = max(1, round(abs(place.value) * share)) if place.whole else abs(place.value) * share
     low, high = (float(f"{place.value + change:.12g}") for change in (-step, step))
     return Dimension(key, max(least, low), min(most, high), place.whole)

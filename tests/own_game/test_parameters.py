@@ -87,4 +87,4 @@ def test_advice_does_not_raise_a_likely_probability_past_1():
     def play(chance=0.9, rng=None):
         return {"win": rng.random() < chance}
 
-    assert balance.advise(play, metric="win", steps=1, runs=300).changes == {"chance": 1.0}
+    assert balance.advise(play, metric="win", minimize=False, steps=1, runs=300).changes == {"chance": 1.0}
