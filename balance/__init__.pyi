@@ -6,7 +6,6 @@ from .api import check as check
 from .api import compare as compare
 from .api import matchups as matchups
 from .api import replay as replay
-from .api import report as report
 from .api import sensitivity as sensitivity
 from .api import tabulate as tabulate
 from .api import tune as tune
@@ -59,3 +58,4 @@ from .studies.sweep.run import sweep_cost as sweep_cost
 from .studies.tabulate import Tabulation as Tabulation
 from .studies.tune.run import Tuning as Tuning
 from .views.forecast import forecast as forecast
+from .views.writing import report as report

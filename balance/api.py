@@ -7,15 +7,11 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 from balance.calling.supervisor import supervised
-from balance.core.errors import InputError, brief
-from balance.core.writing import write_output
 from balance.document.page import write_soon
 from balance.game import Replay, Validation
 from balance.loading.scenarios import ScenarioLike
-from balance.run.csv_files import write_tables
 from balance.run.result import Result
-from balance.run.store import REPORT, Out, PathLike, claim
-from balance.run.viewed import Viewed
+from balance.run.store import REPORT, Out, claim
 from balance.studies import compare as comparison_study
 from balance.studies import matchups as matchup_study
 from balance.studies import replay as replay_study
@@ -24,7 +20,7 @@ from balance.studies import tabulate as tabulation_study
 from balance.studies import validate as validation_study
 from balance.studies.advise import plan as advice_study
 from balance.studies.advise.plan import Advice
-from balance.studies.cases import ByCase, cases_in, for_each_case
+from balance.studies.cases import cases_in, for_each_case
 from balance.studies.compare import Comparison
 from balance.studies.gate import check as gate_study
 from balance.studies.gate.check import GateResult
@@ -34,6 +30,7 @@ from balance.studies.sweep.result import Sweep
 from balance.studies.tabulate import Tabulation
 from balance.studies.tune import run as tuning_study
 from balance.studies.tune.run import Tuning
+from balance.views.writing import report
 
 Arguments = ParamSpec("Arguments")
 Study = TypeVar("Study", GateResult, Matchups, Sensitivity, Tuning, Advice, Tabulation, Validation)
@@ -99,50 +96,6 @@ matchups = _with_output(matchup_study.matchups)
 sensitivity = _with_output(sensitivity_study.sensitivity)
 tune = _with_output(tuning_study.tune)
 validate = _with_output(validation_study.validate)
-
-
-def report(
-    study: Result
-    | Sweep
-    | Comparison
-    | GateResult
-    | Matchups
-    | Sensitivity
-    | Tuning
-    | Advice
-    | Tabulation
-    | ByCase
-    | Validation,
-    path: PathLike | None = None,
-    *,
-    csv: bool = False,
-) -> Path:
-    """Write a self-contained HTML report, by default into the study's folder, and return its path.
-
-    With `csv`, also write the tables of a result or a sweep beside it. An existing file at `path` is replaced only if
-    it is an unchanged report.
-    """
-    if not isinstance(study, Viewed | Validation):
-        raise InputError(
-            f"A report needs the result of a study, not {brief(study)}. Open a folder with balance.read."
-        )
-    if csv and not isinstance(study, Result | Sweep):
-        raise InputError("Only a result or a sweep has tables to write as CSV.")
-    page = study.page()
-    if path is not None:
-        written = write_output(Path(path), page.html(), exact=True)
-    elif study.folder:
-        written = write_output(study.folder / REPORT, page.html())
-    else:
-        raise InputError("This study is not in a folder, so give the report a path.")
-    if isinstance(study, Result | Sweep):
-        in_own_folder = written.parent == study.folder
-        if in_own_folder:
-            for name, text in page.files.items():
-                write_output(written.with_name(name), text)
-        if csv:
-            write_tables(study, written.parent, work="" if in_own_folder else written.name)
-    return written
 
 
 def replay(

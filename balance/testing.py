@@ -6,7 +6,6 @@ from pathlib import Path
 import pandas as pd
 from pandas.testing import assert_frame_equal
 
-from balance.api import report
 from balance.loading.scenarios import ScenarioLike, load
 from balance.run.contents import metrics_of
 from balance.run.metrics import values_in
@@ -14,6 +13,7 @@ from balance.run.result import Result
 from balance.run.simulate import simulate
 from balance.scenario.model import differences
 from balance.studies.stored import one_result, read
+from balance.views.writing import report
 
 __all__ = ["check_game"]
 

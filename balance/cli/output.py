@@ -44,7 +44,7 @@ def _print_warnings(elsewhere: Collection[str] = (), where: str = "the report") 
     """Print the warnings so far. If several are also given `elsewhere`, a few first sentences stand for those."""
     notes = [note for note, printed in _HELD.items() if not printed]
     _HELD.update(dict.fromkeys(notes, True))
-    summed = [note for note in notes if note in elsewhere]
+    summed = [note for note in dict.fromkeys(elsewhere) if note in notes]
     summed = summed if len(summed) > 2 else []
     lines = [f"Warning: {note}" for note in notes if note not in summed]
     if summed:

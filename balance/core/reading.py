@@ -9,8 +9,6 @@ from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
-import chardet
-
 from balance.core.errors import InputError, brief
 
 MAX_TEXT_BYTES = 2_000_000
@@ -68,6 +66,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 def decoded(data: bytes, path: Path) -> tuple[str, str]:
     """Give the text in a file's bytes, and its encoding."""
+    import chardet  # a preset needs none of it
+
     data = data.removeprefix(codecs.BOM_UTF8)
     found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)
     with suppress(UnicodeDecodeError):

@@ -2,6 +2,7 @@
 
 import os
 import re
+import tomllib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -18,7 +19,7 @@ from balance.game.function import PlainFunction
 from balance.game.precompiling import expect
 from balance.game.program import PROGRAM, Program
 from balance.game.readers import Case, Reader, case_keys, case_layers
-from balance.game.registry import all_games, as_game, game_in, game_of, is_game_object
+from balance.game.registry import BUILT_IN, all_games, as_game, game_in, game_of, is_game_object
 from balance.loading.paths import Folder, Upload, existing, named_paths, upload_refusal
 from balance.loading.presets import find_preset, presets_of
 from balance.scenario.edits import is_edit
@@ -274,7 +275,8 @@ def _main_preset(game: Game) -> Draft:
 
 def _preset(name: str, game: Game, path: Path | None) -> Draft:
     expect(game)
-    table = read_toml(path) if path else {}
+    is_ours = path and game.name in BUILT_IN  # so its encoding need not be detected, which is slow to start
+    table = {} if path is None else tomllib.loads(path.read_text("utf-8")) if is_ours else read_toml(path)
     base = draft(table.pop(EXTENDS)) if EXTENDS in table else Draft(game)
     return replace(base.under(Layer(Origin(f"preset {name}", "preset"), flatten(table))), label=name)
 

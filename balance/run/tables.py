@@ -93,7 +93,7 @@ def selected(table: pa.Table, columns: Sequence[str] | None) -> pa.Table:
 def encode(table: pa.Table) -> bytes:
     """Give the bytes of a table's Parquet file."""
     sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, write_page_checksum=True)
+    pq.write_table(table, sink, write_page_checksum=True, write_statistics=False)
     return bytes(sink.getvalue())
 
 

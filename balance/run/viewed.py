@@ -1,5 +1,6 @@
 """The base class of results, which hold tables and leave their wording to a view."""
 
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import cast
 
@@ -14,6 +15,9 @@ class Viewed(Shown):
     Jupyter and `repr` ask an object to display itself. The view is looked up by name at that moment, as pandas
     looks up its plotting backend, so computing a result imports no view and no Matplotlib.
     """
+
+    folder: Path | None
+    """Where it is stored, if it is."""
 
     def page(self) -> Page:
         """Give the study's title, its answer in plain sentences, and its charts."""

@@ -56,7 +56,7 @@ def inactive_axes(
 def study_notes(
     scenarios: Iterable[Scenario], varied: Iterable[str] = (), inactive: Inactive | None = None
 ) -> list[str]:
-    """List a study's warnings: those of its scenarios, and then its inactive parameters.
+    """List a study's warnings: any that name an inactive parameter, and then its scenarios' others.
 
     A scenario's warning about a varied parameter may hold for only some of the scenarios, so it is left out,
     unless that parameter proved inactive, which the warning may explain.
@@ -70,4 +70,4 @@ def study_notes(
         if len(keys) > _MAX_NAMED + 1:
             keys[_MAX_NAMED:] = [f"{len(keys) - _MAX_NAMED:,} more parameters"]
         notes.append(f"Varying {listed(keys)} changed none of the {counted(count, 'run')} compared.")
-    return list(dict.fromkeys(notes))
+    return sorted(dict.fromkeys(notes), key=lambda note: not any(key in note for key in inactive or ()))

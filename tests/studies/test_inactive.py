@@ -68,9 +68,10 @@ def test_a_tuning_probes_each_variable_with_the_others_switched_on():
 def test_the_terminal_and_the_page_name_the_parameter_and_the_games_own_reason(cli, study):
     world(Path("world"), colony())
     ran = cli(f"{study} --colony 1 --set nights=30 --runs 5 --jobs 1 --out out")
-    for output in (ran.stderr, Path("out/report.html").read_text("utf-8")):
+    for output in (ran.stderr, page := Path("out/report.html").read_text("utf-8")):
         assert "Varying guards.skill changed none of the 5 runs" in output
-        assert "Set guards.refit.skill" in output
+        assert "guards.skill has no effect, because the save describes every guard" in output
+    assert "Set guards.refit.skill" in page
 
 
 def test_a_guard_value_is_warned_of_only_where_something_overrides_it(tmp_path):
