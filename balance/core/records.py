@@ -95,11 +95,12 @@ class Packer:
 
     def pack(self, target: Any, group: BaseModel, ids: Mapping[str, Sequence[str]] | None = None) -> None:
         """Copy a group into its record. `ids` lists the valid ids for each key, and the default list under ""."""
+        fields = target.dtype.fields
         for name, info in type(group).model_fields.items():
             value, place = getattr(group, name), self.renamed.get(name, name)
-            if place not in target.dtype.names:
+            if place not in fields:
                 continue
-            inner = target.dtype[place].names or ()
+            inner = fields[place][0].names or ()
             if isinstance(value, BaseModel):
                 self.pack(target[place], value, ids)
                 if "present" in inner:
@@ -116,7 +117,7 @@ class Packer:
             literals = (option for option in alternatives(info.annotation) if get_origin(option) is Literal)
             choices = [word for literal in literals for word in get_args(literal)]
             return (choices or ids.get(name) or ids[""]).index(value)
-        convert = self.clock.get(_unit(info))
+        convert = self.clock and self.clock.get(_unit(info))
         return convert(value) if convert else value
 
 

@@ -14,7 +14,7 @@ from balance.core.keys import flatten
 STORED = Path(__file__).parent / "format-1"
 
 
-@pytest.mark.parametrize("version", ["format-1", "format-2"])
+@pytest.mark.parametrize("version", ["format-1", "format-2", "format-3"])
 @pytest.mark.parametrize("game", ["colony", "kingdom"])
 def test_a_result_folder_opens_whole(version, game, tmp_path):
     folder = STORED.parent / version / game
@@ -40,11 +40,35 @@ def test_breakdowns_and_a_users_game_open_whole(tmp_path):
     assert "All metrics" in balance.report(own, tmp_path / "report.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize("version", ["format-1", "format-2"])
+@pytest.mark.parametrize("version", ["format-1", "format-2", "format-3"])
 def test_a_sweep_opens_whole(version, tmp_path):
     study = balance.read(STORED.parent / version / "sweep")
     assert study.runs.groupby("world.difficulty").size().to_dict() == {"easy": 3, "hard": 3}
     assert "Ranking" in balance.report(study, tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_breakdown_s_items_are_metrics_in_format_3():
+    result = balance.read(STORED.parent / "format-3/colony")
+    items = result.breakdown("damage_dealt_by_job").set_index("item")["estimate"]
+    assert result.estimate("damage_dealt_by_job.knight").estimate == pytest.approx(items["knight"])
+
+
+def test_a_plain_function_s_tables_open_whole(tmp_path):
+    result = balance.read(STORED.parent / "format-3/duel")
+    totals = result.table("events").groupby("run")["roll"].sum()
+    assert totals.tolist() == result.runs["damage"].tolist()
+    assert (totals > 10).tolist() == result.runs["win"].tolist()
+    assert result.timeline["mean"].iloc[-1] == pytest.approx(totals.mean())
+    both = balance.read(STORED.parent / "format-3/comparison")
+    assert [len(side.table("events")) for side in (both.a, both.b)] == [6 * 3, 6 * 4]
+    assert both.parameters.to_dict("index") == {"hits": {"a": 3, "b": 4}}
+    assert "hits" in balance.report(both, tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_server_s_colonies_open_whole(tmp_path):
+    study = balance.read(STORED.parent / "format-3/server")
+    assert [(one.scenario["colony.step"], len(one.runs)) for one in study][1] == (14, 50)
+    assert "most at risk" in balance.report(study, tmp_path / "report.html").read_text("utf-8")
 
 
 def test_a_comparison_opens_whole(tmp_path):

@@ -34,11 +34,11 @@ def play(
     battle = new_record(BATTLE)
     battle.settings, battle.stage.horde = pack_settings(scenario), 0
     battle.recording = recording
-    runs = np.zeros(stop - start, campaign.RUN).view(np.recarray)
+    runs = np.zeros(stop - start, campaign.RUN)
     runs["seed"], runs["run"] = seed, np.arange(start, stop)
     drawn = _draws(scenario, seed, runs["run"])
     uncertainty.set_draws(runs, drawn)
-    raids = np.empty(len(runs) * max_raids(scenario), campaign.RAID).view(np.recarray)
+    raids = np.empty(len(runs) * max_raids(scenario), campaign.RAID)
     sums = np.zeros((scenario.nights + 1, len(campaign.QUANTITIES), 3), np.int64)
 
     count, entries = campaign.play(battle, pack_posts(scenario), runs, raids, sums, event_log)

@@ -1,5 +1,6 @@
 """Packing a scenario into the NumPy records that compiled code reads."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -57,9 +58,8 @@ def pack_settings(scenario: ColonyParameters) -> Record:
     for line, totals in scenario.guards.effects:  # indexed by researches finished; the largest so far applies
         settings.effects[line] = [max((0.0, *totals[:count])) for count in range(guards.LONGEST_LINE + 1)]
     settings.day_ticks = round(scenario.world.day_minutes * 60 * calendar.TICKS_PER_SECOND)
-    settings.skill_points = sum(
-        level.skill_points(one, era) for one in np.resize(colony.skill_sum, colony.adults)
-    )
+    adults = Counter(np.resize(colony.skill_sum, colony.adults).tolist())
+    settings.skill_points = sum(count * level.skill_points(skills, era) for skills, count in adults.items())
     # The mod counts a history entry with no landing as the first raid, with no losses.
     settings.first_losses = history[0].losses * (not history[0].empty_before) if history else NONE
     settings.last_losses = history[-1].losses if history else NONE
