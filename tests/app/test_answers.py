@@ -178,7 +178,7 @@ def test_a_world_lists_its_colonies_riskiest_first(tmp_path):
     )
     found = starts_in(world(tmp_path, colony(1, citizens=[citizen(1)]), unguarded, colony(3, difficulty=1)))
     assert [one.case for one in found] == [{"colony_id": 2}, {"colony_id": 3}, {"colony_id": 1}]
-    assert "risk of a heavy loss" in found[0].label
+    assert "chance of a heavy loss in 365 nights" in found[0].label
     assert "too small" in found[-1].label
 
 

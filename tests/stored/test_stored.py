@@ -69,6 +69,8 @@ def test_a_server_s_colonies_open_whole(tmp_path):
     study = balance.read(STORED.parent / "format-3/server")
     assert [(one.scenario["colony.step"], len(one.runs)) for one in study][1] == (14, 50)
     assert "most at risk" in balance.report(study, tmp_path / "report.html").read_text("utf-8")
+    assert study[0].runs["no_heavy_loss"].sum() == 46
+    assert study.page().answer[0].startswith("Colony 1 is most at risk, with an 8 % ")
 
 
 def test_a_comparison_opens_whole(tmp_path):

@@ -41,7 +41,8 @@ def play(
     raids = np.empty(len(runs) * max_raids(scenario), campaign.RAID)
     sums = np.zeros((scenario.nights + 1, len(campaign.QUANTITIES), 3), np.int64)
 
-    count, entries = campaign.play(battle, pack_posts(scenario), runs, raids, sums, event_log)
+    rows = runs.view(np.recarray), raids.view(np.recarray)  # so that the kernel also works as plain Python
+    count, entries = campaign.play(battle, pack_posts(scenario), *rows, sums, event_log)
     columns = {name: raids[name][:count].copy() for name in campaign.RAID.names or ()}
     times = np.arange(scenario.nights + 1, dtype=np.int64)
     by_run = pa.table(_run_columns(scenario, runs, columns, start) | drawn)

@@ -1,6 +1,7 @@
 """A colony's outlook in words that its player can read."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,7 +20,7 @@ _CAUSES = {
     "players.online": "no owner or officer is ever online",
 }
 """Keys that block raids when they are false or 0."""
-
+_SPOKEN_WITH_A_VOWEL = r"8|1[18]\b"
 
 Move = Mapping[str, Any]
 """A colony's entry in the stored `next_moves`."""
@@ -42,7 +43,8 @@ def described(scenario: ColonyScenario) -> str:
 
 def risk(outlook: Outlook) -> str:
     assert outlook.risk
-    return f"a {with_interval(*outlook.risk, 'share')} chance of a heavy loss"
+    share = with_interval(*outlook.risk, "share")
+    return f"{'an' if re.match(_SPOKEN_WITH_A_VOWEL, share) else 'a'} {share} chance of a heavy loss"
 
 
 def move_name(outlook: Outlook, move: Move | None) -> str:
@@ -99,9 +101,9 @@ def chance(risk: float) -> Number:
 
 def risk_line(outlook: Outlook) -> str:
     """Describe a colony in a line, by its size and its risk."""
-    told = "too few raids to judge"
-    if outlook.ahead:
-        told = f"{with_interval(*outlook.ahead.risk, 'share')} risk of a heavy loss in {NEXT_RAIDS} raids"
+    told = (
+        f"{risk(outlook)} in {counted(outlook.scenario.nights, 'night')}" if outlook.risk else "no raid came"
+    )
     citizens = counted(outlook.scenario.colony.citizens, "citizen")
     return "; ".join([f"{outlook.label}, {citizens}: {told}", *outlook.flags, *blocks(outlook)])
 

@@ -62,12 +62,10 @@ class ColonyReport(Report):
         }
 
     def by_risk(self) -> dict[str, str]:
-        outlooks = {name: Outlook(f"Colony {name}", one.scenario, one) for name, one in self.stored.items()}
-        risks = {name: one.ahead.risk.estimate if one.ahead else -1 for name, one in outlooks.items()}
-        return {
-            name: outlook_text.risk_line(outlooks[name])
-            for name in sorted(risks, key=risks.__getitem__, reverse=True)
-        }
+        outlooks = outlooks_of(
+            {name: one.scenario for name, one in self.stored.items()}, [*self.stored.values()]
+        )
+        return {one.case: outlook_text.risk_line(one) for one in server.by_urgency(outlooks)}
 
     def mark_survival(self, ax: "Axes") -> None:
         plots.mark_survival(self.result, ax)
