@@ -17,7 +17,8 @@ def landing_chances(settings: Record) -> dict[tuple[int, int], float]:
     if settings.raiders.tribe != tribes.ANY_TRIBE:
         return {tribes.chosen_tribe(settings.raiders.tribe): 1.0}
     era, chances = settings.era, defaultdict[tuple[int, int], list[float]](list)
-    for (water, fits, chance), locks, roll in product(_sites(settings.world), (True, False), range(100)):
+    possible = [site for site in _sites(settings.world) if site[-1] > 0]
+    for (water, fits, chance), locks, roll in product(possible, (True, False), range(100)):
         share = chance * (era.surface_lock if locks else 1 - era.surface_lock) / 100
         tribe, way = tribes.tribe_for(
             tribes.locks_in(water, locks, era), roll, settings.world.biome, fits, era

@@ -69,7 +69,7 @@ def tenths(result: Result, values: pd.Series, source: str = _ALL) -> tuple[pd.Se
 def plausible_range(result: Result, name: str, source: str = _ALL) -> tuple[Estimate, ...] | None:
     """Estimate a metric in the safest tenth of the draws, and in the riskiest tenth."""
     metric, runs = metric_named(result.game, name), _by_risk(result, _SOURCES[source])
-    ends = None if runs is None else tenths(result, runs.set_index("run")[metric.column], source)
+    ends = None if runs is None else tenths(result, runs[metric.column].set_axis(runs["run"]), source)
     return ends and tuple(mean_interval(Moments.of(end), metric.bounds, metric.binary) for end in ends)
 
 
