@@ -33,8 +33,8 @@ benchmark: .venv/installed-dev
 # Both games and the readers of users' files, on the oldest version of each dependency that pyproject.toml allows.
 lowest: .venv/installed-dev
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
-	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct -r pyproject.toml pytest==8.2.0 hypothesis==6.100.0 nbtlib==2.0.4
-	$(LOWEST)/bin/python -m pytest -q tests/promises/test_golden.py tests/core tests/games/*/readers
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct -r pyproject.toml pytest==8.2.0 hypothesis==6.100.0 nbtlib==2.0.4 psutil==5.9.8
+	$(LOWEST)/bin/python -m pytest -q tests/promises/test_golden.py tests/core tests/run/test_table_files.py tests/stored tests/games/*/readers
 	for game in colony kingdom; do $(LOWEST)/bin/python -m balance run $$game --runs 50 --out $(LOWEST)/$$game || exit; done
 
 $(BIN)/python:

@@ -104,7 +104,9 @@ def test_failed_writes_and_lost_files_end_in_the_same_tables(tmp_path, monkeypat
 
 
 def test_a_sweep_of_format_2_moves_into_shared_files_as_it_is_extended(tmp_path):
-    shutil.copytree(STORED / "format-2/dice-sweep", folder := tmp_path / "sweep")
+    shutil.copytree(
+        STORED / "format-2/dice-sweep", folder := tmp_path / "sweep", copy_function=shutil.copyfile
+    )
     (mine := next(folder.glob("cells/*")) / "notes.txt").write_text("mine")
     before = balance.read(folder).runs
     options = {"scenario": STORED / "format-2/dice.py", "grid": {"sides": [4, 6]}, "runs": 8}
