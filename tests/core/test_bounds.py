@@ -9,7 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 # Unoptimised code also shows that the golden results do not depend on what LLVM is told about aliasing.
-CHECKED = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "0"}
+CHECKED = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "0", "PYTHONPATH": str(ROOT)}
 TESTS = {
     "colony": [
         "test_invariants.py::test_every_raid_adds_up",

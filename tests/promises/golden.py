@@ -46,7 +46,7 @@ def describe(column):
     """Summarise a column. The mean weighted by row number changes when the same values come in another order."""
     order = np.arange(1, len(column) + 1)
     if not pd.api.types.is_numeric_dtype(column):
-        groups = pd.Series(order).groupby(column.astype(str).to_numpy())
+        groups = pd.Series(order).groupby(column.astype(str).where(column.notna()).to_numpy())
         return ", ".join(f"{value} {len(rows)} times (mean row {rows.mean():.6g})" for value, rows in groups)
     values = column.astype(float)
     weighted = (values * order).mean() / order.mean() if len(values) else np.nan
