@@ -28,8 +28,8 @@ from balance.run.manifest import CELLS
 from balance.run.tables import RUNS, SUMS, Parts, Span, encode, selected
 
 _INDEX = b"raid-balance"
-_WRITE_AFTER_SECONDS, _WRITE_AFTER_BYTES = 2.0, 32_000_000
-_CACHE_BYTES = 80_000_000
+_WRITE_AFTER_SECONDS, _WRITE_AFTER_BYTES = 2.0, 16_000_000
+_CACHE_BYTES = 48_000_000
 
 
 class _Key(NamedTuple):

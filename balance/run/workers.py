@@ -38,9 +38,10 @@ MAX_JOBS = 1024
 MAX_BATCH = 100_000
 _MAX_GLIMPSED = 2
 _FIRST_RUNS = 10  # of a cell whose speed is not yet known
-_BATCH_SECONDS, _BATCH_ROWS, _BATCH_RUNS = 0.4, 300_000, 10_000
+_BATCH_SECONDS, _BATCH_ROWS, _BATCH_RUNS = 0.4, 100_000, 10_000
 _LONG_SECONDS = 2.0  # of play, which repays starting processes
-_WAVE = 64  # batches a worker between two waits, which bounds what a slow disk can leave queued
+# A wave is the work between two waits, so its size bounds what a slow disk can leave queued in memory.
+_WAVE, _WAVE_ROWS = 64, 1_000_000  # for each worker
 
 
 @dataclass
@@ -198,13 +199,14 @@ class Workers:
             while needs:
                 is_alone = self._is_alone(needs)
                 wave, needs = self._next_wave(needs, sizes, total, 1 if is_alone else self.count)
-                seconds = 0.0
+                seconds, rows = 0.0, 1
                 with warnings.catch_warnings(), closing(self._play(wave, is_alone)) as results:  # type: ignore[type-var]
                     # After an error or Ctrl-C, joblib warns of the tasks that it cancels.
                     warnings.filterwarnings("ignore", ".*tasks.*", UserWarning, "joblib")
                     for (cell, span), played in zip(wave, results, strict=True):
                         cell.add(span, played)
                         sizes[id(cell)], seconds = _batch_size(span, played), seconds + played.seconds
+                        rows = max(rows, played.rows * sizes[id(cell)] // (span.stop - span.start))
                         advance(span.stop - span.start)
                 self._usual_size = min(sizes[id(cell)] for cell, _ in wave)
                 if is_alone and self.count > 1:
@@ -214,7 +216,7 @@ class Workers:
                     left = seconds * _runs_in(needs) / _runs_in(wave) if is_full else 0
                     self._supervisor.pool.is_spread = self._seconds + left > _LONG_SECONDS
                 if not is_alone or (len(wave) > 1 and seconds < _BATCH_SECONDS / 4):
-                    self._wave = min(_WAVE, 4 * self._wave)
+                    self._wave = min(_WAVE, 4 * self._wave, max(1, _WAVE_ROWS // rows))
 
     def _is_alone(self, needs: Sequence[Work]) -> bool:
         """Tell whether some work is still played on one thread."""

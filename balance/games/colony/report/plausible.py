@@ -38,13 +38,13 @@ _METRICS = {
 
 
 @lru_cache(maxsize=len(_SOURCES))
-def _by_risk(result: Result, columns: Sequence[str]) -> pd.DataFrame | None:
-    """Sort the runs from safest to riskiest by their draws alone, or give None if too few runs or no draws differ.
+def _by_risk(result: Result, columns: Sequence[str]) -> pd.Series | None:
+    """List the runs from safest to riskiest by their draws alone, or give None if too few runs or no draws differ.
 
     Risk is predicted by regressing the rank of a run's losses on its draws' ranks. Each half of the runs is scored by
     the other half's regression, so that a run's own luck cannot move it into a tail.
     """
-    runs = next(result.chunks("runs"))
+    runs = next(result.chunks("runs", [*columns, "mean_loss_share"]))
     varied = [name for name in columns if name in runs and runs[name].nunique() > 1]
     if not varied or len(runs) < LEAST_RUNS or scenario_of(result).battle.fixed_losses is not None:
         return None
@@ -53,7 +53,7 @@ def _by_risk(result: Result, columns: Sequence[str]) -> pd.DataFrame | None:
     risk, is_even = np.empty(len(runs)), np.arange(len(runs)) % 2 == 0
     for half in (is_even, ~is_even):
         risk[half] = draws[half] @ np.linalg.lstsq(draws[~half], losses[~half])[0]
-    return runs.iloc[np.argsort(risk, kind="stable")]
+    return runs["run"].iloc[np.argsort(risk, kind="stable")]
 
 
 def tenths(result: Result, values: pd.Series, source: str = _ALL) -> tuple[pd.Series, pd.Series] | None:
@@ -61,15 +61,18 @@ def tenths(result: Result, values: pd.Series, source: str = _ALL) -> tuple[pd.Se
     runs = _by_risk(result, _SOURCES[source])
     if runs is None:
         return None
-    ordered, count = values.reindex(runs["run"]).astype(float), len(runs) // 10
+    ordered, count = values.reindex(runs).astype(float), len(runs) // 10
     safest, riskiest = ordered.head(count).dropna(), ordered.tail(count).dropna()
     return (safest, riskiest) if len(safest) and len(riskiest) else None
 
 
 def plausible_range(result: Result, name: str, source: str = _ALL) -> tuple[Estimate, ...] | None:
     """Estimate a metric in the safest tenth of the draws, and in the riskiest tenth."""
-    metric, runs = metric_named(result.game, name), _by_risk(result, _SOURCES[source])
-    ends = None if runs is None else tenths(result, runs[metric.column].set_axis(runs["run"]), source)
+    metric = metric_named(result.game, name)
+    if _by_risk(result, _SOURCES[source]) is None:
+        return None
+    runs = next(result.chunks("runs", [metric.column]))
+    ends = tenths(result, runs[metric.column].set_axis(runs["run"]), source)
     return ends and tuple(mean_interval(Moments.of(end), metric.bounds, metric.binary) for end in ends)
 
 
