@@ -113,7 +113,7 @@ def test_the_command_from_an_upload_to_a_download_and_ctrl_c(browser, tmp_path):
                 expect(tab.locator(".error")).to_contain_text(re.compile(r"^game\.py is Python code"))
                 tab.locator("input[type=file]").set_input_files(archive)
                 expect(tab.get_by_role("radio")).to_have_count(2)
-                tab.get_by_role("radio", name=re.compile("Colony 2.*risk of a heavy loss")).check()
+                tab.get_by_role("radio", name=re.compile("Colony 2.*chance of a heavy loss")).check()
                 expect(tab.locator("pre.command")).to_contain_text("run backup.zip --set colony_id=2")
                 enter(tab, "Raider cap", "2")
                 expect(tab.locator(".control .error")).to_contain_text("from 6 to 400")
