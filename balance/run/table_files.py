@@ -21,7 +21,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from balance.core.errors import InputError
-from balance.core.writing import TEMPORARY, write_atomically
+from balance.core.writing import TEMPORARY, file_stem, write_atomically
 from balance.game.outputs import SCENARIO_HASH
 from balance.game.rows import cast, common_schema
 from balance.run.manifest import CELLS
@@ -221,7 +221,7 @@ class FolderParts(Parts):
     def __init__(self, files: TableFiles, cell: str) -> None:
         super().__init__()
         self._files, self._cell = files, cell
-        self.folder = files.folder / CELLS / cell if cell else files.folder
+        self.folder = files.folder / CELLS / file_stem(cell) if cell else files.folder
 
     def find(self, spans: dict[str, set[Span]]) -> None:
         """Take on the stored batches that have every table, from run 0 up to the first gap."""

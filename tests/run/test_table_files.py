@@ -163,3 +163,9 @@ def test_a_cell_that_the_sweep_has_dropped_still_opens(quick_town, tmp_path):
     dropped = balance.sweep(quick_town, {"colony.step": [3, 4]}, runs=2, out=tmp_path)[1]
     balance.sweep(quick_town, {"colony.step": [3, 5]}, runs=3, out=tmp_path)
     assert_frame_equal(balance.read(dropped.folder).runs, dropped.runs)
+
+
+def test_a_manifest_cannot_send_a_cell_s_files_out_of_its_folder(tmp_path):
+    files = table_files.TableFiles(tmp_path / "sweep")
+    for name in ("../../elsewhere", "..", str(tmp_path)):
+        assert files.parts(name).folder.resolve().parent == (tmp_path / "sweep/cells").resolve()
