@@ -11,7 +11,7 @@ import numpy as np
 
 import balance
 from balance.core.reading import parse_value
-from balance.scenario.parameters import Declaration
+from balance.scenario.parameters import Declaration, likely_most
 from balance.scenario.toml import typed_value
 
 _FEATURED, _SWEPT = 8, 9
@@ -57,7 +57,7 @@ class Control:
         if type(self.value) not in (int, float):
             return None
         is_whole, limits = isinstance(self.value, int), self.declared.limits
-        least, most = limits or (-math.inf if self.value < 0 else 0, 1 if 0 < self.value < 1 else math.inf)
+        least, most = limits or (-math.inf if self.value < 0 else 0, likely_most(self.value))
         size = max(abs(self.value) or (min(100, (most - least) / 40) if limits else 1), 5 * is_whole)
         if most - least > (max(_WHOLE_RANGE * size, 10) if limits else 0):
             least, most = (

@@ -1,5 +1,6 @@
 """Declaring a parameter once: its default, unit, range, description and source."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, EnumType
@@ -192,3 +193,8 @@ def walk(group: Group, prefix: str = "") -> Iterator[tuple[str, Any, Declaration
         elif isinstance(value, Mapping):
             for entry, member in value.items():
                 yield from walk(member, f"{prefix}{name}.{entry}.")
+
+
+def likely_most(value: float) -> float:
+    """Guess the upper limit of a parameter that declares none: 1 if it may well be a probability, or else infinity."""
+    return 1 if 0 < value < 1 else math.inf

@@ -19,6 +19,7 @@ from balance.run.result import Result
 from balance.run.workers import Cell, Workers
 from balance.scenario.edits import Place, Relative, matching, places
 from balance.scenario.model import Scenario, provenance
+from balance.scenario.parameters import likely_most
 
 _EITHER_WAY = re.compile(r"±?(\d{1,6}(?:\.\d+)?) *%")
 _USUAL_CHANGE = "10%"
@@ -130,8 +131,7 @@ def require_movement(dimension: Dimension, named: Sequence[Place]) -> None:
 
 def _around(key: str, place: Place, share: float) -> Dimension:
     """Make a range of ± `share` around a parameter's value, within its limits. A whole number moves by at least 1."""
-    # With no declared limits, a number between 0 and 1 is often a probability.
-    least, most = place.declared.limits or (-math.inf, 1.0 if 0 < place.value < 1 else math.inf)
+    least, most = place.declared.limits or (-math.inf, float(likely_most(place.value)))
     step = max(1, round(abs(place.value) * share)) if place.whole else abs(place.value) * share
     low, high = (float(f"{place.value + change:.12g}") for change in (-step, step))
     return Dimension(key, max(least, low), min(most, high), place.whole)

@@ -39,7 +39,7 @@ FILES = {
     "monsters.csv": "monster,hp,colour\ntroll,700,green\n",
     "coin.py": GAME,
     "odds.txt": "0.5",
-    "coins.toml": 'runs = 30\nbaseline = "../../work/base.json"\n[scenarios.a]\nextends = "coin.py"\n'
+    "coins.toml": 'runs = 30\nbaseline = "../../project/base.json"\n[scenarios.a]\nextends = "coin.py"\n'
     '[[checks]]\nscenario = "a"\nmetric = "heads"\nmin = 0.01\n',
 }
 
@@ -56,8 +56,8 @@ def home(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(platformdirs.user_cache_path()))  # keeps the compiled engines
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home.parent))
-    (tmp_path / "work").mkdir()
-    monkeypatch.chdir(tmp_path / "work")
+    (tmp_path / "project").mkdir()
+    monkeypatch.chdir(tmp_path / "project")
     return home
 
 

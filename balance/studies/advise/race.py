@@ -14,6 +14,7 @@ from balance.run.result import Result
 from balance.run.stopping import doubling
 from balance.run.workers import Cell, Workers
 from balance.scenario.model import Parameter, Scenario, show_value
+from balance.scenario.parameters import likely_most
 from balance.stats.intervals import Estimate
 from balance.studies.compare import difference
 
@@ -67,7 +68,7 @@ def _neighbours(parameter: Parameter) -> list[Any]:
     ends = [round(value + sign * step, 9) for sign in (1, -1)]
     if declared.limits:
         return [min(high, max(low, end)) for end in ends]
-    return [min(end, 1.0) for end in ends] if 0 < value < 1 else ends  # such a number is often a probability
+    return [min(end, float(likely_most(value))) for end in ends]
 
 
 @dataclass(frozen=True)

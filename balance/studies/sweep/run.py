@@ -117,9 +117,10 @@ def sweep_cost(
         workers_from(options).count,
     )
     warn(planned.notes())
-    is_reused = folder and (folder / MANIFEST).exists() and (options["resume"] or planned.game.resumable)
-    hashes = set(store.stored_hashes(read_manifest(folder) if folder and is_reused else {}, manifest))
-    stored = [parts.stored for parts in map(TableFiles(folder).parts, hashes)] if folder and is_reused else []
+    hashes, stored = set(store.stored_hashes({}, manifest)), list[int]()
+    if folder and (folder / MANIFEST).exists() and (options["resume"] or planned.game.resumable):
+        hashes, files = set(store.stored_hashes(read_manifest(folder), manifest)), TableFiles(folder)
+        stored = [files.parts(name).stored for name in hashes]
     lacking = len(hashes) * checkpoints[0] - sum(min(checkpoints[0], count) for count in stored)
     seconds, size = _cost_per_run(planned, checkpoints[0])
     first, last = (len(planned.labels) * checkpoints[end] for end in (0, -1))
